@@ -1,0 +1,1 @@
+"""Formats in which posts leave the store."""

@@ -1,0 +1,1 @@
+"""One site: its entry, URL identity, URL patterns and post template; together, its profile."""

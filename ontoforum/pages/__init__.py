@@ -1,0 +1,1 @@
+"""One page: decoding, records, link groups, kind, posts and dates."""

@@ -1,0 +1,1 @@
+"""The spiders: thin drivers of ontoforum.crawling."""

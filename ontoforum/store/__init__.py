@@ -1,0 +1,1 @@
+"""Forums, URLs, cached pages, posts and the keyword index, in one database."""

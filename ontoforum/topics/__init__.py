@@ -1,0 +1,1 @@
+"""From an ontology to terms and ranks, and the query language."""

@@ -1,0 +1,64 @@
+"""A form of the grammar, laid over the tokens of a text."""
+
+from ontoforum.pages.dates.grammar import Form
+from ontoforum.pages.dates.lexicon import Entry, Languages, Senses
+from ontoforum.pages.dates.tokens import Tokens
+
+
+class NotADate(Exception):
+    """The tokens have the form of a date, but their values or their neighbours rule it out."""
+
+
+class Phrase:
+    __slots__ = ("end", "first", "places", "start", "stop", "tokens", "units", "weak")
+
+    def __init__(self, tokens: Tokens, first: int, form: Form) -> None:
+        self.tokens = tokens
+        self.places = form.places
+        self.units = form.units
+        self.first = first
+        self.stop = first + form.length
+        self.start = tokens.starts[first]
+        self.end = tokens.ends[self.stop - 1]
+        self.weak = False
+
+    def has(self, *names: str) -> bool:
+        """Whether the form has any of these parts."""
+        return not self.places.keys().isdisjoint(names)
+
+    def index(self, name: str) -> int:
+        return self.first + self.places[name]
+
+    def entry(self, name: str) -> Entry:
+        return self.tokens.entries[self.first + self.places[name]]
+
+    def get(self, name: str) -> Entry | None:
+        return self.tokens.entries[self.first + self.places[name]] if name in self.places else None
+
+    def number(self, name: str) -> int:
+        return self.tokens.entries[self.first + self.places[name]].numbers[0]
+
+    def written(self, name: str) -> str:
+        return self.tokens.written(self.index(name))
+
+    def touches_previous(self, name: str) -> bool:
+        index = self.index(name)
+        return self.tokens.ends[index - 1] == self.tokens.starts[index]
+
+    def previous(self) -> Entry | None:
+        return self.tokens.entries[self.first - 1] if self.first else None
+
+    def following(self) -> Entry | None:
+        return self.tokens.entries[self.stop] if self.stop < len(self.tokens.entries) else None
+
+    def is_followed_by_word(self) -> bool:
+        following = self.following()
+        return following is not None and following.key[0].isalpha()
+
+    def other_letters(self) -> int:
+        """How many letters the text has outside the phrase."""
+        return sum(map(str.isalpha, self.tokens.text[: self.start] + self.tokens.text[self.end :]))
+
+
+def languages_of(senses: Senses) -> Languages:
+    return frozenset().union(*senses.values())

@@ -1,0 +1,254 @@
+"""Boards and threads. Only a few numbers are kept for each thread; its words are made from the seed on demand."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from random import Random
+
+from tests.synthetic.model import Board, Member, Post, Thread
+from tests.synthetic.prose import slugify
+from tests.synthetic.traits import LARGE, Traits
+from tests.synthetic.writing import Writer, paragraphs
+
+_HISTORY_MINUTES = 900 * 24 * 60
+_ID_STRIDE = 3  # Ids have gaps, as they do where spam was deleted.
+
+
+class Content:
+    def __init__(self, seed: int, traits: Traits, locate: Callable[[Board | Thread], str]) -> None:
+        self.seed, self.traits, self._locate = seed, traits, locate
+        self.now = traits.now
+        self.writer = Writer(seed, traits, traits.now - timedelta(minutes=_HISTORY_MINUTES))
+        self.prose = self.writer.prose
+        rng = Random(f"{seed}/content")
+        self.site_name = f"{self.prose.name(rng)} {self.prose.name(rng)}"
+        self.forum_name = f"{self.site_name} {self.prose.language.labels['forum']}"
+        self.categories = [self.prose.phrase(rng, 1, 2) + self.prose.name(rng).lower() for _ in range(2)]
+        self._first_thread_id = rng.choice((1, 40, 1200, 58_000))
+        self._first_post_id = self._first_thread_id * 7
+        self.boards = self._make_boards(rng)
+        self._place_threads(rng)
+        self._time_threads(rng)
+        self._choose_special_threads(rng)
+        self._changed: dict[int, Thread] = {}
+        self._added_posts: dict[int, int] = {}
+        self._added_slugs: dict[str, int] = {}
+        self._generated = lru_cache(maxsize=2 * LARGE)(self._generate)
+        self._post_counts: dict[Board, int] = {}
+
+    def _make_boards(self, rng: Random) -> list[Board]:
+        traits, boards = self.traits, []
+        count = traits.boards + traits.lone_board + traits.empty_board
+        names = rng.sample(self.prose.language.boards, len(self.prose.language.boards))
+        names += [f"{self.prose.name(rng)} {self.prose.name(rng)}" for _ in range(count - len(names))]
+        if traits.structure == "single":
+            names = [self.forum_name]
+        for place, (name, board_id) in enumerate(zip(names, rng.sample(range(1, 4 * count), count), strict=False)):
+            on_topic = bool(traits.topic_words) and place in traits.topic_boards
+            is_child = traits.structure == "nested" and place % 4 in (1, 3)
+            parent = boards[1 if place == 3 and rng.random() < 0.5 else place - 1] if is_child else None
+            description = self.prose.sentence(rng, traits.topic_words[0] if on_topic else "")
+            category = place * 2 // count if traits.structure == "categories" else None
+            boards.append(Board(board_id, name, slugify(name), description, parent, category, on_topic, self._locate))
+        return boards
+
+    def _place_threads(self, rng: Random) -> None:
+        traits, total = self.traits, self.traits.threads
+        busy = range(min(traits.boards, len(self.boards)))
+        self._board_of = array("H", rng.choices(busy, [1 / (place + 1) for place in busy], k=total))
+        for number, place in zip(rng.sample(range(total), min(total, len(busy) + 1)), [*busy, len(busy)], strict=False):
+            if place in busy or traits.lone_board:
+                self._board_of[number] = place
+        # Geometric, with the mean asked for: many threads go unanswered and a few run long.
+        lengths = range(1, int(traits.mean_posts * 15) + 1)
+        weights = [(1 - 1 / traits.mean_posts) ** (length - 1) for length in lengths]
+        self.sizes = array("I", rng.choices(lengths, weights, k=total))
+        page = traits.posts_per_page
+        certain = (rng.randint(3 * page + 1, 7 * page), 1, rng.randint(page + 1, 3 * page))
+        for number, size in zip(rng.sample(range(total), min(total, len(certain))), certain, strict=False):
+            self.sizes[number] = size
+        self._posts_before = array("I", accumulate(self.sizes, initial=0))
+
+    def _time_threads(self, rng: Random) -> None:
+        """Ages are in minutes. Recent times are busier, so that "today" and "3 hours ago" occur."""
+        total = self.traits.threads
+        self._first_age, self._last_age = array("I"), array("I")
+        for number, size in enumerate(self.sizes):
+            first = int(_HISTORY_MINUTES * ((total - number - rng.random()) / total) ** 2.5) + 2 * size + 5
+            lasts = min((first - size - 2) * rng.random(), size * 9000 * rng.random())
+            self._first_age.append(first)
+            self._last_age.append(first - int(lasts) - size if size > 1 else first)
+        self.activity = array("I", sorted(range(total), key=self._last_age.__getitem__))  # latest first
+        self.listed = {board: array("I") for board in self.boards}
+        for number in self.activity:
+            self.listed[self.boards[self._board_of[number]]].append(number)
+
+    def _choose_special_threads(self, rng: Random) -> None:
+        traits, first_board = self.traits, self.listed[self.boards[0]]
+        self.stickies = {
+            board: [min(numbers)] if traits.stickies != "none" and len(numbers) > 2 else []
+            for board, numbers in self.listed.items()
+        }
+        self.announcement = min(first_board) if traits.announcement and first_board else None
+        self.moved = max(first_board) if traits.moved and first_board else None
+        elsewhere = [
+            n for board in self.boards if traits.topic_words and not board.on_topic for n in self.listed[board]
+        ]
+        self._strays = set(rng.sample(elsewhere, min(traits.strays, len(elsewhere))))
+
+    def _generate(self, number: int) -> Thread:
+        rng = Random(f"{self.seed}/thread/{number}")
+        board = self.boards[self._board_of[number]]
+        on_topic = board.on_topic or number in self._strays
+        words = self.prose.title_words(rng, number)
+        if on_topic and rng.random() < 0.7:
+            words.insert(rng.randint(0, len(words) - 2), self.prose.set_off(rng.choice(self.traits.topic_words)))
+        first, last, size = self._first_age[number], self._last_age[number], self.sizes[number]
+        ages = [first, *sorted(rng.sample(range(last + 1, first), max(0, size - 2)), reverse=True), last][:size]
+        posts: list[Post] = []
+        for serial, age in enumerate(ages, self._posts_before[number]):
+            post_id = self._first_post_id + serial * _ID_STRIDE + rng.randrange(_ID_STRIDE)
+            posts.append(self.writer.post(rng, post_id, self.traits.now - timedelta(minutes=age), posts, on_topic))
+        title = self.prose.join(words) + rng.choice(("", "", "", self.prose.language.stops[-2]))
+        sticky, slug = number in self.stickies[board], slugify(" ".join(words))
+        return Thread(number, self._thread_id(number), title, slug, board, posts, on_topic, sticky, self._locate)
+
+    def _thread_id(self, number: int) -> int:
+        return self._first_thread_id + number * _ID_STRIDE + number * number // 7 % _ID_STRIDE
+
+    def thread(self, number: int) -> Thread:
+        return self._changed.get(number) or self._generated(number)
+
+    def _existing(self, number: int | None) -> Thread | None:
+        exists = number is not None and 0 <= number < len(self.sizes) and self.sizes[number]
+        return self.thread(number) if exists else None
+
+    def thread_by_id(self, thread_id: int) -> Thread | None:
+        thread = self._existing((thread_id - self._first_thread_id) // _ID_STRIDE)
+        return thread if thread and thread.id == thread_id else None
+
+    def thread_by_slug(self, slug: str) -> Thread | None:
+        thread = self._existing(self._added_slugs.get(slug, self.prose.number_in(slug)))
+        return thread if thread and thread.slug == slug else None
+
+    def thread_by_post(self, post_id: int) -> Thread | None:
+        generated = bisect_right(self._posts_before, (post_id - self._first_post_id) // _ID_STRIDE) - 1
+        thread = self._existing(self._added_posts.get(post_id, generated))
+        return thread if thread and any(post.id == post_id for post in thread.posts) else None
+
+    def children(self, parent: Board | None) -> list[Board]:
+        return [board for board in self.boards if board.parent is parent]
+
+    def paged_threads(self, board: Board) -> Sequence[int]:
+        """The threads that a board spreads over its pages; stickies stand above them."""
+        numbers = self.listed[board][:]
+        if self.traits.stickies != "twice":
+            for sticky in self.stickies[board]:
+                numbers.remove(sticky)
+        return numbers
+
+    def board_pages(self, board: Board) -> int:
+        return max(1, -(-len(self.paged_threads(board)) // self.traits.threads_per_page))
+
+    def thread_pages(self, number: int) -> int:
+        return -(-self.sizes[number] // self.traits.posts_per_page)
+
+    def post_count(self, board: Board) -> int:
+        if board not in self._post_counts:
+            self._post_counts[board] = sum(self.sizes[number] for number in self.listed[board])
+        return self._post_counts[board]
+
+    @cached_property
+    def signers(self) -> set[Member]:
+        """An unmarked signature is only fair where it is seen several times."""
+        signers = {member for member in self.writer.members if member.signature}
+        if self.traits.signatures != "unmarked" or self.traits.threads >= LARGE:
+            return signers
+        authors = [post.member for number in self.activity for post in self.thread(number).posts]
+        return {member for member in signers if authors.count(member) >= 3}
+
+    def add_thread(self, board: Board, title: str | None, author: str | None, text: str | None) -> Thread:
+        number = len(self.sizes)
+        words = self.prose.title_words(Random(f"{self.seed}/thread/{number}"), number)
+        slug = slugify(title or " ".join(words))
+        if self.thread_by_slug(slug):
+            slug += f"-{slugify(words[-1])}"
+        title = title or self.prose.join(words)
+        thread = Thread(number, self._thread_id(number), title, slug, board, [], board.on_topic, False, self._locate)
+        self._added_slugs[slug] = number
+        self._changed[number] = thread
+        self.sizes.append(0)
+        self.add_reply(thread, author, text)
+        return thread
+
+    def add_reply(self, thread: Thread, author: str | None, text: str | None) -> Post:
+        thread = self._keep(thread)
+        post_id = self._first_post_id + (self._posts_before[-1] + len(self._added_posts)) * _ID_STRIDE
+        post = self.writer.post(Random(f"{self.seed}/{post_id}"), post_id, self.now, thread.posts, thread.on_topic)
+        post.edited = None
+        if author is not None:
+            post.author = author
+            post.member = next((member for member in self.writer.members if member.name == author), None)
+        if text is not None:
+            post.parts = paragraphs(text)
+        self._unlist(thread)
+        for numbers in (self.activity, self.listed[thread.board]):
+            numbers.insert(0, thread.number)
+        thread.posts.append(post)
+        self.sizes[thread.number] += 1
+        self._added_posts[post_id] = thread.number
+        return post
+
+    def edit_post(self, thread: Thread, position: int, text: str) -> Post:
+        post = self._keep(thread).posts[position - 1]
+        post.parts = [*post.quotes, *paragraphs(text)]
+        post.edited = self.now if self.traits.edit_notes else None
+        return post
+
+    def delete_post(self, thread: Thread, position: int) -> Post:
+        thread = self._keep(thread)
+        if len(thread.posts) == 1:
+            raise ValueError("This is the thread's only post: delete the thread instead.")
+        post = thread.posts.pop(position - 1)
+        self.sizes[thread.number] -= 1
+        for answer in thread.posts:
+            if answer.reply_to == post.id:
+                answer.reply_to = post.reply_to
+        return post
+
+    def delete_thread(self, thread: Thread) -> None:
+        self._unlist(self._keep(thread))
+        self.sizes[thread.number] = 0
+        self.stickies[thread.board] = [number for number in self.stickies[thread.board] if number != thread.number]
+        self.announcement = None if self.announcement == thread.number else self.announcement
+        self.moved = None if self.moved == thread.number else self.moved
+
+    def _keep(self, thread: Thread) -> Thread:
+        """A thread that is about to change can no longer be made from the seed. Each change takes a minute."""
+        self.now += timedelta(minutes=1)
+        self._post_counts.clear()
+        return self._changed.setdefault(thread.number, thread)
+
+    def _unlist(self, thread: Thread) -> None:
+        if self.sizes[thread.number]:
+            self.activity.remove(thread.number)
+            self.listed[thread.board].remove(thread.number)
+
+
+class Threads(Sequence[Thread]):
+    """The threads that exist, oldest first, each made when it is asked for."""
+
+    def __init__(self, content: Content) -> None:
+        self._content = content
+        self._numbers = array("I", sorted(content.activity))
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, place):
+        if isinstance(place, slice):
+            return [self._content.thread(number) for number in self._numbers[place]]
+        return self._content.thread(self._numbers[place])

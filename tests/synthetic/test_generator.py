@@ -1,0 +1,154 @@
+import re
+from collections import Counter
+from contextlib import closing
+from http.client import HTTPConnection, IncompleteRead
+from itertools import pairwise
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.synthetic import CHOICES, MARKER, Answer, Forum, Reply, generate, serve
+
+# Three links a post, all to one form: skipping them keeps the walk quick.
+POST_BUTTON = re.compile(r"(quote|like|report)(\.php|/)?[?&]p=")
+
+
+def links_of(url: str, html: str) -> list[str]:
+    page = LexborHTMLParser(html)
+    if base := page.css_first("base"):
+        url = base.attributes["href"]
+    return [urldefrag(urljoin(url, node.attributes["href"])).url for node in page.css("a[href], link[rel=next]")]
+
+
+def walk(forum: Forum) -> dict[tuple[str, int, int], Reply]:
+    """Every needed page that links lead to from the entry. The truth says which pages are worth reading."""
+    pages, seen, queue = {}, set(), [forum.entry]
+    while queue:
+        url = queue.pop()
+        spelling = url.partition("sid=")[0]
+        if spelling in seen or not url.startswith(forum.origin) or POST_BUTTON.search(url):
+            continue
+        seen.add(spelling)
+        reply = forum.get(url)
+        if reply.location:
+            queue.append(urldefrag(reply.location).url)
+        elif reply.shows and reply.shows not in pages:
+            pages[reply.shows] = reply
+            queue += links_of(url, reply.body)
+    return pages
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def assert_shows_its_truth(forum: Forum) -> None:
+    pages = walk(forum)
+    assert len(pages) == forum.needed
+    for thread in forum.threads:
+        assert forum.get(thread.url).shows == ("thread", thread.id, 1)
+        for place, post in enumerate(thread.posts):
+            reply = pages["thread", thread.id, place // forum.traits.posts_per_page + 1]
+            text = squeezed(LexborHTMLParser(reply.body).body.text())
+            wanted = [thread.title, thread.board.name, post.author, *post.text.split("\n\n")]
+            assert all(squeezed(words) in text for words in wanted + [quote.text for quote in post.quotes])
+
+
+@pytest.mark.parametrize(("seed", "urls"), list(enumerate(CHOICES["urls"])))
+def test_every_post_is_reachable_from_the_entry(seed: int, urls: str) -> None:
+    forum = generate(seed, urls=urls, threads=14, past_end="missing", any_path=False)
+    assert_shows_its_truth(forum)
+    assert [request.url for request in forum.log if request.status == 404] == []
+
+
+def test_a_seed_always_gives_the_same_pages() -> None:
+    assert walk(generate(3, threads=5)) == walk(generate(3, threads=5)) != walk(generate(4, threads=5))
+
+
+def test_pinning_a_trait_leaves_the_others_alone() -> None:
+    free, pinned = vars(generate(5).traits), vars(generate(5, classes="none", sidebar=True).traits)
+    assert pinned == free | {"classes": "none", "sidebar": True}
+
+
+def test_a_misspelt_value_is_refused() -> None:
+    with pytest.raises(ValueError, match="pager is one of"):
+        generate(1, pager="nxet")
+
+
+@pytest.mark.parametrize("kind", ["entry", "index", "thread", "other", "home"])
+def test_start_pages_are_of_their_kind_and_link_to_the_entry(kind: str) -> None:
+    forum = generate(2, mount="/talk/", structure="flat", session_ids="none")
+    url = forum.start_url(kind, 1)
+    reply = forum.get(url)
+    assert reply.kind == ("other" if kind == "home" else kind)
+    assert forum.entry in links_of(url, reply.body)
+
+
+def test_an_endless_pager_repeats_the_last_page_and_links_on() -> None:
+    forum = generate(1, past_end="endless", pager="next", session_ids="none")
+    thread = max(forum.threads, key=lambda thread: len(thread.posts))
+    url = forum.page_url(thread, 50)
+    reply = forum.get(url)
+    assert reply.shows == ("thread", thread.id, -(-len(thread.posts) // forum.traits.posts_per_page))
+    assert forum.page_url(thread, 51) in links_of(url, reply.body)
+
+
+def test_listings_are_in_order_of_activity_and_a_reply_bumps_its_thread() -> None:
+    forum = generate(6, structure="single", stickies="none", sidebar=False, session_ids="none")
+    assert all(a.date < b.date <= forum.now for thread in forum.threads for a, b in pairwise(thread.posts))
+    by_activity = sorted(forum.threads, key=lambda thread: thread.posts[-1].date)
+    links = links_of(forum.entry, forum.get(forum.entry).body)
+    assert by_activity[-1].url in links
+    assert by_activity[0].url not in links
+    forum.add_reply(by_activity[0])
+    assert by_activity[0].url in links_of(forum.entry, forum.get(forum.entry).body)
+
+
+def test_changes_show_in_the_truth_and_on_the_pages() -> None:
+    forum = generate(8, urls="slug", threads=8, any_path=False)
+    longest, *_, shortest = sorted(forum.threads, key=lambda thread: -len(thread.posts))
+    forum.add_reply(longest, "A late answer.", "Latecomer")
+    forum.edit_post(longest, 1, "Second thoughts.")
+    deleted = forum.delete_post(longest, 2)
+    forum.delete_thread(shortest)
+    added = forum.add_thread(forum.boards[0], "Brand new")
+    assert (longest.posts[0].text, longest.posts[-1].author) == ("Second thoughts.", "Latecomer")
+    assert deleted not in longest.posts
+    assert forum.threads[-1] is added
+    assert forum.get(shortest.url).status == 404
+    assert_shows_its_truth(forum)
+
+
+def test_topic_words_are_in_the_chosen_boards_and_in_strays_only() -> None:
+    forum = generate(9, structure="flat", topic_words=("migraine", "insomnia"), topic_boards=(1,), strays=2)
+    for thread in forum.threads:
+        assert thread.on_topic == any(word in post.text for post in thread.posts for word in forum.traits.topic_words)
+    assert sum(thread.on_topic and thread.board is not forum.boards[1] for thread in forum.threads) == 2
+
+
+def test_a_large_forum_finds_any_thread_by_its_slug_and_has_the_marker_in_few_posts() -> None:
+    forum = generate(1, threads=25_000, urls="slug", language="en")
+    url = generate(1, threads=25_000, urls="slug", language="en").threads[21_345].url
+    assert forum.get(url).shows == ("thread", forum.threads[21_345].id, 1)
+    assert forum.post_count == pytest.approx(100_000, rel=0.03)
+    marked = Counter(MARKER in post.text for thread in forum.threads[:1000] for post in thread.posts)
+    assert marked[True] / marked.total() == pytest.approx(0.03, abs=0.01)
+
+
+def test_the_server_answers_on_one_connection_and_lets_a_hook_interfere() -> None:
+    forum = generate(1, session_ids="none")
+    faults = {"/busy": Answer(429, headers={"Retry-After": "7"}), "/cut": Answer(body="half of this", cut=True)}
+    with (
+        serve(forum, lambda path, headers: faults.get(path)) as server,
+        closing(HTTPConnection("127.0.0.1", server.server_port, timeout=10)) as connection,
+    ):
+        connection.request("GET", urlsplit(forum.entry).path)
+        assert connection.getresponse().read().decode() == forum.get(forum.entry).body
+        connection.request("GET", "/busy")
+        busy = connection.getresponse()
+        assert (busy.status, busy.headers["Retry-After"], busy.read()) == (429, "7", b"")
+        connection.request("GET", "/cut")
+        with pytest.raises(IncompleteRead):
+            connection.getresponse().read()
+    assert forum.origin == "http://forum.test"

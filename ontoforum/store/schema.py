@@ -13,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 metadata = MetaData()
@@ -41,6 +42,7 @@ threads = Table(
     Column("board", Text),
     Column("rank", Float),
     Column("relevant", Boolean),  # null until the thread is judged
+    Index("threads_by_board", "board", "forum_id"),
 )
 
 posts = Table(
@@ -68,6 +70,7 @@ posts = Table(
     Column("concepts", JSON, nullable=False),
     Index("posts_by_thread", "thread_id", "page"),
     Index("posts_by_author", "forum_id", "author"),
+    Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")),  # lets search skip them unread
 )
 
 pages = Table(

@@ -1,0 +1,82 @@
+"""How long each kind of search takes on a store: python -m benchmarks.search FOLDER"""
+
+from __future__ import annotations
+
+import random
+import statistics
+import sys
+import time
+from collections import Counter
+from itertools import pairwise
+
+from sqlalchemy import Connection, func, select
+
+from ontoforum.store.database import Store
+from ontoforum.store.post_records import select_posts
+from ontoforum.store.schema import posts
+from ontoforum.store.search import search_posts
+from ontoforum.store.search_filters import Filters
+from ontoforum.topics.query import parse_query
+from ontoforum.topics.search_words import words_of
+
+SAMPLED_POSTS = 5000
+REPEATS = 3
+
+
+def measure(store: Store) -> dict[str, float]:
+    """The median milliseconds, by kind of query, for what `ontoforum search` does: ten explained hits and the total."""
+    with store.reading() as connection:
+        return {
+            kind: statistics.median(_milliseconds(connection, text, filters) for _ in range(REPEATS))
+            for kind, (text, filters) in _searches(connection).items()
+        }
+
+
+def _milliseconds(connection: Connection, text: str, filters: Filters) -> float:
+    start = time.perf_counter()
+    list(search_posts(connection, parse_query(text), filters).hits)
+    return (time.perf_counter() - start) * 1000
+
+
+def _searches(connection: Connection) -> dict[str, tuple[str, Filters]]:
+    """Words are chosen by the share of sampled posts that have them, and filters by the most frequent value."""
+    numbers = range(1, (connection.scalar(select(func.max(posts.c.number))) or 0) + 1)
+    chosen = random.Random(0).sample(numbers, min(SAMPLED_POSTS, len(numbers)))
+    sample = connection.execute(select_posts().where(posts.c.number.in_(chosen))).all()
+    texts = [words_of(post.text) for post in sample]
+    holders = Counter(word for words in texts for word in dict.fromkeys(words))
+    pairs = Counter(pair for words in texts for pair in dict.fromkeys(pairwise(words)))
+
+    def nearest(share: float, count: int = 1) -> list[str]:
+        return sorted(holders, key=lambda word: abs(holders[word] - share * len(sample)))[:count]
+
+    def most_frequent(field: str) -> str | None:
+        values = Counter(value for post in sample if (value := getattr(post, field)))
+        return max(values, key=values.__getitem__, default=None)
+
+    ordinary, commonest = nearest(0.03, 10), nearest(1, 10)
+    word, unfiltered = ordinary[0], Filters()
+    dates = sorted(post.date[:7] for post in sample if post.date)
+    return {
+        "rare word": (nearest(0)[0], unfiltered),
+        "word in 3%": (word, unfiltered),
+        "word in 3%, one forum": (word, Filters(forum=most_frequent("forum_id"))),
+        "word in 3%, one board": (word, Filters(board=most_frequent("board"))),
+        "word in 3%, one author": (word, Filters(author=most_frequent("author"))),
+        "word in 3%, since the median date": (word, Filters(since=dates[len(dates) // 2] if dates else None)),
+        "word in 3%, minimum rank": (word, Filters(min_rank=0)),
+        "two words in 3%": (" ".join(ordinary[:2]), unfiltered),
+        "word in 3% without another": (f"{word} -{ordinary[-1]}", unfiltered),
+        "any of ten words in 3%": (" OR ".join(ordinary), unfiltered),
+        "prefix of four letters": (f"{word[:4]}*", unfiltered),
+        "commonest word": (commonest[0], unfiltered),
+        "commonest phrase": (f'"{" ".join(pairs.most_common(1)[0][0])}"', unfiltered),
+        "prefix of one letter": (f"{commonest[0][0]}*", unfiltered),
+        "any of the ten commonest words": (" OR ".join(commonest), unfiltered),
+    }
+
+
+if __name__ == "__main__":
+    with Store(sys.argv[1]) as opened:
+        for name, milliseconds in measure(opened).items():
+            print(f"{name:36}{milliseconds:9.1f} ms")

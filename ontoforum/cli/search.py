@@ -1,0 +1,110 @@
+"""ontoforum search"""
+
+from __future__ import annotations
+
+import os
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.cli.filters import filter_options
+
+if TYPE_CHECKING:
+    from ontoforum.store.search import Hit
+
+
+# -word is part of the query, so this command has no short options, not even -h.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("words", metavar="QUERY...", nargs=-1, required=True)
+@filter_options
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", default=10, help="Show N hits, not 10.")
+@click.option("--offset", type=click.IntRange(min=0), metavar="N", default=0, help="Skip the first N hits.")
+@json_option
+@dir_option
+def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, folder: Path, **narrowing: Any) -> None:
+    """Find posts by their words, best first.
+
+    \b
+    fever cough               both words
+    '"high fever"'            a phrase
+    fever OR cough            either word
+    fever -hay                without a word; also: fever NOT hay
+    '(flu OR cold) vaccin*'   a group, and any word that starts so
+    """
+    from ontoforum.store.database import Store
+    from ontoforum.store.search import search_posts
+    from ontoforum.store.search_filters import Filters
+    from ontoforum.topics.query import parse_query
+
+    query, filters = parse_query(_query_text(words)), Filters(**narrowing)
+    with Store(folder) as store, store.reading() as connection:
+        results = search_posts(connection, query, filters, limit=limit, offset=offset)
+        shown = 0
+        for shown, hit in enumerate(results.hits, 1):
+            if as_json:
+                echo_json({**hit.post, "score": hit.score, "snippet": hit.snippet.text, "counts": hit.counts})
+            else:
+                _echo(_described(hit, offset + shown))
+        if not (as_json and shown):
+            click.echo(_summary(offset, shown, results.total, filtered=filters != Filters()), err=not shown)
+
+
+def _query_text(words: tuple[str, ...]) -> str:
+    context = click.get_current_context()
+    if words == ("-h",):
+        click.echo(context.get_help())
+        context.exit()
+    for word in words:
+        if word.startswith("--"):
+            name = word.partition("=")[0]
+            options = [option for parameter in context.command.params for option in parameter.opts]
+            raise click.NoSuchOption(name, possibilities=get_close_matches(name, options), ctx=context)
+    return " ".join(words)
+
+
+def _described(hit: Hit, place: int) -> str:
+    post = hit.post
+    facts = (post["author"], (post["date"] or "")[:10], post["board"], f"post {post['position']}")
+    snippet = "".join(
+        _highlighted(printable(piece)) if marked else printable(piece) for piece, marked in hit.snippet.pieces()
+    )
+    counts = [f"{_one_line(keyword)}: {count}" for keyword, count in hit.counts.items()]
+    lines = (
+        click.style(f"{place}. {_one_line(post['title'] or '(no title)')}", bold=True),
+        _one_line(", ".join(filter(None, facts))),
+        snippet,
+        click.style(f"score {hit.score:.2f}" + (f" ({', '.join(counts)})" if counts else ""), dim=True),
+        click.style(_one_line(post["url"]), dim=True),
+    )
+    return "\n   ".join(filter(None, lines)) + "\n"
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def _highlighted(text: str) -> str:
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return click.style(text, fg="yellow", bold=True) if in_colour else f"**{text}**"
+
+
+def _echo(text: str) -> None:
+    """A terminal that lacks a post's script shows question marks, instead of failing."""
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, errors="replace").decode(encoding))
+
+
+def _summary(offset: int, shown: int, total: int, *, filtered: bool) -> str:
+    if not total:
+        return f"No posts match. Try fewer words{' or filters' * filtered}, OR between words, or a prefix*."
+    hits = f"{total:,} {'hit' if total == 1 else 'hits'}"
+    if not shown:
+        return f"The search has only {hits}. Use a lower --offset."
+    if shown == total:
+        return f"{hits}."
+    following = f" For more, add --offset {offset + shown}." if offset + shown < total else ""
+    return f"{offset + 1:,} to {offset + shown:,} of {hits}.{following}"

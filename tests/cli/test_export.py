@@ -1,0 +1,104 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from ontoforum.cli.export import export
+from ontoforum.errors import UserError
+from ontoforum.exports.formats import WRITERS
+from ontoforum.store.database import FILE_NAME, Store
+from tests.store.searchable import fill
+
+AWKWARD = "é 发\n\u2028\x85\x1b\x9b\u202e"
+QUOTES = [{"author": None, "text": "half a pair \ud83d"}]
+POSTS = [
+    {"thread_id": "t2", "position": 10, "text": AWKWARD, "quotes": QUOTES},
+    {"thread_id": "t1", "author": "Ann"},
+    {"thread_id": "t2", "position": 9},
+    {"thread_id": "t1", "position": 2, "status": "deleted"},
+]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    with Store(tmp_path / "data", create=True) as store:
+        fill(store, POSTS)
+    monkeypatch.chdir(tmp_path)
+    return lambda *options: CliRunner().invoke(
+        export, ["--dir", "data", "--format", "jsonl", *options], catch_exceptions=False
+    )
+
+
+def records(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("options", "ids"),
+    [
+        ([], ["p2", "p3", "p1"]),
+        (["-o", "-"], ["p2", "p3", "p1"]),
+        (["--author", "Ann"], ["p2"]),
+        (["--query", "fever"], ["p2", "p3"]),
+        (["--query", "-fever"], ["p1"]),
+        (["--forum", "cars"], []),
+    ],
+)
+def test_live_posts_in_thread_order(run, options, ids):
+    assert [post["id"] for post in records(run(*options).stdout)] == ids
+
+
+def test_the_fields_are_those_of_the_manual(run):
+    manual = (Path(__file__).parents[2] / "docs" / "posts.md").read_text(encoding="utf-8")
+    documented = re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE)
+    assert list(records(run().stdout)[0]) == documented
+
+
+def test_awkward_text_comes_back_whole_and_is_harmless_on_the_way(run):
+    output = run().stdout
+    assert (records(output)[-1]["text"], records(output)[-1]["quotes"]) == (AWKWARD, QUOTES)
+    assert output.replace("\n", "").isprintable()
+
+
+def test_a_file_is_replaced_through_its_link_and_stays_private(run, tmp_path):
+    target = tmp_path / "posts.jsonl"
+    target.touch(0o600)
+    (tmp_path / "link").symlink_to(target)
+    assert run("-o", "link").stderr == "Wrote 3 posts to link.\n"
+    assert target.read_bytes() == run().stdout_bytes
+    assert target.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_failed_export_leaves_the_old_file(run, tmp_path, monkeypatch):
+    def fill_the_disk(_records, output):
+        output.write(b"half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setitem(WRITERS, "jsonl", fill_the_disk)
+    (tmp_path / "posts.jsonl").write_text("old")
+    with pytest.raises(UserError, match="No space left"):
+        run("-o", "posts.jsonl")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()} == {"posts.jsonl": "old"}
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [("missing/posts.jsonl", "existing folder"), ("data", "Name a file"), (f"data/{FILE_NAME}", "the store itself")],
+)
+def test_a_bad_output_path(run, path, message):
+    with pytest.raises(UserError, match=message):
+        run("-o", path)
+
+
+def test_a_closed_pipe_ends_the_export_quietly(tmp_path):
+    with Store(tmp_path, create=True) as store:
+        fill(store, [{"html": "x" * 50_000}] * 20)
+    command = [sys.executable, "-c", "from ontoforum.cli.export import export; export()", "--dir", tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert json.loads(process.stdout.readline())["id"] == "p1"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

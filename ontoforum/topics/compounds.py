@@ -1,0 +1,125 @@
+"""Find terms inside the closed compounds of German and its like: "Kopfschmerz" in "Kopfschmerztabletten"."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+from ontoforum.topics.frequency import frequencies
+
+# What may stand between two parts, as the s of "Erkältungsbad" does.
+LINKING_LETTERS = {
+    "de": ("s", "es", "n", "en", "e", "er"),
+    "nl": ("s", "en", "e"),
+    "sv": ("s",),
+    "da": ("s", "e"),
+    "nb": ("s", "e"),
+    "fi": ("n",),
+}
+# Word lists have these as words, but "herzlich" is not about the heart, nor "vertreten" about anything in it.
+AFFIXES = frozenset(
+    [
+        "bar",
+        "chen",
+        "ent",
+        "erei",
+        "haft",
+        "heit",
+        "ieren",
+        "iert",
+        "isch",
+        "keit",
+        "lein",
+        "lich",
+        "liche",
+        "lichen",
+        "los",
+        "nis",
+        "sam",
+        "schaft",
+        "tion",
+        "ung",
+        "ver",
+        "zer",
+        "ein",
+        "aus",
+        "auf",
+        "vor",
+        "ver",
+        "mit",
+        "bei",
+        "nach",
+        "der",
+        "die",
+        "das",
+        "den",
+        "dem",
+        "des",
+        "ten",
+        "ter",
+        "gen",
+        "ger",
+        "sen",
+        "ren",
+        "ern",
+        "est",
+        "ste",
+        "sten",
+        "baar",
+        "heid",
+        "ing",
+        "lijk",
+        "loos",
+        "het",
+        "lig",
+        "ning",
+    ]
+)
+SHORTEST_COMPOUND, LONGEST_COMPOUND = 6, 48
+# Any three letters are some rare word, so the shorter a part is, the commoner it must be.
+NEEDED_FREQUENCY = {3: 3.8, 4: 3.0}
+LEAST_FREQUENCY = 2.0
+
+
+def terms_in_compound(word: str, language: str, is_term: Callable[[str], bool]) -> tuple[str, ...]:
+    """The parts of a folded word that are terms, provided that all its other parts are words."""
+    if not SHORTEST_COMPOUND <= len(word) <= LONGEST_COMPOUND or not word.isalpha():
+        return ()
+    known = frequencies(language, LEAST_FREQUENCY)
+    # The parts of a real compound are commoner than the whole, unlike the "Tran" of "Transport".
+    floor = max(LEAST_FREQUENCY, known.get(word, 0) - 0.3)
+
+    def is_word(part: str) -> bool:
+        return len(part) > 2 and known.get(part, 0) >= max(floor, NEEDED_FREQUENCY.get(len(part), 0))
+
+    def is_filler(part: str, is_last: bool) -> bool:
+        if is_word(part):
+            return True
+        if is_last:
+            return False
+        shortened = (part.removesuffix(letters) for letters in LINKING_LETTERS[language])
+        return len(part) > 3 and (is_word(part + "e") or any(len(rest) > 3 and is_word(rest) for rest in shortened))
+
+    @cache
+    def best_from(start: int) -> tuple[str, ...] | None:
+        """The terms of the split of the word's rest that has most letters in terms; None if it cannot be split."""
+        if start == len(word):
+            return ()
+        splits = []
+        for end in range(len(word) - (start == 0), start + 1, -1):
+            part, is_last = word[start:end], end == len(word)
+            if part in AFFIXES or (len(part) == 2 and part.isascii()):
+                continue
+            term = _as_term(part, () if is_last else LINKING_LETTERS[language], is_term)
+            if (term or is_filler(part, is_last)) and (rest := best_from(end)) is not None:
+                splits.append((term, *rest) if term else rest)
+        return max(splits, key=lambda terms: (sum(map(len, terms)), -len(terms)), default=None)
+
+    return best_from(0) or ()
+
+
+def _as_term(part: str, linking_letters: tuple[str, ...], is_term: Callable[[str], bool]) -> str:
+    if is_term(part):
+        return part
+    shortened = (part.removesuffix(letters) for letters in linking_letters if part.endswith(letters))
+    return next((rest for rest in shortened if len(rest) > 3 and is_term(rest)), "")

@@ -1,0 +1,65 @@
+"""What was found in a text, and how much it says about the text's subject."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+# However often a concept is repeated, it earns less than this many times its first mention.
+REPETITION_CEILING = 2.5
+
+
+class Tally(NamedTuple):
+    """One concept's mentions."""
+
+    label: str
+    mentions: int
+    total_weight: float
+    top_weight: float
+
+    def joined(self, other: Tally) -> Tally:
+        return Tally(
+            self.label,
+            self.mentions + other.mentions,
+            self.total_weight + other.total_weight,
+            max(self.top_weight, other.top_weight),
+        )
+
+    @property
+    def score(self) -> float:
+        """BM25's saturation, with each mention counted in proportion to the weightiest."""
+        repeats = self.total_weight / self.top_weight
+        return self.total_weight * REPETITION_CEILING / (repeats + REPETITION_CEILING - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """`Matches()` is an empty text's. The sum of several is that of the texts taken together."""
+
+    words: int = 0
+    tallies: Mapping[str, Tally] = field(default_factory=dict)
+
+    @property
+    def total(self) -> int:
+        return sum(tally.mentions for tally in self.tallies.values())
+
+    @property
+    def score(self) -> float:
+        """One mention of a specific term is about 1, and one of an everyday word a small fraction of that."""
+        return sum((tally.score for tally in self.tallies.values()), 0.0)
+
+    def concepts(self) -> list[dict[str, Any]]:
+        """Most frequent first."""
+        ranked = sorted(self.tallies.items(), key=lambda item: (-item[1].mentions, -item[1].top_weight, item[0]))
+        return [{"iri": iri, "label": tally.label, "count": tally.mentions} for iri, tally in ranked]
+
+    def __add__(self, other: Matches) -> Matches:
+        tallies = dict(self.tallies)
+        for iri, tally in other.tallies.items():
+            tallies[iri] = tallies[iri].joined(tally) if iri in tallies else tally
+        return Matches(self.words + other.words, tallies)
+
+    def __radd__(self, other: int) -> Matches:
+        """`sum` starts from 0."""
+        return self if other == 0 else NotImplemented

@@ -1,0 +1,160 @@
+"""Cut text into tokens, and reduce a token to the form in which it is compared."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import regex
+import Stemmer
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+# Where spaces do not part words (or, in Korean, part them from their endings), each character is a token.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ"
+BREAKS = ',;:!?()[]{}|"“”«»…•。、，；：！？（）「」'
+TOKEN = regex.compile(
+    rf"""[[\p{{L}}\p{{N}}]--[{UNSPACED}]] [[\p{{L}}\p{{N}}\p{{M}}\xad\u200c]--[{UNSPACED}]]*+
+        (?: ['’]s\b | (?<!\w\w)(?:\+\+|\#)(?!\w) )?
+    | [{UNSPACED}] [\p{{M}}ﾞﾟ\u1160-\u11ff]*
+    | [{regex.escape(BREAKS)}]
+    | \.(?<=\w\w\w\.)  # The stop of "E. coli" or "St. John" ends no sentence.
+    | \n[^\S\n]*\n""",
+    regex.VERBOSE | regex.VERSION1,
+)
+UNSPACED_START = regex.compile(f"[{UNSPACED}]")
+PLURAL_ACRONYM = regex.compile(r"\p{Lu}[\p{Lu}\d]+s")
+ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}е])(?<!n(?=\u0303))\p{Mn}+")
+# What a punctuation mark is reduced to. No phrase runs across one, unless the term has it too.
+BREAK = "."
+
+STEMMER_VERSION: str = Stemmer.version()
+STEMMERS = {
+    "ar": "arabic",
+    "ca": "catalan",
+    "cs": "czech",
+    "da": "danish",
+    "de": "german",
+    "el": "greek",
+    "en": "english",
+    "eo": "esperanto",
+    "es": "spanish",
+    "et": "estonian",
+    "eu": "basque",
+    "fa": "persian",
+    "fi": "finnish",
+    "fr": "french",
+    "ga": "irish",
+    "hi": "hindi",
+    "hu": "hungarian",
+    "hy": "armenian",
+    "id": "indonesian",
+    "it": "italian",
+    "lt": "lithuanian",
+    "nb": "norwegian",
+    "ne": "nepali",
+    "nl": "dutch",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sv": "swedish",
+    "ta": "tamil",
+    "tr": "turkish",
+    "yi": "yiddish",
+    "sr": "serbian",
+    "hr": "serbian",
+    "bs": "serbian",
+    # The Latin words within these scripts are mostly English.
+    "ja": "english",
+    "ko": "english",
+    "th": "english",
+    "zh": "english",
+}
+SAME_LANGUAGE = {"no": "nb", "nn": "nb", "iw": "he", "in": "id", "cmn": "zh", "yue": "zh", "und": "", "mul": ""}
+# In these, people often leave accents out, and few words differ by them alone.
+ACCENTS_OPTIONAL = {"ca", "el", "en", "es", "fr", "it", "nl", "pt", "ro", "ru"}
+# English words that look like plurals and are not: Mars is no "Mar", and shingles no roof.
+ENGLISH_EXCEPTIONS = {
+    **{word: word for word in ("aids", "ceres", "hives", "mars", "mumps", "piles", "rabies", "shingles", "sars")},
+    "gases": "gas",
+    "buses": "bus",
+    "lenses": "len",
+    "feet": "foot",
+    "teeth": "tooth",
+    "mice": "mous",
+}
+
+
+class Memo(dict[Key, Value], Generic[Key, Value]):
+    """A function's results by argument, at the price of one dict look-up. It forgets all when it grows large."""
+
+    def __init__(self, function: Callable[[Key], Value], limit: int = 200_000) -> None:
+        self.function = function
+        self.limit = limit
+
+    def __missing__(self, key: Key) -> Value:
+        if len(self) >= self.limit:
+            self.clear()
+        self[key] = value = self.function(key)
+        return value
+
+
+def primary_language(tag: str | None) -> str:
+    """`en` for `en-GB` or `en_GB`; "" for none."""
+    language = (tag or "").strip().lower().replace("_", "-").partition("-")[0]
+    return SAME_LANGUAGE.get(language, language)
+
+
+def tokenize(text: str) -> list[str]:
+    return TOKEN.findall(text)
+
+
+def is_unspaced(token: str) -> bool:
+    return not token.isascii() and UNSPACED_START.match(token) is not None
+
+
+def without_ending(token: str) -> str:
+    """Without a possessive, or the plural s of an acronym."""
+    if token.endswith("s"):
+        if token.endswith(("'s", "’s")):
+            return token[:-2]
+        if PLURAL_ACRONYM.fullmatch(token):
+            return token[:-1]
+    return token
+
+
+def fold(token: str) -> str:
+    """The token regardless of case, width, ligatures and how its accents are encoded."""
+    token = without_ending(token)
+    if token.isascii():
+        return token.lower()
+    return unicodedata.normalize("NFKC", token.replace("\xad", "").replace("İ", "i")).casefold()
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFD", text))).replace("œ", "oe")
+
+
+def stemmer_for(language: str) -> Memo[str, str]:
+    """Tokens to stems. A language that Snowball lacks is matched word for word."""
+    algorithm = STEMMERS.get(language)
+    snowball = Stemmer.Stemmer(algorithm, 0).stemWord if algorithm in Stemmer.algorithms() else str
+    exceptions = ENGLISH_EXCEPTIONS if algorithm == "english" else {}
+
+    def stem(token: str) -> str:
+        if token[0] in BREAKS or token[0] in ".\n":
+            return BREAK
+        word = fold(token.replace("I", "ı") if language == "tr" else token)
+        if word in exceptions:
+            return exceptions[word]
+        if algorithm == "english" and word.endswith("ae") and len(word) > 4:
+            word = word[:-1]  # nebulae, vertebrae
+        reduced: str = snowball(word) or word
+        return without_accents(reduced) if language in ACCENTS_OPTIONAL else reduced
+
+    return Memo(stem)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -17,63 +18,9 @@ LINKING_LETTERS = {
     "fi": ("n",),
 }
 # Word lists have these as words, but "herzlich" is not about the heart, nor "vertreten" about anything in it.
-AFFIXES = frozenset(
-    [
-        "bar",
-        "chen",
-        "ent",
-        "erei",
-        "haft",
-        "heit",
-        "ieren",
-        "iert",
-        "isch",
-        "keit",
-        "lein",
-        "lich",
-        "liche",
-        "lichen",
-        "los",
-        "nis",
-        "sam",
-        "schaft",
-        "tion",
-        "ung",
-        "ver",
-        "zer",
-        "ein",
-        "aus",
-        "auf",
-        "vor",
-        "ver",
-        "mit",
-        "bei",
-        "nach",
-        "der",
-        "die",
-        "das",
-        "den",
-        "dem",
-        "des",
-        "ten",
-        "ter",
-        "gen",
-        "ger",
-        "sen",
-        "ren",
-        "ern",
-        "est",
-        "ste",
-        "sten",
-        "baar",
-        "heid",
-        "ing",
-        "lijk",
-        "loos",
-        "het",
-        "lig",
-        "ning",
-    ]
+AFFIX = re.compile(
+    "bar|chen|ent|erei|haft|heit|ieren|iert|isch|keit|lein|lich(e[mnrs]?)?|los|nis|sam|schaft|tion|ung|ver|zer"
+    "|ein|aus|auf|vor|mit|bei|nach|de[mnrs]|die|das|[gtsr]e[nr]|ern|est|sten?|baar|heid|ing|lijk|loos|het|lig|ning"
 )
 SHORTEST_COMPOUND, LONGEST_COMPOUND = 6, 48
 # Any three letters are some rare word, so the shorter a part is, the commoner it must be.
@@ -108,7 +55,7 @@ def terms_in_compound(word: str, language: str, is_term: Callable[[str], bool]) 
         splits = []
         for end in range(len(word) - (start == 0), start + 1, -1):
             part, is_last = word[start:end], end == len(word)
-            if part in AFFIXES or (len(part) == 2 and part.isascii()):
+            if AFFIX.fullmatch(part) or (len(part) == 2 and part.isascii()):
                 continue
             term = _as_term(part, () if is_last else LINKING_LETTERS[language], is_term)
             if (term or is_filler(part, is_last)) and (rest := best_from(end)) is not None:

@@ -44,7 +44,7 @@ class Matcher:
         self._stems = stemmer_for(table.language)
         self._phrase_meanings = Memo(self._meaning_of)
         self._word_meanings = Memo(self._meaning_of_word)
-        self._is_candidate = Memo(lambda token: bool(self._word_meanings[token]))
+        self._is_candidate: Memo[str, bool] = Memo(lambda token: bool(self._word_meanings[token]))
         self._is_unspaced = Memo(is_unspaced)
 
     def match(self, text: str) -> Matches:

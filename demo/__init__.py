@@ -1,0 +1,1 @@
+"""A real django-machina forum on loopback, for the demonstration and the tests."""

@@ -174,7 +174,7 @@ class Content:
         number = len(self.sizes)
         words = self.prose.title_words(Random(f"{self.seed}/thread/{number}"), number)
         slug = slugify(title or " ".join(words))
-        if self.thread_by_slug(slug):
+        if slug[-1].isdigit() or self.thread_by_slug(slug):  # A final number would read as a page's.
             slug += f"-{slugify(words[-1])}"
         title = title or self.prose.join(words)
         thread = Thread(number, self._thread_id(number), title, slug, board, [], board.on_topic, False, self._locate)

@@ -22,9 +22,13 @@ LOCALES = (
     "sr sr_Latn sv th tr uk vi zh zh_Hant"
 )
 ENGLISH_REGIONS = "en_AU en_GB en_IE en_IN en_NZ en_US"
+BESIDE_NUMBERS = ("MONTH", "MONTH_PREFIX", "MONTH_SUFFIX", "UNIT", "UNIT_AGO", "DAY_PART", "HOUR_MARK")
+PLURALS = ("one", "two", "few", "many", "other")
 DAY_PARTS = {"am": "am", "morning": "am", "pm": "pm", "afternoon": "pm", "evening": "pm", "night": "night"}
 # The CLDR files these under the afternoon, though they begin before twelve.
 NOON_WORDS = {"中午", "昼", "ظهرًا", "ظهر", "צהריים", "בצהריים", "μεσημ.", "το μεσημέρι", "দুপুর", "दोपहर"}
+# One Arabic pattern for the past begins with "within".
+FUTURE_IN_THE_PAST = "خلال"
 LISTS: dict[str, tuple[str, Sequence[int | str]]] = {
     "MONTH_LISTS": ("MONTH", range(1, 13)),
     "SOLAR_MONTH_LISTS": ("MONTH", [f"s{month}" for month in range(1, 13)]),
@@ -74,7 +78,7 @@ def day_parts(locale: Locale) -> Iterator[Sense]:
         for period, name in locale.day_periods["format"][width].items():
             part = "noon" if name in NOON_WORDS else DAY_PARTS.get(period.rstrip("12"))
             # In Latin script most are ordinary words too, such as the Hungarian "de".
-            if part and name[0] >= "Ͱ":
+            if part and not re.search("[a-zà-ž]", name.lower()):
                 yield name, "DAY_PART_BEFORE" if locale.language in ("zh", "ja", "ko") else "DAY_PART", part
                 if locale.language in ("hi", "bn"):
                     yield name, "DAY_PART_BEFORE", part
@@ -85,8 +89,8 @@ def relative_patterns(locale: Locale, direction: str) -> Iterator[tuple[str, str
     for unit in UNITS:
         for width in ("", "-short", "-narrow"):
             for plural, pattern in fields.get(unit + width, {}).get(direction, {}).items():
-                if not re.search(r"[-+−]\s?\{0\}", pattern):
-                    yield unit, plural, " ".join(pattern.replace("\u200f", "").split())
+                if not re.search(r"[-+−]\s?\{0\}", pattern) and not pattern.startswith(FUTURE_IN_THE_PAST):
+                    yield unit, plural, " ".join(pattern.replace("\u200f", "").replace("({0})", "").split())
 
 
 def common_ending(locale: Locale, direction: str) -> str:
@@ -107,19 +111,20 @@ def elapsed_words(locale: Locale) -> Iterator[Sense]:
     yield from ((before, "AGO_OPENER" if after else "AGO_BEFORE", "") for before in befores)
     if after:
         yield from names("AGO_AFTER", "", after, False)
+    endings = [after, *read_forum_words()["AGO_AFTER"].get(locale.language, "").split("|")]
     plurals = {pattern for _, plural, pattern in patterns if plural != "one"}
     for unit, plural, pattern in patterns:
         if "{0}" not in pattern:
             yield pattern.partition(" ")[2], "COUNTED_UNIT", f"{2 if plural == 'two' else 1}/{unit}"
             continue
-        name = pattern.partition("{0}")[2].removesuffix(after).removesuffix("ที่แล้ว").strip()
+        name = re.sub(f"({'|'.join(endings)})$", "", pattern.partition("{0}")[2]).strip()
         yield from names("UNIT", unit, name, False)
         # Russian and others leave out the one: "час назад".
         if plural == "one" and pattern not in plurals and len(name) > 2 and not name.endswith("."):
             yield name, "COUNTED_UNIT", f"1/{unit}"
     for unit in UNITS:
-        for pattern in locale._data["unit_patterns"][f"duration-{unit}"].get("long", {}).values():
-            if isinstance(pattern, str) and pattern.startswith("{0}"):
+        for plural, pattern in locale._data["unit_patterns"][f"duration-{unit}"].get("long", {}).items():
+            if plural in PLURALS and pattern.startswith("{0}"):
                 yield pattern[3:].strip(), "UNIT", unit
     for _, _, pattern in relative_patterns(locale, "future"):
         if "{0}" in pattern:
@@ -127,8 +132,12 @@ def elapsed_words(locale: Locale) -> Iterator[Sense]:
     yield common_ending(locale, "future"), "NOT_AGO_AFTER", ""
 
 
+def read_forum_words() -> dict[str, Any]:
+    return tomllib.loads(FORUM_WORDS.read_text(encoding="utf-8"))
+
+
 def forum_words() -> Iterator[tuple[str, Sense]]:
-    tables: dict[str, Any] = tomllib.loads(FORUM_WORDS.read_text(encoding="utf-8"))
+    tables = read_forum_words()
     for offset, zones in tables.pop("ZONES").items():
         yield from (("en", (zone, "ZONE", offset)) for zone in zones.split("|"))
     for name, (role, values) in LISTS.items():
@@ -185,7 +194,7 @@ def build_table() -> dict[str, Any]:
         "habits": {language: sorted(found) for language, found in sorted(habits.items())},
         "cues": {
             "alone": cues_for(words, "DAY_WORD", "NOW"),
-            "with_number": cues_for(words, "MONTH", "MONTH_SUFFIX", "UNIT", "UNIT_AGO", "DAY_PART", "HOUR_MARK"),
+            "with_number": cues_for(words, *BESIDE_NUMBERS),
             "ago": cues_for(words, "AGO_BEFORE", "AGO_AFTER"),
             "unit": cues_for(words, "UNIT", "COUNTED_UNIT"),
         },

@@ -33,6 +33,8 @@ def _in_day_part(hour: int, phrase: Phrase) -> int:
     # The dot belongs to "p.m.", but after "pm" it ends the sentence.
     if "day_part_dot" in phrase.places and word.key in ("am", "pm"):
         raise NotADate
+    if word.key in ("sa", "ch", "pg") and not phrase.written("day_part").isupper():
+        raise NotADate
     if word.key == "am" and _is_german_on(phrase):
         raise NotADate
     if hour > 12:

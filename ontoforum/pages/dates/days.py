@@ -3,12 +3,10 @@
 import re
 
 from ontoforum.pages.dates.calendars import is_year
-from ontoforum.pages.dates.lexicon import is_unspaced
+from ontoforum.pages.dates.lexicon import Entry, is_unspaced
 from ontoforum.pages.dates.phrase import NotADate, Phrase, languages_of
 from ontoforum.pages.dates.values import CalendarDay, DateOrder, Reading, RecentDay
 
-# Beside more letters than a label and a name have, "today" is probably part of a sentence.
-LETTERS_OF_A_BYLINE = 30
 LEAP_YEAR = 2000
 SOLAR_LEAP_YEAR = 1399
 THAI = frozenset({"th"})
@@ -39,9 +37,9 @@ def _numeric(phrase: Phrase, has_time: bool) -> list[Reading]:
     entries = [entry for name in ("numbers", "first", "second", "third") if (entry := phrase.get(name))]
     numbers = [number for entry in entries for number in entry.numbers]
     written = ".".join(entry.key for entry in entries)
-    is_supported = has_time or "weekday" in phrase.places
+    is_supported = has_time or phrase.has("weekday", "year_word")
     if len(numbers) == 2:
-        if not is_supported:
+        if not has_time:
             _check_lone_pair(phrase, written)
         elif "." in written and not phrase.has("clock", "closing_dot", "weekday", "at"):
             raise NotADate
@@ -59,6 +57,8 @@ def _numeric(phrase: Phrase, has_time: bool) -> list[Reading]:
         if a <= 12 and len(entries) == 1:
             raise NotADate
         phrase.weak = True
+    if not written[-2:].isdecimal():
+        readings.clear()
     if written[:2].isdecimal():
         readings.append(Reading(CalendarDay(a, b, c), "ymd"))
     return readings
@@ -72,7 +72,7 @@ def _check_lone_pair(phrase: Phrase, written: str) -> None:
     elif "-" in written:
         is_plausible = len(written) == 5 and "0" in (written[0], written[3]) and "closing_dot" not in phrase.places
     else:
-        is_plausible = "closing_dot" in phrase.places and phrase.other_letters() < LETTERS_OF_A_BYLINE // 2
+        is_plausible = "closing_dot" in phrase.places and not phrase.is_in_sentence()
     if not is_plausible:
         raise NotADate
 
@@ -93,16 +93,22 @@ def _with_month(phrase: Phrase, has_time: bool) -> list[Reading]:
     word = phrase.entry("month")
     if "month_dot" in places and "FULL_NAME" in word.roles and phrase.index("month_dot") == phrase.stop - 1:
         raise NotADate
-    is_plain_word = "FULL_NAME" not in word.roles and "month_dot" not in places and phrase.written("month").islower()
-    # "3 out of 5" and "2 set menus" have nothing to do with Portuguese months.
-    if is_plain_word and phrase.weak and (phrase.is_followed_by_word() or places["month"] == 0):
-        raise NotADate
+    if (phrase.weak or day is None) and "month_dot" not in places and _may_be_another_word(word):
+        if day is not None and phrase.other_letters():
+            raise NotADate
+        phrase.weak = True
     readings = []
     for value, languages in word.senses["MONTH"].items():
         calendar = "solar" if value[0] == "s" else "buddhist" if languages == THAI else ""
         if year is None or year < 100 or (year < 1900) == (calendar == "solar"):
             readings.append(Reading(CalendarDay(year, int(value.lstrip("s")), day, calendar), None, languages))
     return readings
+
+
+def _may_be_another_word(month: Entry) -> bool:
+    """Other languages' short months turn up in "3 out of 5", "iPhone 11 Pro" and "Gen 4"."""
+    is_short = "FULL_NAME" not in month.roles and len(month.key) <= 4 and month.key.isascii()
+    return is_short and "en" not in languages_of(month.senses["MONTH"])
 
 
 def _check_year_word(phrase: Phrase) -> None:
@@ -127,6 +133,9 @@ def _on_weekday(phrase: Phrase, readings: list[Reading]) -> list[Reading]:
     """A weekday must fit its date, since "Sam" and "Don" are also the names of authors."""
     weekdays = phrase.entry("weekday").senses["WEEKDAY"]
     spoken = languages_of(weekdays)
+    # After a date, "so" and "do" carry on the sentence.
+    if phrase.index("weekday") == phrase.stop - 1 and re.fullmatch("[a-z]{2}", phrase.entry("weekday").key):
+        raise NotADate
     fitting = []
     for reading in readings:
         assert isinstance(reading.when, CalendarDay)
@@ -165,8 +174,10 @@ def _check_lone_word(phrase: Phrase) -> None:
     following = phrase.following()
     if following and following.key in ("'", "-") and phrase.tokens.starts[phrase.stop] == phrase.end:
         raise NotADate
-    limit = LETTERS_OF_A_BYLINE // 4 if is_unspaced(phrase.entry("day_word").key) else LETTERS_OF_A_BYLINE
-    phrase.weak = phrase.other_letters() > limit
+    is_homograph = "HOMOGRAPH" in phrase.entry("day_word").roles
+    if is_homograph and phrase.other_letters():
+        raise NotADate
+    phrase.weak = is_homograph or phrase.is_in_sentence()
 
 
 def orders_of(readings: list[Reading]) -> frozenset[DateOrder]:

@@ -7,7 +7,6 @@ from ontoforum.pages.dates.phrase import NotADate, Phrase, languages_of
 from ontoforum.pages.dates.values import Elapsed, Reading
 
 UNITS = ("year", "month", "week", "day", "hour", "minute", "second")
-MOST_UNITS = 4
 Amount = tuple[int, str]
 
 
@@ -17,6 +16,7 @@ def read_now(phrase: Phrase) -> list[Reading]:
         if phrase.other_letters():
             raise NotADate
         phrase.weak = True
+    phrase.weak |= phrase.is_in_sentence()
     return [Reading(Elapsed(((0, "minute"),)))]
 
 
@@ -28,7 +28,7 @@ def read_elapsed(phrase: Phrase) -> list[Reading]:
     if not markers:
         _check_bare_amount(phrase)
     choices = _amounts(phrase)
-    if len(choices) > MOST_UNITS:
+    if len(choices) > len(UNITS):
         raise NotADate
     readings = []
     for choice in product(*choices):
@@ -85,6 +85,8 @@ def _check_bare_amount(phrase: Phrase) -> None:
     if not entries[phrase.first].numbers:
         raise NotADate
     unit = entries[phrase.first + phrase.units[0]]
+    if "HOMOGRAPH" in unit.roles and (len(unit.key) == 1 or phrase.other_letters()):
+        raise NotADate
     spoken = languages_of(unit.senses["UNIT"])
     for neighbour, role in ((phrase.previous(), "NOT_AGO_BEFORE"), (phrase.following(), "NOT_AGO_AFTER")):
         if neighbour and role in neighbour.senses and not spoken.isdisjoint(languages_of(neighbour.senses[role])):

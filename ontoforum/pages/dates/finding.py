@@ -88,7 +88,7 @@ def _read(phrase: Phrase) -> DateText:
 
 def _check_neighbours(phrase: Phrase) -> None:
     """Rule out the numbers that belong to a name, a version, a price or a path."""
-    text = phrase.tokens.text
+    text, entries = phrase.tokens.text, phrase.tokens.entries
     before, after = text[phrase.start - 1 : phrase.start], text[phrase.end : phrase.end + 1]
     starts_with_digit, ends_with_digit = text[phrase.start].isdecimal(), text[phrase.end - 1].isdecimal()
     previous, following = phrase.previous(), phrase.following()
@@ -101,6 +101,9 @@ def _check_neighbours(phrase: Phrase) -> None:
         if before == "," and phrase.units and text[: phrase.start - 1][-1:].isdecimal():
             raise NotADate
     if ends_with_digit and following and following.key in AFTER_OTHER_NUMBERS:
+        raise NotADate
+    # The offset in "UTC-07:00" is no time of day.
+    if phrase.weak and before in ("-", "−") and phrase.first > 1 and "ZONE" in entries[phrase.first - 2].roles:
         raise NotADate
     if phrase.weak and (_is_glued(before) or _is_glued(after)):
         raise NotADate

@@ -1,8 +1,11 @@
 """A form of the grammar, laid over the tokens of a text."""
 
 from ontoforum.pages.dates.grammar import Form
-from ontoforum.pages.dates.lexicon import Entry, Languages, Senses
+from ontoforum.pages.dates.lexicon import WORD, Entry, Languages, Senses, is_unspaced
 from ontoforum.pages.dates.tokens import Tokens
+
+WORDS_IN_A_BYLINE = 4
+LETTERS_IN_UNSPACED_WORD = 2
 
 
 class NotADate(Exception):
@@ -54,6 +57,12 @@ class Phrase:
     def is_followed_by_word(self) -> bool:
         following = self.following()
         return following is not None and following.key[0].isalpha()
+
+    def is_in_sentence(self) -> bool:
+        """Whether there is more around the phrase than a label and a name."""
+        words = WORD.findall(f"{self.tokens.text[: self.start]} {self.tokens.text[self.end :]}")
+        length = sum(len(word) / LETTERS_IN_UNSPACED_WORD if is_unspaced(word) else 1 for word in words)
+        return length > WORDS_IN_A_BYLINE or (length > 1 and self.tokens.text.endswith((".", "?", "!", "。")))
 
     def other_letters(self) -> int:
         """How many letters the text has outside the phrase."""

@@ -1,12 +1,14 @@
 """Read "3 days ago" and its like in a matched form."""
 
 from itertools import pairwise, product
+from math import prod
 
 from ontoforum.pages.dates.lexicon import Languages, Senses, is_unspaced
 from ontoforum.pages.dates.phrase import NotADate, Phrase, languages_of
 from ontoforum.pages.dates.values import Elapsed, Reading
 
 UNITS = ("year", "month", "week", "day", "hour", "minute", "second")
+MOST_MEANINGS = 32
 Amount = tuple[int, str]
 
 
@@ -28,7 +30,7 @@ def read_elapsed(phrase: Phrase) -> list[Reading]:
     if not markers:
         _check_bare_amount(phrase)
     choices = _amounts(phrase)
-    if len(choices) > len(UNITS):
+    if len(choices) > len(UNITS) or prod(map(len, choices)) > MOST_MEANINGS:
         raise NotADate
     readings = []
     for choice in product(*choices):

@@ -48,6 +48,8 @@ RULES = {
         "FOUR_DIGITS=year stroke MONTH=month stroke SMALL=day",
         "SMALL=day DASH MONTH=month",
         "marked_year? SMALL=month_number MONTH_SUFFIX SMALL=day DAY_SUFFIX?",
+        "SMALL=month_number MONTH_SUFFIX SMALL=day COMMA? FOUR_DIGITS=year",
+        "SMALL=day SMALL=month_number MONTH_SUFFIX COMMA? FOUR_DIGITS=year",
     ],
     "month_of_year": [
         "month COMMA? OF? ERA? DOT? FOUR_DIGITS=year year_word?",

@@ -1,0 +1,287 @@
+"""Finding the elements that hold the posts' text, from one page alone.
+
+Elements that are built or named alike form a column. The posts are the column with the most prose in which each
+element has a date and a name of its own close by.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from ontoforum.pages.body import QUOTE_NAMES, is_signature
+from ontoforum.pages.bylines import CLEAR_NAME, name_candidates
+from ontoforum.pages.document import letters
+from ontoforum.pages.layout import DIGITS, Layout
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, is_hidden
+from ontoforum.pages.records import Record, records_around
+
+COLUMNS_WEIGHED = 24
+NEVER_BODIES = HEADINGS | set("a b i em strong br hr img meta link input button label ul ol tr tbody table body".split())
+BODY_NAMES = re.compile(r"content|body|text|message|msg|comment|post", re.IGNORECASE)
+SCHEMA_BODIES = frozenset(("text", "articleBody", "commentText", "reviewBody"))
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """Records whose pivots are bodies, with the shares of them that have a date, a name, and a link to elsewhere."""
+
+    records: list[Record]
+    score: float
+    dated: float
+    named: float
+    teasers: float
+
+
+def find_bodies(layout: Layout) -> list[Column]:
+    """The column of posts, in page order with that of an opening post that has markup of its own."""
+    candidates = _candidates(layout)
+    main = _best(layout, candidates, 0, len(layout.outline.elements))
+    if main is None:
+        return []
+    start, end = main.records[0].start, main.records[-1].end
+    opening = _best(layout, candidates, 0, start, alone=True)
+    if opening and _is_opening_post(layout, opening, main):
+        return [opening, main]
+    replies = _best(layout, candidates, end, len(layout.outline.elements)) if len(main.records) == 1 else None
+    if replies and _are_posts(layout, replies):
+        return [main, replies]
+    return [main]
+
+
+def _candidates(layout: Layout) -> list[list[Element]]:
+    flow = layout.flow
+    columns: defaultdict[Hashable, list[Element]] = defaultdict(list)
+    for element in layout.outline.elements:
+        if element.tag not in NEVER_BODIES and (element.attributes or element.tag not in INLINE | {"p"}):
+            for key in _keys(element):
+                columns[key].append(element)
+    distinct: dict[tuple[int, ...], list[Element]] = {}
+    for column in columns.values():
+        if any(flow[element.index] >= 0.5 for element in column):
+            outermost = _outermost([element for element in column if element.children or element.last > element.first])
+            distinct.setdefault(tuple(element.index for element in outermost), outermost)
+    return list(distinct.values())
+
+
+def _keys(element: Element) -> Iterator[Hashable]:
+    tag, parent = element.tag, element.parent
+    classes = DIGITS.sub("", element.get("class")).split()
+    for name in classes:
+        yield tag, name
+        yield element.path, name
+    if identifier := element.get("id"):
+        yield tag, "#", DIGITS.sub("", identifier)
+    if role := element.get("itemprop"):
+        yield "itemprop", role
+    if parent:
+        around = tuple(DIGITS.sub("", parent.get("class")).split()[:1])
+        yield tag, tuple(classes), parent.tag, around
+        yield element.path, tuple(classes), around
+        if len(parent.children) <= 8:
+            place = parent.children.index(element)
+            yield element.path, place, len(parent.children) if tag == "td" else tuple(classes[:1])
+            yield element.path, place - len(parent.children), tuple(classes[:1])
+            if not classes and parent.parent:
+                yield tag, place, parent.tag, parent.parent.tag
+                if tag == "td" and len(parent.parent.children) <= 8:
+                    yield element.path, place, "row", parent.parent.children.index(parent)
+
+
+def _outermost(elements: list[Element]) -> list[Element]:
+    kept: list[Element] = []
+    for element in elements:
+        if not kept or element.index >= kept[-1].end:
+            kept.append(element)
+    return kept
+
+
+def _best(layout: Layout, candidates: list[list[Element]], start: int, end: int, alone: bool = False) -> Column | None:
+    flow = layout.flow
+    within = {}
+    for column in candidates:
+        if part := [element for element in between(column, start, end) if element.end <= end]:
+            if alone:
+                part = [max(part, key=lambda element: flow[element.index])]
+            within[tuple(element.index for element in part)] = part
+
+    def promise(column: list[Element]) -> float:
+        worth = sum(_worth(flow[element.index]) for element in column)
+        return worth * min(1, (len(layout.bylines) + 1) / len(column)) if layout.bylines else worth
+
+    def heaviest(column: list[Element]) -> float:
+        return fmean(flow[element.index] for element in column)
+
+    columns = sorted(within.values(), key=promise, reverse=True)
+    weighed = columns[:COLUMNS_WEIGHED] + sorted(columns[COLUMNS_WEIGHED:], key=heaviest, reverse=True)[:4]
+    best = max((_weigh(layout, column, start, end) for column in weighed), key=lambda it: it.score, default=None)
+    return _widened(layout, best, start, end) if best and best.score > 0 else None
+
+
+def _worth(flow: float) -> float:
+    """Many short messages outweigh one long text."""
+    return math.log1p(flow / 4) ** 1.5
+
+
+def _weigh(layout: Layout, bodies: list[Element], start: int, end: int) -> Column:
+    records = records_around(bodies) if len(bodies) > 1 else [_lone_record(layout, bodies[0], start, end)]
+    sample = records if len(records) <= 12 else records[:: len(records) // 12 + 1]
+    dates = [_date_evidence(layout, record) for record in sample]
+    names = [_name_evidence(layout, record) for record in sample]
+    dated, named = fmean(dates), fmean(names)
+    teasers = _share_of_teasers(layout, sample)
+    score = sum(_worth(layout.flow[body.index]) for body in bodies) * _uniformity(bodies) ** 2
+    score *= (0.12 + dated**2) * (0.25 + named**2) * (1 - 0.85 * teasers)
+    score *= fmean(_plausibility(layout, record.pivot) * _closeness(layout, record) for record in sample)
+    return Column(records, score, dated, named, teasers)
+
+
+def _uniformity(bodies: list[Element]) -> float:
+    """Elements that share one class of several may be different things, such as posts and previews of posts."""
+    classes = [frozenset(DIGITS.sub("", body.get("class")).split()) for body in bodies]
+    usual = Counter(classes).most_common(1)[0][0]
+    return fmean(1.0 if 2 * len(own & usual) >= len(own | usual) else 0.4 for own in classes)
+
+
+def _lone_record(layout: Layout, body: Element, start: int, end: int) -> Record:
+    """With no neighbour to compare it with, a post reaches as far as it takes to find a date and a name."""
+    record = fallback = Record(body, body.index, body.end)
+    for ancestor in body.lineage():
+        if body.depth - ancestor.depth > 7:
+            break
+        record = Record(body, max(ancestor.index, start), min(ancestor.end, end))
+        if len(between(layout.outline.pieces, record.start, record.end)) > 100 + body.last - body.first:
+            break
+        dated = _date_evidence(layout, record) > 0.6
+        if dated and _name_evidence(layout, record) > 0.8:
+            return record
+        if fallback.start == body.index and dated:
+            fallback = record
+    return fallback
+
+
+def _date_evidence(layout: Layout, record: Record) -> float:
+    stamps = [stamp for stamp in layout.bylines_in(record) if not stamp.is_other]
+    outside = [stamp for stamp in stamps if not record.pivot.holds(stamp.element)]
+    if not outside:
+        return 0.55 if stamps else 0.0
+    if all(stamp.when.words and stamp.when.words.weak and not stamp.when.machine for stamp in outside):
+        return 0.7
+    return 1.0 if len(outside) <= 6 else 0.65
+
+
+def _closeness(layout: Layout, record: Record) -> float:
+    """A byline with other prose between it and this text belongs to that prose."""
+    body = record.pivot
+    gaps = [
+        sum(layout.prose[stamp.pieces.stop : body.first] or layout.prose[body.last : stamp.pieces.start])
+        for stamp in layout.bylines_in(record)
+        if not stamp.is_other
+    ]
+    return max(1 / (1 + max(min(gaps, default=0) - 15, 0) / 30), 0.25)
+
+
+def _name_evidence(layout: Layout, record: Record) -> float:
+    scores = [
+        min(name.score / CLEAR_NAME, 1) * (0.6 if record.pivot.holds(name.element) else 1)
+        for name in name_candidates(layout, record)
+    ]
+    return max([0.0, *scores])
+
+
+def _share_of_teasers(layout: Layout, records: list[Record]) -> float:
+    """A text under a headline that leads to some other page is a preview or a description, not a post."""
+    title = letters(layout.document.heading)
+    headlines = set()
+    for record in records:
+        for link in layout.links_in(record):
+            label = layout.outline.text(link)
+            if link.index > record.pivot.index + 2 or len(label) < 12 or " " not in label.strip():
+                continue
+            if (title and title[:20] in letters(label)) or link.get("href").startswith("#"):
+                continue
+            if not any(link.first <= stamp.pieces.start < link.last for stamp in layout.bylines_in(record)):
+                best = max(name_candidates(layout, record), key=lambda name: name.score, default=None)
+                if not (best and link.holds(best.element) and best.score >= CLEAR_NAME):
+                    headlines.add(label)
+                    break
+    return len(headlines) / len(records) if len(headlines) > 1 or len(records) == 1 else 0.0
+
+
+def _plausibility(layout: Layout, body: Element) -> float:
+    factor = 1.0
+    if body.get("itemprop") in SCHEMA_BODIES:
+        factor *= 1.6
+    elif BODY_NAMES.search(body.names):
+        factor *= 1.1
+    near = [ancestor for ancestor in body.lineage() if body.depth - ancestor.depth <= 2]
+    if any(ancestor.attributes and is_signature(ancestor.node) for ancestor in near[:2]):
+        factor *= 0.2
+    if any(is_hidden(ancestor.attributes) for ancestor in near):
+        factor *= 0.4
+    if layout.outline.in_margin(body):
+        factor *= 0.3
+    if layout.heading and body.index < layout.heading.index:
+        factor *= 0.5
+    # Of two elements with the same prose, the inner one has less else in it.
+    return factor * (1 + 0.002 * body.depth)
+
+
+def _widened(layout: Layout, column: Column, start: int, end: int) -> Column:
+    """A quotation or a code box can outweigh the few words around it. The body is what holds those words too."""
+    bodies = [record.pivot for record in column.records]
+    for _ in range(3):
+        parents = [body.parent for body in bodies if body.parent]
+        if len(_outermost(parents)) < len(bodies) or any(part.index < start or part.end > end for part in parents):
+            break
+        if any(_adds_byline(layout, record, parent) for record, parent in zip(column.records, parents, strict=True)):
+            break
+        bodies = parents
+        if any(_has_loose_prose(layout, parent, record.pivot) for record, parent in zip(column.records, parents, strict=True)):
+            return _weigh(layout, bodies, start, end)
+    return column
+
+
+def _adds_byline(layout: Layout, record: Record, parent: Element) -> bool:
+    added = [stamp.element for stamp in between(layout.bylines, parent.index, parent.end)]
+    added += [name.element for name in name_candidates(layout, record) if name.score >= CLEAR_NAME]
+    return any(parent.holds(element) and not record.pivot.holds(element) for element in added)
+
+
+def _has_loose_prose(layout: Layout, parent: Element, body: Element) -> bool:
+    boxed = body.tag in ("blockquote", "pre", "code", "li") or QUOTE_NAMES.search(body.get("class")) or not body.names.strip()
+    loose = 0.0
+    for number in range(parent.first, parent.last):
+        element = layout.outline.pieces[number].element
+        if element is parent or (element.tag == "p" and element.parent is parent and not element.get("class")):
+            loose += layout.prose[number]
+    return loose >= (1 if boxed else 15)
+
+
+def _are_posts(layout: Layout, column: Column) -> bool:
+    in_margin = layout.outline.in_margin(column.records[0].pivot)
+    return column.dated > 0.8 and column.named > 0.6 and column.teasers < 0.5 and not in_margin
+
+
+def _is_opening_post(layout: Layout, opening: Column, replies: Column) -> bool:
+    """A text with its own date and name, under the title. A mere header repeats those of the first post."""
+    body = opening.records[0].pivot
+    like_replies = body.names.strip() and body.names == replies.records[0].pivot.names
+    if not _are_posts(layout, opening) or (layout.heading and body.end <= layout.heading.index):
+        return False
+    if layout.flow[body.index] < (1 if like_replies or body.get("itemprop") in SCHEMA_BODIES else 12):
+        return False
+    own, first = (layout.bylines_in(column.records[0]) for column in (opening, replies))
+    same_date = {stamp.when.machine or stamp.when.text for stamp in own} <= {
+        stamp.when.machine or stamp.when.text for stamp in first
+    }
+    names = [
+        max(name_candidates(layout, column.records[0]), key=lambda name: name.score, default=None)
+        for column in (opening, replies)
+    ]
+    same_name = bool(names[0] and names[1] and names[0].text == names[1].text)
+    return bool(like_replies) or not (same_date and same_name)

@@ -1,0 +1,108 @@
+"""A parsed web page, and the cheap questions that can be asked of it without analysing its layout."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime
+from functools import cached_property, lru_cache
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from ontoforum.pages.outline import Outline
+
+NEVER_TEXT = ["script", "style", "svg", "template", "select", "textarea", "iframe", "object", "noframes"]
+# Left open, these swallow the rest of the page. Browsers skip <noscript>, so nobody notices such a frame there.
+LEFT_OPEN = re.compile(r"<(?:iframe|textarea|select)\b[^<>]*/>|<noscript>\s{0,80}<iframe\b[^<>]*>", re.IGNORECASE)
+TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
+HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
+LETTERS = re.compile(r"[\W_]+")
+
+
+def fold(text: str | None) -> str:
+    """Reduce every run of white space to one space."""
+    return " ".join(text.split()) if text else ""
+
+
+def letters(text: str) -> str:
+    """What is left of a text when case, spacing and punctuation do not matter."""
+    return LETTERS.sub("", text.casefold())
+
+
+def text_of(node: LexborNode) -> str:
+    return fold(node.text())
+
+
+@lru_cache(maxsize=4096)
+def _join(base: str, href: str) -> str | None:
+    try:
+        url = urljoin(base, href)
+    except ValueError:
+        return None
+    return url if url.startswith(("http://", "https://")) else None
+
+
+class Document:
+    """`fetched_at` is the moment from which the page's relative dates count."""
+
+    def __init__(self, html: str, url: str, fetched_at: datetime | None = None) -> None:
+        self.url = url
+        self.fetched_at = fetched_at
+        self.tree = LexborHTMLParser(LEFT_OPEN.sub("", html))
+        self.linked_data = " ".join(node.text() for node in self.tree.css('script[type="application/ld+json"]'))
+        self.has_scripts = self.tree.css_first("script") is not None
+        self.tree.strip_tags(NEVER_TEXT, recursive=True)
+        self.base = _join(url, self.attribute("base[href]", "href") or "") or url
+
+    def attribute(self, selector: str, name: str) -> str | None:
+        node = self.tree.css_first(selector)
+        return None if node is None else fold(node.attributes.get(name)) or None
+
+    def absolute(self, href: str | None) -> str | None:
+        """The http or https URL that a link leads to, if any."""
+        return None if href is None else _join(self.base, href.strip())
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.tree)
+
+    @cached_property
+    def language(self) -> str | None:
+        """The language that the page declares, which is that of its interface."""
+        return self.attribute("html", "lang") or self.attribute("html", "xml:lang")
+
+    @cached_property
+    def canonical(self) -> str | None:
+        return self.absolute(self.attribute('link[rel="canonical"]', "href"))
+
+    @cached_property
+    def window_title(self) -> str:
+        node = self.tree.css_first("title")
+        return "" if node is None else text_of(node)
+
+    @cached_property
+    def heading(self) -> str:
+        """What the page is about: the heading that the window's title repeats, or else the best part of that title."""
+        window = letters(self.window_title)
+        headings = [(node, text) for node in self.tree.css("h1, h2, h3")[:30] if (text := text_of(node))]
+        repeated = [(node, text) for node, text in headings if (bare := letters(text)) and bare in window]
+        # The site's name is in the title too. As a heading it comes first, and usually links to the home page.
+        own = [text for node, text in repeated if not self._leads_home(node)]
+        if own:
+            later = [text for text in own[1:] if letters(text) not in letters(own[0])]
+            leads = window.startswith(letters(own[0])) and all(len(text) < len(own[0]) for text in later)
+            return own[0] if leads or not later else max(later, key=len)
+        site = {letters(text) for _, text in repeated}
+        parts = [part for part in TITLE_PARTS.split(self.window_title) if letters(part) not in site]
+        shown = next((text for node, text in headings if node.tag == "h1" and letters(text) not in site), "")
+        return self.attribute('meta[property="og:title"]', "content") or max(parts, key=len, default="") or shown
+
+    def _leads_home(self, heading: LexborNode) -> bool:
+        link = heading.css_first("a[href]") or heading.parent
+        url = self.absolute(link.attributes.get("href")) if link is not None else None
+        return url is not None and len(url) < len(self.url) and HOME_PATH.search(url) is not None
+
+    @cached_property
+    def visible_text(self) -> str:
+        body = self.tree.body
+        return "" if body is None else fold(body.text(separator=" "))

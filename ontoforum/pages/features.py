@@ -1,0 +1,110 @@
+"""The layout features from which a page's kind is judged. Each is scaled to about 0 to 1."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
+
+from ontoforum.pages.bodies import Column
+from ontoforum.pages.bylines import CLEAR_NAME, SOME_NOW, name_candidates
+from ontoforum.pages.document import letters
+from ontoforum.pages.layout import Layout
+from ontoforum.pages.link_groups import LinkGroup
+from ontoforum.pages.outline import between
+from ontoforum.pages.posts import PostParts
+from ontoforum.pages.stamps import When
+from ontoforum.pages.vocabulary import LATEST, REPLY_COUNT, THREAD_COUNT
+
+DISCUSSION_SCHEMA = re.compile(r"DiscussionForumPosting|QAPage|SocialMediaPosting")
+
+
+def measure(
+    layout: Layout, columns: Sequence[Column], parts: Sequence[PostParts], groups: Sequence[LinkGroup]
+) -> dict[str, float]:
+    return _post_features(layout, columns, parts) | _listing_features(layout, columns, groups) | _page_features(layout)
+
+
+def _post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[PostParts]) -> dict[str, float]:
+    main = max(columns, key=lambda column: column.score, default=None)
+    bodies = [record.pivot for column in columns for record in column.records]
+    prose = sum(sum(layout.prose[body.first : body.last]) for body in bodies)
+    whole = (main.dated * main.named * (1 - main.teasers)) if main else 0.0
+    own_page = letters(layout.document.heading)[:25]
+    subjects = sum(own_page in letters(piece.text[:120]) for piece in layout.outline.pieces if len(piece.text) >= len(own_page)) if len(own_page) > 5 else 0
+    return {
+        "post_score": _scaled(main.score if main else 0, 60),
+        "posts_whole": whole,
+        "posts_dated": main.dated if main else 0,
+        "posts_named": main.named if main else 0,
+        "posts_teasers": main.teasers if main else 0,
+        "posts_many_whole": whole * (len(parts) > 1),
+        "posts_anchored": _share([part.anchor is not None for part in parts]),
+        "posts_permalinked": _share([part.link is not None for part in parts]),
+        "posts_timed": _share([bool(part.when and part.when.has_time) for part in parts]),
+        "posts_date_order": _direction(layout, [part.when for part in parts]),
+        "posts_prose_share": prose / max(sum(layout.prose), 1),
+        "posts_length": _scaled(prose / max(len(bodies), 1), 500),
+        "posts_in_margin": _share([layout.outline.in_margin(body) for body in bodies]),
+        "title_repeats": _scaled(subjects, 6),
+    }
+
+
+def _listing_features(layout: Layout, columns: Sequence[Column], groups: Sequence[LinkGroup]) -> dict[str, float]:
+    if not groups:
+        return {}
+    top = groups[0]
+    bodies = [record.pivot for column in columns for record in column.records]
+    rows = top.rows[:30]
+    names = [
+        any(name.element.link is row.pivot and name.score >= CLEAR_NAME for name in name_candidates(layout, row))
+        for row in rows
+    ]
+    titles = 1 - _share(names)
+    latest = [next(iter(between(layout.stamps, row.start, row.end)[-1:]), None) for row in rows]
+    above = [body for body in bodies if body.end <= rows[0].start or top.in_margin]
+    return {
+        "list_score": _scaled(top.score, 100) * titles,
+        "list_rows": _scaled(len(top.links), 30) * titles,
+        "list_dated": top.dated * titles,
+        "list_counted": top.counted * titles,
+        "list_whole": top.dated * top.counted * titles * (not top.in_margin),
+        "list_of_names": 1 - titles,
+        "list_in_margin": float(top.in_margin),
+        "list_label_length": _scaled(fmean(len(link.label) for link in top.links), 40),
+        "list_date_order": _direction(layout, [stamp and stamp.when for stamp in latest]),
+        "list_below_posts": _share([body in above for body in bodies]) * max((it.dated * it.named for it in columns), default=0),
+    }
+
+
+def _page_features(layout: Layout) -> dict[str, float]:
+    document, pieces = layout.document, layout.outline.pieces
+    labels = [piece.text for piece in pieces if len(piece.text) < 25 and not layout.outline.in_margin(piece.element)]
+    types = " ".join(node.attributes.get("itemtype") or "" for node in document.tree.css("[itemtype]")[:40])
+    fields = document.tree.css('input[type="text"], input[type="password"], input[type="email"], input[type="radio"]')
+    return {
+        "stamps": _scaled(len(layout.bylines), 40),
+        "no_stamps": float(not layout.bylines),
+        "link_text_share": _share([piece.element.link is not None for piece in pieces]),
+        "form_fields": _scaled(len(fields), 12),
+        "count_labels": _scaled(sum(bool(REPLY_COUNT.search(it) or THREAD_COUNT.search(it)) for it in labels), 30),
+        "latest_labels": float(any(LATEST.search(label) for label in labels)),
+        "discussion_schema": float(bool(DISCUSSION_SCHEMA.search(types + document.linked_data))),
+    }
+
+
+def _direction(layout: Layout, dates: Sequence[When | None]) -> float:
+    """From -1 if the dates run backwards to 1 if they run forwards."""
+    moments = filter(None, (when and when.resolve(SOME_NOW, "dmy", layout.document.language) for when in dates))
+    steps = [(left < right) - (left > right) for left, right in pairwise(moments)]
+    return sum(steps) / (len(steps) + 1)
+
+
+def _scaled(value: float, large: float) -> float:
+    return min(math.log1p(value) / math.log1p(large), 1.3)
+
+
+def _share(flags: Sequence[bool]) -> float:
+    return sum(flags) / len(flags) if flags else 0.0

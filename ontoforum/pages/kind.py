@@ -1,0 +1,30 @@
+"""The page classifier: a softmax over layout features, whose weights are data in kind_weights.json."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+from typing import Literal
+
+Kind = Literal["index", "thread", "other"]
+KINDS: tuple[Kind, ...] = ("index", "thread", "other")
+WEIGHTS_FILE = "kind_weights.json"
+BIAS = "bias"
+
+
+def chances(features: Mapping[str, float]) -> dict[Kind, float]:
+    odds = {
+        kind: math.exp(weights[BIAS] + sum(weights.get(name, 0) * value for name, value in features.items()))
+        for kind, weights in _weights().items()
+    }
+    total = sum(odds.values())
+    return {kind: value / total for kind, value in odds.items()}
+
+
+@cache
+def _weights() -> dict[Kind, dict[str, float]]:
+    stored = json.loads(resources.files("ontoforum.pages").joinpath(WEIGHTS_FILE).read_text(encoding="utf-8"))
+    return {kind: stored[kind] for kind in KINDS}

@@ -1,0 +1,218 @@
+"""Link groups: links that stand in the same place in a page's rows and whose URLs are built alike."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.bylines import PROFILE_URL
+from ontoforum.pages.dates import find_dates
+from ontoforum.pages.layout import Layout
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, between
+from ontoforum.pages.pagers import is_pager_label
+from ontoforum.pages.records import Record, records_around
+from ontoforum.pages.urls import host_of, is_file, locator, skeleton, without_session
+from ontoforum.pages.vocabulary import BUTTONS, LATEST
+
+# The letters beside an id that say what it is the id of, as in thread-5.html, t5-title or title-t5.html.
+MARKER = re.compile(r"^([a-z]{1,12})[-_]?\d+(?![a-z]{2})|[-_]([a-z]{1,2})\d+(?:\.\w+)?$")
+HAS_NUMBER = re.compile(r"\d")
+WORD = re.compile(r"[a-z_]+", re.IGNORECASE)
+ABBREVIATED = ("...", "…")
+COMMON_SHARE = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+    label: str
+    element: Element
+    jumps: bool  # whether it leads to a place within its page
+
+
+@dataclass(slots=True)
+class LinkGroup:
+    place: str  # the tags that lead to the links; the same on every page with this layout
+    links: list[Link]
+    rows: list[Record]
+    dated: float  # the share of rows with a date
+    counted: float  # the share of rows with a number
+    in_margin: bool
+    score: float  # how much the links look like the titles of a listing
+
+    def surrounds(self, other: LinkGroup) -> bool:
+        """Whether the other group's links are merely more columns of this one's rows."""
+        return sum(self.row_of(link.element) is not None for link in other.links) > 0.5 * len(other.links)
+
+    def row_of(self, element: Element) -> Record | None:
+        return next((row for row in self.rows if row.start <= element.index < row.end), None)
+
+
+def titled_links(layout: Layout) -> list[Link]:
+    """The links to the site's own pages whose label could be a title."""
+    document, outline = layout.document, layout.outline
+    host = host_of(document.base)
+    links = []
+    for element in layout.links:
+        href = element.get("href")
+        label = outline.text(element) if element.last - element.first < 6 else _headline(layout, element)
+        if not label or href.startswith("#") or label.casefold() in BUTTONS or is_pager_label(label):
+            continue
+        url = document.absolute(href)
+        if url and host_of(url) == host and not _is_date(label):
+            url, jump, _ = without_session(url).partition("#")
+            if not is_file(url) and not is_action(url):
+                links.append(Link(url, label, element, bool(jump)))
+    return links
+
+
+def find_link_groups(layout: Layout, links: list[Link]) -> list[LinkGroup]:
+    """The groups, those first that most look like the titles of a listing."""
+    places: dict[int, str] = {}
+    columns: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
+    for link in links:
+        columns[_place_of(link.element, places), skeleton(locator(link.url))].append(link)
+    groups = [_group(layout, place, part) for (place, _), column in columns.items() for part in _split(column)]
+    groups.sort(key=lambda group: -group.score)
+    leading = groups[:8]
+    later = [group for group in leading if any(_comes_after(group, other) for other in leading)]
+    for group in later:
+        group.score *= 0.2
+    return sorted(groups, key=lambda group: -group.score)
+
+
+def _headline(layout: Layout, card: Element) -> str:
+    """A link may wrap a whole row. Its title is then its heading, or its first text."""
+    inner = layout.outline.elements[card.index : card.end]
+    heading = next((element for element in inner if element.tag in HEADINGS), None)
+    return layout.outline.text(heading) if heading else layout.outline.pieces[card.first].text
+
+
+def _is_date(label: str) -> bool:
+    return len(label) < 50 and any(len(date.text) > 0.75 * len(label) for date in find_dates(label))
+
+
+def _place_of(element: Element, known: dict[int, str]) -> str:
+    chain = []
+    place = ""
+    for part in element.lineage():
+        if part.index in known:
+            place = known[part.index]
+            break
+        chain.append(part)
+    for part in reversed(chain):
+        if part.tag == "td" and part.parent and len(part.parent.children) < 12:
+            place += f"/td{part.parent.children.index(part) - len(part.parent.children)}"
+        elif part.tag not in INLINE:
+            place += f"/{part.tag}"
+        known[part.index] = place
+    return place
+
+
+def _split(column: list[Link]) -> Iterator[list[Link]]:
+    """Part /topic/x from /user/y, but not /health/1-x from /cars/2-y where each board has only a few."""
+    signs = [_signs(link.url) for link in column]
+    for position in range(min(map(len, signs))):
+        times = Counter(sign[position] for sign in signs)
+        least = max(COMMON_SHARE * len(column), 1 if len(column) < 3 and position < len(signs[0]) - 1 else 2)
+        common = {value for value, count in times.items() if value and count >= least}
+        if common and len(times) > 1:
+            parts: defaultdict[Hashable, list[Link]] = defaultdict(list)
+            for link, sign in zip(column, signs, strict=True):
+                parts[sign[position] if sign[position] in common else None].append(link)
+            for part in parts.values():
+                yield from _split(part)
+            return
+    yield column
+
+
+def _signs(url: str) -> list[str]:
+    *folders, last = [part for part in re.split(r"[/?&;=,]", locator(url)) if part] or [""]
+    marker = MARKER.search(last)
+    return [folder if WORD.fullmatch(folder) else "" for folder in folders] + [marker[1] or marker[2] if marker else ""]
+
+
+def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
+    best: dict[str, Link] = {}
+    for link in column:
+        if link.url not in best or (best[link.url].jumps and not link.jumps):
+            best[link.url] = link
+    links = sorted(best.values(), key=lambda link: link.element.index)
+    elements = [link.element for link in links]
+    rows = _rows(layout, elements)
+    sample = rows[:: len(rows) // 10 + 1]
+    dated = fmean(bool(between(layout.stamps, row.start, row.end)) for row in sample)
+    counted = fmean(_has_count(layout, row) for row in sample)
+    in_margin = fmean(layout.outline.in_margin(row.pivot) for row in sample) > 0.5
+    score = sum(math.sqrt(min(len(label.encode()), 50)) for label in {link.label for link in links})
+    score *= (0.25 + 0.45 * dated + 0.3 * counted) * (0.2 if in_margin else 1) * (len(links) / len(column)) ** 0.5
+    score *= fmean(_title_likeness(row.pivot, link) for row, link in zip(rows, links, strict=True))
+    return LinkGroup(place, links, rows, dated, counted, in_margin, score)
+
+
+def _rows(layout: Layout, elements: list[Element]) -> list[Record]:
+    if len(elements) > 1 and all(left.end <= right.index for left, right in zip(elements, elements[1:], strict=False)):
+        return [_narrowed(layout, row) for row in records_around(elements)]
+    return [_lone_row(layout, element) for element in elements]
+
+
+def _narrowed(layout: Layout, row: Record) -> Record:
+    """A row that is alone in its table reaches over the table's heading, and over whatever stands before the next."""
+    for part in row.pivot.lineage():
+        if part.index < row.start:
+            break
+        if part.tag in ("tr", "li") and _is_whole_row(layout, part, row.pivot):
+            return Record(row.pivot, part.index, part.end)
+    return row
+
+
+def _lone_row(layout: Layout, element: Element) -> Record:
+    for part in element.lineage():
+        if element.depth - part.depth > 7 or part.last - part.first > 30:
+            break
+        if _is_whole_row(layout, part, element):
+            return Record(element, part.index, part.end)
+    return Record(element, element.index, element.end)
+
+
+def _is_whole_row(layout: Layout, part: Element, link: Element) -> bool:
+    return _has_count(layout, Record(link, part.index, part.end)) and bool(between(layout.stamps, part.index, part.end))
+
+
+def _has_count(layout: Layout, row: Record) -> bool:
+    pieces = layout.outline.pieces
+    start = layout.outline.elements[row.start].first
+    for number in range(start, min(start + 60, len(pieces))):
+        piece = pieces[number]
+        if piece.place >= row.end:
+            break
+        if len(piece.text) < 50 and HAS_NUMBER.search(piece.text) and number not in layout.dated_pieces:
+            if piece.element.link is None or piece.text[0].isdigit():
+                return True
+    return False
+
+
+def _title_likeness(element: Element, link: Link) -> float:
+    near = [part for part in element.lineage() if element.depth - part.depth < 3]
+    likeness = 0.4 if link.jumps else 1.0
+    if link.label.endswith(ABBREVIATED) or link.label[:3].lower() in ("re:", "aw:"):
+        likeness *= 0.5
+    if LATEST.search(" ".join([part.names for part in near]).replace("-", "").replace("_", "") + element.get("title")):
+        likeness *= 0.4
+    if PROFILE_URL.search(locator(link.url).rstrip("/").rpartition("/")[0] or locator(link.url)) and len(link.label) < 25:
+        likeness *= 0.3
+    return likeness * (1.3 if any(part.tag in HEADINGS for part in near) else 1)
+
+
+def _comes_after(group: LinkGroup, other: LinkGroup) -> bool:
+    """In a row, the title comes before the latest post, however much longer that one's label is."""
+    if other is group or other.score < 0.25 * group.score or len(other.links) < 0.8 * len(group.links):
+        return False
+    rows = [other.row_of(link.element) for link in group.links]
+    following = {row.start for row, link in zip(rows, group.links, strict=True) if row and row.pivot.index < link.element.index}
+    return len(following) > 0.7 * len(group.links)

@@ -1,0 +1,175 @@
+"""The page as a tree of plain objects, numbered in document order, on which layout is measured."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+INLINE = frozenset(
+    "a abbr acronym b bdi bdo big cite code del dfn em font i img ins kbd label mark nobr q s samp small span strike "
+    "strong sub sup time tt u var wbr".split()
+)
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+MARGIN_NAMES = re.compile(r"sidebar|side-bar|widget|related|similar|recommend|navbar|footer|cookie|modal", re.IGNORECASE)
+MARGIN_ROLES = frozenset(("navigation", "complementary", "contentinfo", "banner", "dialog", "menu"))
+
+
+def is_hidden(attributes: dict[str, str | None]) -> bool:
+    style = attributes.get("style")
+    return "hidden" in attributes or bool(style and HIDING_STYLE.search(style))
+
+
+class Element:
+    """`index` up to `end` are the numbers of the element and its descendants; `first` up to `last`, of its texts."""
+
+    __slots__ = (
+        "attributes",
+        "children",
+        "depth",
+        "end",
+        "first",
+        "index",
+        "last",
+        "link",
+        "node",
+        "parent",
+        "path",
+        "tag",
+    )
+
+    def __init__(self, node: LexborNode, tag: str, parent: Element | None, index: int, first: int) -> None:
+        self.node = node
+        self.tag = tag
+        self.attributes = node.attributes
+        self.parent = parent
+        self.children: list[Element] = []
+        self.index = self.end = index
+        self.first = self.last = first
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.path = 0  # equal for elements that are reached through the same tags
+        self.link: Element | None = self if tag == "a" and "href" in self.attributes else parent and parent.link
+
+    def get(self, name: str) -> str:
+        return self.attributes.get(name) or ""
+
+    @property
+    def place(self) -> int:
+        return self.index
+
+    @property
+    def names(self) -> str:
+        """What the markup calls the element."""
+        return f"{self.get('class')} {self.get('id')} {self.get('itemprop')}"
+
+    def holds(self, other: Element) -> bool:
+        return self.index <= other.index < self.end
+
+    def lineage(self) -> Iterator[Element]:
+        element: Element | None = self
+        while element:
+            yield element
+            element = element.parent
+
+    def common_ancestor(self, other: Element) -> Element:
+        element = self
+        while element.parent and not element.index <= other.index < element.end:
+            element = element.parent
+        return element
+
+    def branch_to(self, descendant: Element) -> Element:
+        """The child that holds the descendant."""
+        while descendant.parent and descendant.parent is not self and descendant is not self:
+            descendant = descendant.parent
+        return descendant
+
+
+@dataclass(slots=True)
+class Piece:
+    """One text node. Pieces with the same `run` read as one phrase: no line break or link edge is between them."""
+
+    text: str
+    element: Element
+    run: int
+    place: int  # the number of the last element that opened before it
+
+
+class Placed(Protocol):
+    @property
+    def place(self) -> int: ...
+
+
+P = TypeVar("P", bound=Placed)
+
+
+def between(things: Sequence[P], start: int, end: int) -> Sequence[P]:
+    """Those of the things, which are in document order, that stand among the elements from start up to end."""
+    return things[bisect_left(things, start, key=_place) : bisect_left(things, end, key=_place)]
+
+
+def _place(thing: Placed) -> int:
+    return thing.place
+
+
+class Outline:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self.elements: list[Element] = []
+        self.pieces: list[Piece] = []
+        self._margins: dict[int, bool] = {}
+        root = tree.body or tree.root
+        if root is not None:
+            self._read(root)
+
+    def text(self, element: Element) -> str:
+        return " ".join([piece.text for piece in self.pieces[element.first : element.last]])
+
+    def in_margin(self, element: Element) -> bool:
+        """Whether the element is in a menu, a sidebar or the like. A wrapper of most of the page is none of these."""
+        chain = []
+        verdict = False
+        for ancestor in element.lineage():
+            if ancestor.index in self._margins:
+                verdict = self._margins[ancestor.index]
+                break
+            chain.append(ancestor)
+        for ancestor in reversed(chain):
+            verdict = self._margins[ancestor.index] = verdict or self._is_margin(ancestor)
+        return verdict
+
+    def _is_margin(self, element: Element) -> bool:
+        if element.tag in ("nav", "aside", "footer") or element.get("role") in MARGIN_ROLES:
+            return element.last - element.first < 0.7 * len(self.pieces)
+        return element.last - element.first < 0.4 * len(self.pieces) and bool(MARGIN_NAMES.search(element.names))
+
+    def _read(self, root: LexborNode) -> None:
+        elements, pieces = self.elements, self.pieces
+        paths: dict[tuple[int, str], int] = {}
+        top = Element(root, "body", None, 0, 0)
+        elements.append(top)
+        run = 0
+        node = root.first_child
+        while True:
+            if node is None:
+                top.end, top.last = len(elements), len(pieces)
+                if top.parent is None:
+                    return
+                run += top.tag not in INLINE or top.tag == "a"
+                node, top = top.node.next, top.parent
+            elif (tag := node.tag) == "-text":
+                if words := (node.text_content or "").split():
+                    pieces.append(Piece(" ".join(words), top, run, len(elements) - 1))
+                node = node.next
+            elif not tag or tag[0] == "-":
+                node = node.next
+            else:
+                element = Element(node, tag, top, len(elements), len(pieces))
+                element.path = paths.setdefault((top.path, tag), len(paths) + 1)
+                top.children.append(element)
+                elements.append(element)
+                run += tag not in INLINE or tag == "a"
+                node, top = node.first_child, element

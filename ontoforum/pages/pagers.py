@@ -1,0 +1,89 @@
+"""Links to the other pages of a board or a thread: a row of numbers, a lone "next", or a link in the head."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.document import Document, text_of
+from ontoforum.pages.urls import address, host_of, repeats_itself, without_session
+from ontoforum.pages.vocabulary import NEXT, NEXT_ARROWS
+
+PAGE_NUMBER = re.compile(r"\W{0,2}(?:page|seite|página|pagina|стр\.?|第)? ?(\d{1,6}) ?[页頁]?\W{0,2}", re.IGNORECASE)
+PAGER_NAMES = re.compile(r"pag(?:er|in|e[_-]?(?:nav|link|list))|pages\b", re.IGNORECASE)
+NEXT_NAMES = re.compile(r"(?<![a-z])next(?![a-z])|next[_-]?page", re.IGNORECASE)
+ARROWS_AND_DOTS = " <>«»‹›→←▶►❯⟩〉＞▸⇒.…()[]-"
+SKIPPING_ARROWS = ("»", ">>")
+
+
+@dataclass(frozen=True, slots=True)
+class PagerLink:
+    url: str
+    number: int | None  # the page number in its label; None for a "next" link
+    strength: int  # how surely it belongs to a pager, from 1 to 3
+    node: LexborNode
+
+
+def is_pager_label(label: str) -> bool:
+    if len(label) > 20:
+        return False
+    return label in NEXT_ARROWS or (len(label) < 4 and label.isdigit()) or label.strip(ARROWS_AND_DOTS).casefold() in NEXT
+
+
+def find_pager_links(document: Document) -> list[PagerLink]:
+    """Every link that is labelled as a page number or as the next page. Not all of them page this page."""
+    found = []
+    for node in document.tree.css('a[href], link[rel~="next"][href]'):
+        attributes = node.attributes
+        href = attributes["href"] or ""
+        if not href or href[0] == "#":
+            continue
+        label = text_of(node)
+        if len(label) > 40:
+            continue
+        number = PAGE_NUMBER.fullmatch(label) if label and label[0] != "#" else None
+        strength = _number_strength(node) if number else _next_strength(node, attributes, label)
+        url = document.absolute(href) if strength else None
+        if url and host_of(url) == host_of(document.base):
+            url = without_session(url).partition("#")[0]
+            if address(url) != address(document.url) and not is_action(url) and not repeats_itself(url):
+                found.append(PagerLink(url, int(number[1]) if number else None, strength, node))
+    return found
+
+
+def _number_strength(node: LexborNode) -> int:
+    if "next" in (node.attributes.get("rel") or "") or _in_named_pager(node):
+        return 3
+    return 1 if "#" in (node.attributes.get("href") or "") else 2
+
+
+def _next_strength(node: LexborNode, attributes: dict[str, str | None], label: str) -> int:
+    if "next" in (attributes.get("rel") or "").split():
+        return 3
+    if label.strip(ARROWS_AND_DOTS).casefold() in NEXT:
+        return 2
+    if label and label not in NEXT_ARROWS:
+        return 0
+    inner = node.css_first("img, i, span")
+    described = [attributes] if inner is None else [attributes, inner.attributes]
+    for part in described:
+        words = part.get("title") or part.get("aria-label") or part.get("alt") or ""
+        if words.strip(ARROWS_AND_DOTS).casefold() in NEXT or words in NEXT_ARROWS:
+            return 2
+        if NEXT_NAMES.search(f"{part.get('class')} {part.get('src')}"):
+            return 2
+    return 0 if not label else 1 if label in SKIPPING_ARROWS else 2
+
+
+def _in_named_pager(node: LexborNode) -> bool:
+    part: LexborNode | None = node
+    for _ in range(4):
+        if part is None or not part.is_element_node:
+            break
+        if PAGER_NAMES.search(part.attributes.get("class") or ""):
+            return True
+        part = part.parent
+    return False

@@ -1,0 +1,107 @@
+"""What a site calls each post: its permalink and its number."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborNode
+
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.document import Document, letters
+from ontoforum.pages.layout import DIGITS, Layout
+from ontoforum.pages.outline import Element
+from ontoforum.pages.records import Record
+from ontoforum.pages.stamps import Stamp
+from ontoforum.pages.urls import host_of, locator, without_session
+
+POST_LABEL = re.compile(r"(?:#|№|No\.?) ?[\d,]*|¶|permalink|link", re.IGNORECASE)
+NOT_A_POST = re.compile(r"user|author|avatar|member|uid|gpt|(?<![a-z])ads?(?![a-z])", re.IGNORECASE)
+HASH = re.compile(r"(?<![0-9a-z])(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{6,}$")
+
+
+def choose_permalinks(layout: Layout, records: Sequence[Record], stamps: Sequence[Stamp | None]) -> list[Element | None]:
+    links = [[link for link in layout.links_in(record) if not record.pivot.holds(link)] for record in records]
+    times = Counter(href for own in links for href in {link.get("href") for link in own})
+    chosen: list[Element | None] = []
+    for record, own, stamp in zip(records, links, stamps, strict=True):
+        anchors = {_anchor_name(part.node) for part in layout.outline.elements[max(record.start - 2, 0) : record.end]}
+        scored = [
+            (_permalink_score(layout, link, stamp, anchors), link) for link in own if times[link.get("href")] == 1
+        ]
+        score, link = max(scored, key=lambda pair: pair[0], default=(0, None))
+        chosen.append(link if score >= 2 else None)
+    return chosen
+
+
+def choose_anchors(layout: Layout, records: Sequence[Record]) -> list[Element | None]:
+    """The elements whose ids name the posts: of those that are named alike in every record, the longest numbers."""
+    columns: defaultdict[str, dict[int, Element]] = defaultdict(dict)
+    elements = layout.outline.elements
+    for number, record in enumerate(records):
+        earlier = records[number - 1].pivot if number else None
+        around = [part for part in record.pivot.lineage() if not (earlier and part.holds(earlier))]
+        around = around[: 8 if len(records) > 1 else 1 + sum(part.index >= record.start for part in around)]
+        marker = [part for part in elements[max(record.start - 1, 0) : record.start] if part.tag == "a"]
+        for part in [*around, *marker, *elements[record.start : record.pivot.index]]:
+            if _names_a_post(part):
+                name = _anchor_name(part.node)
+                columns[name.replace(_token(name) or "", "")].setdefault(number, part)
+
+    def merit(column: dict[int, Element]) -> tuple[int, int]:
+        tokens = [_token(_anchor_name(part.node)) or "" for part in column.values()]
+        return len(set(tokens)), min(map(len, tokens))
+
+    ranked = sorted(columns.values(), key=merit, reverse=True)
+    usable = [column for column in ranked[:3] if merit(column)[0] == len(column)]
+    return [next((column[number] for column in usable if number in column), None) for number in range(len(records))]
+
+
+def identify(document: Document, link: LexborNode | None, anchor: LexborNode | None) -> tuple[str, str | None]:
+    """A post's URL, and the site's own number for it."""
+    name = _anchor_name(anchor) if anchor is not None else ""
+    page = without_session(document.url).partition("#")[0]
+    url = document.absolute(link.attributes.get("href")) if link is not None else None
+    if url is None:
+        return (f"{page}#{name}" if name else page), _token(name)
+    url = without_session(url)
+    if number := _token(url.partition("#")[2]):
+        return url, number
+    numbers = DIGITS.findall(locator(url))
+    if _token(name) in numbers or locator(page).startswith(locator(url)):
+        return url, _token(name)
+    fresh = list(Counter(numbers) - Counter(DIGITS.findall(locator(page)))) or numbers
+    return url, max(reversed(fresh), key=len, default=_token(name))
+
+
+def _permalink_score(layout: Layout, link: Element, stamp: Stamp | None, anchors: set[str]) -> float:
+    href = link.get("href")
+    url = layout.document.absolute(href)
+    if url is None or href == "#" or host_of(url) != host_of(layout.document.base) or is_action(url):
+        return 0
+    fragment = href.partition("#")[2]
+    score = 2.5 * bool(fragment and fragment in anchors and _token(fragment))
+    label = layout.outline.text(link)
+    score += 2 * bool(POST_LABEL.fullmatch(label))
+    score += 2 * bool(_token(fragment) and label and letters(label).endswith(letters(layout.document.heading)))
+    score += 2 * bool(stamp and link.holds(stamp.element))
+    score += 2 * bool("bookmark" in link.get("rel") or "permalink" in link.names.lower())
+    return score - 0.2 * href.startswith("#")
+
+
+def _names_a_post(element: Element) -> bool:
+    name = _anchor_name(element.node) if element.attributes else ""
+    return bool(name and _token(name) and not NOT_A_POST.search(name))
+
+
+def _anchor_name(node: LexborNode) -> str:
+    attributes = node.attributes
+    return attributes.get("id") or (attributes.get("name") if node.tag == "a" else None) or ""
+
+
+def _token(name: str) -> str | None:
+    """The part of an anchor's name that tells posts apart."""
+    if (found := HASH.search(name)) and not re.fullmatch(r"[a-z]+\d+", found[0]):
+        return found[0]
+    return max(reversed(DIGITS.findall(name)), key=len, default=None)

@@ -1,0 +1,164 @@
+"""Posts: the parts of the page that make one up, and reading them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from ontoforum.pages.bodies import Column
+from ontoforum.pages.body import Quote, read_body
+from ontoforum.pages.bylines import Name, choose_authors, choose_dates
+from ontoforum.pages.credits import bare_name
+from ontoforum.pages.dates import DateOrder, DateText
+from ontoforum.pages.document import Document, fold, letters
+from ontoforum.pages.layout import DIGITS, Layout
+from ontoforum.pages.outline import HEADINGS, INLINE, Element
+from ontoforum.pages.permalinks import choose_anchors, choose_permalinks, identify
+from ontoforum.pages.stamps import Stamp, When
+
+INDENT = re.compile(r"(?:margin|padding)-(?:left|inline-start)\s*:\s*(\d+)")
+LEVEL = re.compile(r"(?:depth|level|indent)[-_]?(\d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    text: str
+    quotes: tuple[Quote, ...]
+    author: str | None
+    date: str | None
+    date_text: str | None
+    url: str
+    html: str = field(repr=False)
+    key: str | None = field(repr=False)  # the site's own number for the post
+    parent: int | None = field(repr=False)  # the place on the page of the post under which it is indented
+
+
+@dataclass(slots=True)
+class PostParts:
+    """Where one post is on the page, whether analysis or a template found it."""
+
+    body: LexborNode
+    author: str | None = None
+    when: When | None = None
+    author_node: LexborNode | None = None
+    date_node: LexborNode | None = None
+    link: LexborNode | None = None
+    anchor: LexborNode | None = None
+    foreign: list[LexborNode] = field(default_factory=list)  # nodes in the body that are not the author's words
+
+
+def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
+    parts = []
+    for column in columns:
+        records = column.records
+        authors = choose_authors(layout, records)
+        stamps = choose_dates(layout, records, authors)
+        links = choose_permalinks(layout, records, stamps)
+        anchors = choose_anchors(layout, records)
+        recurring = _recurring_parts(layout, [record.pivot for record in records])
+        for record, author, stamp, link, anchor in zip(records, authors, stamps, links, anchors, strict=True):
+            body = record.pivot
+            if len(records) > 2 and not (author or stamp):
+                continue  # an advertisement or a column heading, dressed like a post
+            foreign = [part.node for part in recurring if body.holds(part)]
+            foreign += _byline_in_body(layout, body, author, stamp)
+            nodes = [part and part.node for part in (author and author.element, stamp and stamp.element, link, anchor)]
+            parts.append(PostParts(body.node, author and author.text, stamp and stamp.when, *nodes, foreign))
+    return parts
+
+
+def written_dates(parts: Iterable[PostParts]) -> list[DateText]:
+    """The dates in words on which the order of day and month can be judged."""
+    return [date for part in parts if part.when for date in (part.when.words, part.when.tooltip) if date]
+
+
+def read_posts(document: Document, parts: Sequence[PostParts], order: DateOrder | None) -> list[Post]:
+    posts: list[Post] = []
+    for part, parent in zip(parts, _parents(parts), strict=True):
+        body = read_body(part.body, {node.mem_id for node in part.foreign})
+        url, key = identify(document, part.link, part.anchor)
+        date = part.when and part.when.resolve(document.fetched_at, order, document.language)
+        html = (part.body.inner_html or "").strip()
+        date_text = part.when and part.when.text
+        posts.append(Post(body.text, body.quotes, part.author, date, date_text, url, html, key, parent))
+    return posts
+
+
+def _byline_in_body(layout: Layout, body: Element, author: Name | None, stamp: Stamp | None) -> list[LexborNode]:
+    """Where a post has no element for its text alone, its byline and heading have to be cut out."""
+    marks = [mark.element for mark in (author, stamp) if mark and body.holds(mark.element)]
+    title = letters(layout.document.heading)
+    cut = [body.branch_to(mark) for mark in marks if mark is not body]
+    cut = [part if len(layout.outline.text(part)) < 200 else marks[0] for part in cut]
+    nodes = [part.node for part in cut]
+    for child in body.children[:3]:
+        opens = child.first == body.first or (marks and child.first <= body.first + 6)
+        if opens and (child.tag in HEADINGS or marks) and title and letters(layout.outline.text(child)).endswith(title):
+            if child.last - child.first < body.last - body.first:
+                nodes.append(child.node)
+    if marks:
+        last = max([part.index for part in cut if sum(layout.prose[body.first : part.first]) < 10], default=0)
+        nodes += [child.node for child in body.children if child.index < last]
+        nodes += loose_byline(body.node, author and author.text, stamp and stamp.when)
+    return nodes
+
+
+def loose_byline(body: LexborNode, author: str | None, when: When | None) -> list[LexborNode]:
+    """The bare texts at either end of a body that are only its date, its author, or the small words between them."""
+    texts = [(node, fold(node.text_content)) for node in body.iter(include_text=True) if node.tag == "-text"]
+    texts = [(node, text) for node, text in texts if text]
+    shown = when and when.text
+    return [
+        node
+        for node, text in texts[:3] + texts[3:][-1:]
+        if (len(text) < 20 or (shown and shown in text and len(text) < len(shown) + 50))
+        and bare_name(text) in ("", author)
+        and len(texts) + bool(body.css_first("p")) > 1
+    ]
+
+
+def _recurring_parts(layout: Layout, bodies: list[Element]) -> list[Element]:
+    """Boxes that say the same in nearly every post, such as buttons, belong to the software."""
+    if len(bodies) < 2:
+        return []
+    boxes = [
+        ((child.tag, child.get("class"), DIGITS.sub("", layout.outline.text(child))), child)
+        for body in bodies
+        for child in body.children
+        if child.get("class") and child.tag != "blockquote" and 0 < child.last - child.first < body.last - body.first
+        if child.tag not in INLINE or child.last == body.last
+    ]
+    times = Counter(form for form, _ in boxes)
+    return [child for form, child in boxes if times[form] >= max(2, 0.8 * len(bodies)) and len(form[2]) < 120]
+
+
+def _parents(parts: Sequence[PostParts]) -> list[int | None]:
+    """For each post, the one under which it is indented."""
+    levels = [_level(part.body) for part in parts] if len(parts) > 1 else []
+    parents: list[int | None] = [None] * len(parts)
+    # An opening post that stands apart from all the others has markup of its own; it is not what they are indented in.
+    apart = bool(levels) and levels[0] < min(levels[1:])
+    trail: list[int] = []
+    for place in range(apart, len(levels)):
+        while trail and levels[trail[-1]] >= levels[place]:
+            trail.pop()
+        parents[place] = trail[-1] if trail else None
+        trail.append(place)
+    return parents
+
+
+def _level(body: LexborNode) -> tuple[int, int]:
+    """How deep a post is in the markup, and how far its style moves it in."""
+    depth = indent = 0
+    node: LexborNode | None = body
+    while node is not None:
+        if depth < 5 and node.is_element_node:
+            attributes = node.attributes
+            found = INDENT.search(attributes.get("style") or "") or LEVEL.search(attributes.get("class") or "")
+            indent += int(found[1][:4]) if found else 0
+        depth, node = depth + 1, node.parent
+    return depth, indent

@@ -1,0 +1,136 @@
+"""What a listing's row advertises about its board or thread: counts, the latest activity, and whether it is pinned."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ontoforum.pages.layout import Layout
+from ontoforum.pages.outline import Piece, between
+from ontoforum.pages.records import Record
+from ontoforum.pages.stamps import When
+from ontoforum.pages.vocabulary import LATEST, OTHER_COUNT, PINNED, POST_COUNT, REPLY_COUNT, THREAD_COUNT
+
+NUMBER = re.compile(r"(?<![\w#.,])(\d{1,3}(?:[.,\s]\d{3})+(?!\d)|\d+(?:[.,]\d{1,2}(?= ?[kKM]\b))?)(?: ?([kKM])\b)?(?![a-z.]\w)")
+MEANINGS = (("other", OTHER_COUNT), ("replies", REPLY_COUNT), ("threads", THREAD_COUNT), ("posts", POST_COUNT))
+SCALES = {None: 1, "k": 1000, "K": 1000, "M": 1_000_000}
+LONGEST_COUNT_TEXT = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Advertised:
+    threads: int | None
+    posts: int | None
+    replies: int | None
+    numbers: tuple[int, ...]  # those whose meaning the page does not give
+    dates: tuple[When, ...]
+    pinned: bool
+
+
+def read_rows(layout: Layout, rows: Sequence[Record]) -> list[Advertised]:
+    headings = _column_headings(layout, rows[0]) if rows else []
+    return [_read_row(layout, row, headings) for row in rows]
+
+
+def _read_row(layout: Layout, row: Record, headings: list[str]) -> Advertised:
+    counts: dict[str, int] = {}
+    bare = []
+    for meaning, number in _numbers(layout, row):
+        if meaning:
+            counts.setdefault(meaning, number)
+        else:
+            bare.append(number)
+    unused = [heading for heading in headings if heading not in counts or heading == "other"]
+    if bare and len(unused) >= len(bare) - 1 and unused:
+        # The title's column may be headed "Topic", and a row may start with a number that is no count.
+        for heading, number in zip(reversed(unused), reversed(bare), strict=False):
+            counts.setdefault(heading, number)
+    elements = layout.outline.elements[row.start : min(row.end, row.start + 80)]
+    shown = [part for part in elements if part.attributes and "hidden" not in part.get("class").split()]
+    pinned = PINNED.search(" ".join([f"{part.get('class')} {part.get('alt')} {part.get('title')}" for part in shown]))
+    pinned = pinned or any(PINNED.match(piece.text) and len(piece.text) < 16 for piece in _pieces(layout, row)[:4])
+    dates = tuple(stamp.when for stamp in between(layout.stamps, row.start, row.end))
+    return Advertised(counts.get("threads"), counts.get("posts"), counts.get("replies"), tuple(bare), dates, bool(pinned))
+
+
+def _pieces(layout: Layout, row: Record) -> Sequence[Piece]:
+    return between(layout.outline.pieces, row.start, row.end)
+
+
+def _numbers(layout: Layout, row: Record) -> Iterator[tuple[str | None, int]]:
+    first = layout.outline.elements[row.start].first
+    pieces = _pieces(layout, row)
+    for offset, piece in enumerate(pieces):
+        text, link = piece.text, piece.element.link
+        if len(text) > LONGEST_COUNT_TEXT or first + offset in layout.dated_pieces or link is row.pivot:
+            continue
+        found = list(NUMBER.finditer(text))
+        if link and found and not (text == found[0][0] and _is_alone_in_cell(piece)) and not _meaning(text):
+            continue
+        label_first = bool(found) and bool(_meaning(text[: found[0].start()]))
+        for place, number in enumerate(found):
+            before = text[found[place - 1].end() if place else 0 : number.start()]
+            after = text[number.end() : found[place + 1].start() if place + 1 < len(found) else None]
+            meaning = _meaning(before if label_first else after)
+            if meaning or text == number[0]:
+                yield meaning or _meaning_nearby(pieces, offset), _value(number)
+
+
+def _is_alone_in_cell(piece: Piece) -> bool:
+    """A linked count, as opposed to a page number."""
+    cell = piece.element.link.parent if piece.element.link else None
+    return cell is not None and cell.last - cell.first == 1 and cell.tag in ("td", "dd", "div")
+
+
+def _meaning_nearby(pieces: Sequence[Piece], offset: int) -> str | None:
+    """A bare number is named by the one other text in its box, by a label before it, or by its markup."""
+    piece = pieces[offset]
+    own = piece.element.first if piece.element.last - piece.element.first == 1 else None
+    for part in piece.element.lineage():
+        size = part.last - part.first
+        if size > 2 or piece.element.depth - part.depth > 2:
+            break
+        if size == 2:
+            leads = part.first == own if own is not None else offset + 1 < len(pieces) and part.holds(pieces[offset + 1].element)
+            other = offset + 1 if leads else offset - 1
+            if 0 <= other < len(pieces) and (meaning := _meaning(pieces[other].text)):
+                return meaning
+            break
+    if offset and pieces[offset - 1].text.endswith((":", "：")) and (meaning := _meaning(pieces[offset - 1].text)):
+        return meaning
+    for neighbour in pieces[offset + 1 : offset + 2]:
+        if neighbour.run == piece.run and (meaning := _meaning(neighbour.text)):
+            return meaning
+    for part in piece.element.lineage():
+        if part.last - part.first > 1:
+            break
+        if meaning := _meaning(part.get("title")) or _meaning(part.get("class").rpartition("topic-")[2][-24:]):
+            return meaning
+    return None
+
+
+def _column_headings(layout: Layout, first_row: Record) -> list[str]:
+    """The meanings of the count columns, from the labels just above the first row."""
+    start = layout.outline.elements[first_row.start].first
+    labels = [piece.text for piece in layout.outline.pieces[max(start - 12, 0) : start + 6] if piece.place < first_row.pivot.index]
+    meanings: list[str] = []
+    misses = 0
+    for label in reversed(labels):
+        meaning = _meaning(label) if len(label) < 20 and not re.search(r"\d", label) else None
+        if meaning and (meaning == "other" or meaning not in meanings):
+            meanings.insert(0, meaning)
+        elif meanings and (misses := misses + 1) > 1:
+            break
+    return meanings
+
+
+def _meaning(label: str) -> str | None:
+    if not label or len(label) > 40 or LATEST.search(label):
+        return None
+    return next((meaning for meaning, words in MEANINGS if words.search(label)), None)
+
+
+def _value(number: re.Match[str]) -> int:
+    whole, fraction = re.split(r"[.,](?=\d{1,2}$)|$", number[1], maxsplit=1)
+    return round(float(re.sub(r"\D", "", whole)[:15] + "." + fraction) * SCALES[number[2]])

@@ -1,0 +1,156 @@
+"""Where a page shows dates: in words, in attributes meant for machines, or both."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+
+from selectolax.lexbor import LexborNode
+
+from ontoforum.pages.dates import DateOrder, DateText, find_dates, parse_machine_date
+from ontoforum.pages.document import fold
+from ontoforum.pages.outline import Element, Outline, Piece
+from ontoforum.pages.vocabulary import EDITED, JOINED
+
+LONGEST_DATE_LINE = 160
+MACHINE_ATTRIBUTES = ("datetime", "date", "title")
+OTHER_DATE_MARKUP = re.compile(r"join|regist|edit(?!able)|modif|updated|signatur|last-?(?:seen|activ|visit)", re.IGNORECASE)
+DATED_DATA = ("time", "date", "created", "posted", "epoch")
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    """A date as a page gives it: the words, a fuller form in a tooltip, and a form for machines."""
+
+    words: DateText | None = None
+    tooltip: DateText | None = None
+    machine: str | None = None
+
+    @property
+    def text(self) -> str | None:
+        shown = self.words or self.tooltip
+        return shown.text if shown else None
+
+    @property
+    def has_time(self) -> bool:
+        return "T" in (self.machine or "") or any(date and date.has_time for date in (self.words, self.tooltip))
+
+    def resolve(self, now: datetime | None, order: DateOrder | None, language: str | None) -> str | None:
+        if self.machine:
+            return self.machine
+        readings = (date.resolve(now, order, language) for date in (self.tooltip, self.words) if date)
+        return next(filter(None, readings), None)
+
+
+@dataclass(slots=True)
+class Stamp:
+    element: Element
+    place: int
+    when: When
+    label: str  # the words just before it
+    pieces: range  # the texts that show it
+    spare: int  # how much other text shares its phrase
+    is_other: bool = False  # it says when somebody joined, edited or last replied
+
+
+def find_stamps(outline: Outline) -> list[Stamp]:
+    stamps = list(_written_stamps(outline))
+    shown = {stamp.element.index: stamp for stamp in stamps}
+    for element in outline.elements:
+        if element.attributes and element.last - element.first <= 3 and (hidden := _in_attributes(element.attributes)):
+            inner = next((shown[index] for index in range(element.index, element.end) if index in shown), None)
+            if inner and not (inner.when.machine and not hidden.machine):
+                inner.element, inner.when = element, When(inner.when.words, hidden.tooltip, hidden.machine)
+            elif not inner and (hidden.machine or element.last - element.first <= 1) and element.tag != "img":
+                label = "" if element.tag == "meta" else _label_before(outline, element.first)
+                stamps.append(Stamp(element, element.index, hidden, label, range(element.first, element.last), 0))
+    for stamp in stamps:
+        stamp.is_other = is_other_date(stamp.label) or _is_marked_as_other(outline, stamp.element)
+    return sorted(stamps, key=attrgetter("place"))
+
+
+def when_in(node: LexborNode) -> When | None:
+    """The date that one element gives, passing over any that its text calls a date of joining or editing."""
+    text = fold(node.text(separator=" "))
+    words, start = None, 0
+    for date in find_dates(text[: 2 * LONGEST_DATE_LINE]):
+        if not is_other_date(text[start : date.start]) and (words is None or (words.weak and not date.weak)):
+            words = date
+        start = date.end
+    hidden = _in_attributes(node.attributes)
+    if hidden:
+        return When(words, hidden.tooltip, hidden.machine)
+    return When(words) if words else None
+
+
+def is_other_date(label: str) -> bool:
+    return bool(JOINED.search(label[-30:]) or EDITED.search(label[-60:]))
+
+
+def _is_marked_as_other(outline: Outline, element: Element) -> bool:
+    near = [part for part in element.lineage() if element.depth - part.depth <= 2 and part.last - part.first <= 4]
+    if any(OTHER_DATE_MARKUP.search(part.names.replace("dateModified", "")) for part in near):
+        return True
+    icons = outline.elements[max(element.index - 3, 0) : element.index + 1]
+    return any(part.first == element.first and is_other_date(part.get("title")) for part in icons if part.attributes)
+
+
+def _written_stamps(outline: Outline) -> Iterator[Stamp]:
+    number = 0
+    for _, group in groupby(outline.pieces, attrgetter("run")):
+        run = list(group)
+        text = run[0].text if len(run) == 1 else " ".join([piece.text for piece in run])
+        if len(text) <= LONGEST_DATE_LINE:
+            start = 0
+            for date in find_dates(text):
+                first, last = _pieces_showing(run, date)
+                label = text[start : date.start].strip()
+                if len(label) < 5 and not start:
+                    label = f"{_label_before(outline, number)} {label}"
+                element = run[first].element.common_ancestor(run[last].element)
+                shown = range(number + first, number + last + 1)
+                yield Stamp(element, run[first].place, When(date), label, shown, len(text) - len(date.text))
+                start = date.end
+        number += len(run)
+
+
+def _label_before(outline: Outline, number: int) -> str:
+    """The text before a given one, if it can be a label. A title or a name is none, but may follow one."""
+    earlier = outline.pieces[max(number - 2, 0) : number]
+    if len(earlier) == 2 and earlier[1].element.link and EDITED.search(earlier[0].text[-25:]) and len(earlier[0].text) < 40:
+        return "" if earlier[0].element.link else earlier[0].text
+    return earlier[-1].text if earlier and not earlier[-1].element.link and len(earlier[-1].text.split()) <= 3 else ""
+
+
+def _pieces_showing(run: list[Piece], date: DateText) -> tuple[int, int]:
+    touched, offset = [], 0
+    for number, piece in enumerate(run):
+        if offset < date.end and date.start < offset + len(piece.text):
+            touched.append(number)
+        offset += len(piece.text) + 1
+    return touched[0], touched[-1]
+
+
+def _in_attributes(attributes: Mapping[str, str | None]) -> When | None:
+    machine = tooltip = None
+    for name, value in attributes.items():
+        if not value or name == "class" or name == "href" or not 6 <= len(value) <= 60:
+            continue
+        if name == "title" and value.isdigit():
+            continue
+        if (
+            name in MACHINE_ATTRIBUTES
+            or (name == "content" and "date" in (attributes.get("itemprop") or "").lower())
+            or (name.startswith("data-") and any(word in name for word in DATED_DATA))
+        ):
+            if parsed := parse_machine_date(value):
+                machine = parsed if name == "datetime" else machine or parsed
+            elif name in MACHINE_ATTRIBUTES:
+                dates = find_dates(fold(value))
+                if dates and not dates[0].weak and len(dates[0].text) > 0.7 * len(value):
+                    tooltip = dates[0]
+    return When(None, tooltip, machine) if machine or tooltip else None

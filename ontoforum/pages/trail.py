@@ -1,0 +1,78 @@
+"""The breadcrumb trail: the pages above this one, from the top down."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from ontoforum.pages.document import Document, fold, text_of
+from ontoforum.pages.pagers import is_pager_label
+from ontoforum.pages.urls import without_session
+from ontoforum.pages.vocabulary import TRAIL_MARKS
+
+MARKED_TRAILS = ':is([itemtype*="BreadcrumbList"], [class*="crumb" i], [id*="crumb" i], [aria-label*="crumb" i])'
+POINTING_MARKS = TRAIL_MARKS - set("|")
+LONGEST_TRAIL = 9
+
+
+@dataclass(frozen=True, slots=True)
+class Crumb:
+    url: str
+    label: str
+
+
+def find_trail(document: Document) -> list[Crumb]:
+    marked = [_crumbs(document, _trail_around(node)) for node in document.tree.css(MARKED_TRAILS)[:12]]
+    if trail := max((crumbs for crumbs in marked if len(crumbs) <= LONGEST_TRAIL), key=len, default=[]):
+        return trail
+    return _unmarked_trail(document)
+
+
+def _trail_around(node: LexborNode) -> LexborNode:
+    """Sometimes each crumb is marked, and not the trail."""
+    return node.parent if node.tag in ("a", "li") and node.parent is not None else node
+
+
+def _unmarked_trail(document: Document) -> list[Crumb]:
+    """Links with nothing but arrows between them."""
+    trail: list[LexborNode] = []
+    best: list[LexborNode] = []
+    pointed = False
+    body = document.tree.body
+    for count, node in enumerate(body.traverse(include_text=True) if body is not None else ()):
+        if node.tag == "a" and text_of(node) and "href" in node.attributes:
+            trail = [*trail, node] if pointed else [node]
+            pointed = False
+            if 1 < len(trail) <= LONGEST_TRAIL and len(trail) > len(best):
+                best = trail
+        elif node.tag == "-text" and (text := fold(node.text_content)) and not (trail and _is_inside(node, trail[-1])):
+            pointed = bool(trail) and (set(text) <= POINTING_MARKS or text == "->")
+            if not best and trail and len(text) > 1 and text[0] in "»>›→►" and text[1] == " ":
+                best = trail
+            elif pointed and not best and text in "»>›→►":
+                best = trail
+            trail = trail if pointed else []
+        if count > 3000 or (best and trail is not best and len(best) > 1):
+            break
+    return [crumb for node in best for crumb in _crumbs(document, node)]
+
+
+def _is_inside(node: LexborNode, link: LexborNode) -> bool:
+    part = node.parent
+    for _ in range(4):
+        if part is None or part.mem_id == link.mem_id:
+            return part is not None
+        part = part.parent
+    return False
+
+
+def _crumbs(document: Document, node: LexborNode) -> list[Crumb]:
+    crumbs: dict[str, Crumb] = {}
+    for link in node.css("a[href]"):
+        href, label = link.attributes["href"] or "", text_of(link)
+        url = None if href.startswith("#") or is_pager_label(label) else document.absolute(href)
+        if url:
+            url = without_session(url).partition("#")[0]
+            crumbs.setdefault(url, Crumb(url, label))
+    return list(crumbs.values())

@@ -1,0 +1,106 @@
+"""Comparing URLs. They are requested as written, and reduced only here."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote
+
+PARTS = re.compile(r"(?P<scheme>https?)://(?:[^/?#@]*@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?", re.I)
+# A session is a well-known name, or a short name with a long random value. `sid=12` may well be a section.
+SESSION = re.compile(
+    r"(?<=[?&;])(?:(?:phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|sess(?:ion)?_?(?:id|hash|key)|utm_\w+|fbclid|gclid)"
+    r"=[^&;#?]*|(?:s|\w{0,12}sid|sess\w{0,6})=[0-9a-z,-]{16,128}(?![^&;#?]))[&;]?",
+    re.IGNORECASE,
+)
+LOOSE_ENDS = re.compile(r"[?&;]+(?=#|$)|;(?=\?)|(?<=\?)[&;]+")
+DEFAULT_PAGE = re.compile(r"/(?:index|default)\.(?:php\d?|html?|aspx?|jsp|cgi|pl)$", re.IGNORECASE)
+DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+FILE = re.compile(
+    r"[.=](?:jpe?g|png|gif|webp|svg|ico|bmp|pdf|zip|rar|7z|gz|mp[34]|avi|mov|docx?|xlsx?|exe|css|js|json|xml|rss2?|atom)"
+    r"(?:[?&]|$)|/(?:feeds?|rss|atom)(?:\.php|/|$)",
+    re.IGNORECASE,
+)
+QUERY_DELIMITERS = re.compile(r"([?&;,](?:[\w\[\].-]+=)?|/)")
+ESCAPED_SYNTAX = re.compile(r"%(2f|3f|26|3b|3d|23|25)", re.IGNORECASE)
+
+
+def without_session(url: str) -> str:
+    """
+    >>> without_session("http://a.test/view.php?sid=0123456789abcdef0123&t=4#p9")
+    'http://a.test/view.php?t=4#p9'
+    """
+    return LOOSE_ENDS.sub("", SESSION.sub("", url)) if "=" in url else url
+
+
+def host_of(url: str) -> str:
+    """The name and port, with or without 'www.' alike."""
+    parts = PARTS.match(url)
+    if not parts:
+        return ""
+    return parts["host"].lower().removesuffix(DEFAULT_PORTS[parts["scheme"].lower()]).removeprefix("www.")
+
+
+def origin_of(url: str) -> str:
+    parts = PARTS.match(url)
+    return f"{parts['scheme']}://{parts['host']}" if parts else ""
+
+
+@lru_cache(maxsize=8192)
+def locator(url: str) -> str:
+    """The path and query, decoded, without session or fragment, and with the parameters in a fixed order.
+
+    >>> locator("https://a.test/view.php?t=4&f=%C3%A9#p9")
+    '/view.php?f=é&t=4'
+    """
+    parts = PARTS.match(without_session(url))
+    if not parts:
+        return ""
+    fields = [field for field in (parts["query"] or "").split("&") if field]
+    # A field without a name is a route, as in index.php?/topic/57/, and stays in front.
+    fields.sort(key=lambda field: field.partition("=")[0] if re.match(r"[\w%\[\].-]+=", field) else "")
+    text = (parts["path"] or "/") + ("?" + "&".join(fields) if fields else "")
+    return unquote(ESCAPED_SYNTAX.sub(r"%25\1", text)) if "%" in text else text
+
+
+def address(url: str) -> str:
+    """What two URLs share if they are surely the same page."""
+    path, mark, query = locator(url).partition("?")
+    return host_of(url) + DEFAULT_PAGE.sub("/", path) + mark + query
+
+
+def split_locator(text: str) -> tuple[list[str], list[str]]:
+    """The values in a locator, and the punctuation and parameter names before each.
+
+    >>> split_locator("/t/view?f=2&t=4")
+    (['/', '/', '?f=', '&t='], ['t', 'view', '2', '4'])
+    """
+    path, mark, query = text.partition("?")
+    segments = path.split("/")[1:]
+    fields = QUERY_DELIMITERS.split(mark + query)[1:]
+    return ["/"] * len(segments) + fields[::2], segments + fields[1::2]
+
+
+def skeleton(text: str) -> str:
+    """A locator with its values blanked out."""
+    return "".join(lead + "*" * bool(value) for lead, value in zip(*split_locator(text), strict=True))
+
+
+def is_file(url: str) -> bool:
+    """Whether a URL plainly leads to a picture, a download or a feed. A slug may end in '.js', so not beyond doubt."""
+    found = FILE.search(locator(url))
+    return found is not None and not (found[0].lower().startswith((".js", ".css", ".exe")) and "-" in locator(url))
+
+
+def without_default_page(url: str) -> str:
+    """
+    >>> without_default_page("http://a.test/forum/index.php")
+    'http://a.test/forum/'
+    """
+    return DEFAULT_PAGE.sub("/", url)
+
+
+def repeats_itself(url: str) -> bool:
+    """Whether a path has grown by the same segments again and again, as a wrong relative link makes it."""
+    segments = [segment for segment in locator(url).partition("?")[0].split("/") if segment and not segment.isdigit()]
+    return len(segments) > 20 or len(segments) - len(set(segments)) >= 3

@@ -39,14 +39,6 @@ def terms_in_compound(word: str, language: str, is_term: Callable[[str], bool]) 
     def is_word(part: str) -> bool:
         return len(part) > 2 and known.get(part, 0) >= max(floor, NEEDED_FREQUENCY.get(len(part), 0))
 
-    def is_filler(part: str, is_last: bool) -> bool:
-        if is_word(part):
-            return True
-        if is_last:
-            return False
-        shortened = (part.removesuffix(letters) for letters in LINKING_LETTERS[language])
-        return len(part) > 3 and (is_word(part + "e") or any(len(rest) > 3 and is_word(rest) for rest in shortened))
-
     @cache
     def best_from(start: int) -> tuple[str, ...] | None:
         """The terms of the split of the word's rest that has most letters in terms; None if it cannot be split."""
@@ -54,19 +46,19 @@ def terms_in_compound(word: str, language: str, is_term: Callable[[str], bool]) 
             return ()
         splits = []
         for end in range(len(word) - (start == 0), start + 1, -1):
-            part, is_last = word[start:end], end == len(word)
+            part = word[start:end]
             if AFFIX.fullmatch(part) or (len(part) == 2 and part.isascii()):
                 continue
-            term = _as_term(part, () if is_last else LINKING_LETTERS[language], is_term)
-            if (term or is_filler(part, is_last)) and (rest := best_from(end)) is not None:
+            forms = [part, *_before_linking(part, language)] if end < len(word) else [part]
+            term = next(filter(is_term, forms), "")
+            if (term or any(map(is_word, forms))) and (rest := best_from(end)) is not None:
                 splits.append((term, *rest) if term else rest)
         return max(splits, key=lambda terms: (sum(map(len, terms)), -len(terms)), default=None)
 
     return best_from(0) or ()
 
 
-def _as_term(part: str, linking_letters: tuple[str, ...], is_term: Callable[[str], bool]) -> str:
-    if is_term(part):
-        return part
-    shortened = (part.removesuffix(letters) for letters in linking_letters if part.endswith(letters))
-    return next((rest for rest in shortened if len(rest) > 3 and is_term(rest)), "")
+def _before_linking(part: str, language: str) -> list[str]:
+    """The words that a part may stand for: without a linking letter, or with the e that "Bremsbelag" drops."""
+    shortened = [part.removesuffix(letters) for letters in LINKING_LETTERS[language] if part.endswith(letters)]
+    return [word for word in shortened if len(word) > 3] + ([part + "e"] if len(part) > 3 else [])

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from ontoforum.errors import UserError
 from ontoforum.textfiles import Row, read_rows
-from ontoforum.topics.ontology import LABEL, SYNONYM, Name, Ontology, texts_in
+from ontoforum.topics.ontology import LABEL, OWN_TERM, Name, Ontology, texts_in
 from ontoforum.topics.reading.names import clean
 from ontoforum.topics.selection import Finder
 from ontoforum.topics.words import primary_language
@@ -56,6 +56,10 @@ class Amended:
 
 def iri_for_term(term: str) -> str:
     return OWN_TERMS + quote(term.casefold(), safe="")
+
+
+def own_names(term: str, language: str, is_label: bool) -> list[Name]:
+    return [Name(kind, language, term) for kind in ((LABEL, OWN_TERM) if is_label else (OWN_TERM,))]
 
 
 def read_lexicon(path: str) -> list[LexiconRow]:
@@ -135,7 +139,7 @@ def amend(ontology: Ontology, rows: Sequence[LexiconRow], path: str) -> Amended:
                 continue
             iri = target or iri_for_term(row.term)
             own = names.setdefault(iri, list(ontology[iri].names) if iri in ontology else [])
-            own.append(Name(SYNONYM if own else LABEL, row.language, row.term))
+            own += own_names(row.term, row.language, is_label=not own)
     own_concepts = [iri for iri in names if iri not in ontology]
     return Amended(ontology.with_names(names), own_concepts, sorted(exclusions), warnings)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, overload
 
-LABEL, SYNONYM, LOOSE_SYNONYM = "label", "synonym", "loose"
+LABEL, SYNONYM, LOOSE_SYNONYM, OWN_TERM = "label", "synonym", "loose", "own"
 PARENT, EQUIVALENT = "parent", "equivalent"
 
 
@@ -33,8 +33,7 @@ class Concept:
     @property
     def label(self) -> str:
         """English or untagged where there is a choice. A concept known only by a code shows that code."""
-        best = min(self.names, key=_display_order, default=None)
-        return best.text if best else local_name(self.iri)
+        return min(self.names, key=_display_order).text if self.names else local_name(self.iri)
 
     @property
     def terms(self) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ import re
 
 from ontoforum.topics.words import without_accents
 
-PLAIN = re.compile(r"(?!(?i:the) )[A-Za-z ]+")
+PLAIN = re.compile(r"(?![Tt]he [A-Z])[A-Za-z ]+")
 QUALIFIER = re.compile(r"(?:^|\s+)[(\[]([^()\[\]]*)[)\]](?=\s|$)|（([^（）]*)）")
-CATALOGUE_WORDS = re.compile(r"^(?i:the) (?=\S)|,? (?:NOS|NEC|unspecified)$")
+CATALOGUE_WORDS = re.compile(r"^[Tt]he (?=[A-Z])|,? (?:NOS|NEC|unspecified)$")
 INVERTED = re.compile(r"([^,]+), ([^, ]+(?: [^, ]+)?)")
 LETTERS_THEN_DIGITS = re.compile(r"([^\W\d]{3,})(\d+)")
 

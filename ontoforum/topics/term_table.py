@@ -8,11 +8,19 @@ from typing import NamedTuple
 
 from ontoforum.topics.languages import Coverage
 from ontoforum.topics.lexicon import Exclusion
-from ontoforum.topics.ontology import LOOSE_SYNONYM, Concept
+from ontoforum.topics.ontology import LOOSE_SYNONYM, OWN_TERM, Concept
 from ontoforum.topics.spellings import spellings
-from ontoforum.topics.words import ACCENTS_OPTIONAL, BREAK, primary_language, stemmer_for, tokenize, without_accents
+from ontoforum.topics.words import (
+    ACCENTS_OPTIONAL,
+    BREAK,
+    primary_language,
+    stemmer_for,
+    tokenize,
+    without_accents,
+)
 
-SURE, DOUBTFUL, EXCLUDED = "+", "?", "-"
+CHOSEN, SURE, DOUBTFUL, EXCLUDED = "!", "+", "?", "-"
+STANDINGS = {OWN_TERM: CHOSEN, LOOSE_SYNONYM: DOUBTFUL}
 EVERY_CONCEPT = -1
 
 
@@ -51,7 +59,8 @@ def build_term_table(
     stem = stemmer_for(language).__getitem__
     packed: dict[str, str] = {}
     for entry in _entries(concepts, exclusions, coverage, every_language):
-        stems = list(map(stem, tokenize(entry.spelling)))
+        is_plain = entry.spelling.isascii() and entry.spelling.replace(" ", "").isalpha()
+        stems = list(map(stem, entry.spelling.split() if is_plain else tokenize(entry.spelling)))
         line = f"{entry.concept}\t{entry.standing}\t{entry.foreign_language}\t{entry.spelling}\t"
         keys = [stems]
         if BREAK in stems:
@@ -80,7 +89,7 @@ def _entries(
             if tag not in ("", language, borrowed) and not every_language:
                 continue
             for spelling, is_ambiguous in spellings(name.text.lower() if is_all_capitals else name.text).items():
-                standing = DOUBTFUL if is_ambiguous or name.kind == LOOSE_SYNONYM else SURE
+                standing = DOUBTFUL if is_ambiguous else STANDINGS.get(name.kind, SURE)
                 foreign_language = "" if tag == language else tag
                 yield Entry(place, standing, foreign_language, spelling)
                 if not spelling.isascii() and language in ACCENTS_OPTIONAL:

@@ -11,9 +11,9 @@ from ontoforum.errors import UserError
 from ontoforum.textfiles import read_bytes
 from ontoforum.topics.cache import Cache, collector_paused
 from ontoforum.topics.languages import coverage_of
-from ontoforum.topics.lexicon import Exclusion, amend, iri_for_term, read_lexicon, without_excluded
+from ontoforum.topics.lexicon import Exclusion, amend, iri_for_term, own_names, read_lexicon, without_excluded
 from ontoforum.topics.matcher import Matcher
-from ontoforum.topics.ontology import LABEL, Concept, ConceptList, Name, Ontology
+from ontoforum.topics.ontology import Concept, ConceptList, Ontology
 from ontoforum.topics.reading.files import Source
 from ontoforum.topics.reading.loader import Reading, read_ontologies
 from ontoforum.topics.reading.names import clean
@@ -105,7 +105,8 @@ def _plain_terms(keywords: Sequence[str]) -> Ontology:
     for keyword in keywords:
         if not any(map(str.isalnum, keyword)):
             raise UserError(f'The keyword "{keyword}" has no letter or digit, so it can match nothing. Leave it out.')
-    return Ontology({}, {}).with_names({iri_for_term(keyword): [Name(LABEL, "", keyword)] for keyword in keywords})
+    names = {iri_for_term(keyword): own_names(keyword, "", is_label=True) for keyword in keywords}
+    return Ontology({}, {}).with_names(names)
 
 
 def _no_terms(reading: Reading) -> UserError:

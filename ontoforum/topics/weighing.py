@@ -2,122 +2,135 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ontoforum.topics.frequency import COMMON, FUNCTION_WORD, RARE, frequency, phrase_frequency, specificity
-from ontoforum.topics.term_table import DOUBTFUL, EVERY_CONCEPT, EXCLUDED, Entry
-from ontoforum.topics.words import fold, is_unspaced, tokenize, without_ending
+from ontoforum.topics.term_table import CHOSEN, DOUBTFUL, EVERY_CONCEPT, EXCLUDED, Entry
+from ontoforum.topics.words import IRREGULAR_PLURALS, fold, is_unspaced, tokenize, without_ending
 
 LONGEST_ACRONYM = 5
 DOUBTFUL_SHARE = 0.5
-# The shorter a word, the more other things it stands for, however rare it is.
+DERIVED_SHARE = 0.4
+# The shorter an obscure word, the more other things it stands for.
 SHARE_BY_LETTERS = {1: 0.05, 2: 0.25, 3: 0.6}
-ENGLISH_VERB_ENDING = re.compile(r"(?:(?<=(.))\1)?(?:ing|ed|es|e|s)?$")
+# A form that is this much commoner than the term (two and a half times) mostly means something else.
+MUCH_COMMONER = 0.4
+ENGLISH_INFLECTION = re.compile(r"(?:(?<=(.))\1)?(?:ing|ied|ies|ed|es|ae|[aesy])?$")
+
+
+class _Phrase(NamedTuple):
+    words: list[str]
+    folded: str
+    zipf: float
 
 
 def weigh(entries: Sequence[Entry], tokens: Sequence[str], language: str) -> dict[int, float] | None:
     """The weight for each concept that the tokens mention. None if they are no term; empty if they are excluded."""
-    found = _words(tokens)
-    vetoes = {entry.concept for entry in entries if entry.standing == EXCLUDED and _excludes(entry, found)}
-    allowed = [entry for entry in entries if entry.standing != EXCLUDED and not vetoes & {entry.concept, EVERY_CONCEPT}]
-    weighed = [(entry, weight) for entry in allowed if (weight := _weight(entry, found, language))]
+    found = _phrase(tokens, language)
+    vetoes = set()
+    weighed = []
+    for entry in entries:
+        term = found if entry.spelling == " ".join(tokens) else _phrase(tokenize(entry.spelling), language)
+        is_alike = term is found or _differ_in_number_only(term.folded, found.folded)
+        if entry.standing == EXCLUDED:
+            if is_alike or len(found.words) > 1:  # Excluding "tired" must leave "tire" alone.
+                vetoes.add(entry.concept)
+        elif weight := _weight(entry, term, found, language):
+            weighed.append((is_alike, weight, entry.concept))
+    if vetoes:
+        weighed = [option for option in weighed if not vetoes & {option[2], EVERY_CONCEPT}]
     if not weighed:
         return {} if vetoes else None
     # "orbit" is the concept Orbits rather than Orbiters, though their stems are the same.
-    closest = [(entry, weight) for entry, weight in weighed if _is_written_alike(entry, found)] or weighed
-    weights = {entry.concept: weight for entry, weight in sorted(closest, key=lambda pair: pair[1])}
+    weighed.sort()
+    any_alike, top_weight, _ = weighed[-1]
+    weights = {concept: weight for is_alike, weight, concept in weighed if is_alike == any_alike}
     # A term that names several concepts is still one mention, which they share.
-    share = max(weights.values()) / sum(weights.values())
+    share = top_weight / sum(weights.values())
     return {concept: weight * share for concept, weight in weights.items()}
 
 
-def _words(tokens: Sequence[str]) -> list[str]:
-    return [token for token in tokens if token[0].isalnum()]
-
-
-def _excludes(entry: Entry, found: list[str]) -> bool:
-    """Excluding "tired" must leave "tire" alone."""
-    return len(found) > 1 or _is_written_alike(entry, found)
-
-
-def _is_written_alike(entry: Entry, found: list[str]) -> bool:
-    return _differ_in_number_only(" ".join(map(fold, _words(tokenize(entry.spelling)))), " ".join(map(fold, found)))
-
-
-def _weight(entry: Entry, found: list[str], language: str) -> float:
-    written = _words(tokenize(entry.spelling))
-    if all(map(is_unspaced, found)):
-        zipf = _unspaced_frequency("".join(map(fold, found)), language)
-        share = 0.5 if len(found) == 1 else 1.0
+def _phrase(tokens: Sequence[str], language: str) -> _Phrase:
+    words = [token for token in tokens if token[0].isalnum()]
+    folded = list(map(fold, words))
+    if all(map(is_unspaced, words)):
+        listed = frequency("".join(folded), language) if language in ("zh", "ja", "ko") else 0
+        zipf = listed or {1: 5.0, 2: 3.5}.get(len(words), 0.0)
     else:
-        if not _is_same_term(written, found, language):
-            return 0
-        # The commoner of the two forms counts: "shakes" is fairly specific, but the "shake" that it finds is not.
-        zipf = max(phrase_frequency([frequency(fold(word), language) for word in form]) for form in (written, found))
-        share = _share_by_length(written, zipf)
+        zipf = phrase_frequency([frequency(word, language) for word in folded])
+    return _Phrase(words, " ".join(folded), zipf)
+
+
+def _weight(entry: Entry, term: _Phrase, found: _Phrase, language: str) -> float:
+    # The commoner of the two forms counts: "shakes" is fairly specific, but the "shake" that it finds is not.
+    zipf = max(term.zipf, found.zipf)
     if entry.foreign_language:
-        at_home = phrase_frequency([frequency(fold(word), entry.foreign_language) for word in written])
-        if len(found) == 1 and zipf > max(COMMON, at_home + 0.5):
+        at_home = _phrase(term.words, entry.foreign_language).zipf
+        if len(found.words) == 1 and zipf > max(COMMON, at_home + MUCH_COMMONER):
             return 0  # A false friend, such as the German "Gift" in an English forum.
         zipf = max(zipf, at_home)
-    return specificity(zipf) * share * (DOUBTFUL_SHARE if entry.standing == DOUBTFUL else 1)
+    weight = specificity(zipf) * _share_by_length(term)
+    if entry.standing == CHOSEN:
+        weight = math.sqrt(weight)  # A word that the user typed is a term by intent, however common.
+    return weight * _likeness(term, found, language) * (DOUBTFUL_SHARE if entry.standing == DOUBTFUL else 1)
 
 
-def _share_by_length(written: list[str], zipf: float) -> float:
-    """A short word that is in general use, such as "flu", has one meaning. An obscure one has many."""
-    letters = sum(map(len, written))
-    if not any(map(str.isalpha, "".join(written))):
+def _share_by_length(term: _Phrase) -> float:
+    word = term.words[0]
+    if is_unspaced(word):
+        return DOUBTFUL_SHARE if len(term.words) == 1 else 1  # One character is part of many longer words.
+    if not any(map(str.isalpha, term.folded)):
         return SHARE_BY_LETTERS[1]
-    return (
-        1.0 if letters == 3 and zipf > RARE + 0.5 and not _is_acronym(written[0]) else SHARE_BY_LETTERS.get(letters, 1)
-    )
+    letters = sum(map(len, term.words))
+    is_short_word_in_general_use = letters == 3 and term.zipf > RARE + 0.5 and not _is_acronym(word)
+    return 1 if is_short_word_in_general_use else SHARE_BY_LETTERS.get(letters, 1)
 
 
-def _unspaced_frequency(word: str, language: str) -> float:
-    known = frequency(word, language) if language in ("zh", "ja", "ko") else 0
-    return known or {1: 5.0, 2: 3.5}.get(len(word), 0.0)
-
-
-def _is_same_term(written: list[str], found: list[str], language: str) -> bool:
-    term, word = written[0], found[0]
-    if len(written) > 1:
+def _likeness(term: _Phrase, found: _Phrase, language: str) -> float:
+    """1 if what was found is the term, 0 if it is another word, and between for a word derived from it."""
+    if term is found:
+        return 1
+    written, word = term.words[0], found.words[0]
+    if len(term.words) > 1:
         # "A stars" and "Be stars" are not "a star" and "be stars".
-        is_letter = len(written) == 2 and len(term) <= 2 and term[0].isupper()
-        if is_letter and frequency(fold(term), language) > 5 and frequency(fold(written[1]), language) > COMMON:
-            return word[0].isupper()
-        return True
-    if _is_acronym(term):
-        if _as_written(word) == _as_written(term):
-            return True
+        is_letter = len(term.words) == 2 and len(written) <= 2 and written[0].isupper()
+        needs_capital = is_letter and frequency(fold(written), language) > 5 and term.zipf > COMMON - 0.5
+        return not needs_capital or word[0].isupper()
+    if _is_acronym(written):
         # People do write "uti" and "jwst", which can be nothing else; "whim" and "aids" can.
-        return fold(word) == fold(term) and len(term) > 2 and frequency(fold(term), language) < RARE
-    return _is_form_of(fold(term), fold(word), language)
+        is_unmistakable = term.folded == found.folded and len(written) > 2 and term.zipf < RARE
+        return is_unmistakable or _as_written(word) == _as_written(written)
+    if term.folded == found.folded:
+        return 1
+    if found.zipf >= FUNCTION_WORD:
+        return 0
+    return _english_likeness(term, found) if language == "en" else 1
+
+
+def _english_likeness(term: _Phrase, found: _Phrase) -> float:
+    """The English stemmer also joins words that have gone their own ways: engine and engineer, tire and tired."""
+    if _differ_in_number_only(term.folded, found.folded):
+        return 1
+    is_much_commoner = found.zipf > max(term.zipf, RARE) + MUCH_COMMONER
+    if ENGLISH_INFLECTION.sub("", term.folded, 1) == ENGLISH_INFLECTION.sub("", found.folded, 1):
+        return not (is_much_commoner and found.zipf >= COMMON)
+    return 0 if is_much_commoner or found.zipf >= COMMON or term.folded.endswith("itis") else DERIVED_SHARE
 
 
 def _is_acronym(word: str) -> bool:
     word = without_ending(word)
-    return len(word) <= LONGEST_ACRONYM and (word.isupper() or sum(map(str.isupper, word[1:])) > 0) and word.isalpha()
+    return len(word) <= LONGEST_ACRONYM and word.isalpha() and (word.isupper() or any(map(str.isupper, word[1:])))
 
 
 def _as_written(word: str) -> str:
     return unicodedata.normalize("NFKC", without_ending(word))
 
 
-def _is_form_of(term: str, word: str, language: str) -> bool:
-    """A stemmer also joins words that have gone their own ways: engine and engineer, tire and tired."""
-    if term == word:
-        return True
-    zipf = frequency(word, language)
-    if zipf >= FUNCTION_WORD:
-        return False
-    if language != "en" or zipf < COMMON or _differ_in_number_only(term, word):
-        return True
-    is_inflection = ENGLISH_VERB_ENDING.sub("", term, 1) == ENGLISH_VERB_ENDING.sub("", word, 1)
-    return is_inflection and zipf < frequency(term, language) + 0.4
-
-
 def _differ_in_number_only(one: str, other: str) -> bool:
     singular, plural = sorted((one, other), key=len)
-    return plural in (singular, singular + "s", singular + "es", singular.removesuffix("y") + "ies")
+    endings = (singular, singular + "s", singular + "es", singular.removesuffix("y") + "ies")
+    return plural in endings or IRREGULAR_PLURALS.get(one) == other or IRREGULAR_PLURALS.get(other) == one

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 import regex
@@ -75,16 +76,21 @@ STEMMERS = {
 }
 SAME_LANGUAGE = {"no": "nb", "nn": "nb", "iw": "he", "in": "id", "cmn": "zh", "yue": "zh", "und": "", "mul": ""}
 # In these, people often leave accents out, and few words differ by them alone.
-ACCENTS_OPTIONAL = {"ca", "el", "en", "es", "fr", "it", "nl", "pt", "ro", "ru"}
+ACCENTS_OPTIONAL = {"ca", "el", "en", "es", "fr", "it", "nl", "pl", "pt", "ro", "ru"}
 # English words that look like plurals and are not: Mars is no "Mar", and shingles no roof.
-ENGLISH_EXCEPTIONS = {
-    **{word: word for word in ("aids", "ceres", "hives", "mars", "mumps", "piles", "rabies", "shingles", "sars")},
-    "gases": "gas",
+NOT_PLURALS = {"aids", "ceres", "hives", "mars", "mumps", "piles", "rabies", "sars", "shingles", "yaws"}
+IRREGULAR_PLURALS = {
     "buses": "bus",
-    "lenses": "len",
+    "gases": "gas",
+    "lenses": "lens",
     "feet": "foot",
     "teeth": "tooth",
-    "mice": "mous",
+    "mice": "mouse",
+    "children": "child",
+    "women": "woman",
+    "knives": "knife",
+    "fungi": "fungus",
+    "nuclei": "nucleus",
 }
 
 
@@ -102,6 +108,7 @@ class Memo(dict[Key, Value], Generic[Key, Value]):
         return value
 
 
+@lru_cache
 def primary_language(tag: str | None) -> str:
     """`en` for `en-GB` or `en_GB`; "" for none."""
     language = (tag or "").strip().lower().replace("_", "-").partition("-")[0]
@@ -144,16 +151,15 @@ def stemmer_for(language: str) -> Memo[str, str]:
     """Tokens to stems. A language that Snowball lacks is matched word for word."""
     algorithm = STEMMERS.get(language)
     snowball = Stemmer.Stemmer(algorithm, 0).stemWord if algorithm in Stemmer.algorithms() else str
-    exceptions = ENGLISH_EXCEPTIONS if algorithm == "english" else {}
 
     def stem(token: str) -> str:
         if token[0] in BREAKS or token[0] in ".\n":
             return BREAK
         word = fold(token.replace("I", "ı") if language == "tr" else token)
-        if word in exceptions:
-            return exceptions[word]
-        if algorithm == "english" and word.endswith("ae") and len(word) > 4:
-            word = word[:-1]  # nebulae, vertebrae
+        if algorithm == "english":
+            if word in NOT_PLURALS:
+                return word
+            word = word[:-1] if word.endswith("ae") and len(word) > 4 else IRREGULAR_PLURALS.get(word, word)
         reduced: str = snowball(word) or word
         return without_accents(reduced) if language in ACCENTS_OPTIONAL else reduced
 

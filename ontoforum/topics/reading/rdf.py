@@ -21,7 +21,7 @@ def read_rdf_xml(data: bytes) -> Iterable[Statement]:
         try:
             return list(_read_with_oxigraph(data, "application/rdf+xml"))
         except BadSyntax:
-            pass  # rdflib has the last word, so that size does not decide what is accepted.
+            pass  # rdflib has the last word, so that no file is refused only for being large.
     return _read_with_rdflib(data)
 
 

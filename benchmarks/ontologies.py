@@ -6,15 +6,17 @@ Run `python -m benchmarks.ontologies`. Times are process CPU, so that other work
 from __future__ import annotations
 
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, islice
 from pathlib import Path
 
 from ontoforum.topics.frequency import frequencies
+from ontoforum.topics.matcher import Matcher
 from ontoforum.topics.topic import load_topic
 
 CLASSES = 100_000
@@ -100,21 +102,19 @@ def _time_matching(words: dict[str, float]) -> None:
     generator, weights = random.Random(2), list(accumulate(10**zipf for zipf in words.values()))
     pages = [" ".join(generator.choices(list(words), cum_weights=weights, k=2000)) for _ in range(600)]
     print("Matching unseen pages of 2,000 words, drawn by their frequency in English: ms a page")
-    times = []
-    for size in (100, 100_000):
-        terms = _terms(list(words))
-        matcher = load_topic([], [next(terms) for _ in range(size)]).matcher("en")
-        hits = matcher.match(pages[0]).total
-        times.append([_milliseconds_each(matcher.match, part) for part in (pages[1:100], pages[100:])])
-        print(f"  {size:7,} terms, {hits:3} hits a page: first 100 pages {times[-1][0]:.2f}, then {times[-1][1]:.2f}")
-    print(f"  ratio: first 100 pages {times[1][0] / times[0][0]:.2f}, then {times[1][1] / times[0][1]:.2f}")
+    matchers = [load_topic([], list(islice(_terms(list(words)), size))).matcher("en") for size in (100, 100_000)]
+    print(f"  hits a page: {matchers[0].match(pages[0]).total} and {matchers[1].match(pages[0]).total}")
+    # The two take turns on each page, so that a busy machine slows both alike.
+    times = [[_milliseconds(matcher, page) for matcher in matchers] for page in pages[1:]]
+    for name, part in (("first 100 pages", times[:100]), ("later pages", times[100:])):
+        few, many = map(statistics.mean, zip(*part, strict=True))
+        print(f"  {name}: {few:.2f} with 100 terms, {many:.2f} with 100,000; ratio {many / few:.2f}")
 
 
-def _milliseconds_each(match: Callable[[str], object], pages: list[str]) -> float:
+def _milliseconds(matcher: Matcher, page: str) -> float:
     start = time.process_time()
-    for page in pages:
-        match(page)
-    return (time.process_time() - start) * 1000 / len(pages)
+    matcher.match(page)
+    return (time.process_time() - start) * 1000
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from typing import Any
 from ontoforum import __version__
 
 # Raise this whenever the same files would compile to something else.
-FORMAT = 1
+FORMAT = 2
 ENTRIES_KEPT = 40
 
 

@@ -22,6 +22,7 @@ AFFIX = re.compile(
     "bar|chen|ent|erei|haft|heit|ieren|iert|isch|keit|lein|lich(e[mnrs]?)?|los|nis|sam|schaft|tion|ung|ver|zer"
     "|ein|aus|auf|vor|mit|bei|nach|de[mnrs]|die|das|[gtsr]e[nr]|ern|est|sten?|baar|heid|ing|lijk|loos|het|lig|ning"
 )
+NOUN_ENDING = re.compile(".?ung(en|s)?")  # There is no "Lunge" in "Einstellungen".
 SHORTEST_COMPOUND, LONGEST_COMPOUND = 6, 48
 # Any three letters are some rare word, so the shorter a part is, the commoner it must be.
 NEEDED_FREQUENCY = {3: 3.8, 4: 3.0}
@@ -47,7 +48,7 @@ def terms_in_compound(word: str, language: str, is_term: Callable[[str], bool]) 
         splits = []
         for end in range(len(word) - (start == 0), start + 1, -1):
             part = word[start:end]
-            if AFFIX.fullmatch(part) or (len(part) == 2 and part.isascii()):
+            if AFFIX.fullmatch(part) or (start and NOUN_ENDING.fullmatch(part)) or (len(part) == 2 and part.isascii()):
                 continue
             forms = [part, *_before_linking(part, language)] if end < len(word) else [part]
             term = next(filter(is_term, forms), "")

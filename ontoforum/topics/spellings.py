@@ -31,7 +31,9 @@ def spellings(term: str) -> dict[str, bool]:
         forms.append(bare.replace("-", ""))
     if numbered := LETTERS_THEN_DIGITS.fullmatch(bare):
         forms.append(f"{numbered[1]} {numbered[2]}")
-    return dict.fromkeys(forms, is_ambiguous) | dict.fromkeys(acronyms, False)
+    # A bracket in mid-term is part of the wording; one at either end would only draw in a neighbouring word.
+    whole = [term] if notes and term[0] not in "([" and term[-1] not in ")]）" else []
+    return dict.fromkeys(forms, is_ambiguous) | dict.fromkeys([*acronyms, *whole], False)
 
 
 def _abbreviates(note: str, term: str) -> bool:

@@ -13,6 +13,7 @@ from ontoforum.topics.spellings import spellings
 from ontoforum.topics.words import (
     ACCENTS_OPTIONAL,
     BREAK,
+    fold,
     primary_language,
     stemmer_for,
     tokenize,
@@ -65,6 +66,9 @@ def build_term_table(
         keys = [stems]
         if BREAK in stems:
             keys = [[part for part in stems if part != BREAK], " ".join(stems).strip(BREAK + " ").split()]
+        elif len(stems) == 1 and language != "en":
+            # A stemmer may cut the base form shorter than the others: Swedish "motor" to "mot", "motorer" to "motor".
+            keys.append([fold(entry.spelling)])
         for parts in keys:
             key = " ".join(parts)
             if key and not (known := packed.get(key, "")).endswith(line):

@@ -19,6 +19,7 @@ DERIVED_SHARE = 0.4
 SHARE_BY_LETTERS = {1: 0.05, 2: 0.25, 3: 0.6}
 # A form that is this much commoner than the term (two and a half times) mostly means something else.
 MUCH_COMMONER = 0.4
+EVERYDAY = 5.0
 ENGLISH_INFLECTION = re.compile(r"(?:(?<=(.))\1)?(?:ing|ied|ies|ed|es|ae|[aesy])?$")
 
 
@@ -31,10 +32,13 @@ class _Phrase(NamedTuple):
 def weigh(entries: Sequence[Entry], tokens: Sequence[str], language: str) -> dict[int, float] | None:
     """The weight for each concept that the tokens mention. None if they are no term; empty if they are excluded."""
     found = _phrase(tokens, language)
+    terms = {" ".join(tokens): found}
     vetoes = set()
     weighed = []
     for entry in entries:
-        term = found if entry.spelling == " ".join(tokens) else _phrase(tokenize(entry.spelling), language)
+        if entry.spelling not in terms:
+            terms[entry.spelling] = _phrase(tokenize(entry.spelling), language)
+        term = terms[entry.spelling]
         is_alike = term is found or _differ_in_number_only(term.folded, found.folded)
         if entry.standing == EXCLUDED:
             if is_alike or len(found.words) > 1:  # Excluding "tired" must leave "tire" alone.
@@ -108,7 +112,14 @@ def _likeness(term: _Phrase, found: _Phrase, language: str) -> float:
         return 1
     if found.zipf >= FUNCTION_WORD:
         return 0
-    return _english_likeness(term, found) if language == "en" else 1
+    if language == "en":
+        return _english_likeness(term, found)
+    if found.folded.startswith(term.folded):
+        return 1
+    if language == "de" and term.folded.endswith("er"):
+        # Only a plural can drop that ending: "Räder" is "Rad", but "Leber" is not "Leben".
+        return len(found.folded) <= len(term.folded) - 2 or found.folded[-2:] in ("er", "rn", "rs")
+    return found.zipf < max(term.zipf + 2 * MUCH_COMMONER, EVERYDAY)
 
 
 def _english_likeness(term: _Phrase, found: _Phrase) -> float:

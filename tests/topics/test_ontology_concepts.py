@@ -54,6 +54,8 @@ def test_where_terms_come_from(tmp_path, turtle, terms):
         ("Dengue_hemorr%C3%A1gica", "Dengue hemorrágica"),
         ("ÓrgãoVital", "Órgão Vital"),
         ("RedBloodCellCount", "Red Blood Cell Count"),
+        ("RNAPolymeraseIIComplex", "RNA Polymerase II Complex"),
+        ("Peugeot3008", "Peugeot 3008"),
         ("2_seats", "2 seats"),
         ("SUVs", "SUVs"),
         ("自動車", "自動車"),

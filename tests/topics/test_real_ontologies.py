@@ -125,7 +125,7 @@ def test_bundled_ontologies_load_from_a_zipped_egg(tmp_path):
             archive.write(path, path.relative_to(root))
         for path in root.glob("ontologies/*.*"):
             archive.write(path, f"ontoforum/bundled/{path.name}")
-    code = "from ontoforum.topics.reading.files import *; print(bundled_ontologies()['space'], open_ontology('space').data)"
+    code = "from ontoforum.topics.reading.files import *; print(f := bundled_ontologies()['space'], f.read_bytes())"
     output = subprocess.check_output(
         [sys.executable, "-c", code], cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(egg)}, text=True
     )

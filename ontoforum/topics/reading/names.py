@@ -39,8 +39,13 @@ WORD_BOUNDARY = regex.compile(
     r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!\p{Lu}s\b)|(?<=\p{Ll}{2})(?=\d)|(?<=\d)(?=\p{L}\p{Ll}{2})"
 )
 REAL_WORD = regex.compile(r"\p{L}\p{Ll}{2}|\p{Lo}{2}|\p{Lu}{6}")
-SERIAL_NUMBER = re.compile(r"\d{4}|(?i:^(?:owl|class|concept|term|node|id|item|entity|individual)+[\W_]*\d+$)")
-INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
+SERIAL_NUMBER = re.compile(
+    r"\d{5}|[\W_]\d{4}|0\d{3}"
+    r"|(?i:^(?:owl|class|concept|term|node|id|item|entity|individual)+[\W_]*\d+$)"  # An editor's placeholder.
+)
+# What WebProtégé calls a new class.
+RANDOM_NAME = re.compile(r"R(?!.*[a-z]{6})(?![a-z]+(?:[A-Z][a-z]+)+$)[0-9A-Za-z]{20,22}")
+INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
 
 
 def clean(text: str) -> str:
@@ -57,14 +62,11 @@ def split_name(name: str) -> str:
 def name_from_iri(iri: str) -> str | None:
     """The words of the IRI's last part, or None if it is a code such as `X_0000123` or `AAA6`."""
     name = unquote(local_name(iri))
-    words = split_name(local_name(iri))
     if not any(map(str.isalpha, name)):
         return None
     if any(map(str.isdigit, name)) and (SERIAL_NUMBER.search(name) or not REAL_WORD.search(name)):
         return None
-    # WebProtégé names a class with twenty or so random letters and digits, which split into crumbs.
-    is_random = len(name) > 14 and name.isalnum() and len(name) < 3.4 * len(regex.findall(r"\p{Lu}?\p{Ll}+|.", name))
-    return None if is_random and not name.isupper() and name.isascii() and name[0] == "R" else words
+    return None if RANDOM_NAME.fullmatch(name) else split_name(name)
 
 
 def names_by_subject(graph: Graph) -> dict[str, list[Name]]:

@@ -9,11 +9,13 @@ import argparse
 import json
 import lzma
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -88,18 +90,31 @@ def _recorded(folder: Path) -> Iterator[tuple[str, ...]]:
     for path in sorted(folder.glob("*.jsonl.xz")):
         header, *rows = _rows(path)
         by_kind: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        titles = {_title(row) for row in rows if row["kind"] != "other"}
+        listed = re.compile("|".join(header[role].strip("^$") for role in ("index", "thread")))
         for row in rows:
             label = "index" if row["kind"] == "entry" else row["kind"]
-            # A post's own URL or a re-sorted board is labelled "other", but by its layout it is a thread or an index.
-            is_copy = label == "other" and (row.get("posts") or row.get("threads") or "sort" in row["path"])
-            if row["status"] == 200 and "html" in row["type"] and not is_copy and "archive" not in row["path"]:
+            # Print views, search results and re-sorted boards are labelled "other", but are laid out as the rest are.
+            is_copy = label == "other" and (row.get("posts") or _title(row) in titles or _lists(row, listed))
+            if row["status"] == 200 and "html" in row["type"] and not is_copy:
                 shape = "".join(filter(str.isalpha, row["path"]))[:30] if label == "other" else row["path"]
                 by_kind[label][shape] = row
         for label, found in by_kind.items():
             chosen = random.Random(0).sample(list(found.values()), min(PAGES_OF_A_KIND, len(found)))
-            chosen += [row for row in found.values() if label == "index" and not row.get("threads") and row not in chosen]
+            chosen += [
+                row for row in found.values() if label == "index" and not row.get("threads") and row not in chosen
+            ]
             for row in chosen:
                 yield "recorded", header["engine"], header["origin"] + row["path"], label, row["body"]
+
+
+def _title(row: dict[str, Any]) -> str:
+    return row["body"].partition("<title")[2].partition("</title>")[0]
+
+
+def _lists(row: dict[str, Any], listed: re.Pattern[str]) -> bool:
+    paths = {urljoin(row["path"], href) for href in re.findall(r'href="(?:http://[^/]+)?([^"#]+)"', row["body"])}
+    return "archive" in row["path"] or sum(bool(listed.fullmatch(path)) for path in paths) > 4
 
 
 def _generated() -> Iterator[tuple[str, ...]]:

@@ -21,7 +21,29 @@ from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, is_hidde
 from ontoforum.pages.records import Record, records_around
 
 COLUMNS_WEIGHED = 24
-NEVER_BODIES = HEADINGS | set("a b i em strong br hr img meta link input button label ul ol tr tbody table body".split())
+NEVER_BODIES = HEADINGS | set(
+    [
+        "a",
+        "b",
+        "i",
+        "em",
+        "strong",
+        "br",
+        "hr",
+        "img",
+        "meta",
+        "link",
+        "input",
+        "button",
+        "label",
+        "ul",
+        "ol",
+        "tr",
+        "tbody",
+        "table",
+        "body",
+    ]
+)
 BODY_NAMES = re.compile(r"content|body|text|message|msg|comment|post", re.IGNORECASE)
 SCHEMA_BODIES = frozenset(("text", "articleBody", "commentText", "reviewBody"))
 
@@ -241,7 +263,10 @@ def _widened(layout: Layout, column: Column, start: int, end: int) -> Column:
         if any(_adds_byline(layout, record, parent) for record, parent in zip(column.records, parents, strict=True)):
             break
         bodies = parents
-        if any(_has_loose_prose(layout, parent, record.pivot) for record, parent in zip(column.records, parents, strict=True)):
+        if any(
+            _has_loose_prose(layout, parent, record.pivot)
+            for record, parent in zip(column.records, parents, strict=True)
+        ):
             return _weigh(layout, bodies, start, end)
     return column
 
@@ -253,7 +278,11 @@ def _adds_byline(layout: Layout, record: Record, parent: Element) -> bool:
 
 
 def _has_loose_prose(layout: Layout, parent: Element, body: Element) -> bool:
-    boxed = body.tag in ("blockquote", "pre", "code", "li") or QUOTE_NAMES.search(body.get("class")) or not body.names.strip()
+    boxed = (
+        body.tag in ("blockquote", "pre", "code", "li")
+        or QUOTE_NAMES.search(body.get("class"))
+        or not body.names.strip()
+    )
     loose = 0.0
     for number in range(parent.first, parent.last):
         element = layout.outline.pieces[number].element

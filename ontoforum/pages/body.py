@@ -244,7 +244,11 @@ def _is_furniture(node: LexborNode, tag: str, names: str) -> bool:
 def _emoji(attributes: dict[str, str | None]) -> str:
     """An emoji drawn as a picture is still a character of the text."""
     alt = attributes.get("alt") or ""
-    return alt if alt and len(alt) <= 8 and all(ord(character) > 0x2000 and not character.isalnum() for character in alt) else ""
+    return (
+        alt
+        if alt and len(alt) <= 8 and all(ord(character) > 0x2000 and not character.isalnum() for character in alt)
+        else ""
+    )
 
 
 def _with_marked_lines_as_quotes(lines: list[_Line]) -> list[_Line]:

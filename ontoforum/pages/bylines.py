@@ -26,7 +26,11 @@ PROFILE_URL = re.compile(
     r"[/?&;]u(?:id)?[/=-]|-u\d|/[@~]|space-uid",
     re.IGNORECASE,
 )
-NAME_MARKUP = re.compile(r"author|user.?name|poster|nick|creator|(?<![a-z])(?:name|user|fn|autor|auteur)(?![a-z])", re.I)
+NAME_MARKUP = re.compile(
+    r"author|(?:user|member|display|screen).?name|poster|nick|creator|(?<![a-z])(?:user|fn|autor|auteur)(?![a-z])"
+    r"|(?<![\w-])name(?![\w-])",
+    re.IGNORECASE,
+)
 NOT_NAME_MARKUP = re.compile(r"title|rank|role|group|badge|status|count|location|signatur|edit|like|react|quot", re.I)
 OWN_DATE_MARKUP = re.compile(r"publish|created|post.?(?:date|time)", re.IGNORECASE)
 AFTER_BY = re.compile(rf"(?:^|\W){BY} ?[:：]?$", re.IGNORECASE)

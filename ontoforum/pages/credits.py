@@ -22,7 +22,9 @@ NAME_THEN_VERB = re.compile(rf"(?P<name>.{{1,60}}?) ?{EDGE_BEFORE}{WROTE}{EDGE_A
 LEAD_THEN_NAME = re.compile(rf"(?:{QUOTED_FROM}{EDGE_AFTER}|{QUOTE} ?[:：(])[ :：]*(?P<name>.*)", re.IGNORECASE)
 VERB_THEN_NAME = re.compile(rf"{WROTE} (?P<name>[^:]{{1,40}}):", re.IGNORECASE)
 # "My doctor said:" is the author speaking.
-SPEAKER = re.compile(r"(?:my|our|his|her|their|as|and|but|then|i|he|she|they|you|it|we|the [a-z]+|mein\w*|mon|ma|mi)\b(?![_.-])")
+SPEAKER = re.compile(
+    r"(?:my|our|his|her|their|as|and|but|then|i|he|she|they|you|it|we|the [a-z]+|mein\w*|mon|ma|mi)\b(?![_.-])"
+)
 STARTS_WITH_BY = re.compile(rf"\W*{BY}[ :：]", re.IGNORECASE)
 BARE_LABEL = re.compile(rf"{QUOTE} ?[:：]?", re.IGNORECASE)
 LEADING_WORDS = re.compile(rf"^(?:(?:{BY}|{BYLINE_FILLER})(?: ?[:：] ?| |$))+", re.IGNORECASE)

@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from ontoforum.pages.limits import check_markup
 from ontoforum.pages.outline import Outline
 
 NEVER_TEXT = ["script", "style", "svg", "template", "select", "textarea", "iframe", "object", "noframes"]
@@ -46,6 +47,7 @@ class Document:
     """`fetched_at` is the moment from which the page's relative dates count."""
 
     def __init__(self, html: str, url: str, fetched_at: datetime | None = None) -> None:
+        check_markup(html)
         self.url = url
         self.fetched_at = fetched_at
         self.tree = LexborHTMLParser(LEFT_OPEN.sub("", html))

@@ -9,12 +9,14 @@ from itertools import pairwise
 from statistics import fmean
 
 from ontoforum.pages.bodies import Column
-from ontoforum.pages.bylines import CLEAR_NAME, SOME_NOW, name_candidates
+from ontoforum.pages.bylines import SOME_NOW
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout import Layout
 from ontoforum.pages.link_groups import LinkGroup
 from ontoforum.pages.outline import between
 from ontoforum.pages.posts import PostParts
+from ontoforum.pages.records import Record
+from ontoforum.pages.rows import read_rows
 from ontoforum.pages.stamps import When
 from ontoforum.pages.vocabulary import LATEST, REPLY_COUNT, THREAD_COUNT
 
@@ -33,7 +35,13 @@ def _post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[Po
     prose = sum(sum(layout.prose[body.first : body.last]) for body in bodies)
     whole = (main.dated * main.named * (1 - main.teasers)) if main else 0.0
     own_page = letters(layout.document.heading)[:25]
-    subjects = sum(own_page in letters(piece.text[:120]) for piece in layout.outline.pieces if len(piece.text) >= len(own_page)) if len(own_page) > 5 else 0
+    subjects = (
+        sum(
+            own_page in letters(piece.text[:120]) for piece in layout.outline.pieces if len(piece.text) >= len(own_page)
+        )
+        if len(own_page) > 5
+        else 0
+    )
     return {
         "post_score": _scaled(main.score if main else 0, 60),
         "posts_whole": whole,
@@ -46,6 +54,7 @@ def _post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[Po
         "posts_timed": _share([bool(part.when and part.when.has_time) for part in parts]),
         "posts_date_order": _direction(layout, [part.when for part in parts]),
         "posts_prose_share": prose / max(sum(layout.prose), 1),
+        "posts_page_share": _page_share(layout, [record for column in columns for record in column.records]) * whole,
         "posts_length": _scaled(prose / max(len(bodies), 1), 500),
         "posts_in_margin": _share([layout.outline.in_margin(body) for body in bodies]),
         "title_repeats": _scaled(subjects, 6),
@@ -58,12 +67,9 @@ def _listing_features(layout: Layout, columns: Sequence[Column], groups: Sequenc
     top = groups[0]
     bodies = [record.pivot for column in columns for record in column.records]
     rows = top.rows[:30]
-    names = [
-        any(name.element.link is row.pivot and name.score >= CLEAR_NAME for name in name_candidates(layout, row))
-        for row in rows
-    ]
-    titles = 1 - _share(names)
+    titles = 1 - top.people
     latest = [next(iter(between(layout.stamps, row.start, row.end)[-1:]), None) for row in rows]
+    posts = max((column.dated * column.named * (1 - column.teasers) for column in columns), default=0)
     above = [body for body in bodies if body.end <= rows[0].start or top.in_margin]
     return {
         "list_score": _scaled(top.score, 100) * titles,
@@ -71,11 +77,15 @@ def _listing_features(layout: Layout, columns: Sequence[Column], groups: Sequenc
         "list_dated": top.dated * titles,
         "list_counted": top.counted * titles,
         "list_whole": top.dated * top.counted * titles * (not top.in_margin),
+        "list_page_share": _page_share(layout, top.rows) * titles * max(top.dated, top.counted),
+        "list_alone": _scaled(top.score, 100) * (1 - posts),
+        "list_of_boards": _share([row.threads is not None for row in read_rows(layout, rows[:6])]) * titles,
+        "list_with_latest": float(any(group.people > 0.5 and top.surrounds(group) for group in groups[1:6])) * titles,
         "list_of_names": 1 - titles,
         "list_in_margin": float(top.in_margin),
         "list_label_length": _scaled(fmean(len(link.label) for link in top.links), 40),
         "list_date_order": _direction(layout, [stamp and stamp.when for stamp in latest]),
-        "list_below_posts": _share([body in above for body in bodies]) * max((it.dated * it.named for it in columns), default=0),
+        "list_below_posts": _share([body in above for body in bodies]) * posts,
     }
 
 
@@ -93,6 +103,11 @@ def _page_features(layout: Layout) -> dict[str, float]:
         "latest_labels": float(any(LATEST.search(label) for label in labels)),
         "discussion_schema": float(bool(DISCUSSION_SCHEMA.search(types + document.linked_data))),
     }
+
+
+def _page_share(layout: Layout, records: Sequence[Record]) -> float:
+    pieces = layout.outline.pieces
+    return sum(len(between(pieces, record.start, record.end)) for record in records) / max(len(pieces), 1)
 
 
 def _direction(layout: Layout, dates: Sequence[When | None]) -> float:

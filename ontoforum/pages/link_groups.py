@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from ontoforum.pages.actions import is_action
-from ontoforum.pages.bylines import PROFILE_URL
+from ontoforum.pages.bylines import CLEAR_NAME, PROFILE_URL, name_candidates
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.layout import Layout
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, between
 from ontoforum.pages.pagers import is_pager_label
 from ontoforum.pages.records import Record, records_around
-from ontoforum.pages.urls import host_of, is_file, locator, skeleton, without_session
+from ontoforum.pages.urls import host_of, is_file, locator, skeleton, split_locator, without_session
 from ontoforum.pages.vocabulary import BUTTONS, LATEST
 
 # The letters beside an id that say what it is the id of, as in thread-5.html, t5-title or title-t5.html.
@@ -42,6 +42,7 @@ class LinkGroup:
     rows: list[Record]
     dated: float  # the share of rows with a date
     counted: float  # the share of rows with a number
+    people: float  # the share of links that are somebody's name
     in_margin: bool
     score: float  # how much the links look like the titles of a listing
 
@@ -132,9 +133,14 @@ def _split(column: list[Link]) -> Iterator[list[Link]]:
 
 
 def _signs(url: str) -> list[str]:
-    *folders, last = [part for part in re.split(r"[/?&;=,]", locator(url)) if part] or [""]
-    marker = MARKER.search(last)
-    return [folder if WORD.fullmatch(folder) else "" for folder in folders] + [marker[1] or marker[2] if marker else ""]
+    """The plain words in a URL that may name a section or a view. Its last segment is a slug, but may bear a marker."""
+    leads, values = split_locator(locator(url))
+    signs = [value if WORD.fullmatch(value) else "" for value in values]
+    last = max((place for place, value in enumerate(values) if value), default=0)
+    marker = MARKER.search(values[last]) if values else None
+    if values and not leads[last].endswith("="):
+        signs[last] = ""
+    return [*signs, marker[1] or marker[2] if marker else ""]
 
 
 def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
@@ -149,10 +155,13 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
     dated = fmean(bool(between(layout.stamps, row.start, row.end)) for row in sample)
     counted = fmean(_has_count(layout, row) for row in sample)
     in_margin = fmean(layout.outline.in_margin(row.pivot) for row in sample) > 0.5
-    score = sum(math.sqrt(min(len(label.encode()), 50)) for label in {link.label for link in links})
-    score *= (0.25 + 0.45 * dated + 0.3 * counted) * (0.2 if in_margin else 1) * (len(links) / len(column)) ** 0.5
-    score *= fmean(_title_likeness(row.pivot, link) for row, link in zip(rows, links, strict=True))
-    return LinkGroup(place, links, rows, dated, counted, in_margin, score)
+    labels = sum(math.sqrt(min(len(label.encode()), 50)) for label in {link.label for link in links})
+    # A long menu must not outweigh a short listing.
+    score = labels * (0.55 * dated + 0.45 * counted) + 0.5 * (labels * (1 - max(dated, counted))) ** 0.6
+    score *= (0.2 if in_margin else 1) * (len(links) / len(column)) ** 0.5
+    people = fmean(_is_person(layout, link) for link in links)
+    score *= (1 - 0.85 * people) * fmean(map(_title_likeness, links))
+    return LinkGroup(place, links, rows, dated, counted, people, in_margin, score)
 
 
 def _rows(layout: Layout, elements: list[Element]) -> list[Record]:
@@ -173,7 +182,9 @@ def _narrowed(layout: Layout, row: Record) -> Record:
 
 def _lone_row(layout: Layout, element: Element) -> Record:
     for part in element.lineage():
-        if element.depth - part.depth > 7 or part.last - part.first > 30:
+        if element.depth - part.depth > 7 or part.last - part.first > 30 or element.first - part.first > 4:
+            break
+        if layout.heading and part.holds(layout.heading):
             break
         if _is_whole_row(layout, part, element):
             return Record(element, part.index, part.end)
@@ -197,15 +208,25 @@ def _has_count(layout: Layout, row: Record) -> bool:
     return False
 
 
-def _title_likeness(element: Element, link: Link) -> float:
+def _is_person(layout: Layout, link: Link) -> bool:
+    element = link.element
+    if len(link.label) > 30:
+        return False
+    names = name_candidates(layout, Record(element, element.index, element.end))
+    kind_of_page = locator(link.url).lower().replace(link.label.lower(), "")[:60]
+    return any(name.score > CLEAR_NAME + 0.3 for name in names) or (
+        len(link.label.split()) < 3 and bool(PROFILE_URL.search(kind_of_page))
+    )
+
+
+def _title_likeness(link: Link) -> float:
+    element = link.element
     near = [part for part in element.lineage() if element.depth - part.depth < 3]
     likeness = 0.4 if link.jumps else 1.0
     if link.label.endswith(ABBREVIATED) or link.label[:3].lower() in ("re:", "aw:"):
         likeness *= 0.5
     if LATEST.search(" ".join([part.names for part in near]).replace("-", "").replace("_", "") + element.get("title")):
         likeness *= 0.4
-    if PROFILE_URL.search(locator(link.url).rstrip("/").rpartition("/")[0] or locator(link.url)) and len(link.label) < 25:
-        likeness *= 0.3
     return likeness * (1.3 if any(part.tag in HEADINGS for part in near) else 1)
 
 
@@ -214,5 +235,7 @@ def _comes_after(group: LinkGroup, other: LinkGroup) -> bool:
     if other is group or other.score < 0.25 * group.score or len(other.links) < 0.8 * len(group.links):
         return False
     rows = [other.row_of(link.element) for link in group.links]
-    following = {row.start for row, link in zip(rows, group.links, strict=True) if row and row.pivot.index < link.element.index}
+    following = {
+        row.start for row, link in zip(rows, group.links, strict=True) if row and row.pivot.index < link.element.index
+    }
     return len(following) > 0.7 * len(group.links)

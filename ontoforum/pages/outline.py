@@ -11,12 +11,48 @@ from typing import Protocol, TypeVar
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 INLINE = frozenset(
-    "a abbr acronym b bdi bdo big cite code del dfn em font i img ins kbd label mark nobr q s samp small span strike "
-    "strong sub sup time tt u var wbr".split()
+    [
+        "a",
+        "abbr",
+        "acronym",
+        "b",
+        "bdi",
+        "bdo",
+        "big",
+        "cite",
+        "code",
+        "del",
+        "dfn",
+        "em",
+        "font",
+        "i",
+        "img",
+        "ins",
+        "kbd",
+        "label",
+        "mark",
+        "nobr",
+        "q",
+        "s",
+        "samp",
+        "small",
+        "span",
+        "strike",
+        "strong",
+        "sub",
+        "sup",
+        "time",
+        "tt",
+        "u",
+        "var",
+        "wbr",
+    ]
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-MARGIN_NAMES = re.compile(r"sidebar|side-bar|widget|related|similar|recommend|navbar|footer|cookie|modal", re.IGNORECASE)
+MARGIN_NAMES = re.compile(
+    r"sidebar|side-bar|widget|related|similar|recommend|navbar|footer|cookie|modal", re.IGNORECASE
+)
 MARGIN_ROLES = frozenset(("navigation", "complementary", "contentinfo", "banner", "dialog", "menu"))
 
 

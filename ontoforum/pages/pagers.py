@@ -30,7 +30,9 @@ class PagerLink:
 def is_pager_label(label: str) -> bool:
     if len(label) > 20:
         return False
-    return label in NEXT_ARROWS or (len(label) < 4 and label.isdigit()) or label.strip(ARROWS_AND_DOTS).casefold() in NEXT
+    return (
+        label in NEXT_ARROWS or (len(label) < 4 and label.isdigit()) or label.strip(ARROWS_AND_DOTS).casefold() in NEXT
+    )
 
 
 def find_pager_links(document: Document) -> list[PagerLink]:

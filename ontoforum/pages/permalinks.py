@@ -21,7 +21,9 @@ NOT_A_POST = re.compile(r"user|author|avatar|member|uid|gpt|(?<![a-z])ads?(?![a-
 HASH = re.compile(r"(?<![0-9a-z])(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{6,}$")
 
 
-def choose_permalinks(layout: Layout, records: Sequence[Record], stamps: Sequence[Stamp | None]) -> list[Element | None]:
+def choose_permalinks(
+    layout: Layout, records: Sequence[Record], stamps: Sequence[Stamp | None]
+) -> list[Element | None]:
     links = [[link for link in layout.links_in(record) if not record.pivot.holds(link)] for record in records]
     times = Counter(href for own in links for href in {link.get("href") for link in own})
     chosen: list[Element | None] = []

@@ -33,6 +33,7 @@ class Post:
     date_text: str | None
     url: str
     html: str = field(repr=False)
+    is_timed: bool = field(repr=False)  # the page gives the minute, and not counted back from now
     key: str | None = field(repr=False)  # the site's own number for the post
     parent: int | None = field(repr=False)  # the place on the page of the post under which it is indented
 
@@ -84,7 +85,8 @@ def read_posts(document: Document, parts: Sequence[PostParts], order: DateOrder 
         date = part.when and part.when.resolve(document.fetched_at, order, document.language)
         html = (part.body.inner_html or "").strip()
         date_text = part.when and part.when.text
-        posts.append(Post(body.text, body.quotes, part.author, date, date_text, url, html, key, parent))
+        timed = bool(part.when and part.when.has_time and not part.when.is_relative)
+        posts.append(Post(body.text, body.quotes, part.author, date, date_text, url, html, timed, key, parent))
     return posts
 
 

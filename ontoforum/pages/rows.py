@@ -12,7 +12,9 @@ from ontoforum.pages.records import Record
 from ontoforum.pages.stamps import When
 from ontoforum.pages.vocabulary import LATEST, OTHER_COUNT, PINNED, POST_COUNT, REPLY_COUNT, THREAD_COUNT
 
-NUMBER = re.compile(r"(?<![\w#.,])(\d{1,3}(?:[.,\s]\d{3})+(?!\d)|\d+(?:[.,]\d{1,2}(?= ?[kKM]\b))?)(?: ?([kKM])\b)?(?![a-z.]\w)")
+NUMBER = re.compile(
+    r"(?<![\w#.,])(\d{1,3}(?:[.,\s]\d{3})+(?!\d)|\d+(?:[.,]\d{1,2}(?= ?[kKM]\b))?)(?: ?([kKM])\b)?(?![a-z.]\w)"
+)
 MEANINGS = (("other", OTHER_COUNT), ("replies", REPLY_COUNT), ("threads", THREAD_COUNT), ("posts", POST_COUNT))
 SCALES = {None: 1, "k": 1000, "K": 1000, "M": 1_000_000}
 LONGEST_COUNT_TEXT = 60
@@ -35,30 +37,38 @@ def read_rows(layout: Layout, rows: Sequence[Record]) -> list[Advertised]:
 
 def _read_row(layout: Layout, row: Record, headings: list[str]) -> Advertised:
     counts: dict[str, int] = {}
-    bare = []
-    for meaning, number in _numbers(layout, row):
+    bare: list[tuple[Piece, int]] = []
+    for meaning, piece, number in _numbers(layout, row):
         if meaning:
             counts.setdefault(meaning, number)
         else:
-            bare.append(number)
-    unused = [heading for heading in headings if heading not in counts or heading == "other"]
-    if bare and len(unused) >= len(bare) - 1 and unused:
-        # The title's column may be headed "Topic", and a row may start with a number that is no count.
-        for heading, number in zip(reversed(unused), reversed(bare), strict=False):
+            bare.append((piece, number))
+    trailing = [pair for pair in bare if pair[0].place > row.pivot.index]
+    if headings[:1] == ["threads"] and len(headings) > len(trailing):
+        headings = headings[1:]  # it heads the titles
+    if trailing and len(trailing) <= len(headings):
+        for heading, (_, number) in zip(headings, trailing, strict=False):
             counts.setdefault(heading, number)
+        bare = []
+    for piece, number in bare:
+        if meaning := _meaning_in_markup(piece):
+            counts.setdefault(meaning, number)
+    unexplained = tuple(number for piece, number in bare if not _meaning_in_markup(piece))
     elements = layout.outline.elements[row.start : min(row.end, row.start + 80)]
     shown = [part for part in elements if part.attributes and "hidden" not in part.get("class").split()]
     pinned = PINNED.search(" ".join([f"{part.get('class')} {part.get('alt')} {part.get('title')}" for part in shown]))
     pinned = pinned or any(PINNED.match(piece.text) and len(piece.text) < 16 for piece in _pieces(layout, row)[:4])
     dates = tuple(stamp.when for stamp in between(layout.stamps, row.start, row.end))
-    return Advertised(counts.get("threads"), counts.get("posts"), counts.get("replies"), tuple(bare), dates, bool(pinned))
+    return Advertised(
+        counts.get("threads"), counts.get("posts"), counts.get("replies"), unexplained, dates, bool(pinned)
+    )
 
 
 def _pieces(layout: Layout, row: Record) -> Sequence[Piece]:
     return between(layout.outline.pieces, row.start, row.end)
 
 
-def _numbers(layout: Layout, row: Record) -> Iterator[tuple[str | None, int]]:
+def _numbers(layout: Layout, row: Record) -> Iterator[tuple[str | None, Piece, int]]:
     first = layout.outline.elements[row.start].first
     pieces = _pieces(layout, row)
     for offset, piece in enumerate(pieces):
@@ -74,7 +84,7 @@ def _numbers(layout: Layout, row: Record) -> Iterator[tuple[str | None, int]]:
             after = text[number.end() : found[place + 1].start() if place + 1 < len(found) else None]
             meaning = _meaning(before if label_first else after)
             if meaning or text == number[0]:
-                yield meaning or _meaning_nearby(pieces, offset), _value(number)
+                yield meaning or _meaning_nearby(pieces, offset), piece, _value(number)
 
 
 def _is_alone_in_cell(piece: Piece) -> bool:
@@ -84,7 +94,7 @@ def _is_alone_in_cell(piece: Piece) -> bool:
 
 
 def _meaning_nearby(pieces: Sequence[Piece], offset: int) -> str | None:
-    """A bare number is named by the one other text in its box, by a label before it, or by its markup."""
+    """A bare number is named by the one other text in its box, or by a label beside it."""
     piece = pieces[offset]
     own = piece.element.first if piece.element.last - piece.element.first == 1 else None
     for part in piece.element.lineage():
@@ -92,9 +102,17 @@ def _meaning_nearby(pieces: Sequence[Piece], offset: int) -> str | None:
         if size > 2 or piece.element.depth - part.depth > 2:
             break
         if size == 2:
-            leads = part.first == own if own is not None else offset + 1 < len(pieces) and part.holds(pieces[offset + 1].element)
+            leads = (
+                part.first == own
+                if own is not None
+                else offset + 1 < len(pieces) and part.holds(pieces[offset + 1].element)
+            )
             other = offset + 1 if leads else offset - 1
-            if 0 <= other < len(pieces) and (meaning := _meaning(pieces[other].text)):
+            if (
+                0 <= other < len(pieces)
+                and pieces[other].element.link is piece.element.link
+                and (meaning := _meaning(pieces[other].text))
+            ):
                 return meaning
             break
     if offset and pieces[offset - 1].text.endswith((":", "：")) and (meaning := _meaning(pieces[offset - 1].text)):
@@ -102,10 +120,16 @@ def _meaning_nearby(pieces: Sequence[Piece], offset: int) -> str | None:
     for neighbour in pieces[offset + 1 : offset + 2]:
         if neighbour.run == piece.run and (meaning := _meaning(neighbour.text)):
             return meaning
+    return None
+
+
+def _meaning_in_markup(piece: Piece) -> str | None:
     for part in piece.element.lineage():
         if part.last - part.first > 1:
             break
-        if meaning := _meaning(part.get("title")) or _meaning(part.get("class").rpartition("topic-")[2][-24:]):
+        if meaning := _meaning(part.get("title")) or _meaning(
+            " ".join(re.findall("[a-z]+", part.get("class").lower())[-2:])
+        ):
             return meaning
     return None
 
@@ -113,7 +137,11 @@ def _meaning_nearby(pieces: Sequence[Piece], offset: int) -> str | None:
 def _column_headings(layout: Layout, first_row: Record) -> list[str]:
     """The meanings of the count columns, from the labels just above the first row."""
     start = layout.outline.elements[first_row.start].first
-    labels = [piece.text for piece in layout.outline.pieces[max(start - 12, 0) : start + 6] if piece.place < first_row.pivot.index]
+    labels = [
+        piece.text
+        for piece in layout.outline.pieces[max(start - 16, 0) : start + 6]
+        if piece.place < first_row.pivot.index
+    ]
     meanings: list[str] = []
     misses = 0
     for label in reversed(labels):
@@ -122,7 +150,8 @@ def _column_headings(layout: Layout, first_row: Record) -> list[str]:
             meanings.insert(0, meaning)
         elif meanings and (misses := misses + 1) > 1:
             break
-    return meanings
+    # "Normal threads" may part the rows from the headings.
+    return meanings[:-1] if "replies" in meanings and meanings[-1] == "threads" else meanings
 
 
 def _meaning(label: str) -> str | None:

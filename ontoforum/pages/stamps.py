@@ -18,7 +18,9 @@ from ontoforum.pages.vocabulary import EDITED, JOINED
 
 LONGEST_DATE_LINE = 160
 MACHINE_ATTRIBUTES = ("datetime", "date", "title")
-OTHER_DATE_MARKUP = re.compile(r"join|regist|edit(?!able)|modif|updated|signatur|last-?(?:seen|activ|visit)", re.IGNORECASE)
+OTHER_DATE_MARKUP = re.compile(
+    r"join|regist|edit(?!able)|modif|updated|signatur|last-?(?:seen|activ|visit)", re.IGNORECASE
+)
 DATED_DATA = ("time", "date", "created", "posted", "epoch")
 
 
@@ -38,6 +40,10 @@ class When:
     @property
     def has_time(self) -> bool:
         return "T" in (self.machine or "") or any(date and date.has_time for date in (self.words, self.tooltip))
+
+    @property
+    def is_relative(self) -> bool:
+        return not self.machine and all(date.relative for date in (self.words, self.tooltip) if date)
 
     def resolve(self, now: datetime | None, order: DateOrder | None, language: str | None) -> str | None:
         if self.machine:
@@ -121,7 +127,12 @@ def _written_stamps(outline: Outline) -> Iterator[Stamp]:
 def _label_before(outline: Outline, number: int) -> str:
     """The text before a given one, if it can be a label. A title or a name is none, but may follow one."""
     earlier = outline.pieces[max(number - 2, 0) : number]
-    if len(earlier) == 2 and earlier[1].element.link and EDITED.search(earlier[0].text[-25:]) and len(earlier[0].text) < 40:
+    if (
+        len(earlier) == 2
+        and earlier[1].element.link
+        and EDITED.search(earlier[0].text[-25:])
+        and len(earlier[0].text) < 40
+    ):
         return "" if earlier[0].element.link else earlier[0].text
     return earlier[-1].text if earlier and not earlier[-1].element.link and len(earlier[-1].text.split()) <= 3 else ""
 

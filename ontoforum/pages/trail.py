@@ -48,9 +48,9 @@ def _unmarked_trail(document: Document) -> list[Crumb]:
                 best = trail
         elif node.tag == "-text" and (text := fold(node.text_content)) and not (trail and _is_inside(node, trail[-1])):
             pointed = bool(trail) and (set(text) <= POINTING_MARKS or text == "->")
-            if not best and trail and len(text) > 1 and text[0] in "»>›→►" and text[1] == " ":
-                best = trail
-            elif pointed and not best and text in "»>›→►":
+            if (not best and trail and len(text) > 1 and text[0] in "»>›→►" and text[1] == " ") or (
+                pointed and not best and text in "»>›→►"
+            ):
                 best = trail
             trail = trail if pointed else []
         if count > 3000 or (best and trail is not best and len(best) > 1):
@@ -69,7 +69,7 @@ def _is_inside(node: LexborNode, link: LexborNode) -> bool:
 
 def _crumbs(document: Document, node: LexborNode) -> list[Crumb]:
     crumbs: dict[str, Crumb] = {}
-    for link in node.css("a[href]"):
+    for link in node.css('[itemprop="itemListElement"] a[href]') or node.css("a[href]"):
         href, label = link.attributes["href"] or "", text_of(link)
         url = None if href.startswith("#") or is_pager_label(label) else document.absolute(href)
         if url:

@@ -67,7 +67,7 @@ LATEST = re.compile(
 )
 PINNED = re.compile(
     _any(
-        """sticky, pinned, announce, wichtig, angepinnt, ankündigung, épinglé, annonce, fijad, anuncio, przyklejon,
+        r"""(?<!non)(?<!non-)(?<!un)sticky, (?<!un)pinned, announce, wichtig, angepinnt, ankündigung, épinglé, annonce, fijad, anuncio, przyklejon,
         прикреп, закреп, важно, 置顶, 置頂, 固定, 공지"""
     ),
     re.IGNORECASE,
@@ -85,7 +85,9 @@ QUOTED_FROM = _any(
     posté par, cita de, iniciado por, originalmente escrito por, citação de, postado originalmente por,
     citazione d[ai], originariamente scritto da, citaat van, cytat od, цитата от, сообщение от, 引用自, 引用元"""
 )
-QUOTE = _any("quote, zitat, citation, citer, cita, citação, citazione, citaat, cytat, citat, цитата, alıntı, 引用, 인용")
+QUOTE = _any(
+    "quote, zitat, citation, citer, cita, citação, citazione, citaat, cytat, citat, цитата, alıntı, 引用, 인용"
+)
 BY = _any(
     """posted by, written by, started by, submitted by, asked by, answered by, by, author, from, geschrieben von,
     verfasst von, von, autor, auteur, écrit par, posté par, par, publicado por, por, autore, door, przez,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection as SQLiteConnection
 
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
@@ -57,6 +58,16 @@ class Store:
         """All or nothing. The lock is taken first, because upgrading a read lock fails without waiting."""
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
+
+    def claim(self, forum_id: str) -> Callable[[], None] | None:
+        """Become the forum's only crawler. Returns how to let go, or None if it has one. A claim dies with its process."""
+        lock = FileLock(self.folder / "locks" / f"{forum_id}.lock", thread_local=False)
+        try:
+            with self._errors_explained():
+                lock.acquire(blocking=False)
+        except Timeout:
+            return None
+        return lock.release
 
     def close(self) -> None:
         self._connection.close()

@@ -30,6 +30,57 @@ forums = Table(
     Column("language", Text),
     Column("profile", JSON, nullable=False),
     Column("options", JSON, nullable=False),  # the topic and scope, which a later run reuses
+    Column("is_site", Boolean, nullable=False, default=False),  # crawled as a plain site: each page is one post
+    Column("round", Integer, nullable=False, default=0),  # counts the readings of the forum; one may take several runs
+    Column("round_started", Text),  # null once the round is complete
+    Column("signatures", JSON, nullable=False, default=dict),  # those that only repetition gave away, by author
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("forum_id", Text, ForeignKey("forums.id"), index=True),  # null if no forum was found
+    Column("url", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("topic", JSON(none_as_null=True)),  # the ontologies' hashes and the fingerprint of the terms
+    Column("started_at", Text, nullable=False),
+    Column("finished_at", Text),
+    Column("outcome", Text),
+    Column("counts", JSON, nullable=False),
+)
+
+# The terms that runs used, kept once however many runs used them.
+term_sets = Table(
+    "term_sets",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+    Column("concepts", LargeBinary, nullable=False),  # compressed JSON: iri, label and terms
+)
+
+urls = Table(
+    "urls",
+    metadata,
+    Column("forum_id", Text, ForeignKey("forums.id"), primary_key=True),
+    Column("kind", Text, primary_key=True),  # index or thread
+    Column("key", Text, primary_key=True),  # what all spellings of the board's or thread's URL have in common
+    Column("page", Integer, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("first_url", Text),  # for a later page, the URL of the first
+    Column("state", Text, nullable=False),  # pending, fetched, failed, skipped or unlisted
+    Column("reason", Text),
+    Column("rank", Float, nullable=False),
+    Column("title", Text),
+    Column("board", Text),  # the key of the board that lists it
+    Column("trail", JSON(none_as_null=True)),  # a board's breadcrumbs, each a label and a URL
+    Column("thread_id", Text),
+    Column("threads", Integer),  # as advertised
+    Column("posts", Integer),  # as advertised
+    Column("latest", Text),  # the date of the latest activity, as advertised
+    Column("activity", Text),  # a hash of whatever else in its row changes with a reply
+    Column("round", Integer, nullable=False),  # in which it was last queued
+    Column("fetched_at", Text),
 )
 
 threads = Table(
@@ -41,6 +92,9 @@ threads = Table(
     Column("title", Text),
     Column("board", Text),
     Column("rank", Float),
+    Column("board_key", Text),
+    Column("score", Float),  # from its own text alone, whereas the rank also weighs its board
+    Column("reading_started", Text),  # set while it is read from its first page on, with no page missed
     Column("relevant", Boolean),  # null until the thread is judged
     Index("threads_by_board", "board", "forum_id"),
 )
@@ -68,17 +122,52 @@ posts = Table(
     Column("html", Text, nullable=False),
     Column("quotes", JSON, nullable=False),
     Column("concepts", JSON, nullable=False),
+    Column("run_id", RowId),  # the run that last changed it
+    Column("indexed_title", Text, nullable=False, default=""),  # needed to take it out of the keyword index again
     Index("posts_by_thread", "thread_id", "page"),
     Index("posts_by_author", "forum_id", "author"),
     Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")),  # lets search skip them unread
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("post_id", Text, ForeignKey("posts.id"), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("fetched_at", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("html", Text, nullable=False),
+    Column("quotes", JSON, nullable=False),
+)
+
+# New and changed posts that no feed has safely received yet.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("number", RowId, primary_key=True, autoincrement=False),
+    Column("forum_id", Text, nullable=False),
+    Column("thread_id", Text, nullable=False, index=True),
+    Column("run_id", RowId),  # the run that has handed it to its feeds
 )
 
 pages = Table(
     "pages",
     metadata,
     Column("number", RowId, primary_key=True),
-    Column("address", Text, nullable=False, unique=True),  # the URL, reduced for comparing
-    Column("url", Text, nullable=False),
+    Column("address", Text, nullable=False, unique=True),  # the requested URL, reduced for comparing
+    Column("url", Text, nullable=False),  # after redirects
+    Column("forum_id", Text, index=True),  # null for a page that was fetched before any forum was found
+    Column("thread_id", Text),
+    Column("kind", Text, nullable=False),
+    Column("rank", Float),
+    Column("text_length", Integer, nullable=False),  # characters of visible text
+    Column("run_id", RowId),
     Column("fetched_at", Text, nullable=False),
-    Column("body", LargeBinary, nullable=False),
+    Column("for_learning", Boolean, nullable=False),  # and not to be fetched again in this round
+    Column("members_only", Boolean, nullable=False),
+    Column("status", Integer, nullable=False),
+    Column("encoding", Text, nullable=False),
+    Column("headers", JSON, nullable=False),  # pairs of name and value, without cookies
+    Column("body", LargeBinary, nullable=False),  # the original bytes, compressed with zstd
+    Index("pages_for_learning", "address", sqlite_where=text("for_learning = 1")),
 )

@@ -1,0 +1,3 @@
+from ontoforum.cli import main
+
+main(prog_name="ontoforum")

@@ -1,0 +1,78 @@
+"""Settings: the defaults of ontoforum's own spiders, and the add-on for other people's."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from ontoforum import __version__
+from ontoforum.pages.limits import MOST_BYTES
+
+FOCUS_MIDDLEWARE = {"ontoforum.middlewares.focus.FocusMiddleware": 550}
+OWN_SETTINGS: dict[str, Any] = {
+    "ONTOFORUM_DIR": "ontoforum-data",
+    "ONTOFORUM_CONTACT": None,
+    "ONTOFORUM_THRESHOLD": None,
+    "ONTOFORUM_SAMPLE_SHARE": 0.05,
+    "ONTOFORUM_LONGEST_WAIT": 900,
+}
+CRAWL_DEFAULTS: dict[str, Any] = {
+    "ROBOTSTXT_OBEY": True,
+    "ROBOTSTXT_USER_AGENT": "ontoforum",
+    "DOWNLOAD_DELAY": 1.0,
+    "DOWNLOAD_DELAY_JITTER": 0,  # it would shorten some pauses
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 1.0,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "DOWNLOAD_MAXSIZE": MOST_BYTES,
+    "DOWNLOAD_WARNSIZE": 0,
+    "DOWNLOAD_TIMEOUT": 60,
+    "REDIRECT_MAX_TIMES": 10,
+    "RETRY_TIMES": 3,
+    "RETRY_GIVE_UP_LOG_LEVEL": "INFO",  # the summary names what was given up on
+    "METAREFRESH_MAXDELAY": 5,
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "CONCURRENT_ITEMS": 1,
+    "FEED_EXPORT_ENCODING": "utf-8",
+}
+COMPONENTS: dict[str, dict[str, int | None]] = {
+    "SPIDER_MIDDLEWARES": {**FOCUS_MIDDLEWARE},
+    "DOWNLOADER_MIDDLEWARES": {
+        "ontoforum.middlewares.guard.GuardMiddleware": 60,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "ontoforum.middlewares.politeness.RobotsMiddleware": 100,
+        "ontoforum.middlewares.politeness.PaceMiddleware": 950,
+    },
+    "ITEM_PIPELINES": {
+        "ontoforum.pipelines.PageCachePipeline": 10,
+        "ontoforum.pipelines.PostsPipeline": 20,
+        "ontoforum.pipelines.KeywordIndexPipeline": 30,
+        "ontoforum.pipelines.CommitPipeline": 40,
+    },
+}
+
+
+def apply_crawl_defaults(settings: BaseSettings) -> None:
+    """Whatever the project, the command line or Scrapyd has set wins over these."""
+    _apply_own(settings)
+    settings.setdict(CRAWL_DEFAULTS, "addon")
+    contact = " ".join(str(settings["ONTOFORUM_CONTACT"] or "").split())
+    settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
+    for name, components in COMPONENTS.items():
+        _add_components(settings, name, components)
+
+
+def _apply_own(settings: BaseSettings) -> None:
+    settings.setdict({name: os.environ.get(name, value) for name, value in OWN_SETTINGS.items()}, "addon")
+
+
+def _add_components(settings: BaseSettings, name: str, components: dict[str, int | None]) -> None:
+    """By their paths, since importing them all just to list them would slow every start."""
+    given = settings.getdict(name)
+    named = {key if isinstance(key, str) else f"{key.__module__}.{key.__name__}" for key in given}
+    added = {path: order for path, order in components.items() if path not in named}
+    settings.set(name, BaseSettings(given | added), settings.getpriority(name) or "addon")

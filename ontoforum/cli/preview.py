@@ -1,0 +1,63 @@
+"""ontoforum preview"""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.cli.crawl import render_option, settings_option
+
+if TYPE_CHECKING:
+    from ontoforum.store.boards import BoardSummary
+
+
+@click.command()
+@click.argument("url")
+@render_option
+@settings_option
+@dir_option
+@json_option
+def preview(url: str, render: str | None, settings: tuple[str, ...], folder: Path, as_json: bool) -> None:
+    """Learn the forum that URL is a page of, and list its boards with what a crawl would cost.
+
+    A crawl into the same data folder goes on from here.
+    """
+    from ontoforum.cli.running import exit_status, run_spider
+    from ontoforum.spiders.forum import ForumSpider
+    from ontoforum.store.boards import estimate_requests, summarise_boards
+    from ontoforum.store.database import Store
+
+    reports, used = run_spider(ForumSpider, {"url": url, "render": render, "_preview": True}, folder, settings)
+    for report in reports:
+        if report.forum_id is None or report.problem:
+            continue
+        with Store(used["ONTOFORUM_DIR"]) as store, store.reading() as connection:
+            boards = summarise_boards(connection, report.forum_id)
+            requests, is_lower_bound = estimate_requests(connection, report.forum_id, boards)
+        seconds = round(requests * max(used.getfloat("DOWNLOAD_DELAY"), report.seconds_a_request))
+        if as_json:
+            estimate = {"requests": requests, "seconds": seconds, "at_least": is_lower_bound}
+            echo_json({"entry": report.url, "boards": [asdict(board) for board in boards], **estimate})
+        else:
+            about = "at least" if is_lower_bound else "about"
+            click.echo(printable("\n".join([report.url, *_table(boards)])))
+            click.echo(f"A whole crawl takes {about} {requests:,} requests and {_duration(seconds)}.")
+    raise SystemExit(exit_status(reports))
+
+
+def _table(boards: list[BoardSummary]) -> list[str]:
+    def number(count: int | None) -> str:
+        return "?" if count is None else f"{count:,}"
+
+    rows = [f"{number(it.threads):>9} {number(it.posts):>10}  {'  ' * it.depth}{it.name}  {it.url}" for it in boards]
+    return [f"{'threads':>9} {'posts':>10}  board", *rows]
+
+
+def _duration(seconds: int) -> str:
+    units = ((86400, "days"), (3600, "hours"), (60, "minutes"))
+    size, name = next(((size, name) for size, name in units if seconds >= 2 * size), (1, "seconds"))
+    return f"{round(seconds / size):,} {name}"

@@ -1,0 +1,120 @@
+"""ontoforum profile"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.errors import UserError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Row
+
+    from ontoforum.store.database import Store
+
+
+@click.command()
+@click.argument("forum", required=False)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write the profile to this file, for editing.")
+@click.option(
+    "--load", type=click.Path(path_type=Path), help="Take an edited profile back. It is then used as it stands."
+)
+@click.option(
+    "--relearn", is_flag=True, help="Drop the patterns and the template, so that the next crawl learns them anew."
+)
+@dir_option
+@json_option
+def profile(
+    forum: str | None, output: Path | None, load: Path | None, relearn: bool, folder: Path, as_json: bool
+) -> None:
+    """Show what was learned about FORUM: its id, its entry or a part of it. With one forum stored, leave it out."""
+    from ontoforum.store.database import Store
+
+    with Store(folder) as store:
+        row = _chosen(store, forum)
+        learned = row.profile
+        if load or relearn:
+            learned = _replace(
+                store, row, _read(load) if load else {"entry": row.entry, "name": row.name, "patterns": {}}, bool(load)
+            )
+    if output:
+        try:
+            output.write_text(json.dumps(learned, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        except OSError as error:
+            raise UserError(f"{output} cannot be written: {error.strerror}. Choose another file.") from None
+        click.echo(f"Wrote {output}. After editing it, take it back with --load.", err=True)
+    elif as_json:
+        echo_json(learned)
+    else:
+        click.echo(printable("\n".join(_lines(learned))))
+
+
+def _chosen(store: Store, name: str | None) -> Row[Any]:
+    from ontoforum.learning.profile import Profile
+    from ontoforum.store.search_filters import find_forum
+    from ontoforum.store.status import all_forums
+
+    with store.reading() as connection:
+        rows = all_forums(connection)
+        fitting = [row for row in rows if name is None or Profile.from_dict(row.profile).patterns.allows(name)]
+        if len(fitting) == 1:
+            return fitting[0]
+        if name is None:
+            raise UserError(f"The store holds {len(rows)} forums. Name one; 'ontoforum status' lists them.")
+        return find_forum(connection, name)
+
+
+def _read(path: Path) -> Any:
+    from ontoforum.textfiles import read_text
+
+    try:
+        return json.loads(read_text(path, "profile"))
+    except json.JSONDecodeError as error:
+        advice = " A regex's backslashes are doubled in JSON." if "escape" in error.msg else ""
+        raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct it and try again.{advice}") from None
+
+
+def _replace(store: Store, row: Row[Any], data: Any, is_edited: bool) -> dict[str, Any]:
+    from ontoforum.learning.profile import Profile, forum_id
+    from ontoforum.store import forums
+
+    new = Profile.from_dict(data)
+    if forum_id(new.entry) != forum_id(row.entry):
+        raise UserError(f"That is the profile of {new.entry}, not of {row.entry}. Name the forum that it belongs to.")
+    new.edited = is_edited
+    let_go = store.claim(row.id)
+    if let_go is None:
+        raise UserError(
+            f"{row.entry} is being crawled, which would overwrite the profile. Wait for the crawl, or stop it."
+        )
+    try:
+        with store.writing() as connection:
+            # The next crawl reads every listing again, since the new patterns may find more in them.
+            forums.change(connection, row.id, forums.profile_columns(new.to_dict()) | {"round_started": None})
+            forums.reopen_listings(connection, row.id)
+    finally:
+        let_go()
+    return new.to_dict()
+
+
+def _lines(learned: dict[str, Any]) -> Iterator[str]:
+    for name in ("entry", "name", "language", "date_order"):
+        yield f"{name.replace('_', ' '):12} {learned[name] or 'unknown'}"
+    if learned["edited"]:
+        yield "edited       yes: used as it stands"
+    for name, rules in learned["patterns"].items():
+        for rule in rules:
+            yield f"{name.replace('_', ' '):12} {rule['regex']}"
+            yield from (f"{'':12}   e.g. {example}" for example in rule["examples"][:1])
+    for name, finders in (learned["template"] or {}).items():
+        shown = [
+            it if isinstance(it, str) else " ".join(f"{selector} ({side} the body)" for side, selector in it.items())
+            for it in finders
+        ]
+        if shown:
+            yield f"post {name:7} {', else '.join(shown)}"

@@ -1,0 +1,109 @@
+"""Running a spider from the command, with progress while it runs and a summary when it ends."""
+
+from __future__ import annotations
+
+import logging
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from scrapy import signals
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+from scrapy.utils.conf import feed_process_params_from_cli
+
+from ontoforum.cli.common import printable
+from ontoforum.crawling.outcomes import FINISHED, Report
+from ontoforum.errors import UserError
+from ontoforum.spiders.base import JobSpider
+
+INTERRUPTED = 130
+# Seconds between two lines of progress, on a terminal and in a log.
+REDRAW_EVERY, PRINT_EVERY = 0.2, 10.0
+
+
+def run_spider(
+    spider: type[JobSpider], arguments: Mapping[str, Any], folder: Path, given: Sequence[str], output: str | None = None
+) -> tuple[list[Report], Settings]:
+    settings = _settings(folder, given, output)
+    process = AsyncCrawlerProcess(
+        settings, install_root_handler=bool(settings["LOG_FILE"] or settings.getpriority("LOG_LEVEL"))
+    )
+    crawler = process.create_crawler(spider)
+    progress = _Progress(crawler)
+    if not settings.getpriority("LOG_LEVEL"):
+        logging.getLogger().addHandler(progress)
+    process.crawl(crawler, **arguments)
+    process.start()
+    progress.clear()
+    if process.bootstrap_failed or not isinstance(crawler.spider, JobSpider):
+        raise UserError("The crawl could not start. Check the settings given with -s.")
+    return crawler.spider.reports, crawler.settings
+
+
+def exit_status(reports: Sequence[Report]) -> int:
+    """A limit that the user has set is no failure."""
+    for report in reports:
+        if report.problem:
+            click.echo(f"Error: {printable(report.problem)}", err=True)
+    if any(report.problem for report in reports) or not reports:
+        return 1
+    is_cut = any(
+        report.outcome != FINISHED and not (report.outcome or "").startswith("closespider") for report in reports
+    )
+    return INTERRUPTED if is_cut else 0
+
+
+def _settings(folder: Path, given: Sequence[str], output: str | None) -> Settings:
+    settings = Settings({"BOT_NAME": "ontoforum"}, "project")
+    settings.set("ONTOFORUM_DIR", str(folder), "cmdline")
+    for pair in given:
+        name, equals, value = pair.partition("=")
+        if not (name and equals):
+            raise UserError(f"'{pair}' is no setting. Write it as -s NAME=VALUE.")
+        settings.set(name, value, "cmdline")
+    if output:
+        try:
+            settings.set("FEEDS", feed_process_params_from_cli(settings, [], [output]), "cmdline")
+        except UsageError:
+            raise UserError(
+                f"The format of '{output}' is unknown. Let its name end in .jsonl, .json or .xml."
+            ) from None
+    return settings
+
+
+class _Progress(logging.Handler):
+    """One line that is redrawn, with warnings above it. What went wrong is left to the summary."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(logging.WARNING)
+        self.crawler = crawler
+        self._on_terminal = sys.stderr.isatty()
+        self._started = time.monotonic()
+        self._next = self._started + (0 if self._on_terminal else 1)
+        crawler.signals.connect(self._draw, signals.response_received)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not getattr(record, "in_summary", False):
+            self.clear()
+            click.echo(printable(self.format(record)), err=True)
+
+    def clear(self) -> None:
+        if self._on_terminal:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+    def _draw(self) -> None:
+        now, stats, spider = time.monotonic(), self.crawler.stats, self.crawler.spider
+        if now < self._next or stats is None or not isinstance(spider, JobSpider):
+            return
+        self._next = now + (REDRAW_EVERY if self._on_terminal else PRINT_EVERY)
+        minutes, seconds = divmod(int(now - self._started), 60)
+        requests, posts = (stats.get_value(name, 0) for name in ("downloader/request_count", "ontoforum/posts/new"))
+        waiting = spider.pages_waiting()
+        state = "learning the forum" if waiting is None else f"{posts:,} new posts, {waiting:,} pages waiting"
+        self.clear()
+        click.echo(f"{minutes}:{seconds:02} {requests:,} requests, {state}", nl=not self._on_terminal, err=True)

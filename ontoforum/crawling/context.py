@@ -1,0 +1,131 @@
+"""What the parts of one forum's crawl share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from ontoforum.crawling.frontier import Frontier
+from ontoforum.crawling.options import Options
+from ontoforum.crawling.scope import ENTRY, Scope
+from ontoforum.crawling.scout import Scout
+from ontoforum.learning.extraction import Extractor
+from ontoforum.learning.flipping import Flip, Flipper
+from ontoforum.learning.profile import Profile, stable_id
+from ontoforum.store.changes import Changes
+from ontoforum.store.database import Store
+from ontoforum.store.forums import profile_columns
+from ontoforum.store.urls import Target
+from ontoforum.topics.focus import Focus
+from ontoforum.topics.matches import Matches
+
+if TYPE_CHECKING:
+    from ontoforum.topics.topic import Topic
+
+
+@dataclass(slots=True)
+class Chain:
+    """What the earlier pages of a board or thread have shown. It is an aid, and a resumed crawl does without."""
+
+    seen: set[int] = field(default_factory=set)
+    spares: list[Flip] = field(default_factory=list)  # other ways on, should the chosen one fail
+    matches: Matches | None = None
+    posts: int = 0
+
+
+class Context:
+    def __init__(
+        self,
+        store: Store,
+        scout: Scout,
+        forum_id: str,
+        profile: Profile,
+        options: Options,
+        topic: Topic | None,
+        focus: Focus,
+        count: Callable[[str, int], None],
+    ) -> None:
+        self.store = store
+        self.scout = scout
+        self.forum_id = forum_id
+        self.profile = profile
+        self.patterns = profile.patterns
+        self.options = options
+        self.topic = topic
+        self.focus = focus
+        self.run_id = 0
+        self.round = 0
+        self.round_started = datetime.now(UTC)
+        self.boards: dict[str, Target] = {}
+        self.chains: dict[Target, Chain] = {}
+        self.scope = Scope(options, self.patterns, self.boards)
+        self.frontier = Frontier(focus.priority)
+        self.extractor = Extractor(profile)
+        self.flipper = Flipper(profile)
+        self._count = count
+        self._saved_profile = profile.to_dict()
+
+    def count(self, name: str, times: int = 1) -> None:
+        if times:
+            self._count(name, times)
+
+    def match(self, text: str | None) -> Matches:
+        return self.topic.matcher(self.profile.language).match(text) if self.topic and text else Matches()
+
+    def thread_id(self, target: Target) -> str:
+        return target.thread_id or stable_id(self.forum_id, target.key)
+
+    def board_name(self, key: str | None) -> str | None:
+        board = self.boards.get(key) if key is not None and key != ENTRY else None
+        return board.title if board else None
+
+    def meet_board(self, board: Target) -> None:
+        self.boards[board.key] = board
+        self.focus.meet_board(board.key, board.title or "", self.match(board.title), board.board)
+
+    def changes(self, *targets: Target) -> Changes:
+        """A new set of changes, which carries the profile if that has changed."""
+        changes = Changes(self.forum_id, self.run_id, targets=list(targets))
+        self.note_profile(changes)
+        return changes
+
+    def note_profile(self, changes: Changes) -> None:
+        if (profile := self.profile.to_dict()) != self._saved_profile:
+            self._saved_profile = profile
+            changes.forum |= profile_columns(profile)
+
+    def queue(self, changes: Changes, target: Target, reason: str | None = None, dropped: str | None = None) -> None:
+        """Make a page pending, or with `dropped`, record that it was skipped and why."""
+        target.round = self.round
+        changes.targets.append(target)
+        if dropped:
+            self.skip(target, dropped)
+        else:
+            target.state, target.reason = "pending", reason
+            self.frontier.add(target)
+
+    def skip(self, target: Target, reason: str) -> None:
+        target.state, target.reason = "skipped", reason
+        self.chains.pop(target, None)
+        self.count(f"dropped/{reason}")
+
+    def go_on(
+        self, changes: Changes, last: Target, chain: Chain, reason: str | None, dropped: str | None = None
+    ) -> Target | None:
+        """Queue the next page of a board or thread, by the first of the chain's ways on."""
+        if not chain.spares:
+            return None
+        flip = chain.spares.pop(0)
+        following = Target(last.kind, last.key, flip.page, flip.url, last.owner)
+        following.title, following.board, following.thread_id, following.rank = (
+            last.title,
+            last.board,
+            last.thread_id,
+            last.rank,
+        )
+        following.posts = last.posts
+        self.chains[following] = chain
+        self.queue(changes, following, reason, dropped)
+        return following

@@ -1,0 +1,114 @@
+"""From a seed to the forum that it belongs to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ontoforum.crawling.fetching import Result, same_site
+from ontoforum.crawling.options import Options
+from ontoforum.crawling.scope import Scope
+from ontoforum.crawling.scout import Scout, Steps
+from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog
+from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.profile import Profile, forum_id
+from ontoforum.learning.survey import survey
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.document import letters
+from ontoforum.pages.urls import host_of, without_session
+from ontoforum.seeds import Seed
+from ontoforum.store import forums
+
+CANDIDATES_TRIED = 3
+# What a failed search for the entry is put down to, the most telling cause first.
+CAUSES = {
+    "challenge": "blocked",
+    "rate_limited": "blocked",
+    "login_wall": "login_wall",
+    "login_lost": "login_lost",
+    "needs_script": "needs_script",
+    "robots_txt": "robots_txt",
+    "forbidden": "blocked",
+    "unreachable": "unreachable",
+    "private_address": "private_address",
+    "http_503": "unavailable",
+}
+
+
+@dataclass(slots=True)
+class Discovery:
+    entry: str  # the fallback rule's, if no forum was found
+    profile: Profile | None = None
+    threads: Sequence[str] = ()  # if the seed shows a thread, the URLs that may be its first page
+    outcome: str | None = None
+    detail: str = ""
+
+
+def discover(scout: Scout, seed: Seed, options: Options, known: Sequence[Profile] = ()) -> Steps[Discovery]:
+    """`known` holds the forums that this run has found already."""
+    scout.problems.clear()
+    url = seed.url
+    result = yield from scout.get(url, is_seed=True)
+    if result.problem == "unreachable" and seed.scheme_guessed:
+        other = ("http" if url.startswith("https") else "https") + url[url.index(":") :]
+        scout.forget(url)
+        if (retried := (yield from scout.get(other, is_seed=True))).problem != "unreachable":
+            url, result = other, retried
+            del scout.problems[0]
+    url = result.page.url if result.page else url
+    with scout.store.reading() as connection:
+        stored = [Profile.from_dict(row.profile) for row in forums.on_host(connection, host_of(url))]
+    profiles = {forum_id(profile.entry): profile for profile in (*stored, *known)}
+    if profile := next((it for it in profiles.values() if it.patterns.allows(url) and _has_patterns(it)), None):
+        return Discovery(profile.entry, profile, _thread_urls(result.page))
+    page = result.page
+    if page is None and result.problem not in ("unreachable", "challenge", "rate_limited", "private_address"):
+        for guess in dict.fromkeys((fallback_entry(url), re.sub(r"(?<=[^/:])/.*", "/", url, count=1))):
+            page = page or (yield from scout.get(guess)).page
+    candidates = (yield from scout.follow(find_entries(page, lambda link: same_site(link, url)))) if page else []
+    for entry, listing in candidates[:CANDIDATES_TRIED]:
+        if (profile := profiles.get(forum_id(entry))) and _has_patterns(profile):
+            return Discovery(profile.entry, profile, _thread_urls(result.page))
+        profile = Profile(Patterns(entry), name=listing.document.heading or None)
+        scope = Scope(options, profile.patterns, {})
+        yield from scout.follow(
+            survey(profile, listing, lambda link, it=scope: not it.excludes(link.label, link.url), True)
+        )  # type: ignore[misc]
+        samples = [
+            found.page
+            for rule in profile.patterns.pages["thread"]
+            for it in rule.examples
+            if (found := scout.recall(f"http://{host_of(entry)}{it}")) and found.page
+        ]
+        if _has_patterns(profile) and not looks_like_blog(listing, samples):
+            return Discovery(entry, profile, _thread_urls(result.page))
+    return _failure(fallback_entry(url), result, scout.problems)
+
+
+def _thread_urls(page: Page | None) -> list[str]:
+    if page is None or page.kind != "thread":
+        return []
+    first = [link.url for link in page.pager if link.number == 1]
+    title = letters(page.document.heading)
+    selves = [link.url for link in page.links if letters(link.label) == title and not link.jumps]
+    return [
+        *selves[:1],
+        *first[:1],
+        *filter(None, [page.document.canonical]),
+        without_session(page.url).partition("#")[0],
+    ]
+
+
+def _has_patterns(profile: Profile) -> bool:
+    return any(profile.patterns.pages.values())
+
+
+def _failure(entry: str, seed: Result, problems: Sequence[Result]) -> Discovery:
+    for problem, outcome in CAUSES.items():
+        # A site may well have a login page or a forbidden folder, and still be no forum.
+        telling = problems if seed.problem or problem in ("challenge", "rate_limited") or len(problems) > 1 else []
+        if cause := next((result for result in telling if result.problem == problem), None):
+            return Discovery(entry, outcome=outcome, detail=cause.detail)
+    detail = f"the page itself gave: {seed.problem.replace('_', ' ')}" if seed.problem else ""
+    return Discovery(entry, outcome="no_forum", detail=detail)

@@ -1,0 +1,95 @@
+"""What a crawl asks its driver to fetch, and what comes back."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.decoding import decode, is_web_page
+from ontoforum.pages.limits import TooLarge
+from ontoforum.pages.obstacles import find_obstacle
+from ontoforum.pages.urls import host_of
+from ontoforum.store.cache import CacheEntry, Download
+from ontoforum.store.urls import Target
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+STATUS_PROBLEMS = {401: "login_wall", 403: "forbidden", 404: "not_found", 410: "not_found", 429: "rate_limited"}
+
+
+@dataclass(slots=True, eq=False)
+class Fetch:
+    url: str
+    target: Target | None = None  # None for a page that is wanted for learning
+    is_seed: bool = False
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Result:
+    """A web page, or the problem that there was instead."""
+
+    download: Download | None = None
+    page: Page | None = None
+    encoding: str = "utf-8"
+    problem: str | None = None
+    detail: str = ""
+
+    @classmethod
+    def of(cls, download: Download, usual_encoding: str | None = None) -> Result:
+        if download.status == 304:
+            return cls(download, problem="http_304")
+        content_type = download.header("content-type")
+        failed = None if download.status == 200 else STATUS_PROBLEMS.get(download.status, f"http_{download.status}")
+        if not is_web_page(content_type, download.body):
+            return cls(problem=failed or "not_a_page")
+        html, encoding = decode(download.body, content_type, usual_encoding)
+        try:
+            page = Page(html, download.url, _server_time(download))
+        except TooLarge as error:
+            return cls(problem="too_large", detail=str(error))
+        if failed is None:
+            return cls(download, page, encoding)
+        obstacle = find_obstacle(page.document) if download.status in (403, 429, 503) else None
+        return cls(problem=obstacle if obstacle in ("challenge", "login_wall") else failed)
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.problem == "http_304"
+
+    def cache_entry(self, kind: str, rank: float | None = None, thread_id: str | None = None) -> CacheEntry | None:
+        if not (self.download and self.page):
+            return None
+        return CacheEntry(self.download, self.encoding, kind, len(self.page.document.visible_text), rank, thread_id)
+
+
+def _server_time(download: Download) -> datetime:
+    """ "An hour ago" counts from when the server made the page, which a cache on the way does not change."""
+    with suppress(TypeError, ValueError, OverflowError):
+        moment = parsedate_to_datetime(download.header("date") or "")
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return download.fetched_at
+
+
+def same_site(url: str, other: str) -> bool:
+    """The same host, or names under one registered domain, as forum.example.org and example.org are."""
+    hosts = host_of(url), host_of(other)
+    if hosts[0] == hosts[1]:
+        return bool(hosts[0])
+    if ":" in hosts[0] or ":" in hosts[1] or hosts[0].split(".")[-2:] != hosts[1].split(".")[-2:]:
+        return False
+    domains = {_domains()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts}
+    return len(domains) == 1 and not hosts[0].replace(".", "").isdigit()
+
+
+@cache
+def _domains() -> TLDExtract:
+    from tldextract import TLDExtract
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -1,0 +1,312 @@
+"""The crawl of one forum whose entry is known: which page is next, and what becomes of each."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import Row
+
+from ontoforum.crawling import rounds
+from ontoforum.crawling.context import Context
+from ontoforum.crawling.delivery import Delivery
+from ontoforum.crawling.fetching import Fetch, Result
+from ontoforum.crawling.listings import ListingReader
+from ontoforum.crawling.scope import ENTRY
+from ontoforum.crawling.scout import Steps
+from ontoforum.crawling.threads import ThreadReader
+from ontoforum.learning.survey import role_of
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.obstacles import find_obstacle
+from ontoforum.pages.urls import address
+from ontoforum.store import cache
+from ontoforum.store.changes import Changes
+from ontoforum.store.urls import Target
+
+# How many answers of a kind in a row end the crawl, and what that is called.
+STOPPERS = {
+    "challenge": (3, "blocked"),
+    "forbidden": (15, "blocked"),
+    "rate_limited": (3, "blocked"),
+    "http_503": (8, "unavailable"),
+    "unreachable": (8, "unreachable"),
+    "login_lost": (1, "login_lost"),
+}
+NO_FAILURES = (
+    "nothing_new",
+    "another_thread",
+    "duplicate",
+    "outside_scope",
+    "robots_txt",
+    "off_site",
+    "no_pattern",
+    "barren_board",
+    "low_rank",
+)
+WALLS_IN_A_BOARD = 10
+NOT_UP_TO_FOCUS = ("sample", "relevant", "refresh", "recall")
+MOST_HELD = 12
+
+
+class ForumCrawl:
+    def __init__(self, context: Context, delivery: Delivery, sample_share: float, preview: bool = False) -> None:
+        self.context = context
+        self.delivery = delivery
+        self.listings = ListingReader(context)
+        self.threads = ThreadReader(context, self.listings, delivery)
+        self.stopped: str | None = None
+        self._preview = preview
+        self._held: list[tuple[Target, Result]] = []
+        self._streak: list[tuple[Target, str]] = []
+        self._walls: Counter[str | None] = Counter()
+        self._seeded: list[str] = []
+        self._entry: Result | None = None
+        self._detours: deque[Target] = deque()
+        self._last_steps: deque[Callable[[], Changes]] = deque(
+            [lambda: rounds.queue_unlisted(context, self._seeded), lambda: rounds.queue_sample(context, sample_share)]
+        )
+
+    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
+        """A seed's thread may be in no listing."""
+        self._seeded = list(seeded)
+        return rounds.begin(self.context, forum, has_new_options)
+
+    def next_fetch(self) -> Steps[Fetch | None]:
+        """The next page that needs a request. On the way, skip what is refused and read what learning has fetched."""
+        context = self.context
+        skipped = context.changes()
+        fetch = None
+        while fetch is None and not self.stopped and (target := context.frontier.pop()):
+            if self._preview and (target.kind == "thread" or target.page > 1):
+                continue
+            if reason := self.refusal(target):
+                context.skip(target, reason)
+                skipped.targets.append(target)
+                if reason == "outside_scope" and target.kind == "index" and target.page == 1:
+                    self._detours.append(target)
+            elif known := context.scout.take(target.url):
+                yield skipped
+                skipped = context.changes()
+                yield from self.read(target, known)
+            else:
+                fetch = Fetch(target.url, target, headers=self._conditions(target))
+        yield skipped
+        return fetch
+
+    def refusal(self, target: Target) -> str | None:
+        """Why a page is not to be fetched now, if it is not."""
+        context, scope = self.context, self.context.scope
+        if target.kind == "index" and target.page == 1:
+            is_open = target.key == ENTRY or target.reason == "detour" or scope.covers(target.key)
+            return None if is_open else "outside_scope"
+        if not scope.covers(target.key if target.kind == "index" else target.board):
+            return "outside_scope"
+        if target.kind == "thread" and scope.is_too_old(target.latest):
+            return "too_old"
+        if not context.patterns.allows(target.owner):
+            return "no_pattern"
+        if target.kind == "thread" and self._walls[target.board] >= WALLS_IN_A_BOARD:
+            return "login_wall"
+        return None if target.reason in NOT_UP_TO_FOCUS or target.fetched_at else context.focus.refusal(target)
+
+    def read(self, target: Target, result: Result) -> Steps[None]:
+        context = self.context
+        if result.is_unchanged:
+            result = self._from_cache(target, result)
+        problem = result.problem
+        if result.page is not None and problem is None:
+            context.scout.encoding = result.encoding
+            if target.kind == "index":
+                problem = yield from self._read_listing(target, result, result.page)
+            elif context.extractor.ready:
+                problem = yield from self._read_thread(target, result, result.page)
+            else:
+                yield from self._hold(target, result, result.page)
+                return
+        if problem:
+            yield self._fail(target, problem)
+        else:
+            self._streak.clear()
+            self._walls.pop(target.board, None)
+            context.count(f"pages/{target.kind}")
+        context.chains.pop(target, None)
+
+    def when_dry(self) -> Steps[bool]:
+        """With nothing left to fetch, take the next of the closing steps. Returns whether there was one."""
+        context = self.context
+        if self.stopped:
+            return False
+        if self._held:
+            yield from self.release()
+            return True
+        if self._entry:
+            # Its threads, if it lists any, could not be told from other links before a board had been read.
+            entry, self._entry = self._entry, None
+            yield from self.listings.read(context.boards[ENTRY], entry, again=True)
+            return True
+        while self._detours and context.scope.missing(context.scope.wanted):
+            # A board that is asked for may be inside one that is not.
+            board = self._detours.popleft()
+            if board.state == "skipped" and not context.scope.is_excluded(board.key):
+                context.queue(changes := context.changes(), board, "detour")
+                yield changes
+                return True
+        if self._preview:
+            return False
+        changes = rounds.reconsider(context)
+        for board in [it for it in self._detours if it.state == "skipped" and context.scope.covers(it.key)]:
+            context.queue(changes, board)
+        while not changes.targets and self._last_steps:
+            changes = self._last_steps.popleft()()
+        yield changes
+        return bool(changes.targets)
+
+    def release(self) -> Steps[None]:
+        """Read the thread pages that have waited for the template."""
+        extractor = self.context.extractor
+        extractor.conclude()
+        held, self._held = self._held, []
+        for target, result in held:
+            if extractor.ready:
+                yield from self.read(target, result)
+            else:
+                yield self._fail(target, "no_posts")
+
+    def _hold(self, target: Target, result: Result, page: Page) -> Steps[None]:
+        context = self.context
+        if page.kind != "thread" and (obstacle := find_obstacle(page.document)):
+            yield self._fail(target, obstacle)
+            return
+        if self._is_listing(page):
+            yield from self._read_as_board(target, result)
+            return
+        context.extractor.study(page)
+        self._held.append((target, result))
+        if entry := result.cache_entry("thread"):
+            entry.for_learning = True
+            yield Changes(context.forum_id, context.run_id, entry)
+        if context.extractor.ready or len(self._held) >= MOST_HELD:
+            yield from self.release()
+
+    def _read_listing(self, target: Target, result: Result, page: Page) -> Steps[str | None]:
+        patterns = self.context.patterns
+        has_list = any(role_of(group, patterns) for group in page.groups[:3] if not group.in_margin and group.dated)
+        if not has_list and page.kind != "index" and (obstacle := find_obstacle(page.document)):
+            return obstacle
+        if (
+            target.page == 1
+            and target.key != ENTRY
+            and patterns.rule_for(target.url, "thread")
+            and page.kind == "thread"
+        ):
+            return (yield from self._read_as_thread(target, result))
+        if target.key == ENTRY and target.page == 1:
+            self._entry = result
+        return (yield from self.listings.read(target, result))
+
+    def _read_thread(self, target: Target, result: Result, page: Page) -> Steps[str | None]:
+        extractor = self.context.extractor
+        parts = extractor.locate(page)
+        if not parts and page.kind != "thread":
+            if obstacle := find_obstacle(page.document):
+                return obstacle
+            if target.page == 1 and self._is_listing(page):
+                yield from self._read_as_board(target, result)
+                return None
+        is_whole = target.page == 1 and not page.pager
+        posts = extractor.read(
+            page, parts, expected=min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 else 1)
+        )
+        if not posts:
+            return "no_posts" if target.page == 1 or target.posts is None else "nothing_new"
+        return (yield from self.threads.read(target, result, posts))
+
+    def _is_listing(self, page: Page) -> bool:
+        """Where boards and threads have URLs of one shape, only the page tells which it is."""
+        return (
+            page.chances["index"] > 0.7
+            and bool(page.groups)
+            and role_of(page.groups[0], self.context.patterns) is not None
+        )
+
+    def _read_as_board(self, target: Target, result: Result) -> Steps[None]:
+        context = self.context
+        changes = context.changes(target)
+        target.state, target.reason = "skipped", "duplicate"
+        if address(target.url) != address(context.profile.entry) and (
+            context.patterns.rule_for(target.url, "index") or not context.patterns.id_in(target.url, "thread")
+        ):
+            context.scout.keep(target.url, result)
+            self.listings.add_board(changes, target.url, target.title or "", target.board)
+        yield changes
+
+    def _read_as_thread(self, target: Target, result: Result) -> Steps[str]:
+        context = self.context
+        thread = Target(
+            "thread", context.patterns.key(target.url, "thread"), 1, target.url, title=target.title, board=target.board
+        )
+        context.scout.keep(target.url, result)
+        context.queue(changes := context.changes(), thread)
+        yield changes
+        return "duplicate"
+
+    def _fail(self, target: Target, problem: str) -> Changes:
+        context = self.context
+        changes = context.changes(target)
+        chain = context.chains.pop(target, None)
+        reason = target.reason
+        is_trial = target.page > 1 and not context.flipper.is_learned(target.url, target.kind)
+        # The "next" of a last page often leads nowhere.
+        is_past_end = (
+            target.page > 1
+            and problem in ("not_found", "no_posts")
+            and not target.fetched_at
+            and not (chain and any(it.page > target.page for it in chain.spares))
+        )
+        target.state, target.reason = (
+            "skipped" if problem in NO_FAILURES or is_past_end else "failed",
+            "nothing_new" if is_past_end else problem,
+        )
+        context.count(f"{'failed' if target.state == 'failed' else 'dropped'}/{target.reason}")
+        if is_trial and target.reason in ("nothing_new", "another_thread"):
+            context.flipper.refute(target.url, target.owner, target.kind)
+            context.note_profile(changes)
+        if chain and (is_trial or target.state == "failed") and problem not in STOPPERS:
+            chain.spares = [flip for flip in chain.spares if (flip.page == target.page) == (target.state == "skipped")]
+            context.go_on(changes, target, chain, reason)
+        if target.kind == "thread" and target.fetched_at and problem in ("not_found", "nothing_new", "no_posts"):
+            if target.page > 1:
+                self.threads.read_again(changes, target)
+            elif problem == "not_found":
+                changes.vanished = context.thread_id(target)
+        self._walls[target.board] += problem == "login_wall"
+        self._check_streak(changes, target, problem)
+        return changes
+
+    def _check_streak(self, changes: Changes, target: Target, problem: str) -> None:
+        if problem not in STOPPERS:
+            return
+        self._streak.append((target, problem))
+        limit, outcome = STOPPERS[problem]
+        if sum(earlier == problem for _, earlier in self._streak) >= limit:
+            self.stopped = outcome
+            # It was not these pages that failed, so the next run resumes with them.
+            for refused, _ in self._streak:
+                refused.state, refused.reason = "pending", None
+                changes.targets.append(refused)
+
+    def _from_cache(self, target: Target, answer: Result) -> Result:
+        """The server has said that the cached page is still what it would send."""
+        with self.context.store.reading() as connection:
+            download = cache.load(connection, target.url)
+        if download is None or answer.download is None:
+            return Result(problem="http_304")
+        download.fetched_at = answer.download.fetched_at
+        return Result.of(download, self.context.scout.encoding)
+
+    def _conditions(self, target: Target) -> dict[str, str]:
+        if not target.fetched_at and target.reason not in ("update", "refresh"):
+            return {}
+        with self.context.store.reading() as connection:
+            return cache.validators(connection, target.url)

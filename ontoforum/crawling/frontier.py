@@ -1,0 +1,39 @@
+"""The pending pages, best first. A board's promise changes as it is crawled, so each board has a queue of its own."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable
+from itertools import count
+
+from ontoforum.store.urls import Target
+
+BACKLOG = ("refresh", "recall")
+
+
+class Frontier:
+    def __init__(self, priority: Callable[[Target], float]) -> None:
+        self._priority = priority
+        self._queues: dict[tuple[bool, str, str | None, bool], list[tuple[float, int, Target]]] = {}
+        self._arrivals = count()
+        self._size = 0
+
+    def __len__(self) -> int:
+        return self._size
+
+    def add(self, target: Target) -> None:
+        board = target.key if target.kind == "index" else target.board
+        queue = self._queues.setdefault((target.reason in BACKLOG, target.kind, board, target.page > 1), [])
+        heapq.heappush(queue, (-target.rank, next(self._arrivals), target))
+        self._size += 1
+
+    def pop(self) -> Target | None:
+        """Pages that are only read again wait until all that is new has been fetched."""
+        if not self._queues:
+            return None
+        name = max(self._queues, key=lambda name: (not name[0], self._priority(self._queues[name][0][2])))
+        target = heapq.heappop(self._queues[name])[2]
+        if not self._queues[name]:
+            del self._queues[name]
+        self._size -= 1
+        return target

@@ -1,0 +1,248 @@
+"""The work on one host: its seeds in turn, and then each forum that they lead to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from ontoforum.crawling import rounds
+from ontoforum.crawling.context import Context
+from ontoforum.crawling.delivery import Delivery
+from ontoforum.crawling.discovery import Discovery, discover
+from ontoforum.crawling.fetching import Fetch
+from ontoforum.crawling.forum import ForumCrawl
+from ontoforum.crawling.job import Job, Work
+from ontoforum.crawling.outcomes import FINISHED, Report
+from ontoforum.crawling.scout import Scout
+from ontoforum.crawling.setup import Setup
+from ontoforum.errors import UserError
+from ontoforum.learning.profile import Profile, forum_id
+from ontoforum.pages.urls import host_of
+from ontoforum.seeds import Seed
+from ontoforum.store import cache, forums, lookups
+from ontoforum.store.changes import Changes
+from ontoforum.store.database import StoreError
+
+RECORDED_EVERY = 25  # pages
+
+
+class ForumJob(Job):
+    is_preview = False
+    is_site = False
+
+    def __init__(self, setup: Setup, seeds: Sequence[Seed]) -> None:
+        super().__init__()
+        self.setup = setup
+        self.seeds = seeds
+        self.scout = Scout(setup.store)
+        self.crawl: ForumCrawl | None = None
+        self.report = Report(seeds[0].url)
+        self._let_go: Callable[[], None] | None = None
+
+    def work(self) -> Work:
+        found: dict[str, tuple[Profile, list[str]]] = {}
+        for seed in self.seeds:
+            self.report.url = seed.url
+            known = [profile for profile, _ in found.values()]
+            discovery = yield from discover(self.scout, seed, self.setup.options, known)
+            if discovery.profile:
+                found.setdefault(forum_id(discovery.entry), (discovery.profile, []))[1].extend(discovery.threads)
+            else:
+                self.give_up(seed, discovery, keep_pages=bool(found))
+        for profile, seeded in found.values():
+            yield from self.run(profile, seeded)
+
+    def run(self, profile: Profile, seeded: Sequence[str] = ()) -> Work:
+        report = self.report
+        report.url, report.forum_id = profile.entry, self.id_of(profile)
+        self._let_go = self.setup.store.claim(report.forum_id)
+        try:
+            if self._let_go is None:
+                report.outcome = "already_running"
+            else:
+                yield from self._open(report.forum_id, profile, seeded)
+                yield from self._fetch_all()
+                yield from self._close(None)
+        except StoreError:
+            raise
+        except UserError as error:
+            report.outcome, report.detail = "bad_input", str(error)
+        self._file_report()
+
+    def wind_up(self, reason: str) -> Work:
+        if self.crawl and reason not in ("store_error", "internal_error"):
+            yield from self._close(reason)
+        self.report.outcome = self.report.outcome or reason
+        self._file_report()
+
+    def refusal(self, fetch: Fetch) -> str | None:
+        return self.crawl.refusal(fetch.target) if self.crawl and fetch.target else None
+
+    def count(self, name: str, times: int = 1) -> None:
+        self.report.counts[name] += times
+        self.setup.count(name, times)
+
+    def note_written(self, changes: Changes) -> None:
+        for name in ("new", "changed", "deleted"):
+            if times := getattr(changes.written, name):
+                self.count(f"posts/{name}", times)
+
+    def id_of(self, profile: Profile) -> str:
+        return forum_id(profile.entry)
+
+    def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
+        return ForumCrawl(context, delivery, self.setup.sample_share, self.is_preview)
+
+    def give_up(self, seed: Seed, discovery: Discovery, keep_pages: bool = False) -> None:
+        self.report.outcome, self.report.detail = discovery.outcome, discovery.detail
+        with self.setup.store.writing() as connection:
+            run_id = forums.start_run(connection, None, seed.url, self.setup.options.saved(), None)
+            forums.record_run(connection, run_id, self.report.counts, discovery.outcome)
+            if not keep_pages:
+                cache.end_learning(connection, host_of(discovery.entry), None)
+        self._file_report()
+
+    def _open(self, name: str, profile: Profile, seeded: Sequence[str]) -> Work:
+        setup, store = self.setup, self.setup.store
+        with store.writing() as connection:
+            forums.add(connection, name, profile.to_dict(), self.is_site)
+            forum = forums.load(connection, name)
+        assert forum is not None
+        options, reused = setup.options.reusing(forum.options)
+        if reused:
+            self._note(f"Going on with the forum's saved {', '.join(reused)}. Name an empty value to drop one.")
+        topic = setup.topic(options)
+        context = Context(store, self.scout, name, profile, options, topic, setup.focus(options), self.count)
+        saved = options.saved() | ({"terms": topic.fingerprint} if topic else {})
+        record = topic and {"terms": topic.fingerprint, "sources": [asdict(source) for source in topic.sources]}
+        with store.writing() as connection:
+            named = options.saved() | {"refresh": options.refresh, "render": options.render}
+            context.run_id = forums.start_run(connection, name, profile.entry, named, record)
+            if topic and not forums.has_terms(connection, topic.fingerprint):
+                terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]
+                forums.save_terms(connection, topic.fingerprint, terms)
+        setup.run_ids.append(context.run_id)
+        self.scout.forum_id, self.scout.run_id = name, context.run_id
+        if any(saved.get(key) != forum.options.get(key) for key in ("terms", "focus")):
+            rounds.rerank(context)
+        self.crawl = self.new_crawl(context, Delivery(context, forum.signatures))
+        changes = self.crawl.begin(forum, saved != forum.options, seeded)
+        changes.forum |= forums.profile_columns(profile.to_dict()) | {"options": saved}
+        yield changes
+
+    def _fetch_all(self) -> Work:
+        crawl = self.crawl
+        assert crawl is not None
+        in_flight = pages = 0
+        while True:
+            while in_flight < self.setup.window and (fetch := (yield from crawl.next_fetch())):
+                in_flight += 1
+                yield fetch
+            yield from crawl.delivery.settled()
+            if not in_flight:
+                if not (yield from crawl.when_dry()):
+                    return
+                continue
+            while not self.arrived:
+                yield None
+            fetch, result = self.arrived.popleft()
+            assert fetch.target is not None
+            in_flight, pages = in_flight - 1, pages + 1
+            yield from crawl.read(fetch.target, result)
+            if pages % RECORDED_EVERY == 0:
+                with self.setup.store.writing() as connection:
+                    forums.record_run(connection, crawl.context.run_id, self.report.counts)
+
+    def _close(self, cut_short: str | None) -> Work:
+        crawl, report = self.crawl, self.report
+        assert crawl is not None
+        context = crawl.context
+        yield from crawl.release()
+        while cut_short and self.arrived:
+            fetch, result = self.arrived.popleft()
+            if fetch.target and fetch.target.kind == "thread":
+                yield from crawl.read(fetch.target, result)
+                yield from crawl.release()
+        relevant = rounds.judge_threads(context)
+        yield from crawl.delivery.rest()
+        report.estimated_recall = rounds.estimate_recall(context, relevant)
+        if context.topic and (warning := context.topic.language_warning(context.profile.language)):
+            self._note(warning)
+        is_complete = not (cut_short or crawl.stopped or self.is_preview)
+        report.outcome = cut_short or crawl.stopped or self._outcome(context)
+        counts = {**report.counts, "relevant_threads": len(relevant), "estimated_recall": report.estimated_recall}
+        with self.setup.store.writing() as connection:
+            forums.record_run(connection, context.run_id, counts, report.outcome)
+            if is_complete:
+                forums.change(connection, context.forum_id, {"round_started": None})
+                cache.end_learning(connection, context.patterns.host, context.forum_id)
+
+    def _outcome(self, context: Context) -> str:
+        report = self.report
+        if missing := context.scope.missing(context.scope.wanted):
+            report.detail = " or ".join(map(repr, missing))
+            return "no_such_board"
+        if missing := context.scope.missing(context.scope.unwanted):
+            self._note(f"No board {' or '.join(map(repr, missing))} was met, so that excluded nothing.")
+        with self.setup.store.reading() as connection:
+            has_threads = lookups.has_threads(connection, context.forum_id)
+        chose_none = any(
+            report.counts[f"dropped/{reason}"] for reason in rounds.OPEN_TO_APPEAL if reason != "login_wall"
+        )
+        if not has_threads and not self.is_preview and not chose_none:
+            walls = {
+                "login_wall": "login_wall",
+                "needs_script": "needs_script",
+                "challenge": "blocked",
+                "forbidden": "blocked",
+            }
+            causes = [outcome for problem, outcome in walls.items() if report.counts[f"failed/{problem}"]]
+            return causes[0] if causes else "robots_txt" if report.counts["dropped/robots_txt"] else "no_threads"
+        if walled := report.counts["failed/login_wall"]:
+            self._note(f"{walled:,} pages are for members only. To sign in, see ONTOFORUM_COOKIES.")
+        if (
+            failed := report.total("failed/")
+            - walled
+            - report.counts["failed/not_found"]
+            - report.counts["failed/not_a_page"]
+        ):
+            report.detail = f"{failed:,} page{'s' * (failed > 1)}"
+            return "pages_failed"
+        return FINISHED
+
+    def _note(self, text: str) -> None:
+        self.report.notes.append(text)
+        self.setup.tell(text)
+
+    def _file_report(self) -> None:
+        if self._let_go:
+            self._let_go()
+        self.setup.reports.append(self.report)
+        self.crawl, self._let_go, self.report = None, None, Report(self.report.url)
+        self.scout.forum_id = self.scout.run_id = None
+
+
+class PreviewJob(ForumJob):
+    """Learns the forum and reads each board's first page. A crawl goes on from there."""
+
+    is_preview = True
+
+
+class EntryJob(ForumJob):
+    """Only finds the entry of each seed."""
+
+    def work(self) -> Work:
+        known: list[Profile] = []
+        for seed in self.seeds:
+            self.report.url = seed.url
+            discovery = yield from discover(self.scout, seed, self.setup.options, known)
+            if discovery.profile or discovery.outcome == "no_forum":
+                yield {"url": seed.url, "entry": discovery.entry}
+            if discovery.profile:
+                known.append(discovery.profile)
+                self.report.url, self.report.outcome = discovery.entry, FINISHED
+                self._file_report()
+            else:
+                self.give_up(seed, discovery, keep_pages=True)
+        with self.setup.store.writing() as connection:
+            cache.end_learning(connection, host_of(self.seeds[0].url), None)

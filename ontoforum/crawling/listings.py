@@ -1,0 +1,244 @@
+"""What a fetched listing amounts to: boards and threads to fetch, and the listing's next page."""
+
+from __future__ import annotations
+
+import re
+
+from ontoforum.crawling.context import Chain, Context
+from ontoforum.crawling.fetching import Result
+from ontoforum.crawling.scope import ENTRY
+from ontoforum.crawling.scout import Steps
+from ontoforum.learning.listing import Listed, read_listing
+from ontoforum.learning.survey import survey
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.document import letters
+from ontoforum.pages.link_groups import Link
+from ontoforum.pages.urls import address, locator, skeleton
+from ontoforum.store import cache, urls
+from ontoforum.store.changes import Changes
+from ontoforum.store.statements import timestamp
+from ontoforum.store.urls import Target
+
+COUNTS_IN_LABEL = re.compile(r"\s*\([\d\s,./]+\)$")
+
+
+class ListingReader:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def read(self, target: Target, result: Result, again: bool = False) -> Steps[str | None]:
+        """Returns a problem if the page is not what the target promised. `again` is for a page read before in this round."""
+        context, page = self.context, result.page
+        assert page is not None
+        if target.page == 1 and target.key != ENTRY:
+            target.trail = self._trail_of(page, target)
+        covered = context.scope.covers(target.key)
+        if not context.scope.is_excluded(target.key):
+            learning = survey(
+                context.profile, page, lambda link: self._may_sample(link, covered), target.key == ENTRY and not again
+            )
+            yield from context.scout.follow(learning, self._fetched_in_this_round)
+        listing = read_listing(context.profile, page, context.extractor)
+        chain = context.chains.get(target) or Chain()
+        marks = {hash(row.key) for row in listing.threads or listing.boards}
+        if target.page > 1:
+            if marks <= chain.seen:
+                return "nothing_new"
+            context.flipper.confirm(target.url, target.owner, "index")
+        chain.seen |= marks
+        changes = context.changes(target)
+        ranks = {row: context.focus.link_rank(context.match(row.title)) for row in listing.boards + listing.threads}
+        counted = [ranks[row] for row in listing.threads or listing.boards]
+        dropped = (
+            None if again else context.focus.saw_listing(target.key, counted, target.key == ENTRY and target.page == 1)
+        )
+        changes.page = result.cache_entry("index", sum(counted))
+        context.count("dropped/no_pattern", 0 if again else listing.unmatched)
+        self._add_boards(changes, target, listing.boards + listing.other_boards, ranks, dropped)
+        has_caught_up = self._add_threads(changes, target, listing.threads, ranks, dropped)
+        self._add_unlisted(changes, listing.other_threads)
+        if not again:
+            chain.spares = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
+            self._turn_page(
+                changes, target, chain, has_caught_up, dropped or self._reason_to_stop(target, listing.threads)
+            )
+        target.state, target.reason, target.fetched_at = "fetched", None, timestamp()
+        context.note_profile(changes)
+        yield changes
+        return None
+
+    def add_board(
+        self, changes: Changes, url: str, title: str, parent: str | None, rank: float = 0.0, dropped: str | None = None
+    ) -> Target:
+        """Queue a board unless this round has."""
+        context = self.context
+        key = context.patterns.key(url, "index")
+        board = context.boards.get(key) or next(
+            (it for it in context.boards.values() if address(it.url) == address(url)), None
+        )
+        if board is None:
+            board = Target(
+                "index", key, 1, url, title=COUNTS_IN_LABEL.sub("", title), board=parent, rank=rank, round=-1
+            )
+            context.meet_board(board)
+        if board.round < context.round or (board.reason == "below_average" and not dropped):
+            board.url = url
+            context.queue(changes, board, "update" if board.fetched_at else None, dropped)
+        return board
+
+    def _trail_of(self, page: Page, target: Target) -> list[list[str]]:
+        """The crumbs between the entry and this board."""
+        names = [address(crumb.url) for crumb in page.trail]
+        entry = address(self.context.profile.entry)
+        below = page.trail[names.index(entry) + 1 :] if entry in names else page.trail
+        own = self.context.patterns.key(target.url, "index")
+        return [[crumb.label, crumb.url] for crumb in below if self.context.patterns.key(crumb.url, "index") != own]
+
+    def _may_sample(self, link: Link, covered: bool) -> bool:
+        """Learning keeps to the scope too. Before any board is known, the entry's links are taken to be boards."""
+        scope = self.context.scope
+        is_first_look = not self.context.patterns.pages["index"]
+        return not scope.excludes(link.label, link.url) and (
+            covered or is_first_look or scope.includes(link.label, link.url)
+        )
+
+    def _fetched_in_this_round(self, url: str) -> Result | None:
+        context = self.context
+        with context.store.reading() as connection:
+            download = cache.load(connection, url)
+        return (
+            Result.of(download, context.scout.encoding)
+            if download and download.fetched_at >= context.round_started
+            else None
+        )
+
+    def _add_boards(
+        self, changes: Changes, target: Target, rows: list[Listed], ranks: dict[Listed, float], dropped: str | None
+    ) -> None:
+        for row in rows:
+            if address(row.url) == address(self.context.profile.entry) or row.key == target.key:
+                continue
+            parent = row.within or (target.key if row.is_row else None)
+            board = self.add_board(changes, row.url, row.title, parent, ranks.get(row, 0.0), dropped)
+            if row.is_row:
+                board.title = COUNTS_IN_LABEL.sub("", row.title)
+                if board.board in (None, ENTRY) and not self._is_above(board.key, parent):
+                    board.board = parent
+                if row.threads is not None or row.posts is not None:
+                    board.threads, board.posts, board.latest = row.threads, row.posts, row.latest
+                self.context.meet_board(board)
+                changes.targets.append(board)
+
+    def _is_above(self, key: str, other: str | None) -> bool:
+        for _ in self.context.boards:
+            if other is None or other == key:
+                return other == key
+            other = self.context.boards[other].board if other in self.context.boards else None
+        return True
+
+    def _add_threads(
+        self, changes: Changes, target: Target, rows: list[Listed], ranks: dict[Listed, float], dropped: str | None
+    ) -> bool:
+        """Returns whether the listing has reached threads that an earlier round saw just as they are."""
+        context = self.context
+        known = self._known(rows)
+        unchanged = False
+        for place, row in enumerate(rows):
+            old = known.get(row.key)
+            if old and _is_another_thread(old, row, target.key):
+                row.key = f"{row.key}@{locator(row.url)}"
+                old = self._known([row]).get(row.key)
+            # An undated row above a recent one, in a list by latest activity, is recent too.
+            later = [other.latest for other in rows[place:] if other.latest and not other.pinned]
+            latest = max([row.latest, *later]) if row.latest and context.scope.since and not row.pinned else row.latest
+            is_changed = (
+                old is None
+                or old.state == "unlisted"
+                or (old.round < context.round and _has_changed(old, row, target.key))
+            )
+            if not row.pinned:
+                unchanged = not is_changed and old is not None and old.round < context.round
+            if old is not None and old.board == ENTRY and target.key != ENTRY and old.state == "skipped":
+                is_changed = True  # now its board is known
+            if is_changed:
+                thread = old or Target("thread", row.key, 1, row.url)
+                was_pending = old is not None and old.state == "pending"
+                shrunk = row.posts is not None and thread.posts is not None and row.posts < thread.posts
+                thread.url, thread.title, thread.board, thread.rank = row.url, row.title, target.key, ranks[row]
+                thread.posts, thread.latest, thread.activity = row.posts, latest, row.activity
+                if not was_pending:
+                    self._queue_thread(changes, thread, shrunk, dropped)
+        return unchanged
+
+    def _queue_thread(self, changes: Changes, thread: Target, whole: bool, dropped: str | None) -> None:
+        """Of a thread that was fetched before, only the last page is new."""
+        context = self.context
+        pages = []
+        if thread.state == "fetched" and not whole:
+            with context.store.reading() as connection:
+                pages = urls.all_pages(connection, context.forum_id, "thread", thread.key)
+        pages = [page for page in pages[1:] if page.reason not in ("nothing_new", "not_found")]
+        tail = next((page for page in pages if page.state != "fetched"), pages[-1] if pages else thread)
+        if tail is not thread:
+            thread.round = context.round
+            changes.targets.append(thread)
+            tail.title, tail.board, tail.posts = thread.title, thread.board, thread.posts
+        if tail is thread or tail.state != "pending":
+            context.queue(changes, tail, "update" if tail.fetched_at else None, dropped)
+
+    def _add_unlisted(self, changes: Changes, rows: list[Listed]) -> None:
+        """Threads that a sidebar or a 'last post' column mentions are fetched at the end, if no list has had them."""
+        known = self._known(rows)
+        listed = {target.key for target in changes.targets if target.kind == "thread"}
+        for row in rows:
+            if row.key not in known and row.key not in listed:
+                changes.targets.append(
+                    Target("thread", row.key, 1, row.url, state="unlisted", round=self.context.round)
+                )
+
+    def _known(self, rows: list[Listed]) -> dict[str, Target]:
+        if not rows:
+            return {}
+        with self.context.store.reading() as connection:
+            return urls.first_pages(connection, self.context.forum_id, "thread", [row.key for row in rows])
+
+    def _reason_to_stop(self, target: Target, rows: list[Listed]) -> str | None:
+        dated = [row.latest for row in rows if not row.pinned]
+        is_by_activity = dated == sorted(dated, key=lambda latest: latest or "", reverse=True) or len(dated) > 5
+        return "too_old" if dated and is_by_activity and all(map(self.context.scope.is_too_old, dated[-2:])) else None
+
+    def _turn_page(
+        self, changes: Changes, target: Target, chain: Chain, has_caught_up: bool, dropped: str | None
+    ) -> None:
+        context = self.context
+        is_update = target.reason == "update"
+        if not chain.spares or (is_update and has_caught_up):
+            return
+        if is_update:
+            with context.store.reading() as connection:
+                pages = urls.all_pages(connection, context.forum_id, "index", target.key)
+            if any(page.page == chain.spares[0].page and page.state == "pending" for page in pages):
+                return  # an earlier reading of the board goes on from there
+            is_update = all(page.state != "skipped" or page.page > chain.spares[0].page for page in pages)
+        context.go_on(changes, target, chain, "update" if is_update else None, dropped)
+
+
+def _is_another_thread(old: Target, row: Listed, board: str) -> bool:
+    """Some forums number the threads of each board apart, or announcements apart from threads."""
+    if old.title is None or letters(old.title)[:15] in letters(row.title) or address(old.url) == address(row.url):
+        return False
+    elsewhere = old.board != board and ENTRY not in (old.board, board)
+    return elsewhere or skeleton(locator(old.url)) != skeleton(locator(row.url))
+
+
+def _has_changed(old: Target, row: Listed, board: str) -> bool:
+    if old.posts is not None and row.posts is not None and old.posts != row.posts:
+        return True
+    if old.board == board and old.activity != row.activity:
+        return True
+    shared = min(len(old.latest or ""), len(row.latest or ""))
+    if row.is_dated_exactly:
+        return (row.latest or "")[:shared] > (old.latest or "")[:shared]
+    if row.posts is not None or row.activity is not None:
+        return False
+    return row.latest is None or row.latest[:10] >= (old.fetched_at or "")[: min(len(row.latest), 10)]

@@ -1,0 +1,118 @@
+"""A crawl's arguments, checked once for the spiders, the command and the web page alike."""
+
+from __future__ import annotations
+
+import csv
+import difflib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from ontoforum.errors import UserError
+from ontoforum.seeds import Seeds, read_seeds, seed_of
+from ontoforum.topics.focus import MODES
+
+DEFAULT_SEEDS = Path("seeds/initURL.txt")
+TOPIC = ("ontology", "keywords", "lexicon")
+SCOPE = ("boards", "exclude_boards", "since")
+LISTS = ("ontology", "keywords", "boards", "exclude_boards")
+RENDERERS = ("off", "splash", "browser")
+AGE = re.compile(r"(\d{1,5})\s*([hdw])")
+HOURS = {"h": 1, "d": 24, "w": 168}
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """None means "not named", so that what was saved for the forum applies. An empty value clears that."""
+
+    url: str | None = None
+    seeds: str | None = None
+    ontology: tuple[str, ...] | None = None
+    keywords: tuple[str, ...] | None = None
+    lexicon: str | None = None
+    focus: str | None = None
+    boards: tuple[str, ...] | None = None
+    exclude_boards: tuple[str, ...] | None = None
+    since: str | None = None
+    refresh: str = "new"
+    render: str = "off"
+
+    @classmethod
+    def parse(cls, arguments: Mapping[str, Any], known: tuple[str, ...]) -> Options:
+        values: dict[str, Any] = {}
+        for name, value in arguments.items():
+            if name not in known:
+                near = difflib.get_close_matches(name.lower().replace("-", "_"), known, 1, 0.5)
+                advice = f"Did you mean '{near[0]}'?" if near else f"The arguments are: {', '.join(known)}."
+                raise UserError(f"There is no argument '{name}'. {advice}")
+            if value is not None:
+                values[name] = _as_list(value) if name in LISTS else str(value).strip()
+        options = cls(**values)
+        options._check()
+        return options
+
+    @property
+    def has_topic(self) -> bool:
+        return any(getattr(self, name) for name in TOPIC)
+
+    @property
+    def refresh_age(self) -> timedelta | None:
+        """Threads that were last fetched longer ago than this are read again."""
+        if age := AGE.fullmatch(self.refresh):
+            return timedelta(hours=int(age[1]) * HOURS[age[2]])
+        return timedelta(0) if self.refresh == "all" else None
+
+    def read_seeds(self) -> Seeds:
+        if self.url is not None:
+            return Seeds((seed_of(self.url),), ())
+        if self.seeds is None and not DEFAULT_SEEDS.exists():
+            raise UserError("There is nothing to start from. Name any page of a forum with url, or a list with seeds.")
+        return read_seeds(Path(self.seeds or DEFAULT_SEEDS))
+
+    def saved(self) -> dict[str, Any]:
+        """The topic and scope. Files are named in full, since a later run may start in another folder."""
+        values = {name: getattr(self, name) for name in (*TOPIC, "focus", *SCOPE)}
+        values["ontology"] = [_in_full(name) for name in self.ontology or ()]
+        values["lexicon"] = self.lexicon and _in_full(self.lexicon)
+        return {name: list(value) if name in LISTS else value for name, value in values.items() if value}
+
+    def reusing(self, saved: Mapping[str, Any]) -> tuple[Options, list[str]]:
+        """These options with the saved topic or scope where they name none, and what was reused, in words."""
+        names = [name for group in (TOPIC, SCOPE) if all(getattr(self, it) is None for it in group) for name in group]
+        names += ["focus"] * (self.focus is None and "ontology" in names)
+        reused = {name: tuple(saved[name]) if name in LISTS else saved[name] for name in names if saved.get(name)}
+        words = [f"{name}={','.join(value) if name in LISTS else value}" for name, value in reused.items()]
+        return replace(self, **reused), words
+
+    def _check(self) -> None:
+        if self.url is not None and self.seeds is not None:
+            raise UserError("Both url and seeds are given. Name only one of them.")
+        for name, choices in (("focus", MODES), ("render", RENDERERS)):
+            if getattr(self, name) not in (None, *choices):
+                raise UserError(f"'{getattr(self, name)}' is no {name} mode. Choose one of: {', '.join(choices)}.")
+        if self.refresh not in ("new", "cache") and self.refresh_age is None:
+            raise UserError(f"refresh is '{self.refresh}'. Choose new, all, cache, or an age such as 12h, 30d or 4w.")
+        if self.since and not _is_iso_date(self.since):
+            raise UserError(f"since is '{self.since}'. Write a date as 2024-05-31, 2024-05 or 2024.")
+
+
+def _as_list(value: Any) -> tuple[str, ...]:
+    if not isinstance(value, str | Path):
+        return tuple(str(item) for item in value)
+    cells = next(csv.reader([" ".join(str(value).splitlines())], skipinitialspace=True), [])
+    return tuple(cell.strip() for cell in cells if cell.strip())
+
+
+def _in_full(name: str) -> str:
+    path = Path(name).expanduser()
+    return str(path.resolve()) if path.is_file() else name
+
+
+def _is_iso_date(text: str) -> bool:
+    try:
+        return bool(re.fullmatch(r"\d{4}(-\d\d){0,2}", text) and date.fromisoformat(f"{text}-01-01"[:10]))
+    except ValueError:
+        return False

@@ -1,0 +1,76 @@
+"""How a crawl can end, with the words that tell the user what to try next."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+FINISHED = "finished"
+ADVICE = {
+    "bad_input": "{detail}",
+    "store_error": "{detail}",
+    "no_forum": "No forum was found at {url}{aside}. Start from a page that lists its boards or threads. "
+    "For a site that is no forum, use 'scrapy crawl site'.",
+    "no_threads": "The forum at {url} gave no threads. Check that a guest can read them, and look at what was "
+    "learned with 'ontoforum profile'.",
+    "no_such_board": "The forum at {url} has no board {detail}. 'ontoforum preview' lists its boards.",
+    "unreachable": "{url} cannot be reached{aside}. Check the address and your connection, then run the command again.",
+    "unavailable": "{url} says that it is unavailable. Run the same command again later.",
+    "private_address": "{url} leads to a private address, which a public site may not do. Name that address yourself "
+    "if you mean to crawl it.",
+    "robots_txt": "The robots.txt of {url} does not allow this crawler. Ask the site's owner for permission.",
+    "blocked": "{url} has blocked the crawler, or asks for a challenge to be solved, so the crawl has stopped. Ask the "
+    "site's owner, or raise DOWNLOAD_DELAY and run the same command again later.",
+    "login_wall": "{url} shows its threads to members only. Sign in with ONTOFORUM_COOKIES or ONTOFORUM_LOGIN_URL.",
+    "login_lost": "The login at {url} no longer works{aside}. Renew the cookies or check the password, then run the same command again.",
+    "needs_script": "{url} is an empty shell that scripts fill in. Crawl it with render=browser or render=splash.",
+    "already_running": "Another crawl of {url} is writing to this store. Wait for it, or use another data folder.",
+    "pages_failed": "{detail} of {url} could not be fetched or read. 'ontoforum status' says why; the next run tries again.",
+    "internal_error": "The crawl of {url} met a fault in ontoforum{aside}. The log has the details; please report it.",
+}
+
+
+@dataclass(slots=True)
+class Report:
+    """What a run did for one forum, or for a seed that led to none."""
+
+    url: str
+    outcome: str | None = None  # one of ADVICE, FINISHED, or the reason for which Scrapy closed the spider
+    detail: str = ""
+    forum_id: str | None = None
+    counts: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    seconds_a_request: float = 0.0  # at the pace that the host has lately been asked
+    estimated_recall: float | None = None
+
+    @property
+    def problem(self) -> str | None:
+        advice = ADVICE.get(self.outcome or "")
+        return advice and advice.format(
+            url=self.url, detail=self.detail, aside=f" ({self.detail})" if self.detail else ""
+        )
+
+    def total(self, prefix: str) -> int:
+        return sum(count for name, count in self.counts.items() if name.startswith(prefix))
+
+    def summary(self) -> list[str]:
+        counts = self.counts
+        lines = [
+            f"{self.url}: {counts['posts/new']:,} new posts, {counts['posts/changed']:,} changed, "
+            f"{counts['posts/deleted']:,} deleted, for {counts['requests']:,} requests"
+        ]
+        for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on")):
+            reasons = [
+                f"{count:,} {name.removeprefix(prefix).replace('_', ' ')}"
+                for name, count in counts.most_common()
+                if name.startswith(prefix)
+            ]
+            if reasons:
+                lines.append(f"  {words}: {', '.join(reasons)}")
+        if self.estimated_recall is not None:
+            lines.append(
+                f"  estimated recall: {self.estimated_recall:.0%}, going by a random sample of the skipped threads"
+            )
+        if self.outcome not in (FINISHED, *ADVICE):
+            lines.append(f"  stopped early ({self.outcome}); the same command goes on from here")
+        return lines

@@ -1,0 +1,190 @@
+"""The beginning and the end of a round, which is one reading of a forum, in as many runs as that takes."""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Row
+
+from ontoforum.crawling.context import Context
+from ontoforum.crawling.scope import ENTRY
+from ontoforum.crawling.scout import FRESH_FOR
+from ontoforum.store import corrections, lookups, urls
+from ontoforum.store.changes import Changes
+from ontoforum.store.schema import urls as table
+from ontoforum.store.statements import batches, timestamp
+from ontoforum.store.urls import Target
+from ontoforum.topics.matches import Matches
+
+# Skipped for these reasons, a page is judged again when the topic or scope changes.
+OPEN_TO_APPEAL = ("barren_board", "low_rank", "below_average", "outside_scope", "too_old", "login_wall")
+# These will not be any different next time.
+FINAL_FAILURES = ("not_found", "nothing_new", "another_thread", "duplicate", "not_a_page")
+MOST_SAMPLED = 50
+
+
+def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
+    """Resume the round that an earlier run left open, or else start a new one from the entry."""
+    started = forum.round_started and datetime.fromisoformat(forum.round_started)
+    resumes = bool(started) and datetime.now(UTC) - started < FRESH_FOR
+    context.round = forum.round + (not resumes)
+    context.round_started = started if resumes else min(context.round_started, context.scout.started)
+    changes = context.changes()
+    changes.forum |= {"round": context.round, "round_started": timestamp(context.round_started)}
+    for board in _find(context, table.c.kind == "index", table.c.page == 1):
+        context.meet_board(board)
+    with context.store.reading() as connection:
+        for thread in corrections.thread_scores(connection, context.forum_id) if context.topic else ():
+            context.focus.saw_thread(thread.id, thread.board_key, thread.score or 0.0, None)
+    for target in _find(context, table.c.state == "pending"):
+        target.round = context.round
+        context.frontier.add(target)
+    if has_new_options:
+        for target in _find(context, table.c.state == "skipped", table.c.reason.in_(OPEN_TO_APPEAL)):
+            if target.page == 1:
+                target.rank = context.focus.link_rank(context.match(target.title))
+            context.queue(changes, target)
+    entry = context.boards.setdefault(
+        ENTRY, Target("index", ENTRY, 1, context.profile.entry, state="skipped", round=-1)
+    )
+    if not resumes:
+        for target in _find(context, table.c.state == "failed", table.c.reason.not_in(FINAL_FAILURES)):
+            context.queue(changes, target, "update" if target.kind == "thread" and target.fetched_at else None)
+        _queue_incomplete(context, changes)
+    if entry.round < context.round and entry.state != "pending":
+        context.queue(changes, entry, "update" if entry.fetched_at else None)
+    _queue_stale(context, changes)
+    return changes
+
+
+def rerank(context: Context) -> None:
+    """Rank what is stored by a new topic, with no request."""
+    with context.store.reading() as connection:
+        thread_ids = corrections.thread_ids(connection, context.forum_id)
+    for batch in batches(thread_ids):
+        with context.store.writing() as connection:
+            concepts, scores = {}, {}
+            for thread_id, rows in corrections.texts_by_thread(connection, batch):
+                found = [context.match(row.text) for row in rows]
+                concepts |= {
+                    row.number: new
+                    for row, it in zip(rows, found, strict=True)
+                    if (new := it.concepts()) != row.concepts
+                }
+                scores[thread_id] = {"score": context.focus.score(context.match(rows[0].title), sum(found, Matches()))}
+            corrections.set_concepts(connection, concepts)
+            corrections.set_threads(connection, scores)
+
+
+def judge_threads(context: Context) -> set[str]:
+    """Give every thread its rank and verdict in the light of the whole forum. Returns the relevant ones."""
+    context.focus.conclude()
+    relevant, changed = set(), {}
+    with context.store.writing() as connection:
+        for thread in corrections.thread_scores(connection, context.forum_id):
+            rank, verdict = context.focus.judge(thread.board_key, thread.score, final=True)
+            if verdict:
+                relevant.add(thread.id)
+            if (rank, verdict) != (thread.rank, thread.relevant):
+                changed[thread.id] = {"rank": rank, "relevant": verdict}
+        corrections.set_threads(connection, changed)
+    return relevant
+
+
+def reconsider(context: Context) -> Changes:
+    """Queue the rest of each relevant thread, and what was skipped in boards that have turned out well."""
+    changes = context.changes()
+    skipped = _find(context, table.c.state == "skipped", table.c.reason.in_(("barren_board", "low_rank")))
+    relevant = judge_threads(context) if skipped else set()
+    for target in skipped:
+        if target.kind == "thread" and target.page > 1:
+            if context.thread_id(target) in relevant:
+                context.queue(changes, target, "relevant")
+        elif not context.focus.refusal(target):
+            context.queue(changes, target)
+    return changes
+
+
+def queue_unlisted(context: Context, seeded: Sequence[str]) -> Changes:
+    """Queue the threads that were mentioned, or given as seeds, but that no listing has had."""
+    changes, patterns = context.changes(), context.patterns
+    if context.scope.limits_boards or context.scope.since:
+        return changes
+    unlisted = {target.key: target for target in _find(context, table.c.state == "unlisted")}
+    for url in seeded:
+        key = patterns.key(url, "thread")
+        if patterns.rule_for(url, "thread") and not patterns.is_flip(url, "thread"):
+            if not _find(context, table.c.kind == "thread", table.c.key == key):
+                unlisted.setdefault(key, Target("thread", key, 1, url))
+    for target in unlisted.values():
+        context.queue(changes, target, "unlisted")
+    return changes
+
+
+def queue_sample(context: Context, share: float) -> Changes:
+    """Skipping biases a corpus. A random few of the skipped threads tell by how much."""
+    changes = context.changes()
+    threads = (table.c.kind == "thread", table.c.page == 1)
+    skipped = _find(context, *threads, table.c.state == "skipped", table.c.reason == "barren_board")
+    sampled = len(_find(context, *threads, table.c.reason == "sample"))
+    wanted = min(max(round(share * (len(skipped) + sampled)), 3), MOST_SAMPLED) if share else 0
+    for target in sorted(skipped, key=lambda it: zlib.crc32(it.key.encode(errors="replace")))[
+        : max(wanted - sampled, 0)
+    ]:
+        context.queue(changes, target, "sample")
+    return changes
+
+
+def estimate_recall(context: Context, relevant: set[str]) -> float | None:
+    """The share of the relevant threads among all listed ones that was fetched, going by the sample."""
+    threads = (table.c.kind == "thread", table.c.page == 1)
+    skipped = len(_find(context, *threads, table.c.state == "skipped", table.c.reason == "barren_board"))
+    sample = _find(context, *threads, table.c.state == "fetched", table.c.reason == "sample")
+    if not skipped or not sample or not relevant:
+        return None
+    # A sample with no hit does not show that nothing was missed: Jeffreys' half a hit keeps the estimate honest.
+    rate = (sum(context.thread_id(target) in relevant for target in sample) + 0.5) / (len(sample) + 1)
+    return len(relevant) / (len(relevant) + rate * skipped)
+
+
+def _queue_incomplete(context: Context, changes: Changes) -> None:
+    """Look once for the posts that a listing counts but that the store lacks."""
+    counted = _find(context, table.c.kind == "thread", table.c.page == 1, table.c.state == "fetched", table.c.posts > 1)
+    if not counted:
+        return
+    with context.store.reading() as connection:
+        held = lookups.posts_held(connection, context.forum_id)
+    open_threads = {
+        it.key
+        for it in _find(context, table.c.kind == "thread", table.c.page > 1, table.c.state.in_(("pending", "skipped")))
+    }
+    open_threads |= {target.key for target in changes.targets if target.kind == "thread"}
+    lacking = {target: (target.posts or 0) - held.get(context.thread_id(target), 0) for target in counted}
+    # Where most threads are off by the same number, the listing counts something else.
+    usual = max(Counter(lacking.values()).most_common(1)[0][0], 0) if len(counted) > 5 else 0
+    for target, missing in lacking.items():
+        if missing > usual and target.reason != "recall" and target.key not in open_threads:
+            context.queue(changes, target, "recall")
+
+
+def _queue_stale(context: Context, changes: Changes) -> None:
+    if (age := context.options.refresh_age) is None:
+        return
+    limit = timestamp(min(datetime.now(UTC) - age, context.round_started))
+    queued = {target.key for target in changes.targets if target.kind == "thread" and target.page == 1}
+    for target in _find(
+        context, table.c.kind == "thread", table.c.page == 1, table.c.state == "fetched", table.c.fetched_at < limit
+    ):
+        if target.key not in queued:
+            context.queue(changes, target, "refresh")
+
+
+def _find(context: Context, *conditions: Any) -> list[Target]:
+    """Boards come as the objects that the crawl already holds."""
+    with context.store.reading() as connection:
+        found = list(urls.find(connection, context.forum_id, *conditions))
+    return [context.boards.get(it.key, it) if it.kind == "index" and it.page == 1 else it for it in found]

@@ -1,0 +1,93 @@
+"""Running a piece of learning: fetching the pages that it asks for, and keeping them so that none is fetched twice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from ontoforum.crawling.fetching import Fetch, Result
+from ontoforum.learning.survey import Learning
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.obstacles import find_obstacle
+from ontoforum.pages.urls import address
+from ontoforum.store import cache
+from ontoforum.store.changes import Changes
+from ontoforum.store.database import Store
+
+T = TypeVar("T")
+# A step of a crawl yields changes, which are committed before it goes on, and fetches, whose results it is sent.
+Steps = Generator[Changes | Fetch, Result | None, T]
+
+FRESH_FOR = timedelta(hours=12)
+PAGES_IN_MEMORY = 40
+
+
+class Scout:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.forum_id: str | None = None
+        self.run_id: int | None = None
+        self.encoding: str | None = None
+        self.started = datetime.now(UTC)
+        self.problems: list[Result] = []
+        self._recent: dict[str, Result] = {}
+        with store.reading() as connection:
+            self._stored = cache.learning_addresses(connection, datetime.now(UTC) - FRESH_FOR)
+
+    def follow(self, learning: Learning[T], reusable: Callable[[str], Result | None] | None = None) -> Steps[T]:
+        page: Page | None = None
+        try:
+            url = next(learning)
+            while True:
+                result = (reusable and reusable(url)) or (yield from self.get(url))
+                page = result.page
+                url = learning.send(page)
+        except StopIteration as end:
+            value: T = end.value
+            return value
+
+    def get(self, url: str, is_seed: bool = False) -> Steps[Result]:
+        if known := self.recall(url):
+            return known
+        result = yield Fetch(url, is_seed=is_seed)
+        assert result is not None
+        if result.page and result.page.kind == "other" and (obstacle := find_obstacle(result.page.document)):
+            # Even a login form's navigation can lead to the entry, but it is no example of anything.
+            result = Result(page=result.page if is_seed else None, problem=obstacle)
+        if result.problem:
+            self.problems.append(result)
+        elif result.page and (entry := result.cache_entry(result.page.kind)):
+            entry.for_learning = True
+            self._stored.add(address(url))
+            self.keep(result.page.url, result)
+            yield Changes(self.forum_id, self.run_id, entry)
+        self.keep(url, result)
+        return result
+
+    def recall(self, url: str) -> Result | None:
+        """What learning has fetched from this URL, in this run or in one that was cut short."""
+        name = address(url)
+        if name in self._recent or name not in self._stored:
+            return self._recent.get(name)
+        with self.store.reading() as connection:
+            download = cache.load(connection, url)
+        return download and Result.of(download, self.encoding)
+
+    def keep(self, url: str, result: Result) -> None:
+        self._recent[address(url)] = result
+        while len(self._recent) > PAGES_IN_MEMORY:
+            del self._recent[next(iter(self._recent))]
+
+    def forget(self, url: str) -> None:
+        self._recent.pop(address(url), None)
+
+    def take(self, url: str) -> Result | None:
+        """The page for the crawl proper. A failure is worth another try, but a wall or a missing page is not."""
+        result = self.recall(url)
+        if result and result.problem:
+            self.forget(url)
+            return (
+                Result(problem=result.problem) if result.problem in ("not_found", "login_wall", "robots_txt") else None
+            )
+        return result

@@ -1,0 +1,53 @@
+"""What all the jobs of one crawl are given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ontoforum.crawling.options import Options
+from ontoforum.crawling.outcomes import Report
+from ontoforum.store.database import Store
+from ontoforum.topics.focus import Average, Focus, Order
+from ontoforum.topics.tunnel import Tunnel
+
+if TYPE_CHECKING:
+    from ontoforum.topics.topic import Topic
+
+
+@dataclass
+class Setup:
+    store: Store
+    options: Options
+    count: Callable[[str, int], None]
+    tell: Callable[[str], None]  # a remark that the user should see at once
+    window: int = 1  # requests that one host may have in flight
+    threshold: float | None = None
+    sample_share: float = 0.05
+    reports: list[Report] = field(default_factory=list)
+    run_ids: list[int] = field(default_factory=list)
+    _topics: dict[Any, Topic] = field(default_factory=dict)
+
+    def topic(self, options: Options) -> Topic | None:
+        if not options.has_topic:
+            return None
+        from ontoforum.topics.topic import CACHE_FOLDER_NAME, load_topic
+
+        saved = options.saved()
+        key = (tuple(saved.get("ontology", ())), options.keywords, saved.get("lexicon"))
+        if key not in self._topics:
+            folder = self.store.folder / CACHE_FOLDER_NAME
+            self._topics[key] = load_topic(
+                options.ontology or (), options.keywords or (), options.lexicon or None, folder
+            )
+            for warning in self._topics[key].warnings:
+                self.tell(warning)
+        return self._topics[key]
+
+    def focus(self, options: Options) -> Focus:
+        if not options.has_topic:
+            return Focus()
+        if options.focus == "average":
+            return Average()
+        return Order(self.threshold) if options.focus == "order" else Tunnel(self.threshold)

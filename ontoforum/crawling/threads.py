@@ -1,0 +1,198 @@
+"""What a fetched thread page amounts to: posts, the thread's rank, and its next page."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from ontoforum.crawling.context import Chain, Context
+from ontoforum.crawling.delivery import Delivery
+from ontoforum.crawling.fetching import Result
+from ontoforum.crawling.listings import ListingReader
+from ontoforum.crawling.scope import ENTRY
+from ontoforum.crawling.scout import Steps
+from ontoforum.learning.profile import stable_id
+from ontoforum.learning.survey import survey_trail
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.document import letters
+from ontoforum.pages.posts import Post
+from ontoforum.pages.trail import Crumb
+from ontoforum.store import corrections, lookups, urls
+from ontoforum.store.changes import Changes
+from ontoforum.store.posts import PostRow, ThreadPage
+from ontoforum.store.statements import timestamp
+from ontoforum.store.urls import Target
+from ontoforum.topics.matches import Matches
+
+ELLIPSES = ("...", "…")
+
+
+class ThreadReader:
+    def __init__(self, context: Context, listings: ListingReader, delivery: Delivery) -> None:
+        self.context = context
+        self.listings = listings
+        self.delivery = delivery
+
+    def read(self, target: Target, result: Result, posts: list[Post]) -> Steps[str | None]:
+        """Returns a problem if the page is not what the target promised."""
+        context, page, download = self.context, result.page, result.download
+        assert page is not None and download is not None
+        chain = context.chains.get(target) or Chain()
+        marks = {hash((post.key, post.author, post.text)) for post in posts}
+        if target.page > 1 and (problem := self._check_flip(target, page, marks <= chain.seen)):
+            return problem
+        if target.page == 1 and target.board in (None, ENTRY):
+            yield from context.scout.follow(survey_trail(context.profile, page, context.scope.excludes))
+        changes = context.changes(target)
+        if target.page == 1 and (problem := self._place(changes, target, page, posts)):
+            return problem
+        thread_id = target.thread_id = context.thread_id(target)
+        if target.reason == "update" and target.page > 1 and self._has_shifted(target, posts):
+            self.read_again(changes, target)
+        fresh = [post for post in posts if hash((post.key, post.author, post.text)) not in chain.seen]
+        chain.seen |= marks
+        chain.posts += len(fresh)
+        texts = self.delivery.own_words(posts)
+        found = [context.match(text) for text in texts]
+        on_page = sum((matches for post, matches in zip(posts, found, strict=True) if post in fresh), Matches())
+        chain.matches = self._matches_before(target, chain) + on_page
+        title = context.match(target.title)
+        score = context.focus.score(title, chain.matches)
+        dropped = context.focus.saw_thread(thread_id, target.board, score or 0.0, on_page + title)
+        chain.spares = context.flipper.onward(page, target.owner, target.page, "thread")
+        rank, relevant = context.focus.judge(target.board, score, final=False)
+        thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
+        thread |= {"relevant": relevant} if relevant or not target.fetched_at else {}
+        thread |= {"url": target.owner, "board_key": target.board, "board": context.board_name(target.board)}
+        rows = _rows(thread_id, posts, texts, found)
+        fetched_at = timestamp(download.fetched_at)
+        changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, not chain.spares)
+        changes.page = result.cache_entry("thread", score, thread_id)
+        reason = target.reason if target.reason in ("refresh", "recall", "sample") else None
+        if following := context.go_on(changes, target, chain, reason, dropped):
+            following.rank = score or 0.0
+        target.state, target.reason, target.fetched_at = "fetched", reason if reason != "refresh" else None, fetched_at
+        context.note_profile(changes)
+        yield changes
+        self.delivery.after_storing(thread_id, posts, is_relevant=bool(relevant))
+        return None
+
+    def read_again(self, changes: Changes, target: Target) -> None:
+        """Read a thread from its first page, since its later pages no longer show what they did."""
+        context = self.context
+        with context.store.reading() as connection:
+            first = urls.first_pages(connection, context.forum_id, "thread", [target.key]).get(target.key)
+        if first and first.state != "pending":
+            context.queue(changes, first, "refresh")
+
+    def _check_flip(self, target: Target, page: Page, is_repeat: bool) -> str | None:
+        flipper = self.context.flipper
+        if is_repeat:
+            return "nothing_new"
+        if not flipper.is_learned(target.url, "thread"):
+            if letters(target.title or "")[:20] not in letters(
+                page.document.window_title + page.document.visible_text[:20_000]
+            ):
+                return "another_thread"
+            flipper.confirm(target.url, target.owner, "thread")
+        return None
+
+    def _place(self, changes: Changes, target: Target, page: Page, posts: list[Post]) -> str | None:
+        """Settle a thread's title, board and identity from its first page."""
+        context, patterns = self.context, self.context.patterns
+        target.title = _title(page, target.title)
+        if crumb := self._board_crumb(page):
+            if context.scope.excludes(crumb.label, crumb.url):
+                return "outside_scope"
+            listed_in = context.boards.get(target.board or ENTRY)
+            # A trail may stop at the board's parent; the listing then knows better.
+            if not (listed_in and any(url == crumb.url for _, url in listed_in.trail or ())):
+                target.board = self.listings.add_board(changes, crumb.url, crumb.label, None).key
+        with context.store.reading() as connection:
+            for url in (page.url, page.document.canonical):
+                key = url and patterns.rule_for(url, "thread") and patterns.key(url, "thread")
+                # A "moved" stub, or another name for the thread, leads to one that is listed in its own right.
+                if key and key != target.key.partition("@")[0] and not patterns.is_flip(url or "", "thread"):
+                    if urls.first_pages(connection, context.forum_id, "thread", [key]):
+                        return "duplicate"
+                    if not target.fetched_at:
+                        target.thread_id = stable_id(context.forum_id, key)
+                        changes.targets.append(Target("thread", key, 1, url or "", state="skipped", reason="duplicate"))
+                    break
+            if not target.fetched_at and (context.round > 1 or target.board is None or target.reason == "unlisted"):
+                first = posts[0]
+                twin = lookups.thread_opened_by(
+                    connection, context.forum_id, first.author, first.text, first.date, target.title
+                )
+                if twin and twin != context.thread_id(target) and target.reason == "unlisted":
+                    return "duplicate"
+                target.thread_id = twin or target.thread_id
+        return None
+
+    def _board_crumb(self, page: Page) -> Crumb | None:
+        patterns = self.context.patterns
+        boards = (crumb for crumb in reversed(page.trail) if crumb.label and patterns.rule_for(crumb.url, "index"))
+        return next(
+            (
+                crumb
+                for crumb in boards
+                if letters(crumb.label) != letters(page.document.heading) or not patterns.rule_for(crumb.url, "thread")
+            ),
+            None,
+        )
+
+    def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
+        with self.context.store.reading() as connection:
+            held = lookups.post_ids_on_page(connection, self.context.thread_id(target), target.page)
+        rows = _rows(self.context.thread_id(target), posts, [post.text for post in posts], [Matches()] * len(posts))
+        return not held <= {name for row in rows for name in (row.id, row.spare_id)}
+
+    def _matches_before(self, target: Target, chain: Chain) -> Matches:
+        context = self.context
+        if chain.matches is not None or target.page == 1 or not context.topic:
+            return chain.matches or Matches()
+        with context.store.reading() as connection:
+            held = [
+                row for _, rows in corrections.texts_by_thread(connection, [context.thread_id(target)]) for row in rows
+            ]
+        return sum((context.match(row.text) for row in held if row.page < target.page), Matches())
+
+
+def _title(page: Page, label: str | None) -> str:
+    """The listing's label, unless that was cut short."""
+    document = page.document
+    if label and not label.endswith(ELLIPSES):
+        bare = letters(label)
+        shown = letters(document.heading)
+        is_cut = len(shown) > len(bare) >= 25 and shown.startswith(bare) and shown != letters(document.window_title)
+        return document.heading if is_cut else label
+    return document.heading or label or ""
+
+
+def _rows(thread_id: str, posts: list[Post], texts: list[str], found: list[Matches]) -> list[PostRow]:
+    rows: list[PostRow] = []
+    times: Counter[str] = Counter()
+    for post, text, matches in zip(posts, texts, found, strict=True):
+        by_content = f"{post.author}\0{post.date[:16] if post.is_timed and post.date else post.text}"
+        own = post.key or by_content
+        times[own] += 1
+        own += f"\0{times[own]}" if times[own] > 1 else ""
+        quoted = next((quote.source for quote in post.quotes if quote.source), None)
+        reply_to = rows[post.parent].id if post.parent is not None else quoted and stable_id(thread_id, quoted)
+        quotes: list[dict[str, Any]] = [{"author": quote.author, "text": quote.text} for quote in post.quotes]
+        ids = stable_id(thread_id, own), stable_id(thread_id, own, by_content)
+        rows.append(
+            PostRow(
+                *ids,
+                reply_to,
+                post.url,
+                post.author,
+                post.date,
+                post.date_text,
+                text,
+                post.html,
+                quotes,
+                matches.concepts(),
+            )
+        )
+    return rows

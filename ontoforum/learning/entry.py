@@ -1,0 +1,222 @@
+"""Finding a forum's entry, the page above all its boards, from any page of its site."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ontoforum.learning.survey import Learning, is_listing
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.document import text_of
+from ontoforum.pages.rows import read_rows
+from ontoforum.pages.urls import address, host_of, is_file, locator, origin_of, without_default_page, without_session
+from ontoforum.pages.vocabulary import FORUM, HOME
+
+FORUM_FOLDER = re.compile(r"/[^?]*?(?:forum|board|community|discus)s?/", re.IGNORECASE)
+FILLERS = frozenset(("list", "main", "message", "user", "visit", "notre", "unser", "zum", "nuestro", "liste", "список"))
+BLOG_SIGNS = re.compile(
+    r"/(?:19|20)\d\d/\d\d/|/(?:blog|news|shop|products?|articles?)/|BlogPosting|NewsArticle|/Product"
+)
+MOST_PAGES = 8
+LISTING_CHANCE = 0.25
+
+
+def fallback_entry(url: str) -> str:
+    """The simple rule, for when no page shows the way.
+
+    >>> fallback_entry("http://a.test/my-forum/t/4"), fallback_entry("http://a.test/t/4")
+    ('http://a.test/my-forum/', 'http://a.test/')
+    """
+    folder = FORUM_FOLDER.match(url.removeprefix(origin_of(url)))
+    return origin_of(url) + (folder[0] if folder else "/")
+
+
+@dataclass
+class _Visit:
+    page: Page
+    called_forum: bool
+    names: set[str] = field(default_factory=set)  # the addresses under which it is known
+
+    @cached_property
+    def listed(self) -> set[str]:
+        """The addresses in the page's lists."""
+        groups = self.page.groups
+        lists = [group for group in groups[:8] if is_listing(group) or (group is groups[0] and not group.in_margin)]
+        inner = [link for link in self.page.links if any(group.row_of(link.element) for group in lists[:3])]
+        return {address(link.url) for group in lists for link in group.links} | {address(link.url) for link in inner}
+
+    @cached_property
+    def trail(self) -> list[str]:
+        return [address(crumb.url) for crumb in self.page.trail if address(crumb.url) not in self.names]
+
+    @cached_property
+    def lists_boards(self) -> bool:
+        """Boards advertise how many threads they hold."""
+        top = self.page.groups[0] if self.page.groups else None
+        rows = read_rows(self.page.layout, top.rows[:10]) if top else []
+        return sum(row.threads is not None for row in rows) > 0.5 * len(rows)
+
+    @property
+    def may_be_entry(self) -> bool:
+        chances = self.page.chances
+        return bool(self.page.groups) and chances["index"] >= (0.1 if self.called_forum else LISTING_CHANCE)
+
+    def is_above(self, other: _Visit) -> bool:
+        if other.names & set(self.trail):
+            return False
+        if (other.names | set(other.trail)) - self.names & self.listed:
+            return bool(other.names & self.listed or self.names & set(other.trail) or not other.may_be_entry)
+        return bool(self.names & set(other.trail)) and self.lists_boards and bool(other.listed & self.listed)
+
+
+def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[tuple[str, Page]]]:
+    """The pages that may be the entry, each with its settled URL, the likeliest first."""
+    visits = [_Visit(seed, _is_named_forum(seed.url), _names(seed, seed.url))]
+    leads: dict[str, tuple[float, str, bool]] = {}
+    tried = set(visits[0].names)
+    _add_leads(leads, visits[0], same_site)
+    for _ in range(MOST_PAGES):
+        best = _ranked(visits)[:1]
+        wanted = _ways_up(best[0], same_site) if best else leads.keys()
+        open_leads = [leads[name] for name in wanted if name in leads and name not in tried]
+        if not open_leads:
+            break
+        _, url, called_forum = max(open_leads)
+        tried.add(address(url))
+        # /forum/ and /forum/index.php are nearly always one page, and the shorter is its name.
+        page = yield without_default_page(url)
+        if without_default_page(url) != url and (page is None or page.chances["index"] < LISTING_CHANCE):
+            page = (yield url) or page
+        if page is None:
+            continue
+        names = _names(page, url)
+        if earlier := next((visit for visit in visits if visit.names & names), None):
+            earlier.names |= names
+            earlier.called_forum |= called_forum
+        else:
+            visits.append(_Visit(page, called_forum or _is_named_forum(page.url), names))
+            _add_leads(leads, visits[-1], same_site)
+        tried |= names
+    return [(_settled_url(visit.page), visit.page) for visit in _ranked(visits)]
+
+
+def looks_like_blog(listing: Page, samples: Sequence[Page]) -> bool:
+    """Articles with comments are laid out like threads, but they say that they are articles, and nothing says forum."""
+    document = listing.document
+    if not samples or FORUM.search(f"{address(listing.url)} {document.window_title} {document.heading}"):
+        return False
+    return all(_is_article(page) for page in samples)
+
+
+def _is_article(page: Page) -> bool:
+    document = page.document
+    types = document.linked_data + " ".join(
+        node.attributes["itemtype"] or "" for node in document.tree.css("[itemtype]")
+    )
+    if "DiscussionForumPosting" in types or "QAPage" in types:
+        return False
+    return bool(BLOG_SIGNS.search(f"{locator(page.url)} {types}") or document.tree.css_first(".hentry, .h-entry"))
+
+
+def _names(page: Page, url: str) -> set[str]:
+    canonical = page.document.canonical
+    own = (
+        [canonical]
+        if canonical and locator(without_default_page(canonical)) == locator(without_default_page(page.url))
+        else []
+    )
+    return {address(name) for name in (page.url, url, *own)}
+
+
+def _settled_url(page: Page) -> str:
+    """The URL after redirects, which settle the protocol and the host's spelling."""
+    url = without_session(page.url).partition("#")[0]
+    return url if "/" in url.removeprefix(origin_of(url)) else url + "/"
+
+
+def _is_named_forum(url: str) -> bool:
+    return address(url).rstrip("/") == address(fallback_entry(url.rstrip("/") + "/")).rstrip("/") and bool(
+        FORUM.search(address(url))
+    )
+
+
+def _ranked(visits: list[_Visit]) -> list[_Visit]:
+    candidates = [visit for visit in visits if visit.may_be_entry]
+
+    def merit(visit: _Visit) -> float:
+        others = [other for other in visits if other is not visit]
+        score = 2 * visit.page.chances["index"] + 1.5 * visit.called_forum + 1.5 * visit.lists_boards
+        score += 2 * any(visit.is_above(other) for other in others)
+        score -= 4 * any(other.is_above(visit) for other in others if other.may_be_entry)
+        return score - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
+
+    return sorted(candidates, key=merit, reverse=True)
+
+
+def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
+    """Where a listing suggests that something is still above it."""
+    own = address(visit.page.url)
+    signposts = _signposts(visit.page, same_site)
+    selves = {label for url, label in signposts if address(url) in visit.names and _names_a_forum(label)}
+    if visit.lists_boards and (selves or visit.called_forum) and len(visit.trail) <= 1:
+        return {name for name in visit.trail if not _is_root(name) or (_is_root(own) and name != own)} - visit.listed
+    ways = set(visit.trail[:2])
+    for url, label in signposts:
+        name = address(url)
+        if name not in visit.listed and (_names_a_forum(label) or (_is_ancestor(name, own) and not _is_root(name))):
+            ways.add(name)
+    if not visit.lists_boards and not visit.trail:
+        ways.add(address(fallback_entry(visit.page.url)))
+    return ways
+
+
+def _add_leads(leads: dict[str, tuple[float, str, bool]], visit: _Visit, same_site: Callable[[str], bool]) -> None:
+    page = visit.page
+    own = address(page.url)
+    fallback = fallback_entry(page.url)
+    crumbs = [crumb for crumb in page.trail if same_site(crumb.url)]
+    places = {address(crumb.url): place for place, crumb in enumerate(crumbs)}
+    labelled = [*((crumb.url, crumb.label) for crumb in crumbs), *_signposts(page, same_site)]
+    for url, label in [*labelled, (fallback, ""), (origin_of(page.url) + "/", "")]:
+        name = address(url)
+        called_forum = _names_a_forum(label)
+        score = 2.0 * called_forum + 1.0 * bool(FORUM.search(label)) + 0.7 * bool(HOME.search(label))
+        score += 1.0 * _is_ancestor(name, own) + 1.0 * (name == address(fallback) and not _is_root(name))
+        score += 1.0 * bool(FORUM.search(name.rstrip("/").rpartition("/")[2]))
+        score += 2.5 - 0.8 * places[name] if name in places else 0
+        if score >= 1 and not is_action(url) and not is_file(url):
+            score -= 0.01 * len(locator(url)) + 0.5 * ("?" in name) + 1.0 * (not label and name not in places)
+            known = leads.get(name, (0.0, url, False))
+            leads[name] = (max(score, known[0]), known[1], called_forum or known[2])
+
+
+def _signposts(page: Page, same_site: Callable[[str], bool]) -> list[tuple[str, str]]:
+    """The page's links with short labels, those in its head and on its logo included."""
+    found = []
+    for node in page.document.tree.css('a[href], link[rel="index"], link[rel="home"], link[rel="up"]')[:600]:
+        attributes = node.attributes
+        href = attributes.get("href") or "#"
+        image = node.css_first("img[alt]")
+        label = text_of(node) or attributes.get("title") or (image is not None and image.attributes["alt"]) or "home"
+        url = None if href.startswith("#") else page.document.absolute(href)
+        if url and len(label) < 60 and same_site(url):
+            found.append((without_session(url).partition("#")[0], label))
+    return found
+
+
+def _names_a_forum(label: str) -> bool:
+    """ "Forums", "Board index" and "our forum" do; "General discussion" and "Forum rules" do not."""
+    words = re.findall(r"\w+", label)
+    rest = [word for word in words if not FORUM.search(word) and not HOME.search(word) and len(word) > 3]
+    return 0 < len(words) <= 4 and bool(FORUM.search(label)) and all(word.lower() in FILLERS for word in rest)
+
+
+def _is_ancestor(name: str, other: str) -> bool:
+    return name != other and "?" not in name and other.startswith(name if name.endswith("/") else name + "/")
+
+
+def _is_root(name: str) -> bool:
+    return name.rstrip("/") == host_of(f"http://{name}")

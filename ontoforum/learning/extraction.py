@@ -1,0 +1,115 @@
+"""Reading a forum's thread pages: by its template where that fits, and by analysis while it is learned or in doubt."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Hashable, Iterable, Sequence
+
+from ontoforum.learning.induction import induce
+from ontoforum.learning.profile import Profile
+from ontoforum.learning.template import Template
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.dates import DateText, settle_order
+from ontoforum.pages.language import detect_language
+from ontoforum.pages.posts import Post, PostParts, read_posts, written_dates
+
+SAMPLES_KEPT = 10
+CONVERSATIONS_NEEDED = 3  # pages with several posts: one post alone does not show what repeats
+CHECK_EVERY = 100
+DATES_KEPT = 200
+
+
+class Extractor:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.ready = profile.template is not None
+        self.misfits = 0
+        self._samples: deque[Page] = deque(maxlen=SAMPLES_KEPT)
+        self._dates: deque[DateText] = deque(maxlen=DATES_KEPT)
+        self._pages_read = 0
+        self._doubts = 0
+
+    def study(self, page: Page) -> None:
+        """Take a thread page as an example. Until `ready`, pages should wait to be read."""
+        if _shows_posts(page):
+            self._samples.append(page)
+            self.note_dates(written_dates(page.post_parts), page.document.language)
+        conversations = sum(len(sample.post_parts) > 1 for sample in self._samples)
+        if (conversations >= CONVERSATIONS_NEEDED and len(self._samples) > CONVERSATIONS_NEEDED) or len(
+            self._samples
+        ) == SAMPLES_KEPT:
+            self.conclude()
+
+    def conclude(self) -> None:
+        """Learn from the examples so far, however few."""
+        if self.ready or not self._samples:
+            return
+        self.ready = True
+        self.profile.template = induce(self._samples)
+        if self.profile.language is None:
+            text = " ".join(part.body.text()[:1000] for page in self._samples for part in page.post_parts)
+            self.profile.language = detect_language(text[:8000], self._samples[0].document.language)
+
+    def locate(self, page: Page) -> list[PostParts]:
+        """What the template finds."""
+        return self.profile.template.locate(page.document) if self.profile.template else []
+
+    def read(self, page: Page, parts: list[PostParts], expected: int = 1) -> list[Post]:
+        """`parts` are the template's finds, and `expected` is how many posts the listing promises at least."""
+        template = self.profile.template
+        self._pages_read += 1
+        if not parts or (not self.profile.edited and self._is_doubtful(template, parts, expected)):
+            parts = self._second_opinion(page, parts)
+        self.note_dates(written_dates(parts), page.document.language)
+        return read_posts(page.document, parts, self.profile.date_order)
+
+    def note_dates(self, dates: Iterable[DateText], language: str | None) -> None:
+        """The order of day and month is settled once, for the whole forum."""
+        if self.profile.date_order is None and (numeric := [date for date in dates if date.orders]):
+            self._dates.extend(numeric)
+            self.profile.date_order = settle_order(self._dates, language)
+
+    def _is_doubtful(self, template: Template | None, parts: Sequence[PostParts], expected: int) -> bool:
+        if self._pages_read % CHECK_EVERY == 0:
+            return True
+        lacking = template and any(
+            (template.finders["author"] and not part.author) or (template.finders["date"] and not part.when)
+            for part in parts
+        )
+        seen_replies = any(len(sample.post_parts) > 1 for sample in self._samples) or not self._samples
+        return bool(lacking) or len(parts) < expected or (len(parts) > 1 and not seen_replies)
+
+    def _second_opinion(self, page: Page, parts: list[PostParts]) -> list[PostParts]:
+        if not _shows_posts(page) or (not parts and page.chances["thread"] < 0.3):
+            return parts
+        analysed = page.post_parts
+        if _summary(parts) == _summary(analysed):
+            return parts
+        self.misfits += 1
+        # Learning again is costly, and where analysis is the one that errs it changes nothing. So do it ever more rarely.
+        if not self.profile.edited and (self.misfits < 8 or self.misfits.bit_count() == 1):
+            self._samples.append(page)
+            fitting = [sample for sample in self._samples if sample is not page]
+            template = induce(self._samples) if fitting or not parts else None
+            if template:
+                self.profile.template, parts = template, template.locate(page.document)
+        return analysed if _completeness(analysed) > _completeness(parts) and _covers(analysed, parts) else parts
+
+
+def _shows_posts(page: Page) -> bool:
+    return any(part.author or part.when for part in page.post_parts) or (
+        bool(page.post_parts) and page.kind == "thread"
+    )
+
+
+def _summary(parts: Sequence[PostParts]) -> list[Hashable]:
+    return [(part.body.mem_id, part.author, part.when and part.when.text) for part in parts]
+
+
+def _completeness(parts: Sequence[PostParts]) -> int:
+    return sum(1 + bool(part.author) + bool(part.when) for part in parts)
+
+
+def _covers(analysed: Sequence[PostParts], parts: Sequence[PostParts]) -> bool:
+    """Analysis may add to what the template found, but not replace it."""
+    return {part.body.mem_id for part in parts} <= {part.body.mem_id for part in analysed}

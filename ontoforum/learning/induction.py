@@ -1,0 +1,198 @@
+"""Inducing a template from pages whose posts were found by analysis. Where analysis erred, the majority wins."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from ontoforum.learning.selectors import selectors_for
+from ontoforum.learning.template import PARTS, Finder, Side, Template, find_bodies, find_parts
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.credits import name_in
+from ontoforum.pages.posts import PostParts
+from ontoforum.pages.stamps import when_in
+
+MOST_ALTERNATIVES = 3
+EXAMPLES_TRIED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Sample:
+    """A page with the bodies that the template finds there, and what analysis made of each."""
+
+    page: Page
+    bodies: list[LexborNode]
+    truths: list[PostParts | None]
+
+
+def induce(pages: Sequence[Page]) -> Template | None:
+    body = _body_selectors(pages)
+    if not body:
+        return None
+    samples = []
+    for page in pages:
+        analysed = {part.body.mem_id: part for part in page.post_parts}
+        bodies = find_bodies(page.document, body)
+        samples.append(_Sample(page, bodies, [analysed.get(node.mem_id) for node in bodies]))
+    return Template(body, {part: _finders(samples, body, part) for part in PARTS}, _removals(samples))
+
+
+def _weight(page: Page) -> float:
+    """Analysis is surer of a page with several posts than of a page with one."""
+    return 1.0 if len(page.post_parts) > 1 else 0.4
+
+
+def _body_selectors(pages: Sequence[Page]) -> list[str]:
+    chosen: list[str] = []
+    missing = {part.body.mem_id: (page, part.body) for page in pages for part in page.post_parts}
+    wanted = set(missing)
+    while missing and len(chosen) < MOST_ALTERNATIVES:
+        held = [node for page, node in missing.values() if len(page.post_parts) > 1] or [
+            it[1] for it in missing.values()
+        ]
+        covered = [_enclosing(page, chosen) for page in pages]
+        best, best_gain = None, 0.0
+        for selector in _proposals(held):
+            gain = 0.0
+            for page, taken in zip(pages, covered, strict=True):
+                found = find_bodies(page.document, [selector])
+                fresh = sum(node.mem_id in missing and node.mem_id not in taken for node in found)
+                wrong = sum(node.mem_id not in wanted and (not chosen or node.mem_id not in taken) for node in found)
+                # A second kind of body on a page where the first was found but not wanted is a mistake of analysis.
+                if chosen and any(node.mem_id not in wanted for node in find_bodies(page.document, chosen)):
+                    fresh = 0
+                gain += _weight(page) * (fresh - wrong * (2 if chosen else 0.7))
+            if gain > best_gain:
+                best, best_gain = selector, gain
+            if best_gain >= sum(_weight(page) for page, _ in missing.values()) - 1e-9:
+                break
+        if best is None or (chosen and best_gain < 0.5):
+            break
+        chosen.append(best)
+        for page in pages:
+            for node in find_bodies(page.document, [best]):
+                missing.pop(node.mem_id, None)
+    return chosen
+
+
+def _enclosing(page: Page, selectors: Sequence[str]) -> set[int]:
+    """The bodies that the selectors find, and all that is around them."""
+    ids = set()
+    for body in find_bodies(page.document, selectors) if selectors else ():
+        node: LexborNode | None = body
+        while node is not None and node.mem_id not in ids:
+            ids.add(node.mem_id)
+            node = node.parent
+    return ids
+
+
+def _proposals(nodes: Sequence[LexborNode]) -> list[str]:
+    """Selectors that several of the nodes suggest come first."""
+    spread = nodes[:: max(len(nodes) // EXAMPLES_TRIED, 1)][:EXAMPLES_TRIED] + list(nodes[-1:])
+    return [selector for selector, _ in Counter(it for node in spread for it in selectors_for(node)).most_common(150)]
+
+
+def _node_of(truth: PostParts, part: str) -> LexborNode | None:
+    return {"author": truth.author_node, "date": truth.date_node, "link": truth.link, "anchor": truth.anchor}[part]
+
+
+def _date_in(node: LexborNode) -> Hashable:
+    when = when_in(node)
+    return when and (when.machine, when.text)
+
+
+READERS: dict[str, Callable[[LexborNode], Hashable]] = {
+    "author": name_in,
+    "date": _date_in,
+    "link": lambda node: node.attributes.get("href"),
+    "anchor": lambda node: node.mem_id,
+}
+
+
+def _expected(truth: PostParts, part: str) -> Hashable:
+    node = _node_of(truth, part)
+    if part == "author":
+        return truth.author
+    if part == "date":
+        return truth.when and (truth.when.machine, truth.when.text)
+    return None if node is None else READERS[part](node)
+
+
+def _finders(samples: Sequence[_Sample], body: list[str], part: str) -> list[Finder]:
+    def outcome(finders: list[Finder]) -> tuple[float, list[PostParts]]:
+        score, missed = 0.0, []
+        for sample in samples:
+            nodes = find_parts(sample.page.document, body, sample.bodies, finders)
+            for node, truth in zip(nodes, sample.truths, strict=True):
+                if truth and (expected := _expected(truth, part)):
+                    found = None if node is None else READERS[part](node)
+                    score += _weight(sample.page) * (1 if found == expected else -0.2 if found else 0)
+                    missed += [truth] * (found != expected)
+                elif truth and node is not None and READERS[part](node):
+                    score -= 0.2
+        return score, missed
+
+    chosen: list[Finder] = []
+    best_score, missed = outcome(chosen)
+    while missed and len(chosen) < MOST_ALTERNATIVES:
+        nodes = [node for truth in missed if (node := _node_of(truth, part)) is not None]
+        sides = Counter(_side(truth.body, node) for truth in missed if (node := _node_of(truth, part)) is not None)
+        best, still_missed = None, missed
+        for finder in (Finder(selector, side) for side, _ in sides.most_common(1) for selector in _proposals(nodes)):
+            for finders in [[*chosen, finder], [finder, *chosen]][: 1 + bool(chosen)]:
+                score, rest = outcome(finders)
+                if score > best_score + 0.01:
+                    best, best_score, still_missed = finders, score, rest
+            if not still_missed:
+                break
+        if best is None:
+            break
+        chosen, missed = best, still_missed
+    return chosen
+
+
+def _side(body: LexborNode, node: LexborNode) -> Side:
+    above = {ancestor.mem_id: branch for ancestor, branch in _lineage(body)}
+    if node.mem_id in above or node.mem_id == body.mem_id:
+        return "before" if node.mem_id != body.mem_id or node.attributes.get("id") else "inside"
+    for ancestor, branch in _lineage(node):
+        if ancestor.mem_id == body.mem_id:
+            return "inside"
+        if ancestor.mem_id in above:
+            order = [child.mem_id for child in ancestor.iter()]
+            return "before" if order.index(branch.mem_id) < order.index(above[ancestor.mem_id].mem_id) else "after"
+    return "before"
+
+
+def _lineage(node: LexborNode) -> Iterable[tuple[LexborNode, LexborNode]]:
+    """Each ancestor, with its child on the way down to the node."""
+    while node.parent is not None:
+        yield node.parent, node
+        node = node.parent
+
+
+def _removals(samples: Sequence[_Sample]) -> list[str]:
+    truths = [truth for sample in samples for truth in sample.truths if truth]
+    foreign = {node.mem_id: node for truth in truths for node in truth.foreign if node.is_element_node}
+    forms = {"".join(filter(str.isalpha, node.text())) for node in foreign.values()}
+    missing = dict(foreign)
+    chosen: list[str] = []
+    while len(missing) >= max(len(truths) // 4, 1) and len(chosen) < 2 * MOST_ALTERNATIVES:
+        gains = {}
+        for selector in _proposals(list(missing.values())):
+            found = [node for truth in truths for node in truth.body.css(selector)]
+            # Nothing that an author wrote may go: only what analysis cut out, or the very same words.
+            if all(
+                node.mem_id in foreign or "".join(filter(str.isalpha, node.text())) in forms - {""} for node in found
+            ):
+                gains[selector] = [node.mem_id for node in found if node.mem_id in missing]
+        best = max(gains, key=lambda selector: len(gains[selector]), default=None)
+        if best is None or not gains[best]:
+            break
+        chosen.append(best)
+        for identity in gains[best]:
+            del missing[identity]
+    return chosen

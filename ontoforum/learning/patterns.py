@@ -1,0 +1,135 @@
+"""A forum's ITF patterns: which URLs are indexes, threads and page flips, and which of them are the same page."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ontoforum.learning.generalise import escape, generalise, generalise_flip
+from ontoforum.pages.urls import address, host_of, locator, skeleton, split_locator
+
+Role = Literal["index", "thread"]
+ROLES: tuple[Role, ...] = ("index", "thread")
+EXAMPLES_KEPT = 8
+LONGEST_URL = 2083
+
+
+@dataclass(slots=True)
+class Rule:
+    regex: str
+    examples: list[str]
+    compiled: re.Pattern[str] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self.compiled = re.compile(self.regex)
+
+    def match(self, text: str) -> re.Match[str] | None:
+        return self.compiled.fullmatch(text) if len(text) <= LONGEST_URL else None
+
+    @property
+    def is_vague(self) -> bool:
+        """Without an id, a regex may match pages of all sorts, so a link's place has to vouch for it too."""
+        return "id" not in self.compiled.groupindex
+
+
+class Patterns:
+    def __init__(self, entry: str) -> None:
+        self.entry = entry
+        self.host = host_of(entry)
+        self.pages: dict[Role, list[Rule]] = {role: [] for role in ROLES}
+        self.flips: dict[Role, list[Rule]] = {role: [] for role in ROLES}
+
+    def rule_for(self, url: str, role: Role) -> Rule | None:
+        return self._first(self.pages[role], url)
+
+    def is_flip(self, url: str, role: Role) -> bool:
+        return self._first(self.flips[role], url) is not None
+
+    def allows(self, url: str) -> bool:
+        """Whether the URL is the entry or matches any pattern."""
+        known = any(self.rule_for(url, role) or self.is_flip(url, role) for role in ROLES)
+        return known or address(url) == address(self.entry)
+
+    def id_in(self, url: str, role: Role) -> str | None:
+        rule = self.rule_for(url, role)
+        found = rule.match(locator(url)) if rule and not rule.is_vague else None
+        return found["id"] if found else None
+
+    def key(self, url: str, role: Role) -> str:
+        """What all spellings of a board's or thread's URL have in common."""
+        number = self.id_in(url, role)
+        if number is None:
+            return address(url).removeprefix(self.host).rstrip("/") or "/"
+        rule = self.rule_for(url, role)
+        if role == "thread" or rule is None:
+            return number
+        # Categories and boards may be numbered apart.
+        words = re.findall(r"(?<!\\)[a-z]{1,20}", rule.regex.partition("(?P<id>")[0].removeprefix(self._folder))
+        return f"{words[0] if words else ''}:{number}"
+
+    def learn(self, role: Role, urls: Iterable[str]) -> None:
+        """Widen a rule, or add one, so that these URLs match."""
+        by_shape: defaultdict[str, list[str]] = defaultdict(list)
+        for text in map(locator, urls):
+            by_shape[skeleton(text)].append(text)
+        rules = self.pages[role]
+        for shape, texts in by_shape.items():
+            kin = [rule for rule in rules if rule.examples and skeleton(rule.examples[0]) == shape]
+            for rule in kin:
+                merged = self._rule([*rule.examples, *texts])
+                if self._can_merge(rule, merged, self._rule(texts), role):
+                    rules[rules.index(rule)] = merged
+                    break
+            else:
+                rules.append(self._rule(texts))
+
+    def flip_rule(self, url: str, owner: str, role: Role) -> Rule:
+        """The rule that a URL suggests, if it does flip the pages of the owner's board or thread."""
+        rule = self.rule_for(owner, role)
+        values = split_locator(locator(owner))[1]
+        fixed = re.split(r"/|\\\?|[&;,=]", rule.regex) if rule else []
+        varying = [value for value in values if rule and escape(value) not in fixed]
+        return Rule(generalise_flip(locator(url), varying, locator(self.entry)), [locator(url)])
+
+    def learn_flip(self, rule: Rule, role: Role) -> None:
+        narrower = [old for old in self.flips[role] if old.examples and all(map(rule.match, old.examples))]
+        self.flips[role] = [old for old in self.flips[role] if old not in narrower] + [rule]
+
+    @property
+    def _folder(self) -> str:
+        return escape(locator(self.entry).partition("?")[0].rpartition("/")[0])
+
+    def _first(self, rules: list[Rule], url: str) -> Rule | None:
+        if not rules or host_of(url) != self.host:
+            return None
+        text = locator(url)
+        return next((rule for rule in rules if rule.match(text)), None)
+
+    def _rule(self, texts: list[str]) -> Rule:
+        """Of the examples, keep those without which the regex would come out differently, and a few more."""
+        texts = list(dict.fromkeys(texts))
+        entry = locator(self.entry)
+        regex = generalise(texts, entry)
+        kept = texts[:3]
+        for text in texts[3:]:
+            if len(kept) < 4 * EXAMPLES_KEPT and generalise(kept, entry) != regex:
+                kept.append(text)
+        return Rule(regex, kept if generalise(kept, entry) == regex else texts)
+
+    def _can_merge(self, old: Rule, merged: Rule, new: Rule, role: Role) -> bool:
+        """A wider rule must not lose an id that both halves have, nor reach into the other role."""
+        if merged.is_vague and not old.is_vague and not new.is_vague:
+            return False
+        if _sections_differ(old.examples[0], new.examples[0]) and role == "index" and not merged.is_vague:
+            return False
+        others = [text for other in ROLES if other != role for rule in self.pages[other] for text in rule.examples]
+        return not any(merged.match(text) and not (old.match(text) or new.match(text)) for text in others)
+
+
+def _sections_differ(left: str, right: str) -> bool:
+    """As /category/1 and /forum/1 do: a plain word just before the last value."""
+    words = [[value for value in split_locator(text)[1] if value][-2:-1] for text in (left, right)]
+    return words[0] != words[1] and all(re.fullmatch(r"[a-z]+(\.php)?", "".join(word)) for word in words)

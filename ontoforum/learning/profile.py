@@ -1,0 +1,117 @@
+"""All that was learned about a forum, in a form that people can read and edit."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from typing import Any, cast, get_args
+
+from ontoforum.errors import UserError
+from ontoforum.learning.patterns import ROLES, Patterns, Rule
+from ontoforum.learning.template import Template
+from ontoforum.pages.dates import DateOrder
+from ontoforum.pages.urls import address, host_of
+
+FIELDS = ("entry", "name", "language", "date_order", "edited", "patterns", "template", "ignored")
+PATTERN_NAMES = ("index", "thread", "index_flip", "thread_flip")
+
+
+def stable_id(*parts: str) -> str:
+    """An id that is the same in every store."""
+    return hashlib.blake2b("\0".join(parts).encode(errors="replace"), digest_size=10).hexdigest()
+
+
+def forum_id(entry: str) -> str:
+    return stable_id(address(entry).rstrip("/"))
+
+
+@dataclass(slots=True)
+class Profile:
+    patterns: Patterns
+    name: str | None = None
+    language: str | None = None
+    date_order: DateOrder | None = None
+    template: Template | None = None
+    edited: bool = False  # a person has set the patterns and template, so they are used as they stand
+    ignored: list[str] = field(default_factory=list)  # link groups and pagers that were tried and led nowhere
+
+    @property
+    def entry(self) -> str:
+        return self.patterns.entry
+
+    def to_dict(self) -> dict[str, Any]:
+        rules = [self.patterns.pages[role] for role in ROLES] + [self.patterns.flips[role] for role in ROLES]
+        return {
+            "entry": self.entry,
+            "name": self.name,
+            "language": self.language,
+            "date_order": self.date_order,
+            "edited": self.edited,
+            "patterns": {
+                name: [{"regex": rule.regex, "examples": list(rule.examples)} for rule in group]
+                for name, group in zip(PATTERN_NAMES, rules, strict=True)
+            },
+            "template": self.template and self.template.to_dict(),
+            "ignored": list(self.ignored),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Profile:
+        """Raises UserError for anything that a person may have got wrong."""
+        _check(isinstance(data, dict), "it must be one JSON object")
+        _check_names(data, FIELDS, "field")
+        _check(isinstance(data.get("entry"), str) and bool(host_of(data["entry"])), "'entry' must be an http(s) URL")
+        _check(data.get("date_order") in (None, *get_args(DateOrder)), "'date_order' must be dmy, mdy, ymd or null")
+        for name in ("name", "language"):
+            _check(isinstance(data.get(name), str | None), f"'{name}' must be text or null")
+        _check(isinstance(data.get("edited", False), bool), "'edited' must be true or false")
+        _check(_is_texts(data.get("ignored", [])), "'ignored' must be a list of texts")
+        _check(isinstance(data.get("patterns"), dict), "'patterns' must be an object")
+        _check_names(data["patterns"], PATTERN_NAMES, "pattern kind")
+        patterns = Patterns(data["entry"])
+        for role in ROLES:
+            patterns.pages[role] = _rules(data["patterns"], role)
+            patterns.flips[role] = _rules(data["patterns"], f"{role}_flip")
+        return cls(
+            patterns,
+            data.get("name"),
+            data.get("language"),
+            cast(DateOrder | None, data.get("date_order")),
+            Template.from_dict(data["template"]) if data.get("template") else None,
+            data.get("edited", False),
+            list(data.get("ignored", [])),
+        )
+
+
+def _rules(patterns: dict[str, Any], name: str) -> list[Rule]:
+    listed = patterns.get(name, [])
+    _check(isinstance(listed, list), f"patterns.{name} must be a list")
+    rules = []
+    for item in listed:
+        given = {"regex": item} if isinstance(item, str) else item
+        _check(
+            isinstance(given, dict) and isinstance(given.get("regex"), str), f"each of patterns.{name} needs a 'regex'"
+        )
+        _check(_is_texts(given.get("examples", [])), f"the examples of patterns.{name} must be a list of texts")
+        try:
+            rule = Rule(given["regex"], [])
+        except (re.error, RecursionError, OverflowError) as error:
+            raise UserError(f"The {name} regex {given['regex']!r} is not valid: {error}. Correct it.") from None
+        rule.examples = [example for example in given.get("examples", []) if rule.match(example)]
+        rules.append(rule)
+    return rules
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _check_names(data: dict[str, Any], known: tuple[str, ...], what: str) -> None:
+    for name in data:
+        _check(name in known, f"there is no {what} '{name}' (only {', '.join(known)})")
+
+
+def _check(holds: bool, problem: str) -> None:
+    if not holds:
+        raise UserError(f"The profile is not valid: {problem}. Correct it and try again.")

@@ -1,0 +1,86 @@
+"""CSS selectors that might find an element and its like on other pages, the plainest first."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborNode
+
+PLAIN_NAME = re.compile(r"-?[A-Za-z_][\w-]{0,60}", re.ASCII)
+NUMBERED_NAME = re.compile(r"([A-Za-z_][A-Za-z_-]{0,40})\d+[\w-]*", re.ASCII)
+PLAIN_VALUE = re.compile(r"[A-Za-z_/ -]{1,40}")
+# Classes that differ from post to post, or that carry a post's or a user's number.
+FICKLE_CLASS = re.compile(
+    r"\d{3}|[-_]\d+$|(?:^|[-_]|row|bg)(?:odd|even|alt|first|last|new|old|unread|o(?:n|ff)line)(?:$|[-_\d])", re.I
+)
+DESCRIPTIVE = ("itemprop", "role", "rel", "component", "slot", "data-role", "data-type", "data-testid")
+ANCESTORS_TRIED = 5
+
+
+def selectors_for(node: LexborNode) -> list[str]:
+    own = _steps(node)
+    found = [step for step in own if step != node.tag or node.tag in ("time", "article")]
+    ancestors = list(_ancestors(node))
+    last = list(dict.fromkeys([*own[:2], own[-1]]))
+    paths = last
+    placed = f"{node.tag}:nth-of-type({_place(node)})"
+    exact = [placed]
+    for distance, ancestor in enumerate(ancestors[:ANCESTORS_TRIED]):
+        steps = _steps(ancestor)
+        for step in steps[:-1][:3]:
+            found += [f"{step} > {path}" for path in [*paths, *exact]]
+            found += [f"{step} {path}" for path in last] if distance else []
+        paths = [f"{ancestor.tag} > {path}" for path in paths]
+        exact = [
+            f"{ancestor.tag}:nth-of-type({_place(ancestor)}) > {exact[0]}",
+            f"{ancestor.tag} > {exact[0]}",
+            *(f"{ancestor.tag} > {path}" for path in exact[1:]),
+        ]
+        found += [*paths, *exact]
+    # Markup without names leaves only the whole way down, with or without places in its last steps.
+    way = " > ".join(ancestor.tag or "*" for ancestor in reversed(ancestors[ANCESTORS_TRIED:]))
+    found += [f"{way} > {path}" for path in [*paths, *exact]] if way else []
+    return list(dict.fromkeys(found))
+
+
+def _steps(node: LexborNode) -> list[str]:
+    """Ways to name the element alone. The last is its bare tag."""
+    tag = node.tag if node.tag and PLAIN_NAME.fullmatch(node.tag) else "*"
+    attributes = node.attributes
+    classes = [name for name in (attributes.get("class") or "").split() if PLAIN_NAME.fullmatch(name)]
+    steady = [name for name in classes if not FICKLE_CLASS.search(name)]
+    steps = [
+        f'{tag}[{name}="{value}"]' for name in DESCRIPTIVE if PLAIN_VALUE.fullmatch(value := attributes.get(name) or "")
+    ]
+    steps += [f"{tag}.{name}" for name in steady[:4]]
+    for name in ("id", "name"):
+        value = attributes.get(name) or ""
+        if numbered := NUMBERED_NAME.fullmatch(value):
+            steps.append(f'{tag}[{name}^="{numbered[1]}"]')
+        elif value[:1].isdigit():
+            steps.append(f"{tag}[{name}]")
+        elif name == "id" and PLAIN_NAME.fullmatch(value):
+            steps.append(f"{tag}#{value}")
+    if len(steady) > 1:
+        steps.append(tag + "".join(f".{name}" for name in steady[:4]))
+    if tag == "a" and (fragment := NUMBERED_NAME.fullmatch((attributes.get("href") or "").partition("#")[2])):
+        steps.append(f'a[href*="#{fragment[1]}"]')
+    return [*steps, tag]
+
+
+def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    parent = node.parent
+    for _ in range(40):
+        if parent is None or parent.tag == "html" or not PLAIN_NAME.fullmatch(parent.tag or ""):
+            return
+        yield parent
+        parent = parent.parent
+
+
+def _place(node: LexborNode) -> int:
+    place, sibling = 1, node.prev
+    while sibling is not None:
+        place += sibling.tag == node.tag
+        sibling = sibling.prev
+    return place

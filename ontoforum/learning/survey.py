@@ -1,0 +1,165 @@
+"""Learning which of a listing's link groups lead to boards and which to threads, by a vote among a few targets."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Generator
+from typing import TypeVar
+
+from ontoforum.learning.generalise import generalise
+from ontoforum.learning.patterns import ROLES, Patterns, Role
+from ontoforum.learning.profile import Profile
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.document import letters
+from ontoforum.pages.kind import KINDS, Kind
+from ontoforum.pages.link_groups import Link, LinkGroup
+from ontoforum.pages.rows import read_rows
+from ontoforum.pages.urls import address, locator, skeleton
+
+T = TypeVar("T")
+# A piece of learning yields each URL that it wants, and is sent the page, or None if there is none.
+Learning = Generator[str, Page | None, T]
+
+GROUPS_CONSIDERED = 12
+TRIALS_A_PAGE = 4
+MOST_VOTERS = 5
+DECISIVE_LEAD = 1.2  # in summed chances, so at least two pages have to agree
+WEAKEST_GROUP = 1.0
+
+
+def role_of(group: LinkGroup, patterns: Patterns) -> Role | None:
+    """The role whose patterns most of the group's links match. If both do, the more exact pattern decides."""
+    votes: Counter[Role] = Counter()
+    for link in group.links:
+        if role := role_of_url(link.url, patterns):
+            votes[role] += 1
+    role, count = votes.most_common(1)[0] if votes else (None, 0)
+    return role if count >= 0.5 * len(group.links) else None
+
+
+def role_of_url(url: str, patterns: Patterns) -> Role | None:
+    rules = {role: rule for role in ROLES if (rule := patterns.rule_for(url, role))}
+    return min(rules, key=lambda role: (rules[role].regex.count("[^"), role == "index"), default=None)
+
+
+def survey(
+    profile: Profile, page: Page, may_fetch: Callable[[Link], bool], boards_only: bool = False
+) -> Learning[None]:
+    """Extend the patterns until they explain the page's lists. With `boards_only`, stop at a list of boards."""
+    if profile.edited:
+        return
+    patterns = profile.patterns
+    explained: list[LinkGroup] = []
+    trials = 0
+    for group in page.groups[:GROUPS_CONSIDERED]:
+        if any(other.surrounds(group) for other in explained):
+            continue
+        role = role_of(group, patterns)
+        if role is None and trials < TRIALS_A_PAGE and _deserves_trial(profile, page, group, not explained):
+            trials += 1
+            role = yield from _trial(profile, page, group, may_fetch, leading=group is page.groups[0])
+        if role and (is_listing(group) or not explained):
+            explained.append(group)
+            if any(not patterns.rule_for(link.url, role) for link in group.links) or _ids_collide(
+                patterns, group, role
+            ):
+                patterns.learn(role, [link.url for link in group.links])
+            if boards_only and role == "index":
+                return
+
+
+def survey_trail(profile: Profile, page: Page, is_excluded: Callable[[str, str], bool]) -> Learning[None]:
+    """Where the entry only lists recent threads, a thread's breadcrumbs are the way to its board."""
+    patterns = profile.patterns
+    names = [address(crumb.url) for crumb in page.trail]
+    if profile.edited or patterns.pages["index"] or address(profile.entry) not in names:
+        return
+    title = letters(page.document.heading)
+    below = [crumb for crumb in page.trail[names.index(address(profile.entry)) + 1 :] if letters(crumb.label) != title]
+    for crumb in below[-1:]:
+        name = f"{skeleton(locator(crumb.url))} in the breadcrumbs"
+        if name not in profile.ignored and not patterns.allows(crumb.url) and not is_excluded(crumb.label, crumb.url):
+            target = yield crumb.url
+            if target and target.groups and role_of(target.groups[0], patterns) == "thread":
+                patterns.learn("index", [crumb.url])
+            elif target:
+                profile.ignored.append(name)
+
+
+def is_listing(group: LinkGroup) -> bool:
+    return not group.in_margin and max(group.dated, group.counted) >= 0.5
+
+
+def _ids_collide(patterns: Patterns, group: LinkGroup, role: Role) -> bool:
+    return len({patterns.key(link.url, role) for link in group.links}) < len({link.label for link in group.links})
+
+
+def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, nothing_found: bool) -> bool:
+    if _name_of(profile, group) in profile.ignored or all(link.url == page.url for link in group.links):
+        return False
+    if (
+        nothing_found
+        and page.chances["index"] > 0.3
+        and not any(role_of(it, profile.patterns) and is_listing(it) for it in page.groups[:4])
+    ):
+        return group.score >= min(WEAKEST_GROUP, page.groups[0].score)
+    jumping = sum(link.jumps for link in group.links) > 0.5 * len(group.links)
+    return is_listing(group) and not jumping and group.score >= WEAKEST_GROUP * len(group.links) ** 0.5 * 1.5
+
+
+def _name_of(profile: Profile, group: LinkGroup) -> str:
+    texts = [locator(link.url) for link in group.links]
+    shape = skeleton(texts[0]) if len(texts) < 2 else generalise(texts, locator(profile.entry))
+    return f"{shape} at {group.place[-40:]}"
+
+
+def _trial(
+    profile: Profile, page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool], leading: bool
+) -> Learning[Role | None]:
+    votes = dict.fromkeys(KINDS, 0.0)
+    voters = 0
+    for link in _voters(page, group, may_fetch):
+        target = yield link.url
+        if target is None or address(target.url) == address(page.url):
+            continue
+        voters += 1
+        if not leading and _is_known_thread(profile.patterns, target):
+            votes["other"] += DECISIVE_LEAD
+        else:
+            for kind, chance in _chances(profile, target).items():
+                # An empty board looks like no listing, so the page's main list gets the benefit of the doubt.
+                votes[kind] += chance * (0.35 if kind == "other" and leading and is_listing(group) else 1)
+        first, second, _ = sorted(votes, key=votes.__getitem__, reverse=True)
+        if votes[first] - votes[second] >= (0.7 if first == "other" and not leading else DECISIVE_LEAD):
+            break
+    if not voters:
+        return None
+    winner = max(votes, key=votes.__getitem__)
+    if winner == "other":
+        profile.ignored.append(_name_of(profile, group))
+        return None
+    return winner
+
+
+def _voters(page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool]) -> list[Link]:
+    """The fullest boards and the longest threads show best what they are."""
+    sizes = [
+        max(row.threads or 0, row.posts or 0, row.replies or 0) or min(row.numbers, default=0)
+        for row in read_rows(page.layout, group.rows)
+    ]
+    ranked = sorted(zip(sizes, group.links, strict=True), key=lambda pair: -min(pair[0], 3))
+    return [link for _, link in ranked if may_fetch(link)][:MOST_VOTERS]
+
+
+def _chances(profile: Profile, page: Page) -> dict[Kind, float]:
+    """What the forum has already shown outweighs the classifier."""
+    if profile.template and profile.template.locate(page.document) and page.chances["thread"] > 0.05:
+        return {"thread": 1.0}
+    return page.chances
+
+
+def _is_known_thread(patterns: Patterns, page: Page) -> bool:
+    """Whether the link to it was just another way to a thread that has a proper URL, such as a link to its last post."""
+    title = letters(page.document.heading)
+    selves = [page.url, page.document.canonical, *(it.url for it in page.links if title and letters(it.label) == title)]
+    return page.kind == "thread" and any(url and patterns.rule_for(url, "thread") for url in selves)

@@ -1,0 +1,135 @@
+"""The post template: CSS selectors that find a forum's posts without analysing each page."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from ontoforum.errors import UserError
+from ontoforum.pages.credits import name_in
+from ontoforum.pages.document import Document
+from ontoforum.pages.posts import PostParts, loose_byline
+from ontoforum.pages.stamps import when_in
+
+Side = Literal["before", "inside", "after"]
+PARTS = ("author", "date", "link", "anchor")
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    """The match that is nearest to a post's body on one side of it. A match around the body counts as before it."""
+
+    selector: str
+    side: Side
+
+
+@dataclass(slots=True)
+class Template:
+    """Each part has a list of finders, of which the first that finds something counts."""
+
+    body: list[str]
+    finders: dict[str, list[Finder]] = field(default_factory=lambda: {part: [] for part in PARTS})
+    remove: list[str] = field(default_factory=list)  # what is in the body but not the author's words
+
+    def locate(self, document: Document) -> list[PostParts]:
+        bodies = find_bodies(document, self.body)
+        if not bodies:
+            return []
+        authors, dates, links, anchors = (find_parts(document, self.body, bodies, self.finders[part]) for part in PARTS)
+        unwanted = ", ".join(self.remove)
+        parts = []
+        for body, author, date, link, anchor in zip(bodies, authors, dates, links, anchors, strict=True):
+            name = None if author is None else name_in(author)
+            when = None if date is None else when_in(date)
+            if not (name or when) and len(bodies) > 1 and self.finders["author"] and self.finders["date"]:
+                continue  # an advertisement or a column heading, dressed like a post
+            foreign = [node for node in body.css(unwanted) if node.mem_id != body.mem_id] if unwanted else []
+            if any(finder.side == "inside" for part in ("author", "date") for finder in self.finders[part]):
+                foreign += loose_byline(body, name, when)
+            parts.append(PostParts(body, name, when, author, date, link, anchor, foreign))
+        return parts
+
+    def to_dict(self) -> dict[str, Any]:
+        finders = {part: [{finder.side: finder.selector} for finder in self.finders[part]] for part in PARTS}
+        return {"body": list(self.body), **finders, "remove": list(self.remove)}
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Template:
+        try:
+            finders = {
+                part: [Finder(selector, side) for item in data.get(part, []) for side, selector in item.items()]
+                for part in PARTS
+            }
+            template = cls([] + data["body"], finders, [] + data.get("remove", []))
+            found = [finder for part in PARTS for finder in finders[part]]
+            if (
+                not template.body
+                or set(data) - {"body", "remove", *PARTS}
+                or {it.side for it in found} - set(get_args(Side))
+            ):
+                raise KeyError
+            probe = LexborHTMLParser("")
+            for selector in (*template.body, *template.remove, *(finder.selector for finder in found)):
+                try:
+                    probe.css(selector + "")
+                except SelectolaxError:
+                    raise UserError(f"The template's selector {selector!r} is not valid CSS. Correct it.") from None
+        except (AttributeError, KeyError, TypeError):
+            raise UserError(
+                "The profile's template is not valid. It has lists of selectors under 'body' and 'remove', and lists "
+                "like [{\"before\": SELECTOR}] under 'author', 'date', 'link' and 'anchor'. Set it to null to have it "
+                "learned again."
+            ) from None
+        return template
+
+
+def find_bodies(document: Document, selectors: Sequence[str]) -> list[LexborNode]:
+    """The outermost matches: a quotation may hold a copy of a whole post."""
+    query = _any_of(selectors)
+    bodies: list[LexborNode] = []
+    inner: set[int] = set()
+    for node in document.tree.css(query):
+        if node.mem_id not in inner:
+            bodies.append(node)
+            inner.update(match.mem_id for match in node.css(query))
+    return bodies
+
+
+def find_parts(
+    document: Document, body_selectors: Sequence[str], bodies: Sequence[LexborNode], finders: Sequence[Finder]
+) -> list[LexborNode | None]:
+    found: list[LexborNode | None] = [None] * len(bodies)
+    for finder in finders:
+        if any(node is None for node in found):
+            nearest = _nearest(document, body_selectors, bodies, finder)
+            found = [new if old is None else old for old, new in zip(found, nearest, strict=True)]
+    return found
+
+
+def _nearest(
+    document: Document, body_selectors: Sequence[str], bodies: Sequence[LexborNode], finder: Finder
+) -> list[LexborNode | None]:
+    inside = [body.css(finder.selector) for body in bodies]
+    if finder.side == "inside":
+        return [nodes[0] if nodes else None for nodes in inside]
+    body_ids = {body.mem_id for body in bodies}
+    matching = {node.mem_id for node in document.tree.css(finder.selector)}
+    matching -= {node.mem_id for nodes in inside for node in nodes} - body_ids
+    ordered = document.tree.css(_any_of([*body_selectors, finder.selector]))
+    places = [place for place, node in enumerate(ordered) if node.mem_id in body_ids]
+    matches = [place for place, node in enumerate(ordered) if node.mem_id in matching]
+    nearest: list[LexborNode | None] = []
+    for previous, place, following in zip([-1, *places], places, [*places[1:], len(ordered)], strict=False):
+        step = bisect_left(matches, place + 1) - (finder.side == "before")
+        match = matches[step] if 0 <= step < len(matches) else None
+        nearest.append(ordered[match] if match is not None and previous < match < following else None)
+    return nearest
+
+
+def _any_of(selectors: Sequence[str]) -> str:
+    """A plain list would give an element once for each selector that it matches."""
+    return f":is({', '.join(selectors)})"

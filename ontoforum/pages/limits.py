@@ -1,0 +1,37 @@
+"""Limits on a page, far above any real forum's. What exceeds them is refused before it can cost much."""
+
+from __future__ import annotations
+
+import re
+
+MOST_BYTES = 20 * 1024 * 1024
+MOST_TAGS = 300_000
+MOST_LINKS = 20_000
+DEEPEST_NESTING = 1000
+
+# Only these stay open until they are closed; the parser closes a <p> or an <li> by itself.
+NESTING_TAGS = re.compile(
+    r"<(/?)(?!(?:p|li|br|hr|img|input|meta|link|option|td|th|tr|dd|dt|a|area|col|source|wbr|path|use|param|embed)[\s/>])[a-z]",
+    re.IGNORECASE,
+)
+FEW_TAGS = 10_000  # however these are nested, parsing them is quick
+
+
+class TooLarge(ValueError):
+    """The message says which limit the page exceeds."""
+
+
+def check_markup(html: str) -> None:
+    """An HTML parser's time grows with the square of the nesting, so this has to come before parsing."""
+    tags = html.count("<")
+    if len(html) > MOST_BYTES or tags > MOST_TAGS:
+        raise TooLarge(f"the page has more than {MOST_BYTES // 1024**2} MB or {MOST_TAGS:,} tags")
+    if tags <= FEW_TAGS:
+        return
+    if html.count("href") + html.count("HREF") > MOST_LINKS:
+        raise TooLarge(f"the page has more than {MOST_LINKS:,} links")
+    depth = 0
+    for closes in NESTING_TAGS.findall(html):
+        depth = max(depth - 1, 0) if closes else depth + 1
+        if depth > 5 * DEEPEST_NESTING:  # tags that a sloppy theme never closes count here too
+            raise TooLarge(f"the page is nested more than {DEEPEST_NESTING:,} deep")

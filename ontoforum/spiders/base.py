@@ -1,0 +1,279 @@
+"""What the spiders share: they turn the jobs' fetches into requests, and responses into results."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from itertools import count
+from typing import Any, ClassVar, Self
+
+from scrapy import Item, Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, DontCloseSpider
+from scrapy.extensions.feedexport import FeedExporter
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
+
+from ontoforum.addon import apply_crawl_defaults
+from ontoforum.crawling.fetching import Fetch, Result
+from ontoforum.crawling.host import ForumJob, PreviewJob
+from ontoforum.crawling.options import Options
+from ontoforum.crawling.outcomes import FINISHED, Report
+from ontoforum.crawling.setup import Setup
+from ontoforum.errors import UserError
+from ontoforum.items import PageItem, PostItem
+from ontoforum.middlewares.politeness import CRAWL_DELAY
+from ontoforum.pages.urls import host_of
+from ontoforum.pipelines import PageStored
+from ontoforum.seeds import Seed
+from ontoforum.spiders.exchange import TICKET, request_for, result_of_failure, result_of_response
+from ontoforum.store import forums, outbox
+from ontoforum.store.changes import Changes
+from ontoforum.store.database import Store, StoreError
+
+IN_SUMMARY = {"in_summary": True}  # the command prints these itself
+
+
+class JobSpider(Spider):
+    job_class: ClassVar[type[ForumJob]]
+    item_class: ClassVar[type[Item]] = PostItem
+    arguments: ClassVar[tuple[str, ...]]
+
+    def __init__(self, name: str | None = None, **arguments: Any) -> None:
+        super().__init__(name)
+        # Scrapyd adds arguments of its own, such as _job.
+        self._arguments = {key: value for key, value in arguments.items() if not key.startswith("_")}
+        self._job_class = PreviewJob if arguments.get("_preview") else self.job_class
+        self.reports: list[Report] = []
+        self.options = Options()
+        self._setup: Setup | None = None
+        self._hosts: deque[list[Seed]] = deque()
+        self._jobs: list[ForumJob] = []
+        self._fetches: dict[str, tuple[ForumJob, Fetch]] = {}
+        self._tickets = (f"{run}-{number}" for run in [secrets.token_hex(4)] for number in count())
+        self._turn = asyncio.Lock()
+        self._fatal: str | None = None
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        apply_crawl_defaults(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        crawler.signals.connect(spider._on_idle, signals.spider_idle)
+        crawler.signals.connect(spider._on_feeds_closed, signals.feed_exporter_closed)
+        crawler.signals.connect(spider._on_engine_stopped, signals.engine_stopped)
+        spider._prepare()
+        return spider
+
+    def prepare_access(self) -> None:
+        """A place for checks and settings that depend on the options."""
+
+    async def start(self) -> AsyncIterator[Any]:
+        async for output in self._advance():
+            yield output
+
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
+        job, fetch = self._fetches.pop(response.meta.get(TICKET, ""), (None, None))
+        if job and fetch:
+            self._receive(job, fetch, result_of_response(fetch, response, job.scout.encoding), response.meta)
+        async for output in self._advance(job):
+            yield output
+
+    async def failed(self, failure: Failure) -> AsyncIterator[Any]:
+        meta = failure.request.meta  # type: ignore[attr-defined]
+        job, fetch = self._fetches.pop(meta.get(TICKET, ""), (None, None))
+        if job and fetch:
+            self._receive(job, fetch, result_of_failure(failure), meta)
+        async for output in self._advance(job):
+            yield output
+
+    def refusal(self, request: Request) -> str | None:
+        """The check that the spider middleware applies. A request that is not the crawl's own has to match the patterns."""
+        if own := self._fetches.get(request.meta.get(TICKET, "")):
+            job, fetch = own
+            if reason := job.refusal(fetch):
+                del self._fetches[request.meta[TICKET]]
+                job.receive(fetch, Result(problem=reason))
+            return reason
+        crawls = [
+            job.crawl for job in self._jobs if job.crawl and job.crawl.context.patterns.host == host_of(request.url)
+        ]
+        if not crawls:
+            return "off_site"
+        return None if any(crawl.context.patterns.allows(request.url) for crawl in crawls) else "no_pattern"
+
+    def pages_waiting(self) -> int | None:
+        """None until a forum has been found."""
+        sizes = [len(job.crawl.context.frontier) for job in self._jobs if job.crawl]
+        return sum(sizes) if sizes else None
+
+    async def wind_up(self) -> None:
+        """Store and deliver what a crawl that was cut short has fetched."""
+        assert self.crawler.engine is not None
+        async with self._turn:
+            for job in self._jobs:
+                try:
+                    for output in job.cut_short(self._fatal or "cut_short"):
+                        if isinstance(output, Changes):
+                            await self._commit(job, output)
+                        else:
+                            await self.crawler.engine.scraper.start_itemproc_async(
+                                self.item_class(output), response=None
+                            )
+                except StoreError as error:
+                    self._stop("store_error", str(error))
+            self._jobs.clear()
+        if (
+            self.reports
+            and all(report.problem and not report.counts["posts/delivered"] for report in self.reports)
+            and self.item_class is PostItem
+        ):
+            # A run that failed to start must not empty the file that an earlier run filled.
+            exporter = self.crawler.get_extension(FeedExporter)
+            for slot in exporter.slots if exporter else ():
+                slot.store_empty = False
+
+    def closed(self, reason: str) -> None:
+        for report in self.reports:
+            if report.outcome == "cut_short":
+                report.outcome = reason
+            if report.forum_id and self.item_class is PostItem and report.counts:
+                self.logger.info("%s", "\n".join(report.summary()))
+            if report.problem:
+                self.logger.error("%s", report.problem, extra=IN_SUMMARY)
+        if self._setup and not self._fatal:
+            with suppress(StoreError), self._setup.store.writing() as connection:
+                forums.rename_outcome(connection, self._setup.run_ids, "cut_short", reason)
+            if not self.crawler.get_extension(FeedExporter):
+                self._on_feeds_closed()
+
+    def _prepare(self) -> None:
+        settings = self.crawler.settings
+        try:
+            self.options = Options.parse(self._arguments, self.arguments)
+            seeds = self.options.read_seeds()
+            self.prepare_access()
+            threshold, share = _number(settings, "ONTOFORUM_THRESHOLD"), _number(settings, "ONTOFORUM_SAMPLE_SHARE")
+            setup = Setup(Store(settings["ONTOFORUM_DIR"], create=True), self.options, self._count, self._tell)
+            setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+            setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
+            self._setup = setup
+            setup.topic(self.options)
+        except UserError as error:
+            self.reports.append(Report("", "store_error" if isinstance(error, StoreError) else "bad_input", str(error)))
+            return
+        self.reports += [Report("", "bad_input", problem) for problem in seeds.problems]
+        by_host = defaultdict(list)
+        for seed in seeds.urls:
+            by_host[host_of(seed.url)].append(seed)
+        self._hosts.extend(by_host.values())
+
+    def _tell(self, text: str) -> None:
+        self.logger.warning("%s", text)
+
+    def _count(self, name: str, times: int) -> None:
+        assert self.crawler.stats is not None
+        self.crawler.stats.inc_value(f"ontoforum/{name}", times)
+
+    def _receive(self, job: ForumJob, fetch: Fetch, result: Result, meta: dict[str, Any]) -> None:
+        if result.problem != "robots_txt":
+            job.count("requests", 1 + meta.get("redirect_times", 0) + meta.get("retry_times", 0))
+        slot = self.crawler.engine and self.crawler.engine.downloader.slots.get(meta.get("download_slot", ""))
+        job.report.seconds_a_request = max(
+            slot.delay if slot else 0, meta.get("download_latency", 0), meta.get(CRAWL_DELAY, 0)
+        )
+        job.receive(fetch, result)
+
+    async def _advance(self, only: ForumJob | None = None) -> AsyncIterator[Any]:
+        """One job at a time, so that each step sees the store as the step before left it."""
+        async with self._turn:
+            waiting = deque([only] if only else self._jobs)
+            while not self._fatal and (job := waiting.popleft() if waiting else self._next_job()):
+                try:
+                    for output in job.advance():
+                        if isinstance(output, Changes):
+                            await self._commit(job, output)
+                        else:
+                            yield self._request(job, output) if isinstance(output, Fetch) else self.item_class(output)
+                except StoreError as error:
+                    self._stop("store_error", str(error))
+                except Exception as error:
+                    # The other hosts go on, and this one resumes where its store was left.
+                    self.logger.exception("Fault while crawling %s", job.report.url)
+                    job.report.detail = repr(error)
+                    list(job.cut_short("internal_error"))
+                if job.is_done and job in self._jobs:
+                    self._jobs.remove(job)
+        if self._fatal:
+            raise CloseSpider(self._fatal)
+
+    def _next_job(self) -> ForumJob | None:
+        if not (self._setup and self._hosts and len(self._jobs) < self.crawler.settings.getint("CONCURRENT_REQUESTS")):
+            return None
+        self._jobs.append(self._job_class(self._setup, self._hosts.popleft()))
+        return self._jobs[-1]
+
+    def _request(self, job: ForumJob, fetch: Fetch) -> Request:
+        ticket = next(self._tickets)
+        self._fetches[ticket] = job, fetch
+        return request_for(fetch, ticket, self.parse, self.failed)
+
+    async def _commit(self, job: ForumJob, changes: Changes) -> None:
+        assert self.crawler.engine is not None and self._setup is not None
+        with suppress(PageStored):
+            await self.crawler.engine.scraper.itemproc.process_item_async(PageItem(self._setup.store, changes))
+            raise StoreError("Nothing can be stored, because CommitPipeline is not in ITEM_PIPELINES. Put it back.")
+        job.note_written(changes)
+
+    def _stop(self, reason: str, detail: str) -> None:
+        self._fatal = reason
+        for affected in self._jobs:
+            affected.report.detail = detail
+            list(affected.cut_short(reason))
+
+    def _on_idle(self) -> None:
+        """Requests that some other component has dropped never come back, so their jobs have to be told."""
+        assert self.crawler.engine is not None
+        if self._jobs and not self._fatal:
+            for job, fetch in self._fetches.values():
+                job.receive(fetch, Result(problem="dropped"))
+            self._fetches.clear()
+            self.crawler.engine.crawl(Request("data:,", self.parse, dont_filter=True))
+            raise DontCloseSpider
+        failures = [report.outcome for report in self.reports if report.outcome != FINISHED]
+        # One bad seed among good ones did not end the crawl.
+        if failures and (len(failures) == len(self.reports)):
+            raise CloseSpider(failures[-1] or FINISHED)
+
+    def _on_feeds_closed(self) -> None:
+        assert self.crawler.stats is not None
+        troubles = ("feedexport/failed_count", "ontoforum/feed_errors")
+        if (
+            self._setup
+            and not self._fatal
+            and not any(key.startswith(troubles) for key in self.crawler.stats.get_stats())
+        ):
+            with suppress(StoreError), self._setup.store.writing() as connection:
+                for run_id in self._setup.run_ids:
+                    outbox.confirm(connection, run_id)
+
+    def _on_engine_stopped(self) -> None:
+        if self._setup:
+            self._setup.store.close()
+
+
+def _number(settings: BaseSettings, name: str) -> float | None:
+    try:
+        value = None if settings[name] in (None, "") else float(settings[name])
+    except ValueError:
+        value = -1
+    if value is not None and not value >= 0:
+        raise UserError(f"{name} is {settings[name]!r}. Set it to a number that is not negative.")
+    return value

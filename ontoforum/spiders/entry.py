@@ -1,0 +1,12 @@
+"""The entry spider: from any page of a forum to its entry."""
+
+from ontoforum.crawling.host import EntryJob
+from ontoforum.items import EntryItem
+from ontoforum.spiders import base
+
+
+class EntrySpider(base.JobSpider):
+    name = "entry"
+    job_class = EntryJob
+    item_class = EntryItem
+    arguments = ("url", "seeds", "render")

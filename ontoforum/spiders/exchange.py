@@ -1,0 +1,60 @@
+"""Translating between the crawl's fetches and results, and Scrapy's requests and responses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from scrapy import Request
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
+from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
+from twisted.python.failure import Failure
+
+from ontoforum.crawling.fetching import Fetch, Result
+from ontoforum.middlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, Refused, describe
+from ontoforum.pages.actions import is_action
+from ontoforum.store.cache import Download
+
+TICKET = "ontoforum_ticket"
+REDIRECTS = (301, 302, 303, 307, 308)
+# Every other answer comes to the spider, which tells a wall from a missing page.
+STATUSES = [status for status in range(200, 600) if status not in REDIRECTS]
+
+
+def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
+    meta = {TICKET: ticket, ORIGIN: fetch.url, IS_SEED: fetch.is_seed, "handle_httpstatus_list": STATUSES}
+    if fetch.is_seed and is_action(fetch.url):
+        meta["dont_merge_cookies"] = True  # with a member's cookies, it would act in their name
+    priority = round(100 * fetch.target.rank) if fetch.target else 1000
+    # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
+    return Request(
+        fetch.url, callback, headers=fetch.headers, meta=meta, priority=priority, dont_filter=True, errback=errback
+    )
+
+
+def result_of_response(fetch: Fetch, response: Response, usual_encoding: str | None) -> Result:
+    headers = [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        for value in values
+    ]
+    signed_in = bool(response.meta.get(SIGNED_IN))
+    download = Download(fetch.url, response.url, response.status, headers, response.body, datetime.now(UTC), signed_in)
+    return Result.of(download, usual_encoding)
+
+
+def result_of_failure(failure: Failure) -> Result:
+    error = failure.value
+    if isinstance(error, Refused):
+        return Result(problem=error.reason, detail=error.detail)
+    if isinstance(error, HttpError):
+        return Result(problem=f"http_{error.response.status}")
+    text = str(error)
+    if isinstance(error, IgnoreRequest):
+        known = {"robots.txt": "robots_txt", "redirections": "redirect_loop", "DOWNLOAD_MAXSIZE": "too_large"}
+        return Result(problem=next((problem for words, problem in known.items() if words in text), "dropped"))
+    if isinstance(error, DownloadCancelledError) and "size" in text:
+        return Result(problem="too_large")
+    return Result(problem="unreachable", detail=describe(error))

@@ -1,0 +1,11 @@
+"""The forum spider: from any page of a forum to its posts."""
+
+from ontoforum.crawling.host import ForumJob
+from ontoforum.crawling.options import SCOPE, TOPIC
+from ontoforum.spiders import base
+
+
+class ForumSpider(base.JobSpider):
+    name = "forum"
+    job_class = ForumJob
+    arguments = ("url", "seeds", *TOPIC, "focus", *SCOPE, "refresh", "render")

@@ -1,0 +1,51 @@
+"""All that one step of a crawl has to store. It commits together or not at all."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection
+
+from ontoforum.store import cache, forums, posts, urls
+from ontoforum.store.cache import CacheEntry
+from ontoforum.store.posts import ThreadPage, Written
+from ontoforum.store.urls import Target
+
+
+@dataclass(slots=True)
+class Changes:
+    forum_id: str | None = None
+    run_id: int | None = None
+    page: CacheEntry | None = None
+    thread: ThreadPage | None = None
+    vanished: str | None = None  # the id of a thread that is gone
+    targets: list[Target] = field(default_factory=list)
+    forum: dict[str, Any] = field(default_factory=dict)  # columns of the forum, such as its profile
+    written: Written = field(default_factory=Written)
+
+    def __bool__(self) -> bool:
+        return bool(self.page or self.thread or self.vanished or self.targets or self.forum)
+
+    def write_page(self, connection: Connection) -> None:
+        if self.page:
+            cache.save(connection, self.page, self.forum_id, self.run_id)
+
+    def write_posts(self, connection: Connection) -> None:
+        if self.thread:
+            posts.save_page(connection, self.thread, self.run_id, self.written)
+        if self.vanished:
+            posts.mark_deleted(connection, self.vanished, self.run_id, self.written)
+
+    def write_index(self, connection: Connection) -> None:
+        self.written.update_index(connection)
+
+    def write_progress(self, connection: Connection) -> None:
+        if self.forum_id:
+            urls.save(connection, self.forum_id, self.targets)
+            if self.forum:
+                forums.change(connection, self.forum_id, self.forum)
+
+    def write(self, connection: Connection) -> None:
+        for step in (self.write_page, self.write_posts, self.write_index, self.write_progress):
+            step(connection)

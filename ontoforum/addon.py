@@ -14,6 +14,7 @@ FOCUS_MIDDLEWARE = {"ontoforum.middlewares.focus.FocusMiddleware": 550}
 OWN_SETTINGS: dict[str, Any] = {
     "ONTOFORUM_DIR": "ontoforum-data",
     "ONTOFORUM_CONTACT": None,
+    "ONTOFORUM_SEMANTIC": None,
     "ONTOFORUM_THRESHOLD": None,
     "ONTOFORUM_SAMPLE_SHARE": 0.05,
     "ONTOFORUM_LONGEST_WAIT": 900,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
@@ -23,7 +24,7 @@ from ontoforum.store import cache, forums, lookups
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import StoreError
 
-RECORDED_EVERY = 25  # pages
+RECORDED_EVERY = 1.0  # seconds
 
 
 class ForumJob(Job):
@@ -133,7 +134,7 @@ class ForumJob(Job):
     def _fetch_all(self) -> Work:
         crawl = self.crawl
         assert crawl is not None
-        in_flight = pages = 0
+        in_flight, recorded = 0, 0.0
         while True:
             while in_flight < self.setup.window and (fetch := (yield from crawl.next_fetch())):
                 in_flight += 1
@@ -147,11 +148,13 @@ class ForumJob(Job):
                 yield None
             fetch, result = self.arrived.popleft()
             assert fetch.target is not None
-            in_flight, pages = in_flight - 1, pages + 1
+            in_flight -= 1
             yield from crawl.read(fetch.target, result)
-            if pages % RECORDED_EVERY == 0:
+            if time.monotonic() - recorded > RECORDED_EVERY:
+                recorded = time.monotonic()
+                progress = {**self.report.counts, "waiting": len(crawl.context.frontier)}
                 with self.setup.store.writing() as connection:
-                    forums.record_run(connection, crawl.context.run_id, self.report.counts)
+                    forums.record_run(connection, crawl.context.run_id, progress)
 
     def _close(self, cut_short: str | None) -> Work:
         crawl, report = self.crawl, self.report

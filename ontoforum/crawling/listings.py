@@ -145,6 +145,8 @@ class ListingReader:
         unchanged = False
         for place, row in enumerate(rows):
             old = known.get(row.key)
+            if old and old.reason == "forgotten":
+                continue
             if old and _is_another_thread(old, row, target.key):
                 row.key = f"{row.key}@{locator(row.url)}"
                 old = self._known([row]).get(row.key)

@@ -24,6 +24,7 @@ class Setup:
     tell: Callable[[str], None]  # a remark that the user should see at once
     window: int = 1  # requests that one host may have in flight
     threshold: float | None = None
+    model: str | None = None  # of sentence embeddings
     sample_share: float = 0.05
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)
@@ -41,6 +42,8 @@ class Setup:
             self._topics[key] = load_topic(
                 options.ontology or (), options.keywords or (), options.lexicon or None, folder
             )
+            if self.model:
+                self._topics[key] = self._topics[key].with_meaning(self.model)
             for warning in self._topics[key].warnings:
                 self.tell(warning)
         return self._topics[key]

@@ -30,6 +30,7 @@ from ontoforum.middlewares.politeness import CRAWL_DELAY
 from ontoforum.pages.urls import host_of
 from ontoforum.pipelines import PageStored
 from ontoforum.seeds import Seed
+from ontoforum.spiders import access
 from ontoforum.spiders.exchange import TICKET, request_for, result_of_failure, result_of_response
 from ontoforum.store import forums, outbox
 from ontoforum.store.changes import Changes
@@ -71,9 +72,6 @@ class JobSpider(Spider):
         crawler.signals.connect(spider._on_engine_stopped, signals.engine_stopped)
         spider._prepare()
         return spider
-
-    def prepare_access(self) -> None:
-        """A place for checks and settings that depend on the options."""
 
     async def start(self) -> AsyncIterator[Any]:
         async for output in self._advance():
@@ -159,11 +157,12 @@ class JobSpider(Spider):
         try:
             self.options = Options.parse(self._arguments, self.arguments)
             seeds = self.options.read_seeds()
-            self.prepare_access()
+            access.configure(self.crawler, self.options, seeds.urls)
             threshold, share = _number(settings, "ONTOFORUM_THRESHOLD"), _number(settings, "ONTOFORUM_SAMPLE_SHARE")
             setup = Setup(Store(settings["ONTOFORUM_DIR"], create=True), self.options, self._count, self._tell)
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
+            setup.model = settings["ONTOFORUM_SEMANTIC"] or None
             self._setup = setup
             setup.topic(self.options)
         except UserError as error:

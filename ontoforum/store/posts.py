@@ -68,6 +68,7 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     held = _held_near(connection, page) if known else {}
     start, unbroken = _posts_before(connection, page) if page.page > 1 else (0, True)
     reading = page.fetched_at if page.page == 1 else known.reading_started if known and unbroken else None
+    reading = reading and min(reading, page.fetched_at)  # learning may have fetched a later page first
     thread = page.thread | {"reading_started": None if page.is_last else reading}
     connection.execute(upsert(connection, threads, ("id",), tuple(thread)), thread)
     fresh: list[dict[str, Any]] = []

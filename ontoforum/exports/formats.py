@@ -1,8 +1,6 @@
-"""The formats by name. Each is a module with a `write` that streams posts out and returns how many there were."""
-
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, BinaryIO
+"""The formats by name."""
 
 from ontoforum.exports import jsonl
+from ontoforum.store.post_records import FIELDS
 
-WRITERS: dict[str, Callable[[Iterable[Mapping[str, Any]], BinaryIO], int]] = {"jsonl": jsonl.write}
+WRITERS = {"jsonl": lambda records, output: len([output.write(line) for line in jsonl.lines(records, FIELDS)])}

@@ -12,20 +12,38 @@ import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.cli.filters import filter_options
+from ontoforum.cli.terms import topic_from_options
 
 if TYPE_CHECKING:
     from ontoforum.store.search import Hit
+    from ontoforum.topics.expansion import Expansion
+    from ontoforum.topics.query_tree import Query
+
+_CONCEPTS_SHOWN = 6
 
 
 # -word is part of the query, so this command has no short options, not even -h.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("words", metavar="QUERY...", nargs=-1, required=True)
+@click.option(
+    "--ontology", "ontologies", multiple=True, metavar="A,B", help="Also find synonyms and nearby classes from these."
+)
+@click.option("--lexicon", metavar="FILE", help="A CSV file of your own terms, to find as well.")
 @filter_options
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", default=10, help="Show N hits, not 10.")
 @click.option("--offset", type=click.IntRange(min=0), metavar="N", default=0, help="Skip the first N hits.")
 @json_option
 @dir_option
-def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, folder: Path, **narrowing: Any) -> None:
+def search(
+    words: tuple[str, ...],
+    ontologies: tuple[str, ...],
+    lexicon: str | None,
+    limit: int,
+    offset: int,
+    as_json: bool,
+    folder: Path,
+    **narrowing: Any,
+) -> None:
     """Find posts by their words, best first.
 
     \b
@@ -34,23 +52,36 @@ def search(words: tuple[str, ...], limit: int, offset: int, as_json: bool, folde
     fever OR cough            either word
     fever -hay                without a word; also: fever NOT hay
     '(flu OR cold) vaccin*'   a group, and any word that starts so
+    fever --ontology health   also "pyrexia", and the kinds of fever
     """
     from ontoforum.store.database import Store
-    from ontoforum.store.search import search_posts
+    from ontoforum.store.search import post_languages, search_posts
     from ontoforum.store.search_filters import Filters
+    from ontoforum.topics.expansion import expand
     from ontoforum.topics.query import parse_query
 
-    query, filters = parse_query(_query_text(words)), Filters(**narrowing)
+    parsed, filters = parse_query(_query_text(words)), Filters(**narrowing)
     with Store(folder) as store, store.reading() as connection:
+        query: Query | Expansion = parsed
+        if ontologies or lexicon:
+            topic = topic_from_options(ontologies, (), lexicon, folder)
+            query = expand(parsed, topic.ontology, post_languages(connection))
+            _warn([*topic.warnings, *query.warnings()])
         results = search_posts(connection, query, filters, limit=limit, offset=offset)
         shown = 0
         for shown, hit in enumerate(results.hits, 1):
             if as_json:
-                echo_json({**hit.post, "score": hit.score, "snippet": hit.snippet.text, "counts": hit.counts})
+                reasons = {} if query is parsed else {"reasons": [reason._asdict() for reason in hit.reasons]}
+                echo_json({**hit.post, "score": hit.score, "snippet": hit.snippet.text, "counts": hit.counts} | reasons)
             else:
                 _echo(_described(hit, offset + shown))
         if not (as_json and shown):
             click.echo(_summary(offset, shown, results.total, filtered=filters != Filters()), err=not shown)
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        click.echo(printable(f"Warning: {warning}"), err=True)
 
 
 def _query_text(words: tuple[str, ...]) -> str:
@@ -78,9 +109,18 @@ def _described(hit: Hit, place: int) -> str:
         _one_line(", ".join(filter(None, facts))),
         snippet,
         click.style(f"score {hit.score:.2f}" + (f" ({', '.join(counts)})" if counts else ""), dim=True),
+        _concepts_line(hit),
         click.style(_one_line(post["url"]), dim=True),
     )
     return "\n   ".join(filter(None, lines)) + "\n"
+
+
+def _concepts_line(hit: Hit) -> str:
+    named = [
+        reason.label + (f" ({reason.relation})" if reason.distance else "") for reason in hit.reasons[:_CONCEPTS_SHOWN]
+    ]
+    more = f" and {len(hit.reasons) - len(named)} more" if len(hit.reasons) > len(named) else ""
+    return click.style(_one_line(f"concepts: {', '.join(named)}{more}"), dim=True) if named else ""
 
 
 def _one_line(text: str) -> str:

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import csv
 import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+
+if TYPE_CHECKING:
+    from ontoforum.topics.topic import Topic
 
 
 @click.command()
@@ -30,12 +35,7 @@ def terms(
 
     ONTOLOGY is a file or a bundled name: health, space or vehicles.
     """
-    from ontoforum.topics.topic import CACHE_FOLDER_NAME, load_topic
-
-    names = [name for given in ontologies for name in ([given] if os.path.exists(given) else _items(given))]  # noqa: PTH110
-    # Looking at an ontology is no reason to create a data folder.
-    cache_folder = folder / CACHE_FOLDER_NAME if folder.is_dir() else _user_cache_folder()
-    topic = load_topic(names, [keyword for given in keywords for keyword in _items(given)], lexicon, cache_folder)
+    topic = topic_from_options(ontologies, keywords, lexicon, folder)
     for warning in filter(None, [*topic.warnings, topic.language_warning(language)]):
         click.echo(printable(f"Warning: {warning}"), err=True)
 
@@ -52,6 +52,15 @@ def terms(
         excluded = "; ".join(exclusion.term for exclusion in topic.exclusions)
         summary = f"Classes: {len(topic.concepts):,} of {len(topic.ontology):,}. Terms: {term_count:,}."
         click.echo(printable(f"{summary} Excluded: {excluded}." if excluded else summary), err=True)
+
+
+def topic_from_options(ontologies: Sequence[str], keywords: Sequence[str], lexicon: str | None, folder: Path) -> Topic:
+    from ontoforum.topics.topic import CACHE_FOLDER_NAME, load_topic
+
+    names = [name for given in ontologies for name in ([given] if os.path.exists(given) else _items(given))]  # noqa: PTH110
+    # Looking at an ontology is no reason to create a data folder.
+    cache_folder = folder / CACHE_FOLDER_NAME if folder.is_dir() else _user_cache_folder()
+    return load_topic(names, [keyword for given in keywords for keyword in _items(given)], lexicon, cache_folder)
 
 
 def _items(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Float, Integer, Subquery, column, func, literal, select, table
 
+from ontoforum.store import concept_index
 from ontoforum.store.schema import posts
 from ontoforum.topics.query_tree import And, Not, Or, Query, Term
 from ontoforum.topics.search_words import spaced_words
@@ -28,6 +29,7 @@ def create(connection: Connection) -> None:
     connection.exec_driver_sql(
         """CREATE VIRTUAL TABLE keywords USING fts5(title, text, content='', tokenize="ascii tokenchars '+#'")"""
     )
+    concept_index.create(connection)
 
 
 def add(connection: Connection, entries: Sequence[Entry]) -> None:

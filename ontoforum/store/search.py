@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, func, literal, select, union_all
 
 from ontoforum.store import keyword_index
 from ontoforum.store.post_records import record_of, select_posts
-from ontoforum.store.schema import posts
+from ontoforum.store.schema import forums, posts
 from ontoforum.store.search_filters import Filters, conditions_of
+from ontoforum.topics.expansion import Expansion, Reason
 from ontoforum.topics.query_snippets import MarkedText, Snippet
-from ontoforum.topics.query_tree import Query, Term, wanted_terms
+from ontoforum.topics.query_tree import Or, Query, Term, wanted_terms
 
 _BATCH = 500
 _MOST_ROWS = 2**60  # databases refuse a limit or offset beyond 64 bits
@@ -25,6 +26,7 @@ class Hit:
     score: float
     snippet: Snippet
     counts: dict[str, int]  # how often each keyword occurs, by the keyword as it was written
+    reasons: Sequence[Reason] = ()  # in a search by concept, the concepts that brought the post
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,27 +36,49 @@ class Results:
 
 
 def search_posts(
-    connection: Connection, query: Query, filters: Filters, *, limit: int = 10, offset: int = 0
+    connection: Connection, query: Query | Expansion, filters: Filters, *, limit: int = 10, offset: int = 0
 ) -> Results:
     """The live posts that meet the query and the filters, best first."""
-    # Scoring, narrowing and explaining are separate steps: any table of numbers and scores can take the first place.
-    found = _narrowed(keyword_index.matches(query), conditions_of(connection, filters)).cte("found")
+    scored = _blended(query) if isinstance(query, Expansion) else keyword_index.matches(query)
+    found = _narrowed(scored, conditions_of(connection, filters)).cte("found")
     total = select(func.count()).select_from(found)
     # Both uses of `found` share one evaluation, which makes the total almost free.
     ranked = select(found, total.scalar_subquery().label("total")).order_by(found.c.score.desc(), found.c.number)
     page = connection.execute(ranked.limit(min(limit, _MOST_ROWS)).offset(min(offset, _MOST_ROWS))).all()
     if not page:
         return Results(connection.execute(total).scalar_one() if offset else 0, iter(()))
-    return Results(page[0].total, _hits(connection, page, wanted_terms(query)))
+    return Results(page[0].total, _hits(connection, page, query))
 
 
-def all_posts(connection: Connection, query: Query | None, filters: Filters) -> Iterator[dict[str, Any]]:
+def all_posts(connection: Connection, query: Query | Expansion | None, filters: Filters) -> Iterator[dict[str, Any]]:
     """Every live post that meets the query and the filters, by thread and position, without holding them all."""
     statement = select_posts().where(posts.c.status != "deleted", *conditions_of(connection, filters))
+    if isinstance(query, Expansion):
+        query = query.query
     if query is not None:
         statement = statement.where(posts.c.number.in_(select(keyword_index.matches(query).c.number)))
     statement = statement.order_by(posts.c.thread_id, posts.c.position, posts.c.number)
     return map(record_of, connection.execute(statement.execution_options(yield_per=_BATCH)))
+
+
+def post_languages(connection: Connection) -> list[str]:
+    """For `expand`: the languages of the store's forums."""
+    return list(connection.scalars(select(forums.c.language).distinct().where(forums.c.language.is_not(None))))
+
+
+def _blended(expansion: Expansion) -> Subquery:
+    """BM25 is a sum over terms, so the terms of one weight are scored together, and the parts are added up."""
+    by_weight: dict[float, list[Term]] = {}
+    for term, weight in expansion.weights.items():
+        by_weight.setdefault(weight, []).append(term)
+    hits = keyword_index.matches(expansion.query)
+    parts = [select(hits.c.number, literal(0.0).label("score"), literal(1).label("is_hit"))]
+    for weight, terms in by_weight.items():
+        found = keyword_index.matches(Or(tuple(terms)))
+        parts.append(select(found.c.number, found.c.score * weight, literal(0)))
+    rows = union_all(*parts).subquery()
+    summed = select(rows.c.number, func.sum(rows.c.score).label("score")).group_by(rows.c.number)
+    return summed.having(func.max(rows.c.is_hit) == 1).subquery()
 
 
 def _narrowed(scored: Subquery, conditions: list[ColumnElement[bool]]) -> Select[Any]:
@@ -66,17 +90,20 @@ def _narrowed(scored: Subquery, conditions: list[ColumnElement[bool]]) -> Select
     return statement
 
 
-def _hits(connection: Connection, page: Sequence[Row[Any]], terms: list[Term]) -> Iterator[Hit]:
+def _hits(connection: Connection, page: Sequence[Row[Any]], query: Query | Expansion) -> Iterator[Hit]:
     for start in range(0, len(page), _BATCH):
         scores = {row.number: row.score for row in page[start : start + _BATCH]}
         rows = {row.number: row for row in connection.execute(select_posts().where(posts.c.number.in_(scores)))}
         for number, score in scores.items():
-            yield _explained(record_of(rows[number]), score, terms)
+            yield _explained(record_of(rows[number]), score, query)
 
 
-def _explained(post: dict[str, Any], score: float, terms: list[Term]) -> Hit:
+def _explained(post: dict[str, Any], score: float, query: Query | Expansion) -> Hit:
+    typed = wanted_terms(query.original if isinstance(query, Expansion) else query)
+    terms = list(query.weights) if isinstance(query, Expansion) else typed
     text = MarkedText(post["text"], terms)
     title = MarkedText((post["title"] or "") if post["position"] == 1 else "", terms)
-    counts = {term.label: text.count(term) + title.count(term) for term in terms}
-    only_in_title = any(counts.values()) and not any(map(text.count, terms))
-    return Hit(post, score, (title if only_in_title else text).snippet(), counts)
+    found = text.terms() + title.terms()
+    counts = {term.label: text.count(term) + title.count(term) for term in typed + found}
+    reasons = query.reasons_for(found) if isinstance(query, Expansion) else ()
+    return Hit(post, score, (title if found and not text.terms() else text).snippet(), counts, reasons)

@@ -14,6 +14,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from ontoforum.errors import UserError
+from ontoforum.store import concept_index
 from ontoforum.store.schema import forums, posts, threads
 
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
@@ -30,11 +31,12 @@ class Filters:
     since: str | None = None  # a year, a month or a day; both ends are included
     until: str | None = None
     min_rank: float | None = None
+    concept: str | None = None  # the IRI or the label of a class that the crawl found in the post
 
 
 def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
     """What a row of `posts` must meet. No other table has to be joined."""
-    for name in (filters.forum, filters.board, filters.author):
+    for name in (filters.forum, filters.board, filters.author, filters.concept):
         if name is not None and name.encode(errors="ignore").decode() != name:
             raise UserError(f"The name {name!r} is not valid text. Set the terminal's encoding to UTF-8.")
     conditions = _date_conditions(filters)
@@ -46,6 +48,8 @@ def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElemen
     if filters.board is not None:
         on_board = threads.c.board.in_(_board_spellings(connection, filters.board, forum_id))
         conditions.append(posts.c.thread_id.in_(select(threads.c.id).where(on_board)))
+    if filters.concept is not None:
+        conditions.append(concept_index.holds_any(_concept_numbers(connection, filters.concept)))
     if filters.min_rank is not None:
         if math.isnan(filters.min_rank):
             raise UserError("The minimum rank is not a number. Give one such as 0.5.")
@@ -106,6 +110,19 @@ def _author_spellings(connection: Connection, name: str, forum_id: str | None) -
     similar = get_close_matches(name, authors)
     advice = f"Similar names: {_listed(similar)}." if similar else "Give the whole name, as the forum shows it."
     raise UserError(f"No author is called {name!r}. {advice}")
+
+
+def _concept_numbers(connection: Connection, name: str) -> list[int]:
+    known = concept_index.known(connection)
+    labels = sorted({label for _, _, label in known})
+    spellings = _same_names(name, labels)
+    iris = {iri for _, iri, label in known if iri == name.strip() or label in spellings}
+    if iris:
+        return [number for number, iri, _ in known if iri in iris]
+    if not known:
+        raise UserError("No post holds a concept. Crawl with an ontology or keywords, or leave this filter out.")
+    advice = _listed(get_close_matches(name, labels) or labels)
+    raise UserError(f"No post holds the concept {name!r}. Give an IRI or a label, such as: {advice}.")
 
 
 def _same_names(name: str, names: list[str]) -> list[str]:

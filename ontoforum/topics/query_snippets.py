@@ -48,6 +48,10 @@ class MarkedText:
     def count(self, term: Term) -> int:
         return sum(found.term == term for found in self._occurrences)
 
+    def terms(self) -> list[Term]:
+        """Those that occur."""
+        return list(dict.fromkeys(found.term for found in self._occurrences))
+
     def snippet(self) -> Snippet:
         start, end = self._passage()
         opening, closing = "…" * (start > 0), "…" * (end < len(self._text))
@@ -86,7 +90,10 @@ class MarkedText:
 def _occurrences(text: str, terms: Sequence[Term]) -> Iterator[_Occurrence]:
     located = list(located_words(text))
     words = [word for word, _, _ in located]
+    present = set(words)
     for term in terms:
+        if not present.issuperset(term.words[:-1] if term.prefix else term.words):
+            continue
         ends_in_pair = is_unspaced(term.words[-1]) and len(term.words[-1]) == 2
         for first in term.starts_in(words):
             # A pair is located at its first character. Its second is where the next word is.

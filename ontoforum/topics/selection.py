@@ -35,16 +35,17 @@ class Finder:
         iri = keyword.removeprefix("<").removesuffix(">")
         if iri in self.ontology:
             return [iri]
-        words = _plain_words(keyword)
-        # Unpacking every concept would be slow, and an inflection leaves the start of a word alone.
-        longest = max(words.split(), key=len, default="")
-        clue = longest[: max(3, len(longest) - 4)]
-        candidates = [iri for iri, names in self._searchable.items() if clue in names] if clue else []
+        candidates = self._candidates(keyword)
         return (
-            self._named(candidates, keyword, lambda text, _: _plain_words(text).removesuffix("s"))
+            self._named(candidates, keyword, _singular)
             or self._identified(iri)
             or self._named(candidates, keyword, self._stems)
         )
+
+    def named(self, keyword: str) -> list[str]:
+        """The same by name alone, for a word that may be meant as no concept at all."""
+        candidates = self._candidates(keyword)
+        return self._named(candidates, keyword, _singular) or self._named(candidates, keyword, self._stems)
 
     def advice(self, keyword: str) -> str:
         terms = {_searchable(term): term for names in self.ontology.packed_names.values() for term in texts_in(names)}
@@ -56,6 +57,15 @@ class Finder:
             return "`ontoforum terms ONTOLOGY` lists the classes, and a lexicon can add terms of your own."
         quoted = [f'"{terms[term]}"' for term in dict.fromkeys(near)]
         return f"Did you mean {', '.join(quoted[:SUGGESTIONS])}?"
+
+    def _candidates(self, keyword: str) -> list[str]:
+        """Unpacking every concept would be slow, and an inflection leaves the start of a word alone."""
+        words = sorted(_plain_words(keyword).split(), key=len, reverse=True)
+        candidates = list(self._searchable) if words else []
+        for word in words[:1] + [word for word in words[1:] if len(word) > 5]:
+            clue = word[: max(3, len(word) - 4)]
+            candidates = [iri for iri in candidates if clue in self._searchable[iri]]
+        return candidates
 
     def _named(self, candidates: list[str], keyword: str, reduce: Callable[[str, str], str]) -> list[str]:
         wanted = cache(lambda language: reduce(keyword, language))
@@ -94,6 +104,10 @@ class Finder:
 
 def _searchable(text: str) -> str:
     return text.lower() if text.isascii() else without_accents(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _singular(text: str, _language: str) -> str:
+    return _plain_words(text).removesuffix("s")
 
 
 def _plain_words(text: str) -> str:

@@ -90,7 +90,7 @@ def _share_by_length(term: _Phrase) -> float:
     if not any(map(str.isalpha, term.folded)):
         return SHARE_BY_LETTERS[1]
     letters = sum(map(len, term.words))
-    is_short_word_in_general_use = letters == 3 and term.zipf > RARE + 0.5 and not _is_acronym(word)
+    is_short_word_in_general_use = letters == 3 and term.zipf > RARE + 0.5 and not is_acronym(word)
     return 1 if is_short_word_in_general_use else SHARE_BY_LETTERS.get(letters, 1)
 
 
@@ -104,7 +104,7 @@ def _likeness(term: _Phrase, found: _Phrase, language: str) -> float:
         is_letter = len(term.words) == 2 and len(written) <= 2 and written[0].isupper()
         needs_capital = is_letter and frequency(fold(written), language) > 5 and term.zipf > COMMON - 0.5
         return not needs_capital or word[0].isupper()
-    if _is_acronym(written):
+    if is_acronym(written):
         # People do write "uti" and "jwst", which can be nothing else; "whim" and "aids" can.
         is_unmistakable = term.folded == found.folded and len(written) > 2 and term.zipf < RARE
         return is_unmistakable or _as_written(word) == _as_written(written)
@@ -132,7 +132,7 @@ def _english_likeness(term: _Phrase, found: _Phrase) -> float:
     return 0 if is_much_commoner or found.zipf >= COMMON or term.folded.endswith("itis") else DERIVED_SHARE
 
 
-def _is_acronym(word: str) -> bool:
+def is_acronym(word: str) -> bool:
     word = without_ending(word)
     return len(word) <= LONGEST_ACRONYM and word.isalpha() and (word.isupper() or any(map(str.isupper, word[1:])))
 

@@ -57,6 +57,7 @@ def _searches(connection: Connection) -> dict[str, tuple[str, Filters]]:
     ordinary, commonest = nearest(0.03, 10), nearest(1, 10)
     word, unfiltered = ordinary[0], Filters()
     dates = sorted(post.date[:7] for post in sample if post.date)
+    concepts = [concept["iri"] for post in sample[:500] for concept in post.concepts]
     return {
         "rare word": (nearest(0)[0], unfiltered),
         "word in 3%": (word, unfiltered),
@@ -65,6 +66,7 @@ def _searches(connection: Connection) -> dict[str, tuple[str, Filters]]:
         "word in 3%, one author": (word, Filters(author=most_frequent("author"))),
         "word in 3%, since the median date": (word, Filters(since=dates[len(dates) // 2] if dates else None)),
         "word in 3%, minimum rank": (word, Filters(min_rank=0)),
+        "word in 3%, commonest concept": (word, Filters(concept=max(concepts, key=concepts.count, default=None))),
         "two words in 3%": (" ".join(ordinary[:2]), unfiltered),
         "word in 3% without another": (f"{word} -{ordinary[-1]}", unfiltered),
         "any of ten words in 3%": (" OR ".join(ordinary), unfiltered),

@@ -147,7 +147,7 @@ class _Expander:
             weight = max(round(weight * WEIGHT_STEPS), 1) / WEIGHT_STEPS
             self._weights[term] = max(weight, self._weights.get(term, 0))
             iri, relation, distance, _ = activation
-            reason = Reason(iri, self._ontology[iri].label, keyword, relation, distance, weight)
+            reason = Reason(iri, self._ontology.label(iri), keyword, relation, distance, weight)
             self._reasons.setdefault(term, []).append(reason)
         return [term for term, admits in taken.items() if admits]
 

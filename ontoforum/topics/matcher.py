@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import compress, count, pairwise
 from operator import or_
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ontoforum.topics.compounds import LINKING_LETTERS, terms_in_compound
 from ontoforum.topics.frequency import COMMON, frequency
 from ontoforum.topics.matches import Matches, Tally
-from ontoforum.topics.ontology import Concept
+from ontoforum.topics.ontology import ConceptList
 from ontoforum.topics.term_table import TermTable
 from ontoforum.topics.weighing import weigh
 from ontoforum.topics.words import BREAK, TOKEN, Memo, fold, is_unspaced, stemmer_for, tokenize
@@ -37,7 +37,7 @@ class Hit(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, table: TermTable, concepts: Sequence[Concept]) -> None:
+    def __init__(self, table: TermTable, concepts: ConceptList) -> None:
         self.language = table.language
         self._table = table
         self._concepts = concepts
@@ -108,12 +108,12 @@ class Matcher:
         return longest
 
     def _meaning_of(self, tokens: tuple[str, ...]) -> Meaning | None:
-        entries = self._table.entries(" ".join(self._stems[token] for token in tokens))
+        entries = self._table.entries(" ".join(map(self._stems.__getitem__, tokens)))
         weights = weigh(entries, tokens, self.language) if entries else None
         if weights is None:
             return None
-        concepts = ((self._concepts[place], weight) for place, weight in weights.items())
-        return tuple((concept.iri, Tally(concept.label, 1, weight, weight)) for concept, weight in concepts)
+        iris, label = self._concepts.iris, self._concepts.ontology.label
+        return tuple([(iris[at], Tally(label(iris[at]), 1, weight, weight)) for at, weight in weights.items()])
 
     def _meaning_of_word(self, token: str) -> Meaning | None:
         meaning = self._meaning_of((token,)) if self._stems[token] in self._table.packed else None

@@ -8,6 +8,10 @@ from typing import Any, NamedTuple
 
 # However often a concept is repeated, it earns less than this many times its first mention.
 REPETITION_CEILING = 2.5
+# Unrelated texts seldom lean further than this towards a topic. Beyond it, each 0.07 is worth a specific term.
+CHANCE_LEANING = 0.03
+LEANING_WORTH = 14
+TELLING_LENGTH = 200  # words; the leaning of a shorter text is less certain
 
 
 class Tally(NamedTuple):
@@ -33,12 +37,33 @@ class Tally(NamedTuple):
         return self.total_weight * REPETITION_CEILING / (repeats + REPETITION_CEILING - 1)
 
 
+class Leaning(NamedTuple):
+    """The cosine between the texts' embeddings and the topic's direction, summed over the words that were read."""
+
+    words: int = 0
+    total: float = 0.0
+
+    def joined(self, other: Leaning) -> Leaning:
+        return Leaning(self.words + other.words, self.total + other.total) if other.words else self
+
+    @property
+    def score(self) -> float:
+        if not self.words:
+            return 0.0
+        certainty: float = min(self.words / TELLING_LENGTH, 2) ** 0.25
+        return LEANING_WORTH * max(self.total / self.words - CHANCE_LEANING, 0) * certainty
+
+
+NO_LEANING = Leaning()
+
+
 @dataclass(frozen=True, slots=True)
 class Matches:
     """`Matches()` is an empty text's. The sum of several is that of the texts taken together."""
 
     words: int = 0
     tallies: Mapping[str, Tally] = field(default_factory=dict)
+    leaning: Leaning = NO_LEANING  # only with a model of meaning
 
     @property
     def total(self) -> int:
@@ -47,7 +72,7 @@ class Matches:
     @property
     def score(self) -> float:
         """One mention of a specific term is about 1, and one of an everyday word a small fraction of that."""
-        return sum((tally.score for tally in self.tallies.values()), 0.0)
+        return sum((tally.score for tally in self.tallies.values()), self.leaning.score)
 
     def concepts(self) -> list[dict[str, Any]]:
         """Most frequent first."""
@@ -58,7 +83,7 @@ class Matches:
         tallies = dict(self.tallies)
         for iri, tally in other.tallies.items():
             tallies[iri] = tallies[iri].joined(tally) if iri in tallies else tally
-        return Matches(self.words + other.words, tallies)
+        return Matches(self.words + other.words, tallies, self.leaning.joined(other.leaning))
 
     def __radd__(self, other: int) -> Matches:
         """`sum` starts from 0."""

@@ -82,6 +82,11 @@ class Ontology(Mapping[str, Concept]):
     def __len__(self) -> int:
         return len(self.packed_names)
 
+    def label(self, iri: str) -> str:
+        """A concept's label, quickly where the first of its packed names is plainly the one."""
+        first = self.packed_names[iri].partition("\n")[0]
+        return first.rpartition("\t")[2] if first.startswith(f"{LABEL}\t\t") else self[iri].label
+
     def parents(self, iri: str) -> list[str]:
         return [target for name, target in _unpack(self.packed_links.get(iri, "")) if name == PARENT]
 

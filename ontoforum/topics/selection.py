@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -65,6 +66,9 @@ class Finder:
         for word in words[:1] + [word for word in words[1:] if len(word) > 5]:
             clue = word[: max(3, len(word) - 4)]
             candidates = [iri for iri in candidates if clue in self._searchable[iri]]
+            if len(clue) < 3 and clue.isascii():  # So short a word is inside most names.
+                whole = re.compile(rf"(?<![a-z]){re.escape(clue)}(?:e?s)?(?![a-z])")
+                candidates = [iri for iri in candidates if whole.search(self._searchable[iri])]
         return candidates
 
     def _named(self, candidates: list[str], keyword: str, reduce: Callable[[str, str], str]) -> list[str]:

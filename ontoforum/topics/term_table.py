@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ontoforum.topics.languages import Coverage
 from ontoforum.topics.lexicon import Exclusion
-from ontoforum.topics.ontology import LOOSE_SYNONYM, OWN_TERM, Concept
+from ontoforum.topics.ontology import LABEL, LOOSE_SYNONYM, OWN_TERM, Concept
 from ontoforum.topics.spellings import spellings
 from ontoforum.topics.words import (
     ACCENTS_OPTIONAL,
@@ -92,6 +92,8 @@ def _entries(
         for tag, name in zip(tags, concept.names, strict=True):
             if tag not in ("", language, borrowed) and not every_language:
                 continue
+            if name.kind == LABEL and (OWN_TERM, name.language, name.text) in concept.names:
+                continue  # As the user's own term, it weighs more.
             for spelling, is_ambiguous in spellings(name.text.lower() if is_all_capitals else name.text).items():
                 standing = DOUBTFUL if is_ambiguous else STANDINGS.get(name.kind, SURE)
                 foreign_language = "" if tag == language else tag

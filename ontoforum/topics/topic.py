@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ontoforum.errors import UserError
 from ontoforum.textfiles import read_bytes
@@ -13,7 +14,7 @@ from ontoforum.topics.cache import Cache, collector_paused
 from ontoforum.topics.languages import coverage_of
 from ontoforum.topics.lexicon import Exclusion, amend, iri_for_term, own_names, read_lexicon, without_excluded
 from ontoforum.topics.matcher import Matcher
-from ontoforum.topics.ontology import Concept, ConceptList, Ontology
+from ontoforum.topics.ontology import ConceptList, Ontology
 from ontoforum.topics.reading.files import Source
 from ontoforum.topics.reading.loader import Reading, read_ontologies
 from ontoforum.topics.reading.names import clean
@@ -21,24 +22,48 @@ from ontoforum.topics.selection import Finder
 from ontoforum.topics.term_table import TermTable, build_term_table
 from ontoforum.topics.words import STEMMER_VERSION, primary_language
 
+if TYPE_CHECKING:
+    from ontoforum.topics.meaning import Encoder
+
 # Where, within a data folder, compiled topics belong.
 CACHE_FOLDER_NAME = "compiled"
 
 
 class Topic:
-    def __init__(self, reading: Reading, selected: list[str], exclusions: Sequence[Exclusion], cache: Cache) -> None:
+    def __init__(
+        self,
+        reading: Reading,
+        selected: list[str],
+        exclusions: Sequence[Exclusion],
+        cache: Cache,
+        encoder: Encoder | None = None,
+    ) -> None:
         self.ontology = reading.ontology
         self.sources = reading.sources
         self.warnings = reading.warnings
-        self.concepts: Sequence[Concept] = ConceptList(self.ontology, selected)
+        self.concepts = ConceptList(self.ontology, selected)
         self.exclusions = exclusions
         self._selected = selected
         self._cache = cache
+        self._encoder = encoder
         self._matchers: dict[str, Matcher] = {}
+
+    def with_meaning(self, model: object) -> Topic:
+        """The same topic, with sentence embeddings in its scores. `model` is a value of ONTOFORUM_SEMANTIC."""
+        from ontoforum.semantic.encoder import load_encoder
+
+        reading = Reading(self.ontology, self.sources, self.warnings)
+        return Topic(reading, self._selected, self.exclusions, self._cache, load_encoder(model))
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes exactly when the selected terms do: not with a file's syntax, place, comments or other branches."""
+        """Changes exactly when the selected terms or the model do: not with a file's syntax or other branches."""
+        if self._encoder is None:
+            return self._terms_fingerprint
+        return hashlib.sha256(f"{self._terms_fingerprint} {self._encoder.fingerprint}".encode()).hexdigest()
+
+    @cached_property
+    def _terms_fingerprint(self) -> str:
         names = self.ontology.packed_names
         lines = [f"{iri}\n{names[iri]}" for iri in self._selected] + ["\t".join(row) for row in self.exclusions]
         return hashlib.sha256("\n\n".join(lines).encode(errors="replace")).hexdigest()
@@ -47,15 +72,35 @@ class Topic:
         """For a forum with this BCP 47 tag. With none, terms of every language count, stemmed in the main one."""
         language = primary_language(language)
         if language not in self._matchers:
-            self._matchers[language] = Matcher(self._term_table(language), self.concepts)
+            self._matchers[language] = self._new_matcher(language)
         return self._matchers[language]
 
     def language_warning(self, language: str | None) -> str | None:
         language = primary_language(language)
-        return coverage_of(self.concepts, language).warning() if language else None
+        warnings = [coverage_of(self.concepts, language).warning()] if language else []
+        if self._encoder and not self._understands(language):
+            warnings.append(
+                f"The model of meaning does not know the forum's language, '{language}', so only terms count. "
+                "Set ONTOFORUM_SEMANTIC to a multilingual model."
+            )
+        return " ".join(filter(None, warnings)) or None
+
+    def _understands(self, language: str) -> bool:
+        return self._encoder is not None and (not language or self._encoder.language in (None, language))
+
+    def _new_matcher(self, language: str) -> Matcher:
+        table = self._term_table(language)
+        if self._encoder is None or not self._understands(language):
+            return Matcher(table, self.concepts)
+        from ontoforum.topics.meaning import MeaningMatcher, direction_of
+
+        if not (direction := self._cache.get("direction", self.fingerprint)):
+            direction = direction_of(self.concepts, coverage_of(self.concepts, "").main_language, self._encoder)
+            self._cache.put(direction, "direction", self.fingerprint)
+        return MeaningMatcher(table, self.concepts, self._encoder, direction)
 
     def _term_table(self, language: str) -> TermTable:
-        key = ("terms", self.fingerprint, language, STEMMER_VERSION)
+        key = ("terms", self._terms_fingerprint, language, STEMMER_VERSION)
         if cached := self._cache.get(*key):
             return TermTable.from_json(cached)
         coverage = coverage_of(self.concepts, language)

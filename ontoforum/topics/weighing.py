@@ -31,14 +31,12 @@ class _Phrase(NamedTuple):
 
 def weigh(entries: Sequence[Entry], tokens: Sequence[str], language: str) -> dict[int, float] | None:
     """The weight for each concept that the tokens mention. None if they are no term; empty if they are excluded."""
-    found = _phrase(tokens, language)
-    terms = {" ".join(tokens): found}
+    written = " ".join(tokens)
+    found = _word(written, language) if len(tokens) == 1 else _phrase(tokens, language)
     vetoes = set()
     weighed = []
     for entry in entries:
-        if entry.spelling not in terms:
-            terms[entry.spelling] = _phrase(tokenize(entry.spelling), language)
-        term = terms[entry.spelling]
+        term = found if entry.spelling == written else _spelt(entry.spelling, language)
         is_alike = term is found or _differ_in_number_only(term.folded, found.folded)
         if entry.standing == EXCLUDED:
             if is_alike or len(found.words) > 1:  # Excluding "tired" must leave "tire" alone.
@@ -49,6 +47,8 @@ def weigh(entries: Sequence[Entry], tokens: Sequence[str], language: str) -> dic
         weighed = [option for option in weighed if not vetoes & {option[2], EVERY_CONCEPT}]
     if not weighed:
         return {} if vetoes else None
+    if len(weighed) == 1:
+        return {weighed[0][2]: weighed[0][1]}
     # "orbit" is the concept Orbits rather than Orbiters, though their stems are the same.
     weighed.sort()
     any_alike, top_weight, _ = weighed[-1]
@@ -56,6 +56,19 @@ def weigh(entries: Sequence[Entry], tokens: Sequence[str], language: str) -> dic
     # A term that names several concepts is still one mention, which they share.
     share = top_weight / sum(weights.values())
     return {concept: weight * share for concept, weight in weights.items()}
+
+
+def _spelt(spelling: str, language: str) -> _Phrase:
+    return _word(spelling, language) if _is_plain(spelling) else _phrase(tokenize(spelling), language)
+
+
+def _word(token: str, language: str) -> _Phrase:
+    """Most terms that a crawl meets are one plain word, and weighing them is most of its first pages' matching."""
+    return _Phrase([token], token, frequency(token, language)) if _is_plain(token) else _phrase([token], language)
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isalpha() and text.islower()
 
 
 def _phrase(tokens: Sequence[str], language: str) -> _Phrase:
@@ -85,6 +98,8 @@ def _weight(entry: Entry, term: _Phrase, found: _Phrase, language: str) -> float
 
 def _share_by_length(term: _Phrase) -> float:
     word = term.words[0]
+    if len(word) not in SHARE_BY_LETTERS and word.isascii() and word.isalpha():
+        return 1
     if is_unspaced(word):
         return DOUBTFUL_SHARE if len(term.words) == 1 else 1  # One character is part of many longer words.
     if not any(map(str.isalpha, term.folded)):
@@ -133,6 +148,8 @@ def _english_likeness(term: _Phrase, found: _Phrase) -> float:
 
 
 def is_acronym(word: str) -> bool:
+    if word.islower():
+        return False
     word = without_ending(word)
     return len(word) <= LONGEST_ACRONYM and word.isalpha() and (word.isupper() or any(map(str.isupper, word[1:])))
 
@@ -142,6 +159,6 @@ def _as_written(word: str) -> str:
 
 
 def _differ_in_number_only(one: str, other: str) -> bool:
-    singular, plural = sorted((one, other), key=len)
+    singular, plural = (one, other) if len(one) <= len(other) else (other, one)
     endings = (singular, singular + "s", singular + "es", singular.removesuffix("y") + "ies")
     return plural in endings or IRREGULAR_PLURALS.get(one) == other or IRREGULAR_PLURALS.get(other) == one

@@ -76,3 +76,15 @@ def test_a_post_cannot_steer_the_terminal(run, options, lines):
 
 def test_a_terminal_without_the_script(run):
     assert "**hay** fever ??" in run("hay", charset="latin-1").stdout
+
+
+def test_a_search_by_concept_says_which_concepts_brought_a_hit(run):
+    shown = click.unstyle(run("pyrexia", "cough", "--ontology", "health").stdout)
+    assert "**Fever**, **cough**, **fever**." in shown
+    assert "concepts: cough, fever\n" in shown
+    hit = json.loads(run("pyrexia", "cough", "--ontology", "health", "--json").stdout)
+    assert [(reason["keyword"], reason["label"], reason["distance"]) for reason in hit["reasons"]] == [
+        ("cough", "cough", 0),
+        ("pyrexia", "fever", 0),
+    ]
+    assert "plain search" in run("odd", "--ontology", "space").stderr

@@ -6,6 +6,7 @@ from ontoforum.topics.ontology import Ontology
 from ontoforum.topics.query import parse_query
 from ontoforum.topics.query_tree import wanted_terms
 from ontoforum.topics.topic import load_topic
+from tests.corpora import corpus
 
 SYMPTOMS = """
 @prefix : <http://example.org/s#> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
@@ -109,3 +110,7 @@ def test_a_broad_class_in_a_cycle_keeps_its_likeliest_terms():
 )
 def test_other_forms(word, language, form, is_form):
     assert (form in other_forms(word, language)) is is_form
+
+
+def test_the_symptom_ontology_leads_from_fever_to_pyrexia_and_its_kinds():
+    assert {"pyrexia", "high fever", "fevers"} <= admitted(expansion_of("fever", str(corpus("ontologies/symp.owl"))))

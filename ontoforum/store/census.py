@@ -1,0 +1,78 @@
+"""Figures that take a pass over a whole table, and a cheap way to tell whether they are still true."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from sqlalchemy import ColumnElement, Connection, Text, case, cast, func, select
+
+from ontoforum.store.schema import forums, pages, posts, runs, threads
+
+HARVEST_STEPS = 40
+_MONTH = func.substr(posts.c.date, 1, 7).label("month")
+
+
+@dataclass(slots=True)
+class Census:
+    """One forum's live posts, counted. A month is "" for posts without a date, and a year for those with no more."""
+
+    months: Counter[str] = field(default_factory=Counter)
+    concept_months: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    concepts: Counter[str] = field(default_factory=Counter)
+    # Posts by all the concepts that they mention, so that a post counts once for a class and all below it.
+    concept_sets: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    labels: dict[str, str] = field(default_factory=dict)
+
+
+def store_state(connection: Connection) -> Hashable:
+    """Changes with every run's progress, and when posts, pages or forums come or go."""
+    sizes = [connection.scalar(select(func.count()).select_from(table)) for table in (forums, posts, pages)]
+    ended = connection.execute(select(func.count(), func.count(runs.c.outcome))).one()
+    going_on = connection.scalars(select(cast(runs.c.counts, Text)).where(runs.c.outcome.is_(None)).order_by(runs.c.id))
+    return (*sizes, *ended, *going_on)
+
+
+def take_census(connection: Connection) -> dict[str, Census]:
+    found: defaultdict[str, Census] = defaultdict(Census)
+    groups = (posts.c.forum_id, _MONTH, cast(posts.c.concepts, Text).label("mentions"))
+    # Grouped by a subquery's columns, since PostgreSQL does not take two bound parameters for the same.
+    live = select(*groups).where(posts.c.status == "live").subquery()
+    counted = select(*live.c, func.count()).group_by(*live.c).execution_options(yield_per=2000)
+    for forum_id, month, mentions, count in connection.execute(counted):
+        census = found[forum_id]
+        census.months[month or ""] += count
+        labels = {concept["iri"]: concept["label"] for concept in json.loads(mentions)}
+        census.labels |= labels
+        census.concept_sets[tuple(sorted(labels))] += count
+        for iri in labels:
+            census.concepts[iri] += count
+            census.concept_months[iri][month or ""] += count
+    return dict(found)
+
+
+def threads_by_board(connection: Connection) -> dict[str, Counter[str | None]]:
+    found: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
+    groups = (threads.c.board, threads.c.forum_id)
+    for board, forum_id, count in connection.execute(select(*groups, func.count()).group_by(*groups)):
+        found[forum_id][board] = count
+    return dict(found)
+
+
+def harvest(connection: Connection, forum_id: str, least_score: float | None) -> list[tuple[int, int]]:
+    """The cached pages in the order fetched, in equal steps: how many each has, and how many of them were wanted.
+
+    Wanted are the pages of threads with `least_score`, or without that, of those judged relevant.
+    """
+    is_wanted: ColumnElement[bool] = threads.c.relevant if least_score is None else threads.c.score >= least_score
+    step = func.ntile(HARVEST_STEPS).over(order_by=(pages.c.fetched_at, pages.c.number))
+    steps = (
+        select(step.label("step"), case((is_wanted, 1), else_=0).label("wanted"))
+        .select_from(pages.outerjoin(threads, threads.c.id == pages.c.thread_id))
+        .where(pages.c.forum_id == forum_id)
+        .subquery()
+    )
+    summed = select(func.count(), func.sum(steps.c.wanted)).group_by(steps.c.step).order_by(steps.c.step)
+    return [(fetched, int(wanted)) for fetched, wanted in connection.execute(summed)]

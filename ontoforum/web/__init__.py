@@ -1,0 +1,1 @@
+"""The web page over the store, which `ontoforum serve` runs."""

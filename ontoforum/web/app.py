@@ -1,0 +1,62 @@
+"""Putting the site together."""
+
+from __future__ import annotations
+
+from flask import Flask, render_template
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException
+
+from ontoforum import __version__
+from ontoforum.errors import UserError
+from ontoforum.store.database import StoreError
+from ontoforum.store.status import all_forums
+from ontoforum.web import figures, guard, wording
+from ontoforum.web.site import EXTENSION, Site, connection, figure, offered_ontologies, release_connection
+from ontoforum.web.views import cached, crawls, forums, ontology, search, threads
+
+VIEWS = (search, threads, forums, ontology, cached, crawls)
+# The endpoint and the label of each link in the page's header.
+NAVIGATION = (
+    ("search.search", "Search"),
+    ("forums.forums", "Forums"),
+    ("ontology.tree", "Ontology"),
+    ("crawls.crawls", "Crawls"),
+)
+LARGEST_FORM = 64 * 1024
+FORUMS_WARMED = 3
+
+
+def create_app(site: Site) -> Flask:
+    app = Flask("ontoforum.web")
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_FORM
+    app.extensions[EXTENSION] = site
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(wording.FILTERS)
+    app.jinja_env.globals.update(navigation=NAVIGATION, version=__version__, token=site.access.token)
+    app.jinja_env.globals.update(here_with=wording.here_with, offered_ontologies=offered_ontologies)
+    app.before_request(lambda: guard.admit(site.access))
+    app.after_request(guard.harden)
+    app.teardown_request(release_connection)
+    app.register_error_handler(UserError, _explain)
+    app.register_error_handler(HTTPException, _refuse)
+    for module in VIEWS:
+        app.register_blueprint(module.blueprint)
+    return app
+
+
+def warm_up(app: Flask) -> None:
+    """Start counting before the first visitor comes. Raises UserError for a store that cannot be used."""
+    with app.test_request_context():
+        figure(figures.contents)
+        for forum in all_forums(connection())[:FORUMS_WARMED]:
+            figure(figures.crawl_record, forum.id)
+
+
+def _explain(error: UserError) -> tuple[str, int]:
+    status = 503 if isinstance(error, StoreError) else 400
+    return render_template("error.html", heading="That did not work", problem=str(error)), status
+
+
+def _refuse(error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
+    page = render_template("error.html", heading=error.name.capitalize(), problem=error.description)
+    return page, error.code or 500, error.get_headers()

@@ -1,0 +1,68 @@
+"""Slow results, worked out once for each state of the store, and never at the cost of a waiting page."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+_Value = TypeVar("_Value")
+
+PATIENCE = 0.1  # seconds that a page waits for a result
+# A crawl changes the store all the time. Slow work then rests this many times as long as it took.
+REST = 4
+
+
+@dataclass(slots=True)
+class _Task:
+    value: Any = None
+    error: Exception | None = None
+    state: Hashable = None
+    rests_until: float = 0.0
+    is_running: bool = False
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+class Background:
+    def __init__(self) -> None:
+        self._tasks: dict[Hashable, _Task] = {}
+        self._lock = threading.Lock()
+
+    def result(
+        self, name: Hashable, state: Hashable, work: Callable[[], _Value], patient: bool = True
+    ) -> tuple[_Value | None, bool]:
+        """The latest result, if there is one yet, and whether it is that of this state."""
+        with self._lock:
+            task = self._tasks.setdefault(name, _Task())
+            if task.state != state and not task.is_running and time.monotonic() >= task.rests_until:
+                task.is_running, task.done = True, threading.Event()
+                threading.Thread(target=self._run, args=(task, state, work), daemon=True).start()
+        if patient:
+            task.done.wait(PATIENCE)
+        with self._lock:
+            error, task.error = task.error, None
+            if error:
+                raise error
+            return task.value, task.state == state
+
+    def wait(self) -> None:
+        """Until all work that has begun is done."""
+        with self._lock:
+            ends = [task.done for task in self._tasks.values()]
+        for done in ends:
+            done.wait()
+
+    def _run(self, task: _Task, state: Hashable, work: Callable[[], Any]) -> None:
+        started = time.monotonic()
+        value, error = task.value, None
+        try:
+            value = work()
+        except Exception as raised:  # the next page to ask shows it, and the one after tries again
+            error, state = raised, None
+        took = time.monotonic() - started
+        with self._lock:
+            task.value, task.error, task.state, task.is_running = value, error, state, False
+            task.rests_until = time.monotonic() + REST * took if took > 1 and not error else 0.0
+            task.done.set()

@@ -1,0 +1,36 @@
+"""A cached page, made fit to show: it runs no script, loads nothing and leads nowhere."""
+
+from __future__ import annotations
+
+from selectolax.lexbor import LexborHTMLParser
+
+from ontoforum.pages.limits import check_markup
+
+# This is what makes the page safe. The cleaning below is for what no policy covers: connection hints and navigation.
+POLICY = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'; "
+    "frame-ancestors 'self'"
+)
+REMOVED = [
+    *("script", "link", "meta", "base", "iframe", "frame", "frameset", "object", "embed", "template"),
+    *("svg", "math", "audio", "video", "source", "xmp", "noembed", "noframes", "plaintext"),
+]
+ADDRESSES = frozenset(("href", "src", "srcset", "action", "formaction", "ping", "background", "poster", "autofocus"))
+# The forum's style sheets are not cached, so a plain one keeps the page legible.
+PLAIN_STYLE = (
+    "<!doctype html><style>body{font:15px/1.5 system-ui,sans-serif;margin:1rem;background:#fff;color:#222}"
+    "a{color:#1a56a8;text-decoration:underline}img{max-width:100%}td{vertical-align:top}"
+    "blockquote{margin:.5em 0;padding-left:1em;border-left:3px solid #ccc}</style>"
+)
+
+
+def inert(html: str) -> str:
+    check_markup(html)
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(REMOVED, recursive=True)
+    for node in tree.css("*"):
+        for name, value in node.attributes.items():
+            is_inline_picture = name == "src" and (value or "").startswith("data:image/")
+            if (name in ADDRESSES and not is_inline_picture) or name.startswith("on"):
+                del node.attrs[name]
+    return PLAIN_STYLE + (tree.root.html or "" if tree.root else "")

@@ -1,0 +1,101 @@
+"""What the views share: the store, the figures drawn from it, and the crawls that were started here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar, cast
+
+from flask import abort, current_app, g
+from sqlalchemy import Connection, Row
+
+from ontoforum.store import forums
+from ontoforum.store.census import store_state
+from ontoforum.store.database import FILE_NAME, Store
+from ontoforum.store.status import all_forums
+from ontoforum.topics.reading.files import bundled_ontologies
+from ontoforum.web.background import Background
+from ontoforum.web.guard import Access
+from ontoforum.web.launcher import Launcher
+from ontoforum.web.topics import Topics
+
+EXTENSION = "ontoforum"
+_Value = TypeVar("_Value")
+
+
+class Site:
+    def __init__(
+        self, folder: Path, access: Access | None = None, settings: Sequence[str] = (), ontologies: Sequence[str] = ()
+    ) -> None:
+        """`settings` go to every crawl. `ontologies` are files that the crawl form offers."""
+        self.folder = folder.expanduser().absolute()
+        self.access = access or Access()
+        self.ontologies = ontologies
+        self.launcher = Launcher(self.folder, settings)
+        self.topics = Topics(self.folder)
+        self.background = Background()
+        # Until a crawl has made the store, an empty one stands in, so that looking leaves nothing behind.
+        self._stand_in = TemporaryDirectory(prefix="ontoforum-")
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """The only place where the web page opens the store. Each use has a connection of its own."""
+        exists = (self.folder / FILE_NAME).exists()
+        with Store(self.folder if exists else self._stand_in.name, create=not exists) as store, store.reading() as view:
+            yield view
+
+    def close(self) -> None:
+        self.launcher.close()
+        self._stand_in.cleanup()
+
+
+def site() -> Site:
+    return cast(Site, current_app.extensions[EXTENSION])
+
+
+def connection() -> Connection:
+    """One consistent view of the store for the whole request."""
+    if "connection" not in g:
+        g.held = ExitStack()
+        g.connection = g.held.enter_context(site().reading())
+    return cast(Connection, g.connection)
+
+
+def release_connection(_error: BaseException | None) -> None:
+    g.pop("connection", None)
+    if held := g.pop("held", None):
+        held.close()
+
+
+def figure(count: Callable[..., _Value], *arguments: Hashable) -> _Value | None:
+    """`count(site, connection, *arguments)`, kept for as long as the store stays as it is.
+
+    What takes long goes on in the background. Meanwhile this gives the last result, or None, and the page says so.
+    """
+    own = site()
+
+    def work() -> _Value:
+        with own.reading() as view:
+            return count(own, view, *arguments)
+
+    if "state" not in g:
+        g.state = store_state(connection())
+    value, is_current = own.background.result((count, arguments), g.state, work, patient="is_counting" not in g)
+    if not is_current:
+        g.is_counting = True
+    return value
+
+
+def forum_or_404(forum_id: str) -> Row[Any]:
+    forum = forums.load(connection(), forum_id)
+    if forum is None:
+        abort(404, "The store holds no such forum.")
+    return forum
+
+
+def offered_ontologies() -> list[str]:
+    """The names that a form may choose from: those that the forums were crawled with, and then the others."""
+    used = [name for forum in all_forums(connection()) for name in forum.options.get("ontology", ())]
+    return list(dict.fromkeys([*used, *site().ontologies, *sorted(bundled_ontologies())]))

@@ -1,0 +1,37 @@
+"""The topic that each forum was last crawled with, loaded once."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ontoforum.crawling.options import TOPIC
+from ontoforum.errors import UserError
+from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
+
+
+class Topics:
+    def __init__(self, folder: Path) -> None:
+        self._cache_folder = folder / CACHE_FOLDER_NAME
+        self._loaded: dict[str, Topic] = {}
+        self._lock = threading.Lock()
+
+    def of(self, options: Mapping[str, Any]) -> Topic | None:
+        """For a forum's saved options. Raises UserError if a file has since gone."""
+        ontologies, keywords, lexicon = (options.get(name) for name in TOPIC)
+        if not (ontologies or keywords or lexicon):
+            return None
+        key = repr((ontologies, keywords, lexicon, options.get("terms")))
+        with self._lock:
+            if key not in self._loaded:
+                self._loaded[key] = load_topic(ontologies or (), keywords or (), lexicon, self._cache_folder)
+            return self._loaded[key]
+
+    def if_readable(self, options: Mapping[str, Any]) -> tuple[Topic | None, str | None]:
+        """The topic, or else why it cannot be had, for a page that can do without."""
+        try:
+            return self.of(options), None
+        except UserError as error:
+            return None, str(error)

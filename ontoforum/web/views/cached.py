@@ -1,0 +1,111 @@
+"""A cached page: its facts, its links, and the page itself in a sandbox."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Blueprint, Response, abort, render_template
+from sqlalchemy import Row
+
+from ontoforum.learning.patterns import ROLES, Patterns, Role
+from ontoforum.learning.profile import Profile
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.decoding import decode
+from ontoforum.pages.document import Document, text_of
+from ontoforum.pages.limits import TooLarge
+from ontoforum.pages.urls import address, host_of, is_file
+from ontoforum.store import browsing, cache, forums, urls
+from ontoforum.store.urls import Target
+from ontoforum.web import sandbox
+from ontoforum.web.paging import Paging
+from ontoforum.web.site import connection
+
+blueprint = Blueprint("cached", __name__, url_prefix="/pages/<int(max=9000000000000000000):number>")
+
+LINKS_A_PAGE = 200
+# In the order in which they are listed.
+KINDS = ("thread", "thread flip", "index", "index flip", "entry", "other", "file", "action", "other site")
+FLIPS = {"thread": "thread flip", "index": "index flip"}
+
+
+@dataclass(slots=True)
+class Link:
+    url: str
+    label: str
+    kind: str
+    target: Target | None = None  # what the crawl has made of it
+
+
+@blueprint.get("")
+def page(number: int) -> str:
+    row, html = _load(number)
+    forum = forums.load(connection(), row.forum_id) if row.forum_id else None
+    patterns = Profile.from_dict(forum.profile).patterns if forum else Patterns(row.url)
+    document = Document(html, row.url)
+    links, paging = _links(document, patterns), Paging.asked(LINKS_A_PAGE)
+    shown = links[paging.offset : paging.offset + paging.size]
+    if forum:
+        for role in ROLES:
+            _find_targets([link for link in shown if link.kind == role], role, forum.id, patterns)
+    return render_template(
+        "page.html",
+        page=row,
+        forum=forum,
+        title=document.heading or document.window_title,
+        links=shown,
+        cached=browsing.cached_among(connection(), [link.url for link in shown]),
+        paging=paging,
+        total=len(links),
+    )
+
+
+@blueprint.get("/content")
+def content(number: int) -> Response:
+    headers = {"Content-Security-Policy": sandbox.POLICY, "Referrer-Policy": "no-referrer"}
+    return Response(sandbox.inert(_load(number)[1]), headers=headers, mimetype="text/html")
+
+
+@blueprint.errorhandler(TooLarge)
+def _too_large(error: TooLarge) -> tuple[str, int]:
+    problem = f"It cannot be shown, because {error}. 'ontoforum export --format pages' writes it out."
+    return render_template("error.html", heading="That page is too large", problem=problem), 422
+
+
+def _load(number: int) -> tuple[Row[Any], str]:
+    row = browsing.load_page(connection(), number)
+    if row is None:
+        abort(404, "The cache holds no such page.")
+    download = cache.download_of(row, row.url)
+    return row, decode(download.body, download.header("content-type"), row.encoding)[0]
+
+
+def _links(document: Document, patterns: Patterns) -> list[Link]:
+    """Each address once, under the longest of its labels."""
+    found: dict[str, Link] = {}
+    for node in document.tree.css("a[href]"):
+        url = (document.absolute(node.attributes.get("href")) or "").partition("#")[0]
+        if host_of(url) and address(url) != address(document.url):
+            link = found.get(address(url)) or found.setdefault(address(url), Link(url, "", _kind(url, patterns)))
+            link.label = max(link.label, text_of(node), key=len)
+    return sorted(found.values(), key=lambda link: KINDS.index(link.kind))
+
+
+def _kind(url: str, patterns: Patterns) -> str:
+    if host_of(url) != patterns.host:
+        return "other site"
+    if address(url) == address(patterns.entry):
+        return "entry"
+    for role in reversed(ROLES):
+        if patterns.is_flip(url, role):
+            return FLIPS[role]
+        if patterns.rule_for(url, role):
+            return role
+    return "action" if is_action(url) else "file" if is_file(url) else "other"
+
+
+def _find_targets(links: list[Link], role: Role, forum_id: str, patterns: Patterns) -> None:
+    keys = [patterns.key(link.url, role) for link in links]
+    known = urls.first_pages(connection(), forum_id, role, keys)
+    for link, key in zip(links, keys, strict=True):
+        link.target = known.get(key)

@@ -1,13 +1,19 @@
-"""Item pipelines that store a page. Other items pass through them untouched."""
+"""Item pipelines that store a page, and one for the feeds' pseudonyms. Other items pass through them untouched."""
 
 from __future__ import annotations
 
-from typing import Any, Self
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
+from scrapy.exceptions import DropItem, NotConfigured
 
-from ontoforum.items import PageItem
+from ontoforum.errors import UserError
+from ontoforum.items import PageItem, PostItem
+from ontoforum.store.database import Store, StoreError
+
+if TYPE_CHECKING:
+    from ontoforum.exports.pseudonyms import Pseudonyms
 
 
 class PageStored(DropItem):
@@ -39,6 +45,42 @@ class KeywordIndexPipeline:
         if isinstance(item, PageItem):
             item.writes.append(item.changes.write_index)
         return item
+
+
+class PseudonymPipeline:
+    """With ONTOFORUM_PSEUDONYMIZE, gives the feeds pseudonyms for authors. The store keeps the names."""
+
+    def __init__(self, key: str | None) -> None:
+        self._key = key
+        self._pseudonyms: Pseudonyms | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE"):
+            raise NotConfigured
+        return cls(crawler.settings["ONTOFORUM_PSEUDONYM_KEY"])
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, PageItem) and self._pseudonyms is None:  # a run stores something before its first post
+            self._pseudonyms = self._pseudonyms_for(item.store)
+        if not isinstance(item, PostItem):
+            return item
+        if self._pseudonyms is None:
+            raise StoreError("PseudonymPipeline must come before CommitPipeline in ITEM_PIPELINES. Put it back.")
+        return PostItem(self._pseudonyms.applied_to(item))
+
+    def _pseudonyms_for(self, store: Store) -> Pseudonyms:
+        from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+        from ontoforum.store.exporting import known_authors
+
+        def authors_among(forum_id: str, names: Collection[str]) -> set[str]:
+            with store.reading() as connection:
+                return known_authors(connection, forum_id, names)
+
+        try:
+            return Pseudonyms(load_key(store.folder, self._key), authors_among)
+        except UserError as error:
+            raise StoreError(str(error)) from error  # which closes the spider
 
 
 class CommitPipeline:

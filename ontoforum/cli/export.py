@@ -2,52 +2,142 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import gzip
+import os
+import sys
+from contextlib import ExitStack, suppress
+from functools import partial
 from os.path import realpath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 import click
 
 from ontoforum.cli.common import dir_option
 from ontoforum.cli.filters import filter_options
 from ontoforum.errors import UserError
-from ontoforum.exports.formats import WRITERS
+from ontoforum.exports.formats import FORMATS
+
+if TYPE_CHECKING:
+    from ontoforum.exports.source import Source
+
+_PATH = click.Path(path_type=Path, readable=False)
 
 
 @click.command()
-@click.option("--format", "format_name", type=click.Choice(list(WRITERS)), default="jsonl", show_default=True)
+@click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="jsonl", show_default=True)
 @click.option(
     "-o",
     "--output",
     "path",
-    type=click.Path(path_type=Path, readable=False),
-    help="The file to write, instead of standard output. It is replaced only when the export is complete.",
+    type=_PATH,
+    help="The file or folder to write, instead of standard output. It is replaced only when the export is complete.",
 )
-@click.option("--query", "query_text", metavar="QUERY", help="Only posts that 'ontoforum search' finds for this.")
+@click.option("--fields", metavar="A,B", help="Only these columns, in this order.")
+@click.option("--query", metavar="QUERY", help="Only posts that 'ontoforum search' finds for this.")
 @filter_options
+@click.option(
+    "--changed-since", metavar="RUN", help="Only what this run, or 'last', and later ones changed or deleted."
+)
+@click.option("--include-deleted", is_flag=True, help="Also the posts that the forum no longer shows.")
+@click.option("--pseudonymize", is_flag=True, help="Replace authors with keyed, stable pseudonyms.")
+@click.option("--manifest", type=_PATH, help="Also describe the export and the runs behind it in this JSON file.")
 @dir_option
-def export(format_name: str, path: Path | None, query_text: str | None, folder: Path, **filters: Any) -> None:
-    """Write out the stored posts, thread by thread."""
-    from ontoforum.exports.output import opened
+def export(
+    format_name: str,
+    path: Path | None,
+    fields: str | None,
+    query: str | None,
+    changed_since: str | None,
+    include_deleted: bool,
+    pseudonymize: bool,
+    manifest: Path | None,
+    folder: Path,
+    **filters: Any,
+) -> None:
+    """Write out the stored posts, thread by thread, or the cached pages."""
+    from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+    from ontoforum.exports.source import Source, fields_named
     from ontoforum.store.database import Store
-    from ontoforum.store.search import all_posts
+    from ontoforum.store.exporting import Selected, Selection, known_authors
     from ontoforum.store.search_filters import Filters
     from ontoforum.topics.query import parse_query
 
-    query = None if query_text is None else parse_query(query_text)
     path = None if path is None or str(path) == "-" else path.expanduser()
+    manifest = manifest and manifest.expanduser()
+    _check_options(format_name, path, fields, pseudonymize)
+    parsed = None if query is None else parse_query(query)
+    selection = Selection(Filters(**filters), parsed, include_deleted, changed_since)
     with suppress(BrokenPipeError), Store(folder) as store, store.reading() as connection:
-        if path and _belongs_to(store.path, path):
-            raise UserError(f"{path} is part of the store itself. Name another file.")
-        records = all_posts(connection, query, Filters(**filters))
-        with opened(path) as output:
-            count = WRITERS[format_name](records, output)
-        if path:
-            click.echo(f"Wrote {count:,} {'post' if count == 1 else 'posts'} to {path}.", err=True)
-        elif not count:
-            click.echo("No posts match.", err=True)
+        _check_places(store.folder, path, manifest)
+        source = Source(Selected(connection, selection))
+        if fields is not None:
+            source.fields = fields_named(fields)
+        if pseudonymize:
+            key = load_key(store.folder, os.environ.get("ONTOFORUM_PSEUDONYM_KEY"))
+            source.pseudonyms = Pseudonyms(key, partial(known_authors, connection))
+        options = {"format": format_name, "fields": fields, "query": query, **filters, "pseudonymize": pseudonymize}
+        options |= {"changed_since": source.selected.first_run, "include_deleted": include_deleted}
+        _write(source, options, path, manifest)
+        _report(source, "page" if FORMATS[format_name].is_raw else "post", path)
 
 
-def _belongs_to(database: Path, path: Path) -> bool:
-    return realpath(path) in (realpath(database) + suffix for suffix in ("", "-wal", "-shm"))
+def _write(source: Source, options: dict[str, Any], path: Path | None, manifest: Path | None) -> None:
+    from ontoforum.exports.manifest import manifest_of
+    from ontoforum.exports.output import MANIFEST, opened, opened_folder
+
+    form = FORMATS[options["format"]]
+    write = form.writer()
+    with ExitStack() as outputs:
+        described = manifest and outputs.enter_context(opened(manifest))  # first, so that a bad path costs no time
+        if form.is_folder and path:
+            draft = outputs.enter_context(opened_folder(path))
+            write(source, draft)
+            files = sorted(entry.name for entry in draft.iterdir())
+            (draft / MANIFEST).write_bytes(manifest_of(source, options, files))
+        else:
+            output = outputs.enter_context(opened(path))
+            source.is_gzipped = bool(path and path.suffix == ".gz")
+            if source.is_gzipped and not form.is_raw:
+                output = cast(BinaryIO, outputs.enter_context(gzip.GzipFile("", "wb", 6, output)))
+            write(source, output)
+            files = [path.name] if path else []
+        if described:
+            described.write(manifest_of(source, options, files))
+
+
+def _check_options(format_name: str, path: Path | None, fields: str | None, pseudonymize: bool) -> None:
+    form = FORMATS[format_name]
+    if pseudonymize and form.is_raw:
+        others = ", ".join(name for name, other in FORMATS.items() if not other.is_raw)
+        raise UserError(
+            f"The {format_name} format holds raw pages, which show every name. Pseudonymize one of: {others}."
+        )
+    if fields is not None and not form.has_columns:
+        raise UserError(f"The {format_name} format has no columns to pick. Use --fields with jsonl, csv or parquet.")
+    if path is None and form.is_folder:
+        raise UserError(f"The {format_name} format is a folder. Name it with -o FOLDER.")
+    if path is None and form.is_binary and sys.stdout.isatty():
+        raise UserError(f"The {format_name} format is not for a terminal. Name a file with -o FILE.")
+
+
+def _check_places(folder: Path, path: Path | None, manifest: Path | None) -> None:
+    from ontoforum.exports.pseudonyms import KEY_FILE
+    from ontoforum.store.database import FILE_NAME
+
+    own = {realpath(folder / FILE_NAME) + suffix for suffix in ("", "-wal", "-shm")} | {realpath(folder / KEY_FILE)}
+    for place in (path, manifest):
+        if place and realpath(place) in own:
+            raise UserError(f"{place} is part of the store itself. Name another file.")
+    if path and manifest and Path(realpath(manifest)).is_relative_to(realpath(path)):
+        raise UserError(f"The manifest {manifest} would be replaced with the export. Name a file outside {path}.")
+
+
+def _report(source: Source, unit: str, path: Path | None) -> None:
+    count = source.counts[f"{unit}s"]
+    if path:
+        click.echo(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {path}.", err=True)
+    elif not count:
+        click.echo(f"No {unit}s match.", err=True)
+    if cut := source.counts["cut_cells"]:
+        click.echo(f"Cells cut to the length that Excel allows: {cut:,}. jsonl and parquet hold them whole.", err=True)

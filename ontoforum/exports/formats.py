@@ -1,6 +1,31 @@
-"""The formats by name."""
+"""The formats by name. Their modules are imported only when used."""
 
-from ontoforum.exports import jsonl
-from ontoforum.store.post_records import FIELDS
+from __future__ import annotations
 
-WRITERS = {"jsonl": lambda records, output: len([output.write(line) for line in jsonl.lines(records, FIELDS)])}
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    module: str  # its `write` takes a Source, and a binary stream or, for a folder, a path
+    has_columns: bool = False
+    is_raw: bool = False  # it holds whole pages
+    is_binary: bool = False
+    is_folder: bool = False
+
+    def writer(self) -> Callable[..., None]:
+        write: Callable[..., None] = import_module(f"ontoforum.exports.{self.module}").write
+        return write
+
+
+FORMATS = {
+    "jsonl": Format("jsonl", has_columns=True),
+    "csv": Format("spreadsheet", has_columns=True),
+    "parquet": Format("parquet", has_columns=True, is_binary=True),
+    "warc": Format("warc", is_raw=True, is_binary=True),
+    "pages": Format("page_folder", is_raw=True, is_folder=True),
+    "sioc": Format("sioc"),
+    "convokit": Format("convokit", is_folder=True),
+}

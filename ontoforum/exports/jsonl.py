@@ -5,11 +5,18 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+if TYPE_CHECKING:
+    from ontoforum.exports.source import Source
 
 # JSON allows these as they are, but they would steer a terminal or make some readers see the end of a line.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def write(source: Source, output: BinaryIO) -> None:
+    output.writelines(lines(source.posts(), source.fields))
 
 
 def lines(records: Iterable[Mapping[str, Any]], fields: Sequence[str]) -> Iterator[bytes]:

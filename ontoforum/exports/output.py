@@ -1,23 +1,26 @@
-"""Where an export goes. A file is replaced only by a complete export."""
+"""Where an export goes. A file or folder is replaced only by a complete export."""
 
 from __future__ import annotations
 
+import json
 import os
 import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ontoforum.errors import UserError
 
+MANIFEST = "manifest.json"
+
 
 @contextmanager
 def opened(path: Path | None) -> Iterator[BinaryIO]:
     """The file at the path, or else standard output. BrokenPipeError means that the reader has had enough."""
-    try:
+    with _failure_explained(path):
         if path is None:
             yield from _standard_output()
         elif path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced
@@ -25,11 +28,54 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
                 yield stream
         else:
             yield from _replacement(Path(os.path.realpath(path)))  # a link goes on pointing at its file
+
+
+@contextmanager
+def opened_folder(path: Path) -> Iterator[Path]:
+    """An empty folder that takes the path's place when it is complete. Only an earlier export is ever replaced."""
+    with _failure_explained(path):
+        target = Path(os.path.realpath(path))
+        _check_replaceable(target)
+        draft, former = _draft_beside(target), _draft_beside(target)
+        draft.mkdir()
+        try:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            if target.exists():
+                _check_replaceable(target)
+                target.rename(former)
+            draft.rename(target)
+        finally:
+            if former.exists() and not target.exists():
+                former.rename(target)
+            for leftover in (draft, former):
+                shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _check_replaceable(folder: Path) -> None:
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["ontoforum"] and {it.name for it in folder.iterdir()} <= {MANIFEST, *manifest["files"]}:
+            return
+    raise UserError(f"{folder} holds something other than an earlier export. Name a new or empty folder.")
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.parent / f".ontoforum-{secrets.token_hex(4)}.part"
+
+
+@contextmanager
+def _failure_explained(path: Path | None) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
         raise UserError(
-            f"The export cannot be written to {path or 'standard output'}: {error.strerror}. "
+            f"The export cannot be written to {path or 'standard output'}: {error.strerror or error}. "
             "Name a file in an existing folder that you may write to, on a disk with free space."
         ) from error
 
@@ -45,7 +91,7 @@ def _standard_output() -> Iterator[BinaryIO]:
 
 
 def _replacement(path: Path) -> Iterator[BinaryIO]:
-    draft = path.with_name(f".ontoforum-{secrets.token_hex(4)}.part")
+    draft = _draft_beside(path)
     try:
         with draft.open("xb") as stream:
             if path.exists():

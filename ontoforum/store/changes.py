@@ -7,9 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from ontoforum.store import cache, forums, posts, urls
+from ontoforum.pages.urls import host_of
+from ontoforum.store import cache, forums, posts, screening, urls
 from ontoforum.store.cache import CacheEntry
 from ontoforum.store.posts import ThreadPage, Written
+from ontoforum.store.tombstones import Forgotten
 from ontoforum.store.urls import Target
 
 
@@ -29,11 +31,16 @@ class Changes:
 
     def write_page(self, connection: Connection) -> None:
         if self.page:
-            cache.save(connection, self.page, self.forum_id, self.run_id)
+            forgotten = Forgotten(connection, self.forum_id, host_of(self.page.download.url))
+            if not forgotten or screening.may_cache(forgotten, self.page, self.thread):
+                cache.save(connection, self.page, self.forum_id, self.run_id)
 
     def write_posts(self, connection: Connection) -> None:
         if self.thread:
-            posts.save_page(connection, self.thread, self.run_id, self.written)
+            if forgotten := Forgotten(connection, self.thread.thread["forum_id"]):
+                self._write_screened(forgotten, self.thread)
+            else:
+                posts.save_page(connection, self.thread, self.run_id, self.written)
         if self.vanished:
             posts.mark_deleted(connection, self.vanished, self.run_id, self.written)
 
@@ -49,3 +56,12 @@ class Changes:
     def write(self, connection: Connection) -> None:
         for step in (self.write_page, self.write_posts, self.write_index, self.write_progress):
             step(connection)
+
+    def _write_screened(self, forgotten: Forgotten, page: ThreadPage) -> None:
+        is_gone = screening.is_forgotten_thread(forgotten, page)
+        if is_gone or not screening.save_page(forgotten, page, self.run_id, self.written):
+            for target in self.targets:
+                if target.thread_id == page.thread["id"]:
+                    target.title = None
+                    if is_gone:
+                        target.state, target.reason = "skipped", "forgotten"

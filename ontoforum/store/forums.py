@@ -12,6 +12,7 @@ from ontoforum import __version__
 from ontoforum.store.cache import compress
 from ontoforum.store.schema import forums, runs, term_sets, urls
 from ontoforum.store.statements import batches, timestamp, upsert
+from ontoforum.store.tombstones import Forgotten, mark, refuse_forgotten
 
 
 def load(connection: Connection, forum_id: str) -> Row[Any] | None:
@@ -24,11 +25,16 @@ def on_host(connection: Connection, host: str) -> Sequence[Row[Any]]:
 
 
 def add(connection: Connection, forum_id: str, profile: Mapping[str, Any], is_site: bool = False) -> None:
+    refuse_forgotten(connection, forum_id, profile["entry"])
     row = {"id": forum_id, "options": {}, "is_site": is_site, **profile_columns(profile)}
     connection.execute(upsert(connection, forums, ("id",), ()), row)
 
 
 def change(connection: Connection, forum_id: str, values: Mapping[str, Any]) -> None:
+    if signatures := values.get("signatures"):
+        gone = Forgotten(connection, forum_id).among(mark("author", name) for name in signatures)
+        kept = {name: known for name, known in signatures.items() if mark("author", name) not in gone}
+        values = {**values, "signatures": kept}
     connection.execute(update(forums).where(forums.c.id == forum_id).values(dict(values)))
 
 

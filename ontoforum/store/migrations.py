@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select
 
 from ontoforum.errors import UserError
-from ontoforum.store import keyword_index
+from ontoforum.store import keyword_index, tombstones  # noqa: F401 - its tables join the metadata
 from ontoforum.store.schema import metadata
 
 if TYPE_CHECKING:

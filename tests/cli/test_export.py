@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import subprocess
@@ -9,7 +10,7 @@ from click.testing import CliRunner
 
 from ontoforum.cli.export import export
 from ontoforum.errors import UserError
-from ontoforum.exports.formats import WRITERS
+from ontoforum.exports import jsonl
 from ontoforum.store.database import FILE_NAME, Store
 from tests.store.searchable import fill
 
@@ -46,6 +47,7 @@ def records(text):
         (["--query", "fever"], ["p2", "p3"]),
         (["--query", "-fever"], ["p1"]),
         (["--forum", "cars"], []),
+        (["--include-deleted"], ["p2", "p4", "p3", "p1"]),
     ],
 )
 def test_live_posts_in_thread_order(run, options, ids):
@@ -74,11 +76,11 @@ def test_a_file_is_replaced_through_its_link_and_stays_private(run, tmp_path):
 
 
 def test_a_failed_export_leaves_the_old_file(run, tmp_path, monkeypatch):
-    def fill_the_disk(_records, output):
+    def fill_the_disk(_source, output):
         output.write(b"half")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setitem(WRITERS, "jsonl", fill_the_disk)
+    monkeypatch.setattr(jsonl, "write", fill_the_disk)
     (tmp_path / "posts.jsonl").write_text("old")
     with pytest.raises(UserError, match="No space left"):
         run("-o", "posts.jsonl")
@@ -102,3 +104,52 @@ def test_a_closed_pipe_ends_the_export_quietly(tmp_path):
         assert json.loads(process.stdout.readline())["id"] == "p1"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_fields_are_picked_in_the_order_given(run):
+    assert run("--fields", "author, id", "--author", "Ann").stdout == '{"author": "Ann", "id": "p2"}\n'
+
+
+def test_a_name_that_ends_in_gz_is_compressed(run, tmp_path):
+    run("-o", "posts.jsonl.gz")
+    assert gzip.decompress((tmp_path / "posts.jsonl.gz").read_bytes()) == run().stdout_bytes
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--fields", "id,autor"], "Did you mean 'author'"),
+        (["--fields", ","], "The fields are"),
+        (["--format", "sioc", "--fields", "id"], "no columns"),
+        (["--format", "warc", "--pseudonymize"], "raw pages"),
+        (["--format", "pages", "--pseudonymize", "-o", "out"], "raw pages"),
+        (["--format", "convokit"], "-o FOLDER"),
+        (["--format", "convokit", "-o", "data"], "new or empty folder"),
+        (["--format", "pages", "-o", "."], "new or empty folder"),
+        (["--changed-since", "3"], "No run"),
+        (["-o", "out", "--manifest", "out"], "would be replaced"),
+        (["-o", "out", "--manifest", "missing/manifest.json"], "existing folder"),
+        (["-o", "data/pseudonym.key"], "the store itself"),
+    ],
+)
+def test_bad_options_write_nothing(run, tmp_path, options, message):
+    with pytest.raises(UserError, match=message):
+        run(*options)
+    assert [path.name for path in tmp_path.iterdir()] == ["data"]
+
+
+def test_a_folder_replaces_an_earlier_export_but_never_other_files(run, tmp_path):
+    run("--format", "convokit", "-o", "corpus")
+    run("--format", "convokit", "-o", "corpus", "--author", "Ann")
+    assert len(records((tmp_path / "corpus" / "utterances.jsonl").read_text())) == 1
+    (tmp_path / "corpus" / "notes.txt").write_text("mine")
+    with pytest.raises(UserError, match="new or empty folder"):
+        run("--format", "convokit", "-o", "corpus")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["corpus", "data"]
+
+
+def test_parquet_says_what_to_install(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    monkeypatch.delitem(sys.modules, "ontoforum.exports.parquet", raising=False)
+    with pytest.raises(UserError, match=r"ontoforum\[parquet\]"):
+        run("--format", "parquet", "-o", "posts.parquet")

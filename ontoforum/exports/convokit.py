@@ -1,0 +1,105 @@
+"""A ConvoKit corpus folder. A thread is a conversation, named after its first exported post."""
+
+from __future__ import annotations
+
+import json
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ontoforum import __version__
+from ontoforum.exports.source import Source
+
+POSTS_SEARCHED_FOR_A_QUOTATION = 200
+_OF_A_POST = {
+    "position": int,
+    "url": str,
+    "date": str,
+    "status": str,
+    "revision": int,
+    "quotes": list,
+    "concepts": list,
+}
+_OF_A_THREAD = dict.fromkeys(("thread_id", "forum_id", "forum", "board", "title", "language"), str) | {"rank": float}
+_METADATA: dict[str, Mapping[str, type]] = {
+    "utterances": _OF_A_POST | {"reply_shown": bool},
+    "conversations": _OF_A_THREAD,
+    "speakers": {"name": str, "forum_id": str},
+    "overall": {"generator": str},
+}
+
+
+def write(source: Source, folder: Path) -> None:
+    with (folder / "utterances.jsonl").open("wb") as utterances:
+        _write_members(folder / "conversations.json", _conversations(source, utterances))
+    speakers = ((_speaker(*author), {"forum_id": author[0], "name": author[1]}) for author in source.authors())
+    _write_members(folder / "speakers.json", speakers)
+    (folder / "corpus.json").write_bytes(_ascii({"generator": f"ontoforum/{__version__}"}))
+    index = {f"{of}-index": {name: [str(kind)] for name, kind in kinds.items()} for of, kinds in _METADATA.items()}
+    (folder / "index.json").write_bytes(_ascii(index | {"version": 1, "vectors": []}))
+
+
+def _conversations(source: Source, utterances: BinaryIO) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Writes each thread's utterances on the way."""
+    for _, posts in groupby(source.posts(), itemgetter("thread_id")):
+        root = None
+        for post, answered in _with_replies(posts):
+            if root is None:
+                yield post["id"], {name: post[name] for name in _OF_A_THREAD}
+            utterance = {
+                "id": post["id"],
+                "conversation_id": root or post["id"],
+                "speaker": _speaker(post["forum_id"], post["author"]),
+                "reply-to": answered or root,  # ConvoKit can only walk a conversation that is one tree
+                "timestamp": _timestamp(post["date"]),
+                "text": post["text"],
+                "meta": {name: post[name] for name in _OF_A_POST} | {"reply_shown": answered is not None},
+                "vectors": [],
+            }
+            utterances.write(_ascii(utterance) + b"\n")
+            root = root or post["id"]
+
+
+def _with_replies(posts: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], str | None]]:
+    """Each post of a thread, with the earlier one that it is nested under or quotes."""
+    ids: set[str] = set()
+    recent: deque[tuple[str, str | None, str]] = deque(maxlen=POSTS_SEARCHED_FOR_A_QUOTATION)
+    for post in posts:
+        answered = post["reply_to"] if post["reply_to"] in ids else None
+        if post["reply_to"] is None and post["quotes"]:
+            author, words = post["quotes"][0]["author"], " ".join(post["quotes"][0]["text"].split())
+            quoted = [name for name, by, text in recent if words and words in text and author in (None, by)]
+            answered = quoted[0] if len(quoted) == 1 else None
+        yield post, answered
+        ids.add(post["id"])
+        recent.append((post["id"], post["author"], " ".join(post["text"].split())))
+
+
+def _speaker(forum_id: str, name: str | None) -> str:
+    return f"{name or '[unknown]'}@{forum_id}"
+
+
+def _timestamp(date: str | None) -> int | None:
+    """The start of the date's period, in UTC where the zone is not known."""
+    with suppress(ValueError):
+        moment = datetime.fromisoformat((date or "") + "0000-01-01"[len(date or "") :])
+        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    return None
+
+
+def _write_members(path: Path, members: Iterable[tuple[str, dict[str, Any]]]) -> None:
+    with path.open("wb") as output:
+        output.write(b"{")
+        for place, (name, meta) in enumerate(members):
+            output.write(b"%b\n%b: %b" % (b"," * bool(place), _ascii(name), _ascii({"meta": meta, "vectors": []})))
+        output.write(b"\n}\n")
+
+
+def _ascii(value: object) -> bytes:
+    """ConvoKit reads in the system's encoding, whatever that is."""
+    return json.dumps(value).encode()

@@ -1,0 +1,27 @@
+"""What an export holds and which runs it came from, so that a corpus can be cited and made again."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ontoforum import __version__
+from ontoforum.exports.source import Source
+from ontoforum.store.statements import timestamp
+
+
+def manifest_of(source: Source, options: Mapping[str, Any], files: Sequence[str]) -> bytes:
+    """To be called once the export is written."""
+    given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
+    if source.pseudonyms and "author" in given:
+        given["author"] = "[hidden]"
+    manifest = {
+        "ontoforum": __version__,
+        "exported_at": timestamp(),
+        "options": given,
+        "files": files,
+        "counts": source.counts,
+        "runs": list(source.selected.runs(source.forum_ids)),
+    }
+    return json.dumps(manifest, indent=2).encode() + b"\n"

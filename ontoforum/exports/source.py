@@ -1,0 +1,54 @@
+"""What a format is given to write, and the tally of what it took."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Row
+
+from ontoforum.errors import UserError
+from ontoforum.store.exporting import Selected
+from ontoforum.store.post_records import FIELDS
+
+if TYPE_CHECKING:
+    from ontoforum.exports.pseudonyms import Pseudonyms
+
+
+@dataclass
+class Source:
+    selected: Selected
+    fields: Sequence[str] = FIELDS
+    pseudonyms: Pseudonyms | None = None
+    is_gzipped: bool = False  # each format has its own way to be
+    counts: Counter[str] = field(default_factory=Counter)
+    forum_ids: set[str] = field(default_factory=set)
+
+    def posts(self) -> Iterator[dict[str, Any]]:
+        for post in self.selected.posts():
+            self.counts["posts"] += 1
+            self.forum_ids.add(post["forum_id"])
+            yield self.pseudonyms.applied_to(post, self.fields) if self.pseudonyms else post
+
+    def authors(self) -> Iterator[tuple[str, str | None]]:
+        for forum_id, name in self.selected.authors():
+            yield forum_id, self.pseudonyms.of(forum_id, name) if self.pseudonyms and name else name
+
+    def pages(self) -> Iterator[Row[Any]]:
+        for page in self.selected.pages():
+            self.counts["pages"] += 1
+            if page.forum_id:
+                self.forum_ids.add(page.forum_id)
+            yield page
+
+
+def fields_named(text: str) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(name.strip() for name in text.split(",") if name.strip()))
+    for name in names or ("",):
+        if name not in FIELDS:
+            similar = "".join(f" Did you mean '{other}'?" for other in get_close_matches(name, FIELDS, 1))
+            raise UserError(f"There is no field {name!r}.{similar} The fields are: {', '.join(FIELDS)}.")
+    return names

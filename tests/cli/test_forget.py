@@ -1,0 +1,194 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlalchemy import select, update
+
+from ontoforum.pages.unquoting import without_quotes
+from ontoforum.store.cache import decompress
+from ontoforum.store.database import Store
+from ontoforum.store.schema import pages, revisions
+from ontoforum.store.statements import timestamp
+from tests.exports.exporting import command
+from tests.offline import crawl, stored_posts
+from tests.synthetic import Quote, generate
+
+SECRET = "My neighbour Quillfeather keeps seventeen ferrets in the cellar."
+EARLIER = "Zanzibarish was the word that I should never have written here."
+
+
+def forget(folder, *options):
+    result = command("forget", folder, "--yes", "--json", *options)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def cached(folder):
+    with Store(folder) as store, store.reading() as connection:
+        return [decompress(body) for body in connection.scalars(select(pages.c.body))]
+
+
+def traces(folder, *words):
+    """The words that are anywhere in the folder's files or in the cached pages."""
+    data = b"".join([*cached(folder), *(path.read_bytes() for path in folder.rglob("*") if path.is_file())]).lower()
+    return [word for word in words if word.lower().encode() in data]
+
+
+def places(posts):
+    return [(post["id"], post["position"], post["status"], post["revision"], post["text"]) for post in posts]
+
+
+def assert_update_changes_nothing(forum, folder):
+    before = stored_posts(folder)
+    counts = crawl(forum, folder, refresh="all").report.counts
+    assert places(stored_posts(folder)) == places(before)
+    assert (counts["posts/new"], counts["posts/changed"], counts["posts/deleted"]) == (0, 0, 0)
+
+
+def longest_thread(forum):
+    return max(forum.threads, key=lambda thread: len(thread.posts))
+
+
+@pytest.fixture
+def forum():
+    return generate(1, quotes="cite", language="en")
+
+
+@pytest.mark.parametrize("position", [1, 6, 7], ids=["repeated-opening", "end-of-page", "start-of-page"])
+def test_a_post_goes_with_its_revisions_and_quotations_and_stays_away(forum, tmp_path, position):
+    thread = longest_thread(forum)
+    forum.edit_post(thread, position, EARLIER)
+    crawl(forum, tmp_path)
+    forum.edit_post(thread, position, SECRET)
+    forum.add_reply(thread, "That is a lot.").parts.insert(0, Quote(None, SECRET[3:50]))
+    crawl(forum, tmp_path, refresh="all")
+    before, pages_before = stored_posts(tmp_path), len(cached(tmp_path))
+    (post,) = (post for post in before if post["text"] == SECRET)
+    assert len(traces(tmp_path, "Quillfeather", "Zanzibarish")) == 2
+
+    with Store(tmp_path):  # while another program has it open, closing does not empty the log
+        removed = forget(tmp_path, "--post", post["url"])
+        assert traces(tmp_path, "Quillfeather", "Zanzibarish", "uillfeath") == []
+    assert removed["posts"] == 1
+    assert 0 < removed["pages"] < pages_before / 4
+    assert places(stored_posts(tmp_path)) == places([other for other in before if other is not post])
+
+    assert_update_changes_nothing(forum, tmp_path)
+    other = next(other for other in forum.threads if other is not thread)
+    forum.add_reply(other, "Did you see this?").parts.insert(0, Quote(None, SECRET))
+    forum.add_reply(thread, "The last word.")
+    fed = {post["text"]: post for post in crawl(forum, tmp_path).items}
+    assert fed["The last word."]["position"] == len(thread.posts)
+    assert (fed["Did you see this?"]["quotes"], fed["Did you see this?"]["html"].strip()) == ([], "Did you see this?")
+    assert traces(tmp_path, "Quillfeather") == []
+    assert "No posts match" in command("search", tmp_path, "ferrets").stderr
+
+
+@pytest.mark.parametrize(("seed", "quotes"), [(1, "cite"), (3, "header"), (5, "box"), (7, "aside")])
+def test_an_author_goes_with_name_and_words_and_later_posts(tmp_path, seed, quotes):
+    forum = generate(seed, quotes=quotes, language="en", signatures="unmarked")
+    crawl(forum, tmp_path)
+    before = stored_posts(tmp_path)
+    name = next(quote["author"] for post in before for quote in post["quotes"] if quote["author"])
+    own = [post for post in before if post["author"] == name]
+    words = [post["text"][:45] for post in own if len(post["text"].partition("\n")[0]) > 45]
+
+    assert forget(tmp_path, "--author", name)["posts"] == len(own)
+    assert traces(tmp_path, name, *words) == []
+    assert places(stored_posts(tmp_path)) == places([post for post in before if post not in own])
+    assert any(post["quotes"] for post in stored_posts(tmp_path))
+
+    forum.add_reply(longest_thread(forum), SECRET, name)
+    forum.add_thread(forum.boards[0], "Where the wombats sleep", text=SECRET, author=name)
+    assert_update_changes_nothing(forum, tmp_path)
+    assert traces(tmp_path, name, "Quillfeather", *words) == []
+    assert "wombats" not in command("export", tmp_path).stdout
+
+
+def test_a_thread_is_not_even_fetched_again(forum, tmp_path):
+    crawl(forum, tmp_path)
+    thread = longest_thread(forum)
+    own = [post for post in stored_posts(tmp_path) if post["title"] == thread.title]
+    removed = forget(tmp_path, "--thread", forum.page_url(thread, 2))
+    assert (removed["threads"], removed["posts"]) == (1, len(own))
+    assert traces(tmp_path, thread.title) == []
+    forum.add_reply(thread, SECRET)
+    assert thread.url not in crawl(forum, tmp_path, refresh="all").asked
+    crawl(forum, tmp_path, thread.url)
+    assert traces(tmp_path, thread.title, "Quillfeather", own[0]["text"][:40]) == []
+
+
+def test_a_forum_is_refused_until_it_is_allowed_again(forum, tmp_path):
+    other = generate(3, quotes="cite", language="en", origin="http://other.test")
+    crawl(other, tmp_path)
+    others, other_pages = stored_posts(tmp_path), cached(tmp_path)
+    first = crawl(forum, tmp_path).items
+    forget(tmp_path, "--author", first[0]["author"], "--forum", "forum.test")
+    forget(tmp_path, "--forum", "forum.test")
+    assert "forget --allow" in crawl(forum, tmp_path).report.problem
+    assert (stored_posts(tmp_path), cached(tmp_path)) == (others, other_pages)
+    assert traces(tmp_path, first[-1]["text"][:40], first[-1]["title"]) == []
+
+    assert command("forget", tmp_path, "--allow", forum.entry).exit_code == 0
+    again = crawl(forum, tmp_path).items
+    assert sorted(places(again)) == sorted(places(post for post in first if post["author"] != first[0]["author"]))
+
+
+def test_quotations_leave_earlier_revisions_too(forum, tmp_path):
+    thread = longest_thread(forum)
+    forum.edit_post(thread, 2, SECRET)
+    forum.add_reply(thread, "Really?").parts.insert(0, Quote(None, SECRET))
+    crawl(forum, tmp_path)
+    forum.edit_post(thread, len(thread.posts), "Never mind.").parts[:-1] = []
+    crawl(forum, tmp_path, refresh="all")
+    forget(tmp_path, "--post", next(post["id"] for post in stored_posts(tmp_path) if post["text"] == SECRET))
+    with Store(tmp_path) as store, store.reading() as connection:
+        assert connection.execute(select(revisions.c.text, revisions.c.quotes)).all() == [("Really?", [])]
+    assert traces(tmp_path, "Quillfeather") == []
+
+
+def test_old_pages_go_and_their_posts_stay(forum, tmp_path):
+    crawl(forum, tmp_path)
+    before, count = stored_posts(tmp_path), len(cached(tmp_path))
+    with Store(tmp_path) as store, store.writing() as connection:
+        long_ago = timestamp(datetime.now(UTC) - timedelta(days=31))
+        connection.execute(update(pages).where(pages.c.number <= 5).values(fetched_at=long_ago))
+    assert forget(tmp_path, "--pages-older-than", "30d")["pages"] == 5
+    assert (stored_posts(tmp_path), len(cached(tmp_path))) == (before, count - 5)
+
+
+def test_nothing_is_removed_by_accident(forum, tmp_path):
+    crawl(forum, tmp_path)
+    before = stored_posts(tmp_path)
+    for options, answer, message in [
+        ([], "y\n", "Name one thing"),
+        (["--forum", "forum.test", "--post", "x"], "y\n", "Name one thing"),
+        (["--forum", ""], "y\n", "is empty"),
+        (["--post", "x"], "y\n", "No stored post"),
+        (["--thread", forum.entry], "y\n", "No stored thread"),
+        (["--author", "nobody"], "y\n", "No author"),
+        (["--pages-older-than", "all"], "y\n", "not an age"),
+        (["--allow", "x"], "", "No forum has been forgotten"),
+        (["--forum", "forum.test"], "n\n", f"for good: {len(before)} posts"),
+        (["--forum", "forum.test"], "", "add --yes"),
+    ]:
+        result = command("forget", tmp_path, *options, input=answer)
+        assert (result.exit_code, message in result.stderr) == (1, True), options
+    with Store(tmp_path) as store:
+        let_go = store.claim(before[0]["forum_id"])
+        assert "is being crawled" in command("forget", tmp_path, "--post", before[0]["id"], "--yes").stderr
+        let_go()
+    assert stored_posts(tmp_path) == before
+    assert "Removed 1 post" in command("forget", tmp_path, "--post", before[0]["id"], input="y\n").stdout
+
+
+@pytest.mark.parametrize(
+    ("markup", "left"),
+    [
+        ("<div><b>Ann wrote:</b><blockquote>Gone words</blockquote></div><i>a &lt; b</i>", "<i>a &lt; b</i>"),
+        ("<p>Ann wrote:</p> <blockquote>Gone <b>words</b></blockquote><i>a &lt; b</i>", " <i>a &lt; b</i>"),
+        ("Ann wrote:<br>&gt; Gone words<br><i>a &lt; b</i>", "<p>a &lt; b</p>"),
+    ],
+)
+def test_a_quotation_is_cut_out_with_its_credit(markup, left):
+    assert without_quotes(markup, "a < b", [{"author": "Ann", "text": "Gone words"}], []) == left

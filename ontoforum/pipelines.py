@@ -1,4 +1,4 @@
-"""Item pipelines that store a page, and one for the feeds' pseudonyms. Other items pass through them untouched."""
+"""Item pipelines that store a page. Other items pass through them, posts with pseudonyms if that is asked for."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.exceptions import DropItem
 
 from ontoforum.errors import UserError
 from ontoforum.items import PageItem, PostItem
@@ -47,55 +47,29 @@ class KeywordIndexPipeline:
         return item
 
 
-class PseudonymPipeline:
-    """With ONTOFORUM_PSEUDONYMIZE, gives the feeds pseudonyms for authors. The store keeps the names."""
-
-    def __init__(self, key: str | None) -> None:
-        self._key = key
-        self._pseudonyms: Pseudonyms | None = None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        if not crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE"):
-            raise NotConfigured
-        return cls(crawler.settings["ONTOFORUM_PSEUDONYM_KEY"])
-
-    def process_item(self, item: Any) -> Any:
-        if isinstance(item, PageItem) and self._pseudonyms is None:  # a run stores something before its first post
-            self._pseudonyms = self._pseudonyms_for(item.store)
-        if not isinstance(item, PostItem):
-            return item
-        if self._pseudonyms is None:
-            raise StoreError("PseudonymPipeline must come before CommitPipeline in ITEM_PIPELINES. Put it back.")
-        return PostItem(self._pseudonyms.applied_to(item))
-
-    def _pseudonyms_for(self, store: Store) -> Pseudonyms:
-        from ontoforum.exports.pseudonyms import Pseudonyms, load_key
-        from ontoforum.store.exporting import known_authors
-
-        def authors_among(forum_id: str, names: Collection[str]) -> set[str]:
-            with store.reading() as connection:
-                return known_authors(connection, forum_id, names)
-
-        try:
-            return Pseudonyms(load_key(store.folder, self._key), authors_among)
-        except UserError as error:
-            raise StoreError(str(error)) from error  # which closes the spider
-
-
 class CommitPipeline:
-    """Commits the earlier pipelines' writes with the page's links, all or nothing."""
+    """Commits the earlier pipelines' writes with the page's links, all or nothing.
+
+    No crawl runs without this pipeline, so it also keeps the promise of ONTOFORUM_PSEUDONYMIZE.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
+        self._hides_names = crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE")
+        self._pseudonyms: Pseudonyms | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def process_item(self, item: Any) -> Any:
+        if self._hides_names and isinstance(item, PostItem):
+            assert self._pseudonyms is not None  # a run commits something before its first post
+            return PostItem(self._pseudonyms.applied_to(item))
         if not isinstance(item, PageItem):
             return item
+        if self._hides_names and self._pseudonyms is None:
+            self._pseudonyms = _pseudonyms_for(item.store, self.crawler.settings["ONTOFORUM_PSEUDONYM_KEY"])
         with item.store.writing() as connection:
             for write in (*item.writes, item.changes.write_progress):
                 write(connection)
@@ -105,3 +79,17 @@ class CommitPipeline:
         # The last moment at which items still reach the feeds, for a crawl that a limit or a signal has ended.
         if wind_up := getattr(self.crawler.spider, "wind_up", None):
             await wind_up()
+
+
+def _pseudonyms_for(store: Store, key: str | None) -> Pseudonyms:
+    from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+    from ontoforum.store.exporting import known_authors
+
+    def authors_among(forum_id: str, names: Collection[str]) -> set[str]:
+        with store.reading() as connection:
+            return known_authors(connection, forum_id, names)
+
+    try:
+        return Pseudonyms(load_key(store.folder, key), authors_among)
+    except UserError as error:
+        raise StoreError(str(error)) from error  # which closes the spider

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gzip
-import os
 import sys
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -74,8 +73,7 @@ def export(
         if fields is not None:
             source.fields = fields_named(fields)
         if pseudonymize:
-            key = load_key(store.folder, os.environ.get("ONTOFORUM_PSEUDONYM_KEY"))
-            source.pseudonyms = Pseudonyms(key, partial(known_authors, connection))
+            source.pseudonyms = Pseudonyms(load_key(store.folder), partial(known_authors, connection))
         options = {"format": format_name, "fields": fields, "query": query, **filters, "pseudonymize": pseudonymize}
         options |= {"changed_since": source.selected.first_run, "include_deleted": include_deleted}
         _write(source, options, path, manifest)

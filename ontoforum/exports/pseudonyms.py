@@ -17,6 +17,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from ontoforum.errors import UserError
 from ontoforum.pages.credits import LONGEST_NAME
 from ontoforum.pages.document import text_of
+from ontoforum.pages.unquoting import names_in
 from ontoforum.store.post_records import FIELDS
 
 KEY_FILE = "pseudonym.key"
@@ -44,8 +45,8 @@ Lookup = Callable[[str, Collection[str]], set[str]]  # which of the names are au
 
 
 def load_key(folder: Path, given: str | None = None) -> bytes:
-    """The key that is given, or else the data folder's own, which is made on first use."""
-    path = folder / KEY_FILE
+    """The key that is given or in the environment, or else the data folder's own, which is made on first use."""
+    path, given = folder / KEY_FILE, given or os.environ.get("ONTOFORUM_PSEUDONYM_KEY")
     try:
         if not given:
             with FileLock(folder / "locks" / "pseudonyms.lock"):
@@ -96,7 +97,7 @@ class _Names:
     def __init__(self, pseudonyms: Pseudonyms, post: Mapping[str, Any]) -> None:
         self._pseudonyms = pseudonyms
         self._forum_id: str = post["forum_id"]
-        self._names: set[str] = {quote["author"] for quote in post["quotes"] if quote["author"]}
+        self._names: set[str] = {name for quote in post["quotes"] for name in names_in(quote)}
         # A post that is signed by hand would give away every other post under its pseudonym.
         if (author := post["author"]) and (len(author) >= SHORTEST_BARE_NAME or not author.isascii()):
             self._names.add(author)

@@ -1,4 +1,4 @@
-"""Taking quotations out of a post's markup."""
+"""Whose a stored quotation is, and taking it out of a post's markup."""
 
 from __future__ import annotations
 
@@ -8,10 +8,17 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ontoforum.pages.credits import is_credit
+from ontoforum.pages.credits import credited_name, is_credit
 from ontoforum.pages.document import letters, text_of
 
 Quotes = Sequence[Mapping[str, Any]]
+
+
+def names_in(quote: Mapping[str, Any]) -> set[str]:
+    """Whom a quotation is credited to, also where the credit was taken for its first line."""
+    first_line = quote["text"].partition("\n")[0]
+    name = quote["author"] or (credited_name(first_line) if is_credit(first_line) else None)
+    return {name} if name else set()
 
 
 def without_quotes(markup: str, own_text: str, gone: Quotes, kept: Quotes) -> str:

@@ -11,6 +11,7 @@ from sqlalchemy import Column, Connection, Index, Integer, Table, Text, bindpara
 
 from ontoforum.errors import UserError
 from ontoforum.pages.document import letters
+from ontoforum.pages.unquoting import names_in
 from ontoforum.store.schema import metadata
 from ontoforum.store.statements import batches, upsert
 
@@ -99,9 +100,9 @@ class Forgotten:
 
     def is_quoted(self, quote: Mapping[str, Any], thread_id: str, reply_to: str | None) -> bool:
         """By its credit, by the post that it links to, or by at least half of its sentences."""
-        author, sentences = quote["author"], sentence_marks(quote["text"])
+        sentences = sentence_marks(quote["text"])
         telling = {passage_mark(thread_id, quote["text"])}
-        if author:
+        for author in names_in(quote):
             telling |= {mark("author", author), mark("credit", reply_to, author)}
         found = self.among(telling.union(*sentences))
         return bool(found & telling) or 2 * sum(bool(ends & found) for ends in sentences) >= max(len(sentences), 1)

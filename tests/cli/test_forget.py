@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select, update
 
-from ontoforum.pages.unquoting import without_quotes
+from ontoforum.pages.unquoting import names_in, without_quotes
 from ontoforum.store.cache import decompress
 from ontoforum.store.database import Store
 from ontoforum.store.schema import pages, revisions
@@ -79,7 +79,8 @@ def test_a_post_goes_with_its_revisions_and_quotations_and_stays_away(forum, tmp
     forum.add_reply(thread, "The last word.")
     fed = {post["text"]: post for post in crawl(forum, tmp_path).items}
     assert fed["The last word."]["position"] == len(thread.posts)
-    assert (fed["Did you see this?"]["quotes"], fed["Did you see this?"]["html"].strip()) == ([], "Did you see this?")
+    assert fed["Did you see this?"]["quotes"] == []
+    assert "Did you see this?" in fed["Did you see this?"]["html"]
     assert traces(tmp_path, "Quillfeather") == []
     assert "No posts match" in command("search", tmp_path, "ferrets").stderr
 
@@ -89,7 +90,8 @@ def test_an_author_goes_with_name_and_words_and_later_posts(tmp_path, seed, quot
     forum = generate(seed, quotes=quotes, language="en", signatures="unmarked")
     crawl(forum, tmp_path)
     before = stored_posts(tmp_path)
-    name = next(quote["author"] for post in before for quote in post["quotes"] if quote["author"])
+    credited = (name for post in before for quote in post["quotes"] for name in names_in(quote))
+    name = next(name for name in credited if not name.isalpha())  # a plain one is also a word of the prose
     own = [post for post in before if post["author"] == name]
     words = [post["text"][:45] for post in own if len(post["text"].partition("\n")[0]) > 45]
 

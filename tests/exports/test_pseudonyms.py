@@ -12,7 +12,6 @@ from tests.synthetic import generate, serve
 MEMBERS = {"Ann", "Ann Lee", "bob.k", "张三"}
 POST = {"forum_id": "f", "author": "Zed", "title": "", "date_text": None, "text": "", "html": "", "quotes": []}
 PSEUDONYMS = Pseudonyms(b"k" * 16, lambda _, names: MEMBERS.intersection(names))
-PIPELINE = 'ITEM_PIPELINES={"ontoforum.pipelines.PseudonymPipeline": 35}'
 
 
 def expected(pattern):
@@ -87,7 +86,7 @@ def test_no_format_has_a_name_left(tmp_path, quotes):
 def test_a_feed_has_the_pseudonyms_of_an_export(tmp_path):
     forum = generate(1, quotes="cite", language="en")
     with serve(forum):
-        done = scrapy_crawl("forum", tmp_path, "-s", "ONTOFORUM_PSEUDONYMIZE=1", "-s", PIPELINE, url=forum.entry)
+        done = scrapy_crawl("forum", tmp_path, "-s", "ONTOFORUM_PSEUDONYMIZE=1", url=forum.entry)
     exported = json_lines(export(tmp_path / "data", "jsonl", "--pseudonymize").stdout)
     fed, exported = (
         {it["id"]: (it["author"], it["html"], it["quotes"]) for it in its} for its in (done.items, exported)

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import asyncio
-import ipaddress
-import re
-import socket
-from typing import Self
+from typing import Any, Self
+from urllib.request import getproxies, proxy_bypass
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
+from ontoforum.access.addresses import is_private, resolve
 from ontoforum.crawling.fetching import same_site
-from ontoforum.pages.actions import is_action
+from ontoforum.pages.actions import is_action, is_sign_in
 from ontoforum.pages.urls import host_of
 
 ORIGIN = "ontoforum_origin"  # the URL that the crawl asked for
 IS_SEED = "ontoforum_seed"
 SIGNED_IN = "ontoforum_signed_in"
-LOGIN = re.compile(r"log.?[io]n|sign.?in|anmeld|connexion|auth", re.IGNORECASE)
+SIGNING_IN = "ontoforum_signing_in"  # the one action that the user has asked for
+ANY_SITE = "ontoforum_any_site"
+FROM_PUBLIC = "ontoforum_from_public"  # a public site has had a say in where this request goes
 
 
 class Refused(IgnoreRequest):
@@ -32,9 +34,21 @@ class Refused(IgnoreRequest):
 
 def describe(error: BaseException | None) -> str:
     text = " ".join(str(error).split())
-    if "certificate" in text.lower():
+    if "certificate" in text.lower() or "VerificationError" in text:
         return "its certificate is not valid"
     return text.strip(". ")[:160] if text and "Failure" not in text else type(error).__name__
+
+
+async def fetch_aside(crawler: Crawler, cause: Request, url: str, meta: dict[str, Any], **fields: Any) -> Response:
+    """Download what another request needs first, under the rules that hold for that one."""
+    # A proxy from the environment is chosen anew, along with its password.
+    shared = (ORIGIN, FROM_PUBLIC, *(() if "_scheme_proxy" in cause.meta else ("proxy",)))
+    meta = {key: cause.meta[key] for key in shared if key in cause.meta} | meta
+    return await crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta, **fields))
+
+
+def is_aside(request: Request) -> bool:
+    return request.callback is NO_CALLBACK
 
 
 class GuardMiddleware:
@@ -42,8 +56,8 @@ class GuardMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._own_slots = crawler.settings.getdict("DOWNLOAD_SLOTS")
-        self._private_seeds: set[str] = set()
-        self._is_private: dict[str, bool] = {}
+        self._private_sites: dict[str, str] = {}  # the hosts that the user has named, each with a URL
+        self._left_to_proxy: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -51,43 +65,42 @@ class GuardMiddleware:
 
     async def process_request(self, request: Request) -> None:
         meta, parts = request.meta, urlparse_cached(request)
-        origin = meta.get(ORIGIN)
-        if parts.scheme in ("http", "https") and parts.hostname not in self._own_slots and "splash" not in meta:
-            meta["download_slot"] = host_of(request.url)  # a host is a name and a port
-        if origin is None or meta.get("_splash_processed"):
+        if (origin := meta.get(ORIGIN)) is None:
             return
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise Refused("off_site")
-        is_redirect = "redirect_urls" in meta
-        if is_redirect and not meta[IS_SEED] and not same_site(request.url, origin):
-            raise Refused("login_wall" if LOGIN.search(request.url) else "off_site")
-        if is_action(request.url) and (is_redirect or not meta[IS_SEED]):
-            if not meta[IS_SEED]:
-                raise Refused("login_wall" if LOGIN.search(request.url) else "action")
-            meta["dont_merge_cookies"] = True
-            request.headers.pop("Cookie", None)
-        await self._check_address(parts.hostname, origin, is_given=meta[IS_SEED] and not is_redirect)
+        # A host is a name and a port, unless the user has settings for the bare name.
+        meta["download_slot"] = parts.hostname if parts.hostname in self._own_slots else host_of(request.url)
+        is_seed = meta.get(IS_SEED)
+        if not (is_seed or meta.get(ANY_SITE) or same_site(request.url, origin)):
+            raise Refused("login_wall" if is_sign_in(request.url) else "off_site")
+        if is_action(request.url) and not meta.get(SIGNING_IN):
+            if not is_seed:
+                raise Refused("login_wall" if is_sign_in(request.url) else "action")
+            meta["dont_merge_cookies"] = True  # with a member's cookies, it would act in their name
+        await self._check_address(request, parts.hostname, origin)
 
-    async def _check_address(self, name: str, origin: str, is_given: bool) -> None:
+    def process_response(self, request: Request, response: Response) -> Response:
+        if response.status == 407:
+            raise Refused("unreachable", "the proxy does not accept its name and password")
+        return response
+
+    async def _check_address(self, request: Request, name: str, origin: str) -> None:
         """The user may name a private address. A public site may not lead to one."""
-        if name not in self._is_private:
-            self._is_private[name] = await resolves_to_private(name)
-        if not self._is_private[name]:
-            return
-        origin_name = host_of(origin).rpartition(":")[0] if re.search(r":\d+$", host_of(origin)) else host_of(origin)
-        if is_given:
-            self._private_seeds.add(origin_name)
-        elif not any(same_site(f"http://{origin_name}/", f"http://{seed}/") for seed in self._private_seeds):
+        meta = request.meta
+        addresses = [] if name in self._left_to_proxy else await resolve(name)
+        if not addresses and name not in self._left_to_proxy:
+            has_proxy = meta.get("proxy") or (
+                urlparse_cached(request).scheme in getproxies() and not proxy_bypass(name)
+            )
+            if not has_proxy:
+                raise CannotResolveHostError(f"the name {name} is unknown")
+            self._left_to_proxy.add(name)
+        if not any(map(is_private, addresses)):
+            meta[FROM_PUBLIC] = True
+        elif meta.get(FROM_PUBLIC):
             raise Refused("private_address")
-
-
-async def resolves_to_private(name: str) -> bool:
-    try:
-        addresses = [ipaddress.ip_address(name)]
-    except ValueError:
-        try:
-            found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
-        except (OSError, UnicodeError):
-            return False  # the download will say so, unless a proxy knows the name
-        addresses = [ipaddress.ip_address(str(entry[4][0]).partition("%")[0]) for entry in found]
-    return any(not (getattr(address, "ipv4_mapped", None) or address).is_global for address in addresses)
+        elif meta.get(IS_SEED):
+            self._private_sites[host_of(request.url)] = request.url
+        elif not any(same_site(origin, named) for named in self._private_sites.values()):
+            raise Refused("private_address")

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import logging
+import re
 import time
+from collections import defaultdict
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
@@ -13,18 +17,26 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
-from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler
 
-from ontoforum.middlewares.guard import IS_SEED, ORIGIN, Refused, describe
-from ontoforum.pages.urls import host_of
+from ontoforum.middlewares.guard import ANY_SITE, Refused, describe, fetch_aside, is_aside
+from ontoforum.middlewares.reading import obstacle_in, page_of, trouble_of
+from ontoforum.pages.urls import host_of, origin_of
+
+logger = logging.getLogger(__name__)
 
 CRAWL_DELAY = "ontoforum_crawl_delay"
 FIRST_BACKOFF = 2.0  # seconds; it doubles with each refusal in a row
 LONGEST_BACKOFF = 120.0
+WORTH_TELLING = 10.0  # a wait this long would look like a hang
+RULES_FRESH_FOR = 24 * 3600
 FOLLOWED_REDIRECTS = 5
+META_REFRESH = re.compile(rb"""=["']?(?i:refresh)["'\s>]""")
+
+
+class Closing(IgnoreRequest):
+    """The crawl ends while a request waits."""
 
 
 class RobotsMiddleware(RobotsTxtMiddleware):
@@ -32,42 +44,32 @@ class RobotsMiddleware(RobotsTxtMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._rules: dict[str, asyncio.Task[RobotParser | None]] = {}
+        self._rules: dict[str, tuple[float, asyncio.Task[RobotParser | None]]] = {}
 
     async def robot_parser(self, request: Request) -> RobotParser | None:
-        parts = urlparse_cached(request)
-        origin = f"{parts.scheme}://{parts.netloc}"
-        if origin not in self._rules:
-            self._rules[origin] = asyncio.ensure_future(self._fetch_rules(origin, request))
-        rules = self._rules[origin]
-        try:
-            return rules.result() if rules.done() else await asyncio.shield(rules)
-        except Exception:
-            if self._rules.get(origin) is rules:
-                del self._rules[origin]
-            raise
+        origin, now = origin_of(request.url), time.monotonic()
+        expires, rules = self._rules.get(origin, (now, None))
+        if rules is None or now > expires or (rules.done() and rules.exception()):
+            rules = asyncio.ensure_future(self._fetch_rules(origin, request))
+            self._rules[origin] = now + RULES_FRESH_FOR, rules
+        return rules.result() if rules.done() else await asyncio.shield(rules)
 
     async def _fetch_rules(self, origin: str, cause: Request) -> RobotParser | None:
         """As RFC 9309 says: without a robots.txt all is allowed, and while it cannot be read, nothing is."""
-        assert self.crawler.engine is not None and self.crawler.stats is not None
-        url = f"{origin}/robots.txt"
         meta = {"dont_obey_robotstxt": True, "dont_merge_cookies": True, "redirect_ttl": FOLLOWED_REDIRECTS}
-        meta |= {key: cause.meta[key] for key in ("proxy",) if key in cause.meta}
-        if ORIGIN in cause.meta:
-            meta |= {ORIGIN: cause.meta[ORIGIN], IS_SEED: True, "redirect_urls": []}
-        self.crawler.stats.inc_value("robotstxt/request_count")
+        self._stats.inc_value("robotstxt/request_count")
         try:
-            response = await self.crawler.engine.download_async(
-                Request(url, NO_CALLBACK, priority=self.DOWNLOAD_PRIORITY, meta=meta)
-            )
-        except IgnoreRequest:
-            return None
+            response = await fetch_aside(self.crawler, cause, f"{origin}/robots.txt", meta | {ANY_SITE: True})
+        except Closing:
+            raise
+        except IgnoreRequest as error:
+            if isinstance(error, Refused) and error.reason in ("rate_limited", "unreachable"):
+                raise
+            return None  # it redirects to where the crawler does not go
         except Exception as error:
             raise Refused("unreachable", describe(error)) from error
-        if response.status >= 500 or response.status == 429:
-            raise Refused(
-                "rate_limited" if response.status == 429 else "http_503", f"robots.txt answers {response.status}"
-            )
+        if trouble := trouble_of(response):
+            raise Refused(trouble, f"robots.txt answers {response.status}")
         if response.status != 200:
             return None
         parser: RobotParser = build_from_crawler(self._parserimpl, self.crawler, response.body)
@@ -75,15 +77,35 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         return parser
 
 
+class ChallengeMiddleware:
+    """A challenge is not retried, and its meta refresh, which is how some are passed, is not followed."""
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        would_go_on = response.status in (429, 503) or META_REFRESH.search(response.body)
+        if would_go_on and obstacle_in(page_of(response)) == "challenge":
+            request.meta.update(dont_retry=True, dont_redirect=True)
+        return response
+
+
+@dataclass(slots=True)
+class _Pace:
+    crawl_delay: float = 0.0
+    last_contact: float = 0.0
+    paused_until: float = 0.0
+    refusals: int = 0
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
 class PaceMiddleware:
-    """Holds back all of a host's requests for its Crawl-delay, its Retry-After, or a backoff after 429 and 503."""
+    """Holds back all of a host's requests for its Crawl-delay, its Retry-After, or a backoff after 429 and 503.
+
+    They wait for Scrapy's own delay here too: once in the downloader's queue, nothing could hold or stop them.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self._longest_wait = crawler.settings.getfloat("ONTOFORUM_LONGEST_WAIT")
-        self._delays: dict[str, float] = {}
-        self._not_before: dict[str, float] = {}
-        self._refusals: dict[str, int] = {}
+        self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
         crawler.signals.connect(self._note_crawl_delay, signals.robots_parsed)
 
     @classmethod
@@ -91,63 +113,86 @@ class PaceMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        host = _host_of(request)
-        while (wait := self._not_before.get(host, 0) - time.monotonic()) > 0:
-            if wait > max(self._longest_wait, self._delays.get(host, 0)):
-                raise Refused("rate_limited", f"it asks for a pause of {wait:,.0f} seconds")
-            if _is_closing(self.crawler):
-                raise Refused("closed")
-            await asyncio.sleep(min(wait, 0.25))
-        if delay := self._delays.get(host):
-            request.meta[CRAWL_DELAY] = delay
-            self._not_before[host] = time.monotonic() + delay
+        pace = self._paces[host_of(request.url)]
+        async with pace.turn:
+            while (wait := self._wait(request, pace)) > 0:
+                if is_closing(self.crawler):
+                    raise Closing
+                await asyncio.sleep(min(wait, 0.25))
+            pace.last_contact = time.monotonic()
+        request.meta[CRAWL_DELAY] = pace.crawl_delay
 
     def process_response(self, request: Request, response: Response) -> Response:
-        host = _host_of(request)
+        pace = self._note_contact(request)
+        now = pace.last_contact
+        # Requests that were under way together are one refusal, or one success.
+        is_news = now >= pace.paused_until
         if response.status not in (429, 503):
-            self._refusals.pop(host, None)
+            pace.refusals = 0 if is_news else pace.refusals
             return response
-        self._refusals[host] = times = self._refusals.get(host, 0) + 1
-        pause = retry_after(response.headers.get("Retry-After"))
+        pace.refusals += is_news
+        pause = retry_after(response.headers.get("Retry-After"), response.headers.get("Date"))
         if pause is None:
-            pause = min(FIRST_BACKOFF * 2 ** min(times - 1, 10), LONGEST_BACKOFF, self._longest_wait)
-        self._not_before[host] = max(self._not_before.get(host, 0), time.monotonic() + pause)
-        assert self.crawler.stats is not None and self.crawler.engine is not None
+            pause = min(FIRST_BACKOFF * 2 ** min(pace.refusals - 1, 10), LONGEST_BACKOFF, self._longest_wait)
+        pace.paused_until = max(pace.paused_until, now + pause)
         self.crawler.stats.inc_value("ontoforum/pauses")
-        # Requests that are already in the downloader's queue have to wait as well.
-        slot = self.crawler.engine.downloader.slots.get(request.meta.get("download_slot", ""))
-        if slot and slot.delay and pause <= self._longest_wait:
-            slot.lastseen = max(slot.lastseen, time.monotonic() + pause - slot.delay) if slot.queue else slot.lastseen
+        if is_news and pause >= WORTH_TELLING:
+            logger.warning(
+                "%s answers %d: a pause of %.0f seconds is due.", host_of(request.url), response.status, pause
+            )
         return response
 
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if not isinstance(exception, IgnoreRequest):
+            self._note_contact(request)
+        # Back in the scheduler, it has not failed, and the next run takes it up.
+        return request if isinstance(exception, Closing) and not is_aside(request) else None
+
+    def _wait(self, request: Request, pace: _Pace) -> float:
+        now = time.monotonic()
+        if (pause := pace.paused_until - now) > self._longest_wait:
+            raise Refused("rate_limited", f"it asks for a pause of {pause:,.0f} seconds")
+        waits = [pause, pace.last_contact + pace.crawl_delay - now]
+        if slot := self.crawler.engine.downloader.slots.get(request.meta.get("download_slot", "")):
+            is_busy = bool(slot.queue) or slot.free_transfer_slots() <= 0
+            waits += [slot.lastseen + slot.delay * (1 - slot.jitter) - now, 0.005 * is_busy]
+        return max(waits)
+
+    def _note_contact(self, request: Request) -> _Pace:
+        """Delays count from the answer: a slow connection could otherwise bring two requests close together."""
+        pace = self._paces[host_of(request.url)]
+        pace.last_contact = time.monotonic()
+        slot = self.crawler.engine.downloader.slots.get(request.meta.get("download_slot", ""))
+        if slot and slot.concurrency == 1:
+            slot.lastseen = pace.last_contact
+        return pace
+
     def _note_crawl_delay(self, robotparser: Any, request: Request) -> None:
-        settings = self.crawler.settings
-        if delay := robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]):
-            host = _host_of(request)
-            self._delays[host] = delay
-            self._not_before[host] = max(self._not_before.get(host, 0), time.monotonic() + delay)
+        settings, host = self.crawler.settings, host_of(request.url)
+        delay = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]) or 0.0
+        self._paces[host].crawl_delay = max(self._paces[host].crawl_delay, delay)
+        if delay >= WORTH_TELLING:
+            logger.warning("The robots.txt of %s asks for %.0f seconds between requests.", host, delay)
 
 
-def retry_after(value: bytes | None) -> float | None:
-    """The header's seconds, or the time until its date."""
-    text = (value or b"").decode("latin-1").strip()
-    if text.isdecimal():
-        return float(text[:12])
+def retry_after(value: bytes | None, server_date: bytes | None = None) -> float | None:
+    """The header's seconds, or the time until its date by the server's own clock."""
+    if value and value.strip().isdigit():
+        return float(value.strip()[:12])
+    if moment := _moment(value):
+        return max((moment - (_moment(server_date) or datetime.now(UTC))).total_seconds(), 0.0)
+    return None
+
+
+def _moment(header: bytes | None) -> datetime | None:
     try:
-        moment = parsedate_to_datetime(text)
+        moment = parsedate_to_datetime((header or b"").decode("latin-1"))
     except (TypeError, ValueError, OverflowError):
         return None
-    return max((moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0.0)
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
-def _host_of(request: Request) -> str:
-    """A request to a rendering service counts against the host that it renders."""
-    rendered = request.meta.get("splash", {}).get("args", {}).get("url")
-    return host_of(rendered or request.url)
-
-
-def _is_closing(crawler: Crawler) -> bool:
+def is_closing(crawler: Crawler) -> bool:
     """Scrapy waits for requests in flight before it says that it closes, so there is no signal to listen for."""
-    engine = crawler.engine
-    slot = getattr(engine, "_slot", None)
-    return engine is None or not engine.running or slot is None or slot.closing is not None
+    slot = crawler.engine._slot
+    return not crawler.engine.running or slot is None or slot.closing is not None

@@ -6,6 +6,7 @@ import re
 from typing import Literal
 
 from ontoforum.pages.document import Document
+from ontoforum.pages.stamps import find_stamps
 
 Obstacle = Literal["login_wall", "challenge", "not_found", "needs_script"]
 
@@ -16,46 +17,70 @@ CHALLENGE = re.compile(
     re.IGNORECASE,
 )
 NOT_FOUND = re.compile(
-    r"\b404\b|not (?:be )?found|(?:does not|doesn.t|no longer) exists?|(?:been|was) (?:deleted|removed)|no such (?:thread|topic)|"
+    r"\b404\b|not (?:be )?found|(?:does not|doesn.t|no longer) exists?|(?:been|was) (?:deleted|removed)|"
+    r"no such (?:thread|topic)|"
     r"(?:invalid|no) (?:thread|topic|forum) specified|(?:either )?missing or|no longer available|incorrect or outdated|"
-    r"nicht gefunden|existiert nicht|introuvable|n.existe (?:pas|plus)|no existe|no (?:se ha )?encontrad|não (?:existe|encontrad)|"
-    r"non (?:esiste|trovat)|niet gevonden|bestaat niet|nie istnieje|не найден|не существует|不存在|见つかりません|見つかりません|"
+    r"nicht gefunden|existiert nicht|introuvable|n.existe (?:pas|plus)|"
+    r"no existe|no (?:se ha )?encontrad|não (?:existe|encontrad)|"
+    r"non (?:esiste|trovat)|niet gevonden|bestaat niet|nie istnieje|"
+    r"не найден|не существует|不存在|找不到|見つかりません|"
     r"存在しません|không (?:tồn tại|tìm thấy)",
     re.IGNORECASE,
 )
 MUST_SIGN_IN = re.compile(
-    r"(?:must|need to|have to|requires? you to|please) (?:be )?(?:\w+ (?:and|or) )?(?:log|sign)(?:ged|ed)?.?in|members only|"
-    r"(?:not have|no) permission|not (?:authori[sz]ed|allowed) to|login required|anmeld|angemeldet|connect|inicia|войти|登录|ログイン",
+    r"(?:must|need to|have to|requires? you to|please) (?:be )?(?:\w+ (?:and|or) )?(?:log|sign)(?:ged|ed)?.?in|"
+    r"members only|"
+    r"(?:not have|no) permission|not (?:authori[sz]ed|allowed) to|login required|anmeld|angemeldet|"
+    r"(?:vous|être) connect|connectez|inici\w+ sesión|войти|войдите|登录|ログイン|đăng nhập",
     re.IGNORECASE,
 )
 NOT_TO_READ = re.compile(r"\W*(?:in order )?to (?:post|reply|comment|create|vote)", re.IGNORECASE)
 SHORT_PAGE = 1500  # characters; a challenge or an error says little
+TERSE_PAGE = 500
 EMPTY_PAGE = 200
+FEW_DATES = 2  # an error page may show the time, and a member's last visit
+POST_MARKUP = '[itemtype$="/Comment"], [itemtype$="/DiscussionForumPosting"], [itemtype$="/Question"]'
 
 
 def find_obstacle(document: Document) -> Obstacle | None:
     """Ask this only of a page that shows no posts and no list: a post may well be about any of these."""
     text = _main_text(document)
+    obstacle = _claimed_obstacle(document, text)
+    return None if obstacle is None or _has_content(document, text) else obstacle
+
+
+def _claimed_obstacle(document: Document, text: str) -> Obstacle | None:
     headline = f"{document.window_title} {document.heading}"
     links = len(document.tree.css("a[href]"))
-    if CHALLENGE.search(headline) or (len(text) < SHORT_PAGE and links < 10 and CHALLENGE.search(text)):
+    is_short = len(text) < SHORT_PAGE
+    if CHALLENGE.search(headline) or (is_short and links < 10 and CHALLENGE.search(text)):
         return "challenge"
-    if NOT_FOUND.search(headline) or (len(text) < SHORT_PAGE and NOT_FOUND.search(text)):
+    if NOT_FOUND.search(headline) or (is_short and NOT_FOUND.search(text)):
         return "not_found"
-    asks = any(not NOT_TO_READ.match(text, found.end()) for found in MUST_SIGN_IN.finditer(text))
-    outline = document.outline
-    fields = [element for element in outline.elements if element.tag == "input" and element.get("type") == "password"]
-    # Many themes have a small login form in the header of every page.
-    own_form = any(
-        not outline.in_margin(field) and not any(it.tag == "header" for it in field.lineage()) for field in fields
-    )
-    if len(text) < 2 * SHORT_PAGE and (
-        (own_form and (asks or len(text) < SHORT_PAGE // 3)) or (asks and len(text) < SHORT_PAGE // 3)
-    ):
+    if len(text) < 2 * SHORT_PAGE and _is_wall(document, text):
         return "login_wall"
     if document.has_scripts and len(document.visible_text) < EMPTY_PAGE and links < 3:
         return "needs_script"
     return None
+
+
+def _is_wall(document: Document, text: str) -> bool:
+    demands = [not NOT_TO_READ.match(text, found.end()) for found in MUST_SIGN_IN.finditer(text)]
+    outline = document.outline
+    fields = [element for element in outline.elements if element.tag == "input" and element.get("type") == "password"]
+    # Many themes have a small login form in the header of every page.
+    has_form = any(
+        not outline.in_margin(field) and not any(it.tag == "header" for it in field.lineage()) for field in fields
+    )
+    is_terse = len(text) < TERSE_PAGE
+    return (has_form or is_terse) and any(demands) if demands else has_form and is_terse
+
+
+def _has_content(document: Document, text: str) -> bool:
+    """Posts and listings are dated, whatever their words say. So is a sidebar, but that has little text."""
+    outline = document.outline
+    dates = sum(not outline.in_margin(stamp.element) for stamp in find_stamps(outline))
+    return (dates > FEW_DATES and len(text) > TERSE_PAGE) or document.tree.css_first(POST_MARKUP) is not None
 
 
 def _main_text(document: Document) -> str:

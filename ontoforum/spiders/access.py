@@ -2,13 +2,102 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import Any
 
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 
+from ontoforum.access.membership import MEMBERSHIP, read_membership
 from ontoforum.crawling.options import Options
+from ontoforum.errors import UserError
+from ontoforum.pages.urls import host_of
 from ontoforum.seeds import Seed
+
+DEFAULTS = {
+    "ONTOFORUM_COOKIES": None,
+    "ONTOFORUM_LOGIN_URL": None,
+    "ONTOFORUM_CREDENTIALS": None,
+    "ONTOFORUM_SIGNED_IN_TEXT": None,
+    "ONTOFORUM_CHROMIUM": None,
+    "ONTOFORUM_RENDER_WAIT": 0.5,
+    "SPLASH_URL": "http://127.0.0.1:8050",
+}
+ALWAYS = {
+    "ontoforum.middlewares.politeness.ChallengeMiddleware": 585,  # after decompression, before refreshes and retries
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "ontoforum.middlewares.cookies.CookiesMiddleware": 700,
+}
+# Both come to a response after retries, redirects and decompression, and the login is judged on the rendered page.
+SIGN_IN = {"ontoforum.middlewares.signin.SignInMiddleware": 110}
+RENDERING = {"ontoforum.middlewares.rendering.RenderMiddleware": 540}
+RENDERERS = {
+    "splash": ("scrapy_splash", "ontoforum.rendering.splash.SplashRenderer"),
+    "browser": ("scrapy_playwright", "ontoforum.rendering.browser.BrowserRenderer"),
+}
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+NO_NETWORK = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
 
 
 def configure(crawler: Crawler, options: Options, seeds: Sequence[Seed]) -> None:
     """Called while the crawler's settings can still be changed. Bad input raises UserError."""
+    settings = crawler.settings
+    settings.setdict({name: os.environ.get(name) or value for name, value in DEFAULTS.items()}, "addon")
+    _check_seconds(settings, "ONTOFORUM_LONGEST_WAIT")
+    membership = read_membership(settings, [seed.url for seed in seeds])
+    if (membership.sites or membership.http_auth) and not settings.getbool("COOKIES_ENABLED"):
+        raise UserError("Signing in needs cookies. Leave COOKIES_ENABLED on.")
+    settings.set(MEMBERSHIP, membership, "addon")
+    middlewares: dict[str, int | None] = {**ALWAYS, **(SIGN_IN if membership.sites else {})}
+    if options.render != "off":
+        _configure_rendering(settings, options.render)
+        middlewares |= RENDERING
+    _set_defaults(settings, "DOWNLOADER_MIDDLEWARES", middlewares)
+
+
+def _configure_rendering(settings: BaseSettings, name: str) -> None:
+    package, renderer = RENDERERS[name]
+    if find_spec(package) is None:
+        raise UserError(f"render={name} needs an extra package. Install it with: pip install 'ontoforum[{name}]'")
+    _check_seconds(settings, "ONTOFORUM_RENDER_WAIT")
+    settings.setdict({"ONTOFORUM_RENDERS": True, "ONTOFORUM_RENDERER": renderer}, "addon")
+    if name == "splash":
+        if not host_of(settings["SPLASH_URL"]):
+            raise UserError(f"SPLASH_URL is no web address. Write it like {DEFAULTS['SPLASH_URL']}")
+        _set_defaults(settings, "DOWNLOAD_SLOTS", {"splash": {"delay": 0, "concurrency": 4}})
+    else:
+        _set_defaults(settings, "PLAYWRIGHT_LAUNCH_OPTIONS", _launch_options(settings))
+        options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
+        _replace(settings, "PLAYWRIGHT_LAUNCH_OPTIONS", options | {"args": [*options.get("args", ()), *NO_NETWORK]})
+
+
+def _launch_options(settings: BaseSettings) -> dict[str, Any]:
+    named = settings["ONTOFORUM_CHROMIUM"] or settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS").get("executable_path")
+    program = next(filter(None, map(shutil.which, [named] if named else CHROMIUM_NAMES)), None)
+    if program is None:
+        raise UserError(
+            f"render=browser needs Chromium, and {named or 'none'} {'is no program' if named else 'was found'}. "
+            "Install it, or name its program in ONTOFORUM_CHROMIUM."
+        )
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
+    return {"executable_path": program, "chromium_sandbox": not is_root, "handle_sigint": False}
+
+
+def _check_seconds(settings: BaseSettings, name: str) -> None:
+    if not str(settings[name]).replace(".", "", 1).isdecimal():
+        raise UserError(f"{name} is {settings[name]!r}. Set it to a number of seconds.")
+
+
+def _set_defaults(settings: BaseSettings, name: str, defaults: dict[str, Any]) -> None:
+    _replace(settings, name, defaults | settings.getdict(name))
+
+
+def _replace(settings: BaseSettings, name: str, value: dict[str, Any]) -> None:
+    settings.set(name, value, settings.getpriority(name) or "addon")

@@ -14,7 +14,6 @@ from twisted.python.failure import Failure
 
 from ontoforum.crawling.fetching import Fetch, Result
 from ontoforum.middlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, Refused, describe
-from ontoforum.pages.actions import is_action
 from ontoforum.store.cache import Download
 
 TICKET = "ontoforum_ticket"
@@ -25,8 +24,6 @@ STATUSES = [status for status in range(200, 600) if status not in REDIRECTS]
 
 def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
     meta = {TICKET: ticket, ORIGIN: fetch.url, IS_SEED: fetch.is_seed, "handle_httpstatus_list": STATUSES}
-    if fetch.is_seed and is_action(fetch.url):
-        meta["dont_merge_cookies"] = True  # with a member's cookies, it would act in their name
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(
@@ -50,7 +47,11 @@ def result_of_failure(failure: Failure) -> Result:
     if isinstance(error, Refused):
         return Result(problem=error.reason, detail=error.detail)
     if isinstance(error, HttpError):
-        return Result(problem=f"http_{error.response.status}")
+        # Scrapy follows every redirect but those to another scheme.
+        status = error.response.status
+        return Result(problem="off_site" if "Location" in error.response.headers else f"http_{status}")
+    if isinstance(error, ValueError):
+        return Result(problem="bad_address")
     text = str(error)
     if isinstance(error, IgnoreRequest):
         known = {"robots.txt": "robots_txt", "redirections": "redirect_loop", "DOWNLOAD_MAXSIZE": "too_large"}

@@ -1,0 +1,112 @@
+"""The user's means of signing in, read from settings, files and the environment, and checked before the crawl."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from http.cookiejar import Cookie
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from ontoforum.access.cookies import parse_cookies
+from ontoforum.crawling.fetching import same_site
+from ontoforum.errors import UserError
+from ontoforum.pages.urls import host_of, origin_of
+from ontoforum.seeds import clean_url
+from ontoforum.textfiles import read_text
+
+MEMBERSHIP = "ONTOFORUM_MEMBERSHIP"  # the setting in which the middlewares find it
+SECRETS = ("ONTOFORUM_USERNAME", "ONTOFORUM_PASSWORD", "ONTOFORUM_HTTP_AUTH")
+
+
+@dataclass(repr=False)
+class Membership:
+    sites: list[str] = field(default_factory=list)  # where the user is a member
+    cookies: list[Cookie] = field(default_factory=list)
+    login_url: str | None = None
+    username: str = ""
+    password: str = ""
+    http_auth: dict[str, str] = field(default_factory=dict)  # "name:password" by origin
+
+    def site_of(self, url: str) -> str | None:
+        return next((site for site in self.sites if same_site(url, site)), None)
+
+    def can_sign_in(self, url: str) -> bool:
+        return self.login_url is not None and same_site(url, self.login_url)
+
+
+def read_membership(settings: Mapping[str, Any], seeds: Sequence[str]) -> Membership:
+    for name in SECRETS:
+        if settings.get(name):
+            raise UserError(
+                f"{name} is given as a setting, where others may see it. Set it in the environment instead."
+            )
+    for url in seeds:
+        _refuse_password_in(url)
+    origins = list(dict.fromkeys(map(origin_of, seeds)))
+    membership = Membership()
+    if path := settings.get("ONTOFORUM_COOKIES"):
+        _add_cookies(membership, str(path), origins, are_needed=not settings.get("ONTOFORUM_LOGIN_URL"))
+    if login_url := settings.get("ONTOFORUM_LOGIN_URL"):
+        _add_login(membership, clean_url(login_url), settings.get("ONTOFORUM_CREDENTIALS"), origins)
+    elif settings.get("ONTOFORUM_CREDENTIALS"):
+        raise UserError("ONTOFORUM_CREDENTIALS is of no use alone. Set ONTOFORUM_LOGIN_URL to the forum's login page.")
+    if http_auth := os.environ.get("ONTOFORUM_HTTP_AUTH"):
+        if ":" not in http_auth or len(origins) > 1:
+            raise UserError("ONTOFORUM_HTTP_AUTH is for the seeds of a single host. Set it to NAME:PASSWORD.")
+        membership.http_auth = dict.fromkeys(origins, http_auth)
+    return membership
+
+
+def _refuse_password_in(url: str) -> None:
+    if "@" in urlsplit(url).netloc:
+        raise UserError(
+            f"The URL for {host_of(url)} holds a name or password, which would be logged and stored. "
+            "Take it out, and set ONTOFORUM_HTTP_AUTH=NAME:PASSWORD in the environment."
+        )
+
+
+def _add_cookies(membership: Membership, path: str, origins: Sequence[str], are_needed: bool) -> None:
+    """Only the seeds' sites get any, so that no redirect can make use of the rest of a browser's cookies."""
+    if "=" in path and not os.path.exists(Path(path).expanduser()):  # noqa: PTH110 (Path raises on a long name)
+        raise UserError("ONTOFORUM_COOKIES names a file, not the cookies themselves. Export them from your browser.")
+    cookies = parse_cookies(read_text(path, "cookie file"), path)
+    has_expired = False
+    for origin in origins:
+        name = urlsplit(origin).hostname or ""
+        domain = f"http://{name if '.' in name else name + '.local'}"
+        own = [cookie for cookie in cookies if same_site(f"http://{cookie.domain.removeprefix('.')}", domain)]
+        has_expired |= bool(own)
+        if fresh := [cookie for cookie in own if not cookie.is_expired()]:
+            membership.sites.append(origin)
+            membership.cookies += fresh
+    if are_needed and not membership.cookies:
+        raise UserError(
+            f"The cookie file {path} has {'only expired' if has_expired else 'no'} cookies for {host_of(origins[0])}. "
+            "Sign in there with your browser, and export them again."
+        )
+
+
+def _add_login(membership: Membership, url: str, path: str | None, origins: Sequence[str]) -> None:
+    _refuse_password_in(url)
+    sites = [origin for origin in origins if same_site(origin, url)]
+    if not sites:
+        raise UserError(
+            f"The login page is on {host_of(url)}, which is not the forum's site. "
+            "Sign in with your browser, and name its exported cookies in ONTOFORUM_COOKIES."
+        )
+    if path:
+        lines = read_text(path, "credentials file").strip("\n").split("\n")
+        if len(lines) != 2:
+            raise UserError(f"The credentials file {path} must have two lines: the user name, then the password.")
+    else:
+        lines = [os.environ.get(name, "") for name in ("ONTOFORUM_USERNAME", "ONTOFORUM_PASSWORD")]
+    if not all(lines):
+        raise UserError(
+            "ONTOFORUM_LOGIN_URL needs a user name and a password. Set ONTOFORUM_USERNAME and ONTOFORUM_PASSWORD "
+            "in the environment, or name a file with these two lines in ONTOFORUM_CREDENTIALS."
+        )
+    membership.sites += sites
+    membership.login_url, membership.username, membership.password = url, lines[0].strip(), lines[1]

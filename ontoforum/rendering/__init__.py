@@ -1,0 +1,1 @@
+"""Renderers for forums that scripts build: Splash and Chromium."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
 from ontoforum.pages.urls import address
 from ontoforum.store.post_records import record_of, select_posts
@@ -86,6 +86,12 @@ def listed_urls(
     columns = (urls.c.url, urls.c.kind, urls.c.page, urls.c.rank, urls.c.state, urls.c.reason, urls.c.title)
     in_order = (urls.c.rank.desc(), urls.c.kind, urls.c.key, urls.c.page)
     return connection.execute(select(*columns).where(*chosen).order_by(*in_order).limit(limit).offset(offset)).all()
+
+
+def overrule_focus(connection: Connection, url: str) -> None:
+    """Have the next run fetch a page that was skipped as unpromising. Nothing else is overruled."""
+    unpromising = (urls.c.state == "skipped", urls.c.reason.in_(("barren_board", "low_rank", "below_average")))
+    connection.execute(update(urls).where(urls.c.url == url, *unpromising).values(state="pending", reason="relevant"))
 
 
 def load_page(connection: Connection, number: int) -> Row[Any] | None:

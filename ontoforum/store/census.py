@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Text, case, cast, func, select
 
 from ontoforum.store.schema import forums, pages, posts, runs, threads
 
-HARVEST_STEPS = 40
+MOST_STEPS = 40
+FEWEST_PAGES_A_STEP = 4  # or each would be all or nothing
 _MONTH = func.substr(posts.c.date, 1, 7).label("month")
 
 
@@ -67,7 +68,9 @@ def harvest(connection: Connection, forum_id: str, least_score: float | None) ->
     Wanted are the pages of threads with `least_score`, or without that, of those judged relevant.
     """
     is_wanted: ColumnElement[bool] = threads.c.relevant if least_score is None else threads.c.score >= least_score
-    step = func.ntile(HARVEST_STEPS).over(order_by=(pages.c.fetched_at, pages.c.number))
+    held = connection.scalar(select(func.count()).where(pages.c.forum_id == forum_id)) or 0
+    count = min(held // FEWEST_PAGES_A_STEP, MOST_STEPS) or 1
+    step = func.ntile(count).over(order_by=(pages.c.fetched_at, pages.c.number))
     steps = (
         select(step.label("step"), case((is_wanted, 1), else_=0).label("wanted"))
         .select_from(pages.outerjoin(threads, threads.c.id == pages.c.thread_id))

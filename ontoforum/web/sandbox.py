@@ -18,8 +18,9 @@ REMOVED = [
 ADDRESSES = frozenset(("href", "src", "srcset", "action", "formaction", "ping", "background", "poster", "autofocus"))
 # The forum's style sheets are not cached, so a plain one keeps the page legible.
 PLAIN_STYLE = (
-    "<!doctype html><style>body{font:15px/1.5 system-ui,sans-serif;margin:1rem;background:#fff;color:#222}"
+    "<!doctype html><style>body{font:14px/1.45 system-ui,sans-serif;margin:1rem;background:#fff;color:#222}"
     "a{color:#1a56a8;text-decoration:underline}img{max-width:100%}td{vertical-align:top}"
+    "h1,h2,h3{font-size:1.2em;margin:.5em 0}"
     "blockquote{margin:.5em 0;padding-left:1em;border-left:3px solid #ccc}</style>"
 )
 

@@ -39,11 +39,14 @@ class Site:
         # Until a crawl has made the store, an empty one stands in, so that looking leaves nothing behind.
         self._stand_in = TemporaryDirectory(prefix="ontoforum-")
 
+    def open_store(self) -> Store:
+        """The only place where the web page opens the store. Each request and each thread needs its own."""
+        exists = (self.folder / FILE_NAME).exists()
+        return Store(self.folder if exists else self._stand_in.name, create=not exists)
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """The only place where the web page opens the store. Each use has a connection of its own."""
-        exists = (self.folder / FILE_NAME).exists()
-        with Store(self.folder if exists else self._stand_in.name, create=not exists) as store, store.reading() as view:
+        with self.open_store() as store, store.reading() as view:
             yield view
 
     def close(self) -> None:

@@ -34,6 +34,7 @@ REASONS = {
     "unreachable": "The server did not answer.",
     "sample": "Drawn at random from the skipped threads, to estimate the recall.",
     "recall": "Skipped at first, and taken up later.",
+    "relevant": "Skipped at first, and then found to be relevant or asked for.",
     "update": "The listing shows new posts in it.",
     "unlisted": "It is linked to, but no board lists it.",
 }

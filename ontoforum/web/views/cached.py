@@ -17,9 +17,10 @@ from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.urls import address, host_of, is_file
 from ontoforum.store import browsing, cache, forums, urls
 from ontoforum.store.urls import Target
+from ontoforum.topics.focus import Average, Order
 from ontoforum.web import sandbox
 from ontoforum.web.paging import Paging
-from ontoforum.web.site import connection
+from ontoforum.web.site import connection, site
 
 blueprint = Blueprint("cached", __name__, url_prefix="/pages/<int(max=9000000000000000000):number>")
 
@@ -35,6 +36,7 @@ class Link:
     label: str
     kind: str
     target: Target | None = None  # what the crawl has made of it
+    label_rank: float | None = None
 
 
 @blueprint.get("")
@@ -48,6 +50,7 @@ def page(number: int) -> str:
     if forum:
         for role in ROLES:
             _find_targets([link for link in shown if link.kind == role], role, forum.id, patterns)
+        _rank_labels(shown, forum)
     return render_template(
         "page.html",
         page=row,
@@ -102,6 +105,14 @@ def _kind(url: str, patterns: Patterns) -> str:
         if patterns.rule_for(url, role):
             return role
     return "action" if is_action(url) else "file" if is_file(url) else "other"
+
+
+def _rank_labels(links: list[Link], forum: Row[Any]) -> None:
+    """As the crawl would, for the links that it has not met."""
+    topic, _ = site().topics.if_readable(forum.options)
+    focus = Average() if forum.options.get("focus") == "average" else Order()
+    for link in links:
+        link.label_rank = focus.link_rank(topic.matcher(forum.language).match(link.label)) if topic else None
 
 
 def _find_targets(links: list[Link], role: Role, forum_id: str, patterns: Patterns) -> None:

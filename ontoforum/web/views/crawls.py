@@ -35,9 +35,12 @@ def crawls(problem: str | None = None) -> str:
 @blueprint.post("/")
 def start() -> Response | tuple[str, int]:
     try:
-        url, options = _url(), _options()
-        after_run = next((run.id for run in browsing.latest_runs(connection(), 1)), 0)
-        crawl = site().launcher.start(url, options, _page_limit(), after_run)
+        url, options, page_limit = _url(), _options(), _page_limit()
+        with site().open_store() as store, store.writing() as writer:
+            browsing.overrule_focus(writer, url)
+            after_run = next((run.id for run in browsing.latest_runs(writer, 1)), 0)
+            # Within the transaction, so that a crawl that is refused changes nothing.
+            crawl = site().launcher.start(url, options, page_limit, after_run)
     except UserError as error:
         return crawls(str(error)), 400
     return redirect(url_for(".watch", number=crawl.number), 303)

@@ -1,0 +1,64 @@
+import pytest
+from sqlalchemy import select
+
+from ontoforum.store.database import Store
+from ontoforum.store.schema import runs
+from tests.offline import crawl, stored_posts
+from tests.synthetic import Answer, generate, serve
+from tests.web.visitor import TRAITS, link, texts
+
+
+def test_a_skipped_thread_is_crawled_with_a_click(visit, tmp_path):
+    forum, visitor = generate(3, **TRAITS), visit(tmp_path)
+    with serve(forum):
+        name = crawl(forum, tmp_path, ontology="health").report.forum_id
+        row = visitor.page(f"/forums/{name}/urls", kind="thread", reason="barren_board").css_first("tbody tr")
+        url = row.css_first("button").attributes["value"]
+        thread = next(thread for thread in forum.threads if thread.url == url)
+        assert thread.title not in {post["title"] for post in stored_posts(tmp_path)}
+        ended = visitor.crawl(url=url)
+    assert texts(ended, ".state .badge") == ["finished"]
+    assert link(ended, "Open the forum") == f"/forums/{name}"
+    assert thread.title in {post["title"] for post in stored_posts(tmp_path)}
+
+
+def test_a_crawl_is_watched_and_stopped_and_no_value_becomes_an_option(visit, tmp_path):
+    visitor = visit(tmp_path, ["DOWNLOAD_DELAY=0.1", "AUTOTHROTTLE_ENABLED=False"])
+    keywords = f"--output={tmp_path}/out.jsonl"
+    with serve(forum := generate(3, **TRAITS | {"threads": 2000})):
+        path = visitor.send("/crawls/", url=forum.entry, keywords=keywords, focus="order").location
+        visitor.until(path, "progress[value]")
+        assert "is being crawled already" in visitor.send("/crawls/", url=forum.boards[0].url).text
+        visitor.send(f"{path}/stop")
+        ended = visitor.until(path, "#progress:not([data-running])")
+    with Store(tmp_path) as store, store.reading() as connection:
+        run = connection.execute(select(runs)).one()
+    assert texts(ended, ".state .badge") == ["stopped"]
+    assert (run.outcome, run.options["keywords"]) == ("shutdown", [keywords])
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_a_site_that_is_no_forum_is_named_as_such(visit, tmp_path):
+    with serve(generate(3), lambda *_: Answer(body="<h1>Shop</h1><p>We sell hats.")) as server:
+        ended = visit(tmp_path).crawl(url=server.origin, limit="20")
+    assert "No forum was found" in ended.css_first(".state").text()
+
+
+@pytest.mark.parametrize(
+    ("form", "problem"),
+    [
+        ({"url": ""}, "The URL is empty"),
+        ({"url": "--help"}, "no valid host"),
+        ({"url": "file:///notes.txt"}, "only http and https"),
+        ({"limit": "-1"}, "page limit"),
+        ({"focus": "sharp"}, "no focus mode"),
+        ({"keywords": "a\0b"}, "not plain text"),
+    ],
+)
+def test_a_bad_form_starts_nothing_and_keeps_what_was_typed(visit, tmp_path, form, problem):
+    visitor = visit(tmp_path)
+    answer = visitor.send("/crawls/", **{"url": "http://forum.test/", "ontology": "vehicles, space"} | form)
+    assert answer.status_code == 400
+    assert problem in answer.text
+    assert 'value="vehicles, space"' in answer.text
+    assert not visitor.site.launcher.crawls

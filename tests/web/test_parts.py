@@ -1,0 +1,51 @@
+import threading
+
+import pytest
+
+from ontoforum.web import charts
+from ontoforum.web.background import Background
+from ontoforum.web.paging import Paging
+from ontoforum.web.wording import web_link
+
+
+def test_slow_work_is_done_once_a_state_and_the_last_result_serves_meanwhile():
+    background, gate, states = Background(), threading.Semaphore(0), []
+
+    def ask(state):
+        return background.result("sum", state, lambda: gate.acquire() and (states.append(state) or state * 10), False)
+
+    for state, meanwhile in ((1, None), (2, 10)):
+        assert ask(state) == ask(state) == (meanwhile, False)
+        gate.release()
+        background.wait()
+        assert ask(state) == (state * 10, True)
+    assert states == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("months", "periods"),
+    [
+        (["", "2023-11", "2024-01"], ["2023-11", "2023-12", "2024-01"]),
+        (["2023", "2024-05"], ["2023", "2024"]),
+        (["2010-01", "2017-01"], [str(year) for year in range(2010, 2018)]),
+        ([""], []),
+    ],
+)
+def test_a_time_axis_has_no_gaps_and_loses_no_dated_post(months, periods):
+    counts = dict.fromkeys(months, 1)
+    assert charts.periods_of(counts) == periods
+    assert not periods or len(charts.over_time(counts, periods).bars) == len(list(filter(None, months)))
+
+
+def test_the_harvest_line_is_cumulative():
+    chart = charts.harvest_rate([(4, 4), (4, 0)])
+    assert ([bar.height for bar in chart.bars], chart.line) == ([100, 0], "25.00,0.00 75.00,50.00")
+
+
+def test_a_pager_offers_the_ends_and_the_neighbours():
+    assert Paging(10, 20).nearby(401) == [1, None, 8, 9, 10, 11, 12, None, 21]
+
+
+@pytest.mark.parametrize("url", ["javascript:alert(1)//http://a.test/", "data:text/html,x", " http://a.test/", None])
+def test_only_web_addresses_become_links(url):
+    assert web_link(url) == "#"

@@ -1,0 +1,63 @@
+"""Someone who uses the site through Flask's test client."""
+
+import time
+from dataclasses import dataclass
+
+from flask.testing import FlaskClient
+from selectolax.lexbor import LexborHTMLParser
+
+from ontoforum.web.site import Site
+
+# A forum on which a crawl for "health" finds long threads, and skips some.
+TRAITS = {
+    "language": "en",
+    "structure": "flat",
+    "dates": "ymd",
+    "threads": 60,
+    "posts_per_page": 5,
+    "session_ids": "none",
+    "topic_words": ("migraine", "asthma", "cephalalgia", "ibuprofen"),
+}
+
+
+@dataclass
+class Visitor:
+    site: Site
+    client: FlaskClient
+
+    def page(self, path, status=200, **query):
+        """As it is once the store has been counted."""
+        while True:
+            answer = self.client.get(path, query_string=query or None)
+            assert answer.status_code == status, answer.text
+            if "is being counted" not in answer.text:
+                return LexborHTMLParser(answer.text)
+            self.site.background.wait()
+            time.sleep(0.01)
+
+    def send(self, path, auth=None, **form):
+        return self.client.post(path, data={"token": self.site.access.token} | form, auth=auth)
+
+    def until(self, path, wanted):
+        """The page, as soon as it has an element that matches."""
+        deadline = time.monotonic() + 180
+        while not (page := self.page(path)).css_first(wanted):
+            assert time.monotonic() < deadline, page.css_first("main").text()
+            time.sleep(0.1)
+        return page
+
+    def crawl(self, **form):
+        """The page of a crawl that has ended."""
+        return self.until(self.send("/crawls/", **form).location, "#progress:not([data-running])")
+
+
+def texts(page, selector):
+    return [" ".join(node.text().split()) for node in page.css(selector)]
+
+
+def stats(page):
+    return dict(zip(texts(page, ".stats dt"), texts(page, ".stats dd:not(.detail)"), strict=True))
+
+
+def link(page, label):
+    return next(node.attributes["href"] for node in page.css("main a") if node.text().strip() == label)

@@ -113,7 +113,7 @@ def _lines(learned: dict[str, Any]) -> Iterator[str]:
             yield from (f"{'':12}   e.g. {example}" for example in rule["examples"][:1])
     for name, finders in (learned["template"] or {}).items():
         shown = [
-            it if isinstance(it, str) else " ".join(f"{selector} ({side} the body)" for side, selector in it.items())
+            it if isinstance(it, str) else " ".join(f"{selector} ({side} the body)" for side, selector in it.items() if side != "within")
             for it in finders
         ]
         if shown:

@@ -16,7 +16,7 @@ from ontoforum.crawling.listings import ListingReader
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.threads import ThreadReader
-from ontoforum.learning.survey import role_of
+from ontoforum.learning.survey import lists_known_pages
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.obstacles import find_obstacle
 from ontoforum.pages.urls import address
@@ -35,7 +35,7 @@ STOPPERS = {
 }
 NO_FAILURES = (
     "nothing_new",
-    "another_thread",
+    "another_thread", "no_thread",
     "duplicate",
     "outside_scope",
     "robots_txt",
@@ -191,7 +191,7 @@ class ForumCrawl:
 
     def _read_listing(self, target: Target, result: Result, page: Page) -> Steps[str | None]:
         patterns = self.context.patterns
-        has_list = any(role_of(group, patterns) for group in page.groups[:3] if not group.in_margin and group.dated)
+        has_list = lists_known_pages(page, patterns)
         if not has_list and page.kind != "index" and (obstacle := find_obstacle(page.document)):
             return obstacle
         if (
@@ -208,27 +208,24 @@ class ForumCrawl:
     def _read_thread(self, target: Target, result: Result, page: Page) -> Steps[str | None]:
         extractor = self.context.extractor
         parts = extractor.locate(page)
-        if not parts and page.kind != "thread":
-            if obstacle := find_obstacle(page.document):
-                return obstacle
+        if not parts and page.chances["thread"] < 0.9:
             if target.page == 1 and self._is_listing(page):
                 yield from self._read_as_board(target, result)
                 return None
+            if obstacle := find_obstacle(page.document):
+                return obstacle
         is_whole = target.page == 1 and not page.pager
         posts = extractor.read(
             page, parts, expected=min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 else 1)
         )
         if not posts:
-            return "no_posts" if target.page == 1 or target.posts is None else "nothing_new"
+            return "no_thread" if target.reason == "unlisted" else "no_posts" if target.page == 1 or target.posts is None else "nothing_new"
         return (yield from self.threads.read(target, result, posts))
 
     def _is_listing(self, page: Page) -> bool:
         """Where boards and threads have URLs of one shape, only the page tells which it is."""
-        return (
-            page.chances["index"] > 0.7
-            and bool(page.groups)
-            and role_of(page.groups[0], self.context.patterns) is not None
-        )
+        least = 0.1 if self.context.profile.template else 0.5
+        return page.chances["index"] > least and lists_known_pages(page, self.context.patterns)
 
     def _read_as_board(self, target: Target, result: Result) -> Steps[None]:
         context = self.context
@@ -269,6 +266,8 @@ class ForumCrawl:
             "nothing_new" if is_past_end else problem,
         )
         context.count(f"{'failed' if target.state == 'failed' else 'dropped'}/{target.reason}")
+        if target.reason == "nothing_new" and chain and chain.posts == target.posts and not is_trial:
+            context.flipper.note_dead_end()
         if is_trial and target.reason in ("nothing_new", "another_thread"):
             context.flipper.refute(target.url, target.owner, target.kind)
             context.note_profile(changes)

@@ -55,6 +55,9 @@ class ListingReader:
         changes.page = result.cache_entry("index", sum(counted))
         context.count("dropped/no_pattern", 0 if again else listing.unmatched)
         self._add_boards(changes, target, listing.boards + listing.other_boards, ranks, dropped)
+        if target.key == ENTRY and target.page == 1 and listing.boards and not context.flipper.onward(page, target.url, 1, "index"):
+            # A box of recent threads on the entry: their boards list them too, and know more about them.
+            listing.other_threads, listing.threads = listing.threads + listing.other_threads, []
         has_caught_up = self._add_threads(changes, target, listing.threads, ranks, dropped)
         self._add_unlisted(changes, listing.other_threads)
         if not again:

@@ -17,6 +17,7 @@ from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import letters
 from ontoforum.pages.posts import Post
 from ontoforum.pages.trail import Crumb
+from ontoforum.pages.urls import address
 from ontoforum.store import corrections, lookups, urls
 from ontoforum.store.changes import Changes
 from ontoforum.store.posts import PostRow, ThreadPage
@@ -60,6 +61,8 @@ class ThreadReader:
         score = context.focus.score(title, chain.matches)
         dropped = context.focus.saw_thread(thread_id, target.board, score or 0.0, on_page + title)
         chain.spares = context.flipper.onward(page, target.owner, target.page, "thread")
+        if context.flipper.overshoots and chain.posts == target.posts:
+            chain.spares = []
         rank, relevant = context.focus.judge(target.board, score, final=False)
         thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
         thread |= {"relevant": relevant} if relevant or not target.fetched_at else {}
@@ -108,6 +111,8 @@ class ThreadReader:
             # A trail may stop at the board's parent; the listing then knows better.
             if not (listed_in and any(url == crumb.url for _, url in listed_in.trail or ())):
                 target.board = self.listings.add_board(changes, crumb.url, crumb.label, None).key
+        if target.reason == "unlisted" and patterns.is_flip(page.url, "thread") and address(page.url) != address(target.url):
+            return "duplicate"  # a link to a late post of some thread
         with context.store.reading() as connection:
             for url in (page.url, page.document.canonical):
                 key = url and patterns.rule_for(url, "thread") and patterns.key(url, "thread")

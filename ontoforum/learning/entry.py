@@ -20,6 +20,7 @@ FILLERS = frozenset(("list", "main", "message", "user", "visit", "notre", "unser
 BLOG_SIGNS = re.compile(
     r"/(?:19|20)\d\d/\d\d/|/(?:blog|news|shop|products?|articles?)/|BlogPosting|NewsArticle|/Product"
 )
+FORUM_WORD = re.compile(rf"[^\W\d_]*?{FORUM.pattern}\w*", re.IGNORECASE)
 MOST_PAGES = 8
 LISTING_CHANCE = 0.25
 
@@ -46,7 +47,12 @@ class _Visit:
         groups = self.page.groups
         lists = [group for group in groups[:8] if is_listing(group) or (group is groups[0] and not group.in_margin)]
         inner = [link for link in self.page.links if any(group.row_of(link.element) for group in lists[:3])]
-        return {address(link.url) for group in lists for link in group.links} | {address(link.url) for link in inner}
+        rows = [link for group in lists for link in group.links]
+        return {address(link.url) for link in rows + inner if not _names_a_forum(link.label) or (link in rows and self.lists_boards)}
+
+    @property
+    def lists_articles(self) -> bool:
+        return any(BLOG_SIGNS.search(locator(link.url).removeprefix(locator(self.page.url).rstrip("/"))) for group in self.page.groups[:1] for link in group.links[:1])
 
     @cached_property
     def trail(self) -> list[str]:
@@ -151,7 +157,7 @@ def _ranked(visits: list[_Visit]) -> list[_Visit]:
         score = 2 * visit.page.chances["index"] + 1.5 * visit.called_forum + 1.5 * visit.lists_boards
         score += 2 * any(visit.is_above(other) for other in others)
         score -= 4 * any(other.is_above(visit) for other in others if other.may_be_entry)
-        return score - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
+        return score - 2 * visit.lists_articles - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
 
     return sorted(candidates, key=merit, reverse=True)
 
@@ -209,9 +215,9 @@ def _signposts(page: Page, same_site: Callable[[str], bool]) -> list[tuple[str, 
 
 def _names_a_forum(label: str) -> bool:
     """ "Forums", "Board index" and "our forum" do; "General discussion" and "Forum rules" do not."""
-    words = re.findall(r"\w+", label)
-    rest = [word for word in words if not FORUM.search(word) and not HOME.search(word) and len(word) > 3]
-    return 0 < len(words) <= 4 and bool(FORUM.search(label)) and all(word.lower() in FILLERS for word in rest)
+    others = re.findall(r"\w{4,}", FORUM_WORD.sub(" ", label))
+    rest = [word for word in others if not HOME.search(word) and word.lower() not in FILLERS]
+    return len(label.split()) <= 4 and bool(FORUM.search(label)) and not rest
 
 
 def _is_ancestor(name: str, other: str) -> bool:

@@ -61,7 +61,7 @@ class Extractor:
         if not parts or (not self.profile.edited and self._is_doubtful(template, parts, expected)):
             parts = self._second_opinion(page, parts)
         self.note_dates(written_dates(parts), page.document.language)
-        return read_posts(page.document, parts, self.profile.date_order)
+        return read_posts(page.document, parts, self.profile.date_order, self.profile.language)
 
     def note_dates(self, dates: Iterable[DateText], language: str | None) -> None:
         """The order of day and month is settled once, for the whole forum."""

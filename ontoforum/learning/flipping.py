@@ -28,6 +28,7 @@ class Flipper:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._failures: Counter[str] = Counter()
+        self._dead_ends = 0
 
     def onward(self, page: Page, owner: str, number: int, role: Role, foreign: Collection[str] = ()) -> list[Flip]:
         """The ways on from page `number` of the owner, best first. Later ones serve if the earlier ones fail.
@@ -47,6 +48,14 @@ class Flipper:
         flips = list(best.values())
         # A pager that shows no way to the very next page is not this page's.
         return flips[:4] if flips and flips[0].page == number + 1 else []
+
+    @property
+    def overshoots(self) -> bool:
+        """Whether the pager has shown that it offers "next" even when all of a thread's advertised posts have been seen."""
+        return self._dead_ends >= FAILURES_TO_IGNORE
+
+    def note_dead_end(self) -> None:
+        self._dead_ends += 1
 
     def is_learned(self, url: str, role: Role) -> bool:
         return self.profile.patterns.is_flip(url, role)

@@ -31,7 +31,7 @@ class _Part:
     lead: str = ""
 
 
-def generalise(examples: Sequence[str], entry: str) -> str:
+def generalise(examples: Sequence[str], entry: str, slugs: Collection[str] = ()) -> str:
     """The regex for locators with one skeleton. Its group `id`, if any, is what tells their pages apart.
 
     >>> generalise(["/f/view.php?b=2&t=17", "/f/view.php?b=2&t=9"], "/f/")
@@ -50,7 +50,7 @@ def generalise(examples: Sequence[str], entry: str) -> str:
         parts.append(_Part(escape(lead)))
         in_query = "?" in "".join(leads[: place + 1])
         value = values[0]
-        is_slug = len(examples) == 1 and (value.count("-") > 0 or (place == last and not numbered))
+        is_slug = value in slugs or (len(examples) == 1 and ("-" in value or (place == last and not numbered)))
         if len(set(values)) == 1 and (value in fixed[place : place + 1] or not (DIGITS.search(value) or is_slug)):
             parts.append(_Part(escape(value)))
         else:

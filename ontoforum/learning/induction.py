@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from ontoforum.learning.selectors import selectors_for
-from ontoforum.learning.template import PARTS, Finder, Side, Template, find_bodies, find_parts
+from ontoforum.learning.template import FARTHEST, PARTS, Finder, Side, Template, find_bodies, find_parts, rise_to
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.credits import name_in
 from ontoforum.pages.posts import PostParts
@@ -138,10 +138,12 @@ def _finders(samples: Sequence[_Sample], body: list[str], part: str) -> list[Fin
     chosen: list[Finder] = []
     best_score, missed = outcome(chosen)
     while missed and len(chosen) < MOST_ALTERNATIVES:
-        nodes = [node for truth in missed if (node := _node_of(truth, part)) is not None]
-        sides = Counter(_side(truth.body, node) for truth in missed if (node := _node_of(truth, part)) is not None)
+        placed = [(truth, node) for truth in missed if (node := _node_of(truth, part)) is not None]
+        places = [(_side(truth.body, node), _rise(truth.body, node)) for truth, node in placed]
+        (side, within), _ = Counter(places).most_common(1)[0]
+        nodes = [node for (_, node), place in zip(placed, places, strict=True) if place == (side, within)]
         best, still_missed = None, missed
-        for finder in (Finder(selector, side) for side, _ in sides.most_common(1) for selector in _proposals(nodes)):
+        for finder in (Finder(selector, side, within) for selector in _proposals(nodes)):
             for finders in [[*chosen, finder], [finder, *chosen]][: 1 + bool(chosen)]:
                 score, rest = outcome(finders)
                 if score > best_score + 0.01:
@@ -152,6 +154,11 @@ def _finders(samples: Sequence[_Sample], body: list[str], part: str) -> list[Fin
             break
         chosen, missed = best, still_missed
     return chosen
+
+
+def _rise(body: LexborNode, node: LexborNode) -> int:
+    rise = rise_to(body, node, 2 * FARTHEST)
+    return FARTHEST if rise is None else rise
 
 
 def _side(body: LexborNode, node: LexborNode) -> Side:

@@ -66,6 +66,7 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
             listed = _row(profile, page, role, key, link, record, row)
             (listing.boards if role == "index" else listing.threads).append(listed)
     board_rows = [(record, patterns.key(link.url, role)) for role, link, record, _ in rows if role == "index"]
+    people = {link.url for group in page.groups if group.people > 0.5 for link in group.links}
     unmatched = set()
     for link in page.links:
         role = role_of_url(link.url, patterns)
@@ -74,7 +75,8 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
             unmatched.add(link.url)
         elif (role, key := patterns.key(link.url, role)) not in taken and not patterns.is_flip(link.url, role):
             within = next((board for record, board in board_rows if record.holds(link.element)), None)
-            if not rule.is_vague or within or profile.edited or _has_own_folder(rule.regex, profile):
+            is_sure = not rule.is_vague or (within and role == "index") or _has_own_folder(rule.regex, profile)
+            if profile.edited or (is_sure and link.url not in people):
                 taken.add((role, key))
                 (listing.other_boards if role == "index" else listing.other_threads).append(
                     Listed(key, link.url, link.label, within=within)
@@ -91,14 +93,17 @@ def _main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
     """The groups whose links are the titles of this page's own boards and threads."""
     lists: list[tuple[Role, LinkGroup]] = []
     for group in page.groups:
-        role = role_of(group, profile.patterns) if group.people < 0.9 or group is page.groups[0] else None
+        is_top = group is page.groups[0]
+        role = role_of(group, profile.patterns) if is_top or group.people < 0.5 else None
+        rule = role and profile.patterns.rule_for(group.links[0].url, role)
         if role is None:
             continue
+        is_exact = rule is not None and not rule.is_vague
         is_kin = any(group.place == other.place and role == its_role for its_role, other in lists)
         stands_alone = not any(other.surrounds(group) for _, other in lists)
-        if is_kin or (
-            stands_alone and (is_listing(group) or group is page.groups[0]) and not _is_aside(group, role, lists, page)
-        ):
+        # The best group of an empty board is its menu, and a vague pattern matches that too.
+        is_list = is_listing(group) or (is_top and (is_exact or profile.edited or page.chances["index"] > 0.5))
+        if (is_kin and (stands_alone or is_exact or group.people < 0.1)) or (stands_alone and is_list and not _is_aside(group, role, lists, page)):
             lists.append((role, group))
     return lists
 

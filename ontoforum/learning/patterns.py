@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ontoforum.learning.generalise import escape, generalise, generalise_flip
-from ontoforum.pages.urls import address, host_of, locator, skeleton, split_locator
+from ontoforum.pages.urls import SCRIPT, address, host_of, locator, skeleton, split_locator
 
 Role = Literal["index", "thread"]
 ROLES: tuple[Role, ...] = ("index", "thread")
@@ -41,6 +41,15 @@ class Patterns:
         self.host = host_of(entry)
         self.pages: dict[Role, list[Rule]] = {role: [] for role in ROLES}
         self.flips: dict[Role, list[Rule]] = {role: [] for role in ROLES}
+        self._board_slugs: set[str] = set()
+
+    def note_boards(self, urls: Iterable[str]) -> None:
+        """A board's slug in other URLs is not part of their pattern, however few other boards have shown so far."""
+        for url in urls:
+            values = [value for value in split_locator(locator(url))[1] if value and not value.isdigit()]
+            fixed = "".join(rule.regex for rule in self.pages["index"])
+            if values and not SCRIPT.fullmatch(values[-1]) and "?" not in locator(url) and values[-1] not in fixed:
+                self._board_slugs.add(values[-1])
 
     def rule_for(self, url: str, role: Role) -> Rule | None:
         return self._first(self.pages[role], url)
@@ -91,7 +100,7 @@ class Patterns:
         rule = self.rule_for(owner, role)
         values = split_locator(locator(owner))[1]
         fixed = re.split(r"/|\\\?|[&;,=]", rule.regex) if rule else []
-        varying = [value for value in values if rule and escape(value) not in fixed]
+        varying = [value for value in values if rule and escape(value) not in fixed and not SCRIPT.fullmatch(value)]
         return Rule(generalise_flip(locator(url), varying, locator(self.entry)), [locator(url)])
 
     def learn_flip(self, rule: Rule, role: Role) -> None:
@@ -111,13 +120,13 @@ class Patterns:
     def _rule(self, texts: list[str]) -> Rule:
         """Of the examples, keep those without which the regex would come out differently, and a few more."""
         texts = list(dict.fromkeys(texts))
-        entry = locator(self.entry)
-        regex = generalise(texts, entry)
+        entry, slugs = locator(self.entry), self._board_slugs
+        regex = generalise(texts, entry, slugs)
         kept = texts[:3]
         for text in texts[3:]:
-            if len(kept) < 4 * EXAMPLES_KEPT and generalise(kept, entry) != regex:
+            if len(kept) < 4 * EXAMPLES_KEPT and generalise(kept, entry, slugs) != regex:
                 kept.append(text)
-        return Rule(regex, kept if generalise(kept, entry) == regex else texts)
+        return Rule(regex, kept if generalise(kept, entry, slugs) == regex else texts)
 
     def _can_merge(self, old: Rule, merged: Rule, new: Rule, role: Role) -> bool:
         """A wider rule must not lose an id that both halves have, nor reach into the other role."""

@@ -12,7 +12,7 @@ NUMBERED_NAME = re.compile(r"([A-Za-z_][A-Za-z_-]{0,40})\d+[\w-]*", re.ASCII)
 PLAIN_VALUE = re.compile(r"[A-Za-z_/ -]{1,40}")
 # Classes that differ from post to post, or that carry a post's or a user's number.
 FICKLE_CLASS = re.compile(
-    r"\d{3}|[-_]\d+$|(?:^|[-_]|row|bg)(?:odd|even|alt|first|last|new|old|unread|o(?:n|ff)line)(?:$|[-_\d])", re.I
+    r"^\D{2,}\d{3,}$|[-_]\d+$|(?:^|[-_]|row|bg)(?:odd|even|alt|first|last|new|old|unread|o(?:n|ff)line)(?:$|[-_\d])", re.I
 )
 DESCRIPTIVE = ("itemprop", "role", "rel", "component", "slot", "data-role", "data-type", "data-testid")
 ANCESTORS_TRIED = 5
@@ -23,7 +23,10 @@ def selectors_for(node: LexborNode) -> list[str]:
     found = [step for step in own if step != node.tag or node.tag in ("time", "article")]
     ancestors = list(_ancestors(node))
     last = list(dict.fromkeys([*own[:2], own[-1]]))
-    paths = last
+    earlier = _previous_element(node)
+    after = [f"{step} + {last[0]}" for step in _steps(earlier)[:2]] if earlier is not None else []
+    found += [selector for selector in after if not PLAIN_NAME.fullmatch(selector.partition(" ")[0])]
+    paths = [*last, *after[-1:]]
     placed = f"{node.tag}:nth-of-type({_place(node)})"
     exact = [placed]
     for distance, ancestor in enumerate(ancestors[:ANCESTORS_TRIED]):
@@ -76,6 +79,13 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
             return
         yield parent
         parent = parent.parent
+
+
+def _previous_element(node: LexborNode) -> LexborNode | None:
+    sibling = node.prev
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.prev
+    return sibling
 
 
 def _place(node: LexborNode) -> int:

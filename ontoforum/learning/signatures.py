@@ -6,7 +6,7 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from os.path import commonprefix
 
-SHORTEST = 15  # "Thanks, Ann" may well be typed twice
+SHORTEST = 15  # bytes, which suits dense scripts too; "Thanks, Ann" may well be typed twice
 MOST_LINES = 8
 POSTS_COMPARED = 4
 AUTHORS_REMEMBERED = 20_000
@@ -38,9 +38,9 @@ class Signatures:
         state.posts += 1
         ending = text.split("\n")[:0:-1][:MOST_LINES]
         shared = ["\n".join(reversed(commonprefix([ending, other]))).strip() for other in state.endings.values()]
-        repeats = [closing for closing in shared if len(closing) >= SHORTEST]
+        repeats = [closing for closing in shared if _is_long(closing)]
         # A signature is under every post since it was set, so it has to be under the one before.
-        if repeats and len(shared[-1]) >= SHORTEST and len(repeats) >= min(state.posts - 1, 2):
+        if repeats and _is_long(shared[-1]) and len(repeats) >= min(state.posts - 1, 2):
             signature = min(repeats, key=len)
             self.known.setdefault(author, []).append(signature)
             state.endings.clear()
@@ -63,3 +63,7 @@ class Signatures:
             return False
         state = self._authors.get(author)
         return state is not None and state.posts < 2 and any(state.endings.values())
+
+
+def _is_long(closing: str) -> bool:
+    return len(closing.encode(errors="replace")) >= SHORTEST * (1 if closing.isascii() else 1.5)

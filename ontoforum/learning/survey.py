@@ -54,16 +54,20 @@ def survey(
     for group in page.groups[:GROUPS_CONSIDERED]:
         if any(other.surrounds(group) for other in explained):
             continue
+        if group.people > 0.5 and group is not page.groups[0]:
+            continue
         role = role_of(group, patterns)
         if role is None and trials < TRIALS_A_PAGE and _deserves_trial(profile, page, group, not explained):
             trials += 1
             role = yield from _trial(profile, page, group, may_fetch, leading=group is page.groups[0])
-        if role and (is_listing(group) or not explained):
+        if role and (is_listing(group) or not explained) and not (group.jumps and explained):
             explained.append(group)
             if any(not patterns.rule_for(link.url, role) for link in group.links) or _ids_collide(
                 patterns, group, role
             ):
                 patterns.learn(role, [link.url for link in group.links])
+            if role == "index":
+                patterns.note_boards(link.url for link in group.links)
             if boards_only and role == "index":
                 return
 
@@ -103,8 +107,7 @@ def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, nothing_foun
         and not any(role_of(it, profile.patterns) and is_listing(it) for it in page.groups[:4])
     ):
         return group.score >= min(WEAKEST_GROUP, page.groups[0].score)
-    jumping = sum(link.jumps for link in group.links) > 0.5 * len(group.links)
-    return is_listing(group) and not jumping and group.score >= WEAKEST_GROUP * len(group.links) ** 0.5 * 1.5
+    return is_listing(group) and not group.jumps and group.score >= WEAKEST_GROUP * len(group.links) ** 0.5
 
 
 def _name_of(profile: Profile, group: LinkGroup) -> str:
@@ -117,13 +120,13 @@ def _trial(
     profile: Profile, page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool], leading: bool
 ) -> Learning[Role | None]:
     votes = dict.fromkeys(KINDS, 0.0)
-    voters = 0
+    patterns, voters = profile.patterns, 0
     for link in _voters(page, group, may_fetch):
         target = yield link.url
         if target is None or address(target.url) == address(page.url):
             continue
         voters += 1
-        if not leading and _is_known_thread(profile.patterns, target):
+        if not (leading and group.counted) and not patterns.rule_for(link.url, "thread") and _is_known_thread(patterns, target):
             votes["other"] += DECISIVE_LEAD
         else:
             for kind, chance in _chances(profile, target).items():
@@ -151,15 +154,26 @@ def _voters(page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool]) -> 
     return [link for _, link in ranked if may_fetch(link)][:MOST_VOTERS]
 
 
+def lists_known_pages(page: Page, patterns: Patterns) -> bool:
+    """Whether the page's main list is of the forum's boards or threads."""
+    return any(is_listing(group) and group.people < 0.5 and role_of(group, patterns) for group in page.groups[:2])
+
+
 def _chances(profile: Profile, page: Page) -> dict[Kind, float]:
     """What the forum has already shown outweighs the classifier."""
-    if profile.template and profile.template.locate(page.document) and page.chances["thread"] > 0.05:
-        return {"thread": 1.0}
-    return page.chances
+    chances = page.chances
+    if profile.template and profile.template.locate(page.document):
+        return {"thread": 1.0} if chances["thread"] > 0.05 else chances
+    if (profile.template or chances["thread"] < 0.8) and lists_known_pages(page, profile.patterns):
+        return {"index": 0.8} if chances["index"] > 0.05 else chances
+    doubt = 0.7 * chances["thread"] if profile.template else 0.0
+    return {"index": chances["index"], "thread": chances["thread"] - doubt, "other": chances["other"] + doubt}
 
 
 def _is_known_thread(patterns: Patterns, page: Page) -> bool:
     """Whether the link to it was just another way to a thread that has a proper URL, such as a link to its last post."""
+    if patterns.rule_for(page.url, "thread") or patterns.is_flip(page.url, "thread"):
+        return True
     title = letters(page.document.heading)
-    selves = [page.url, page.document.canonical, *(it.url for it in page.links if title and letters(it.label) == title)]
+    selves = [page.document.canonical, *(it.url for it in page.links if title and letters(it.label) == title)]
     return page.kind == "thread" and any(url and patterns.rule_for(url, "thread") for url in selves)

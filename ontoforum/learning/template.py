@@ -16,6 +16,7 @@ from ontoforum.pages.posts import PostParts, loose_byline
 from ontoforum.pages.stamps import when_in
 
 Side = Literal["before", "inside", "after"]
+FARTHEST = 8
 PARTS = ("author", "date", "link", "anchor")
 
 
@@ -25,6 +26,7 @@ class Finder:
 
     selector: str
     side: Side
+    within: int = FARTHEST  # how many elements above the body the match may branch off, so that it is this post's own
 
 
 @dataclass(slots=True)
@@ -54,14 +56,14 @@ class Template:
         return parts
 
     def to_dict(self) -> dict[str, Any]:
-        finders = {part: [{finder.side: finder.selector} for finder in self.finders[part]] for part in PARTS}
+        finders = {part: [{finder.side: finder.selector, "within": finder.within} for finder in self.finders[part]] for part in PARTS}
         return {"body": list(self.body), **finders, "remove": list(self.remove)}
 
     @classmethod
     def from_dict(cls, data: Any) -> Template:
         try:
             finders = {
-                part: [Finder(selector, side) for item in data.get(part, []) for side, selector in item.items()]
+                part: [Finder(selector, side, int(item.get("within", FARTHEST))) for item in data.get(part, []) for side, selector in item.items() if side != "within"]
                 for part in PARTS
             }
             template = cls([] + data["body"], finders, [] + data.get("remove", []))
@@ -78,7 +80,7 @@ class Template:
                     probe.css(selector + "")
                 except SelectolaxError:
                     raise UserError(f"The template's selector {selector!r} is not valid CSS. Correct it.") from None
-        except (AttributeError, KeyError, TypeError):
+        except (AttributeError, KeyError, TypeError, ValueError):
             raise UserError(
                 "The profile's template is not valid. It has lists of selectors under 'body' and 'remove', and lists "
                 "like [{\"before\": SELECTOR}] under 'author', 'date', 'link' and 'anchor'. Set it to null to have it "
@@ -88,14 +90,17 @@ class Template:
 
 
 def find_bodies(document: Document, selectors: Sequence[str]) -> list[LexborNode]:
-    """The outermost matches: a quotation may hold a copy of a whole post."""
+    """The outermost matches, since a quotation may hold a copy of a whole post. But no lesser selector hides a post."""
     query = _any_of(selectors)
     bodies: list[LexborNode] = []
     inner: set[int] = set()
+    main = {node.mem_id for node in document.tree.css(selectors[0])} if len(selectors) > 1 else None
     for node in document.tree.css(query):
         if node.mem_id not in inner:
-            bodies.append(node)
-            inner.update(match.mem_id for match in node.css(query))
+            held = {match.mem_id for match in node.css(query)}
+            if main is None or node.mem_id in main or not held & main:
+                bodies.append(node)
+                inner |= held
     return bodies
 
 
@@ -127,7 +132,35 @@ def _nearest(
         step = bisect_left(matches, place + 1) - (finder.side == "before")
         match = matches[step] if 0 <= step < len(matches) else None
         nearest.append(ordered[match] if match is not None and previous < match < following else None)
-    return nearest
+    if finder.side == "before":
+        rivals = [None, *bodies[:-1]]
+    else:
+        rivals = [*bodies[1:], None]
+    return [
+        node if node is not None and _is_own(node, body, rival, finder.within) else None
+        for body, rival, node in zip(bodies, rivals, nearest, strict=True)
+    ]
+
+
+def _is_own(node: LexborNode, body: LexborNode, rival: LexborNode | None, within: int) -> bool:
+    """A post that lacks a part must not borrow its neighbour's."""
+    climb = rise_to(node, body, 2 * FARTHEST)
+    if climb is None or rise_to(body, node, within) is None:
+        return False
+    return rival is None or not climb or rise_to(node, rival, climb - 1) is None
+
+
+def rise_to(body: LexborNode, node: LexborNode, most: int) -> int | None:
+    """How far above the body the way to the node branches off, if at most that far."""
+    around = {}
+    part: LexborNode | None = body
+    while part is not None and len(around) <= most:
+        around[part.mem_id] = len(around)
+        part = part.parent
+    part = node
+    while part is not None and part.mem_id not in around:
+        part = part.parent
+    return None if part is None else around[part.mem_id]
 
 
 def _any_of(selectors: Sequence[str]) -> str:

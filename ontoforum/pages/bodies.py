@@ -13,7 +13,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
-from ontoforum.pages.body import QUOTE_NAMES, is_signature
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.vocabulary import BUTTONS
+from ontoforum.pages.body import QUOTE_NAMES, is_button_row, is_signature
 from ontoforum.pages.bylines import CLEAR_NAME, name_candidates
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout import DIGITS, Layout
@@ -70,7 +72,7 @@ def find_bodies(layout: Layout) -> list[Column]:
     if opening and _is_opening_post(layout, opening, main):
         return [opening, main]
     replies = _best(layout, candidates, end, len(layout.outline.elements)) if len(main.records) == 1 else None
-    if replies and _are_posts(layout, replies):
+    if replies and _are_posts(layout, replies) and _has_own_byline(layout, replies.records[0], main.records[0].pivot):
         return [main, replies]
     return [main]
 
@@ -85,14 +87,20 @@ def _candidates(layout: Layout) -> list[list[Element]]:
     distinct: dict[tuple[int, ...], list[Element]] = {}
     for column in columns.values():
         if any(flow[element.index] >= 0.5 for element in column):
-            outermost = _outermost([element for element in column if element.children or element.last > element.first])
+            outermost = _outermost([element for element in column if _has_content(layout, element)])
             distinct.setdefault(tuple(element.index for element in outermost), outermost)
     return list(distinct.values())
 
 
+def _has_content(layout: Layout, element: Element) -> bool:
+    if element.last == element.first:
+        return bool(element.children)
+    return element.last - element.first > 12 or layout.flow[element.index] > 4 or not is_button_row(element.node)
+
+
 def _keys(element: Element) -> Iterator[Hashable]:
     tag, parent = element.tag, element.parent
-    classes = DIGITS.sub("", element.get("class")).split()
+    classes = element.classes
     for name in classes:
         yield tag, name
         yield element.path, name
@@ -101,17 +109,18 @@ def _keys(element: Element) -> Iterator[Hashable]:
     if role := element.get("itemprop"):
         yield "itemprop", role
     if parent:
-        around = tuple(DIGITS.sub("", parent.get("class")).split()[:1])
-        yield tag, tuple(classes), parent.tag, around
-        yield element.path, tuple(classes), around
+        around = parent.classes[:1]
+        yield tag, classes, parent.tag, around
+        yield element.path, classes, around
+        place = element.order
+        yield element.path, classes[:1], "after", parent.children[place - 1].tag if place else None, parent.order if parent.tag == "td" else 0
         if len(parent.children) <= 8:
-            place = parent.children.index(element)
-            yield element.path, place, len(parent.children) if tag == "td" else tuple(classes[:1])
-            yield element.path, place - len(parent.children), tuple(classes[:1])
+            yield element.path, place, len(parent.children) if tag == "td" else classes[:1]
+            yield element.path, place - len(parent.children), classes[:1]
             if not classes and parent.parent:
                 yield tag, place, parent.tag, parent.parent.tag
-                if tag == "td" and len(parent.parent.children) <= 8:
-                    yield element.path, place, "row", parent.parent.children.index(parent)
+                yield tag, place, parent.tag, parent.order
+                yield element.path, place, "in", parent.order
 
 
 def _outermost(elements: list[Element]) -> list[Element]:
@@ -151,6 +160,7 @@ def _worth(flow: float) -> float:
 
 def _weigh(layout: Layout, bodies: list[Element], start: int, end: int) -> Column:
     records = records_around(bodies) if len(bodies) > 1 else [_lone_record(layout, bodies[0], start, end)]
+    records[0] = _below_title(layout, records[0])
     sample = records if len(records) <= 12 else records[:: len(records) // 12 + 1]
     dates = [_date_evidence(layout, record) for record in sample]
     names = [_name_evidence(layout, record) for record in sample]
@@ -162,9 +172,20 @@ def _weigh(layout: Layout, bodies: list[Element], start: int, end: int) -> Colum
     return Column(records, score, dated, named, teasers)
 
 
+def _below_title(layout: Layout, record: Record) -> Record:
+    """The breadcrumbs above the page's title are no part of its first post, unless a byline is among them."""
+    heading = layout.heading
+    if not heading or not record.start < heading.index < record.pivot.index or heading.tag > "h2":
+        return record
+    above = Record(record.pivot, record.start, heading.index)
+    if layout.bylines_in(above) or any(name.score > CLEAR_NAME for name in name_candidates(layout, above)):
+        return record
+    return Record(record.pivot, heading.index, record.end)
+
+
 def _uniformity(bodies: list[Element]) -> float:
     """Elements that share one class of several may be different things, such as posts and previews of posts."""
-    classes = [frozenset(DIGITS.sub("", body.get("class")).split()) for body in bodies]
+    classes = [frozenset(body.classes) for body in bodies]
     usual = Counter(classes).most_common(1)[0][0]
     return fmean(1.0 if 2 * len(own & usual) >= len(own | usual) else 0.4 for own in classes)
 
@@ -197,10 +218,13 @@ def _date_evidence(layout: Layout, record: Record) -> float:
 
 
 def _closeness(layout: Layout, record: Record) -> float:
-    """A byline with other prose between it and this text belongs to that prose."""
+    """A byline belongs to the first prose of its record. What follows that is a signature, or no part of the post."""
     body = record.pivot
+    opening = layout.outline.elements[record.start].first
     gaps = [
-        sum(layout.prose[stamp.pieces.stop : body.first] or layout.prose[body.last : stamp.pieces.start])
+        sum(layout.prose[stamp.pieces.stop : body.first])
+        if stamp.pieces.stop <= body.first
+        else sum(layout.prose[opening : body.first]) + 0.1 * sum(layout.prose[body.last : stamp.pieces.start])
         for stamp in layout.bylines_in(record)
         if not stamp.is_other
     ]
@@ -217,21 +241,22 @@ def _name_evidence(layout: Layout, record: Record) -> float:
 
 def _share_of_teasers(layout: Layout, records: list[Record]) -> float:
     """A text under a headline that leads to some other page is a preview or a description, not a post."""
-    title = letters(layout.document.heading)
-    headlines = set()
-    for record in records:
-        for link in layout.links_in(record):
-            label = layout.outline.text(link)
-            if link.index > record.pivot.index + 2 or len(label) < 12 or " " not in label.strip():
-                continue
-            if (title and title[:20] in letters(label)) or link.get("href").startswith("#"):
-                continue
-            if not any(link.first <= stamp.pieces.start < link.last for stamp in layout.bylines_in(record)):
-                best = max(name_candidates(layout, record), key=lambda name: name.score, default=None)
-                if not (best and link.holds(best.element) and best.score >= CLEAR_NAME):
-                    headlines.add(label)
-                    break
+    headlines = {label for record in records if (label := _headline(layout, record))}
     return len(headlines) / len(records) if len(headlines) > 1 or len(records) == 1 else 0.0
+
+
+def _headline(layout: Layout, record: Record) -> str | None:
+    title = letters(layout.document.heading)[:20]
+    for link in between(layout.links, record.start, record.pivot.index + 3):
+        label, href = layout.outline.text(link), link.get("href")
+        if len(label.encode()) < 14 or (title and title in letters(label)) or href.startswith("#"):
+            continue
+        names = name_candidates(layout, Record(link, link.index, link.end))
+        if link.first in layout.dated_pieces or any(name.score > 1.5 for name in names) or label.casefold() in BUTTONS:
+            continue
+        if "nofollow" not in link.get("rel") and not is_action(layout.document.absolute(href) or ""):
+            return label
+    return None
 
 
 def _plausibility(layout: Layout, body: Element) -> float:
@@ -296,10 +321,18 @@ def _are_posts(layout: Layout, column: Column) -> bool:
     return column.dated > 0.8 and column.named > 0.6 and column.teasers < 0.5 and not in_margin
 
 
+def _has_own_byline(layout: Layout, record: Record, other: Element) -> bool:
+    return any(
+        stamp.element.common_ancestor(record.pivot).depth >= stamp.element.common_ancestor(other).depth
+        for stamp in layout.bylines_in(record)
+        if not stamp.is_other
+    )
+
+
 def _is_opening_post(layout: Layout, opening: Column, replies: Column) -> bool:
     """A text with its own date and name, under the title. A mere header repeats those of the first post."""
     body = opening.records[0].pivot
-    like_replies = body.names.strip() and body.names == replies.records[0].pivot.names
+    like_replies = body.classes and body.classes == replies.records[0].pivot.classes
     if not _are_posts(layout, opening) or (layout.heading and body.end <= layout.heading.index):
         return False
     if layout.flow[body.index] < (1 if like_replies or body.get("itemprop") in SCHEMA_BODIES else 12):

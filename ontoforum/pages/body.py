@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from ontoforum.pages.actions import is_action
 from ontoforum.pages.credits import credited_name, is_credit
 from ontoforum.pages.dates import find_dates
-from ontoforum.pages.document import fold, text_of
+from ontoforum.pages.document import fold, letters, text_of
 from ontoforum.pages.outline import HEADINGS, INLINE, is_hidden
 from ontoforum.pages.vocabulary import BUTTONS, EDITED
 
@@ -22,7 +24,7 @@ QUOTE_NAMES = re.compile(r"quote|zitat|citation", re.IGNORECASE)
 SIGNATURE_NAMES = re.compile(r"signatur|(?<![a-z])(?:user|post)?sig(?![a-z])|firma", re.IGNORECASE)
 UNSEEN_NAMES = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text|hidden|d-none$)(?![\w-])")
 EDIT_NOTE_NAMES = re.compile(r"edited|last.?edit|edit.?(?:note|info|reason)", re.IGNORECASE)
-SIGNATURE_RULE = re.compile(r"--|_{15,20}")
+SIGNATURE_RULE = re.compile(r"--|_{12,20}")
 RULE = re.compile(r"[-_=—]{3,}")
 QUOTE_MARKS = re.compile(r"(?:> ?)+")
 POST_NUMBER = re.compile(r"(\d+)\D*$")
@@ -61,6 +63,21 @@ def is_signature(node: LexborNode) -> bool:
     attributes = node.attributes
     names = " ".join(value for name, value in attributes.items() if value and name not in ("href", "title", "style"))
     return node.tag != "a" and node.tag != "img" and bool(SIGNATURE_NAMES.search(names[:300]))
+
+
+def is_button_row(node: LexborNode) -> bool:
+    """Nothing but links such as "Reply" and "Report"."""
+    links = node.css("a")
+    if not links or len(links) > 12:
+        return False
+    if sum(len(letters(link.text())) for link in links) < len(letters(node.text())):
+        return False
+    hrefs = [link.attributes.get("href") or "" for link in links]
+    buttons = [
+        text_of(link).casefold() in BUTTONS or ("://" not in link.text() and is_action(f"http://site/{href.split('//')[-1]}"))
+        for link, href in zip(links, hrefs, strict=True)
+    ]
+    return sum(buttons) >= 0.6 * len(links)
 
 
 class _Reader:
@@ -105,7 +122,7 @@ class _Reader:
     def read_element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes
         names = attributes.get("class") or ""
-        if (attributes and _is_unseen(node, attributes, names)) or (tag != "p" and _is_furniture(node, tag, names)):
+        if (attributes and _is_unseen(node, attributes, names)) or (tag != "p" and _is_furniture(node, tag)):
             return
         if tag == "img":
             self.words.append(_emoji(attributes))
@@ -158,7 +175,10 @@ class _Reader:
         if QUOTE_NAMES.search(names) and self.within in (None, names):
             # A wrapper may be named for its quoting function, so the name alone does not take away a whole post.
             return len(text_of(node)) < self.size or node.css_first("blockquote, cite") is not None
-        head = next((child for child in node.iter(include_text=True) if child.text().strip()), None)
+        filled = [child for child in islice(node.iter(include_text=True), 12) if child.text().strip()]
+        head = filled[0] if filled else None
+        if len(filled) == 2 and filled[1].tag == "blockquote" and filled[0].tag in ("div", "header", "cite"):
+            return len(text_of(filled[0])) < 80  # a heading and a quotation, in a box of their own
         while head is not None and head.tag == "tbody":
             head = head.css_first("tr")
         if head is None or head.tag in ("-text", "blockquote") or not is_credit(text_of(head)):
@@ -225,15 +245,14 @@ def _is_unseen(node: LexborNode, attributes: dict[str, str | None], names: str) 
     return is_signature(node) or bool(EDIT_NOTE_NAMES.search(names) and len(text_of(node)) < 200)
 
 
-def _is_furniture(node: LexborNode, tag: str, names: str) -> bool:
+def _is_furniture(node: LexborNode, tag: str) -> bool:
     """A row of buttons, or a closing box that starts with a rule, as signatures do."""
     if tag not in ("div", "ul", "span", "footer", "menu"):
         return False
-    links = node.css("a")
-    if links and all(text_of(link).casefold() in BUTTONS for link in links):
-        return not re.search(r"\w", re.sub("|".join(re.escape(link.text()) for link in links), "", node.text()))
+    if is_button_row(node):
+        return True
     first = next((child for child in node.iter(include_text=True) if not child.is_empty_text_node), None)
-    if not names or first is None or first.tag != "hr":
+    if tag != "div" or first is None or first.tag != "hr":
         return False
     later = node.next
     while later is not None and not later.text().strip():

@@ -13,13 +13,14 @@ from typing import TypeVar
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
+from ontoforum.pages.actions import is_action
 from ontoforum.pages.credits import LONGEST_NAME, STARTS_WITH_BY, name_of
 from ontoforum.pages.document import letters
-from ontoforum.pages.layout import DIGITS, Layout
+from ontoforum.pages.layout import Layout
 from ontoforum.pages.outline import HEADINGS, Element, between, is_hidden
 from ontoforum.pages.records import Record
 from ontoforum.pages.stamps import Stamp, is_other_date
-from ontoforum.pages.vocabulary import BUTTONS, BY, LATEST, ROLES
+from ontoforum.pages.vocabulary import BUTTONS, BY, GUESTS, LATEST, ROLES
 
 PROFILE_URL = re.compile(
     r"profil|member|membre|miembro|mitglied|benutzer|user|usuario|utente|author|people|account|perfil|"
@@ -65,6 +66,10 @@ def name_candidates(layout: Layout, record: Record) -> Sequence[Name]:
 
 def choose_authors(layout: Layout, records: Sequence[Record]) -> list[Name | None]:
     options = [_with_place_in_record(layout, record) for record in records]
+    # A plain text that most records share is a label.
+    shared = Counter(text for choices in options for text in {name.text for _, name in choices if not name.element.link})
+    labels = {text for text, times in shared.items() if times > max(2, 0.7 * len(records))}
+    options = [[(score - 1.5 * (name.text in labels), name) for score, name in choices] for choices in options]
 
     def agreement(column: list[tuple[int, Name]]) -> float:
         texts = {name.text for _, name in column}
@@ -76,7 +81,12 @@ def choose_authors(layout: Layout, records: Sequence[Record]) -> list[Name | Non
         return 0.7 * len(texts) / len(records)
 
     chosen = _choose(options, lambda name: _slot(name.element), agreement)
-    return [name if score > 0.3 else None for score, name in chosen]
+    # A guest's name has nothing to show for it but that it stands where the others do.
+    usual = {_slot(name.element) for score, name in chosen if name and score > 2}
+    return [
+        name if name and (score > 0.3 or (score > -2 and _slot(name.element) in usual)) else None
+        for score, name in chosen
+    ]
 
 
 def choose_dates(layout: Layout, records: Sequence[Record], authors: Sequence[Name | None]) -> list[Stamp | None]:
@@ -144,7 +154,7 @@ def _choose(
 def _slot(element: Element) -> Hashable:
     """Where an element stands, whatever the link or emphasis around it and however deep its post is indented."""
     blocks = [part for part in element.lineage() if element.depth - part.depth < 7 and part.tag not in DRESSING][:3]
-    named = DIGITS.sub("", blocks[0].get("class")).split()[:1] if blocks else []
+    named = blocks[0].classes[:1] if blocks else ()
     return *(part.tag for part in blocks), *named
 
 
@@ -175,6 +185,7 @@ def _find_names(layout: Layout) -> list[Name]:
     title = letters(layout.document.heading)
     pieces = layout.outline.pieces
     dated = layout.dated_pieces
+    pictured = {link.get("href") for link in layout.links if link.first == link.last and link.children}  # as avatars are
     names = []
     for number, piece in enumerate(pieces):
         if len(piece.text) > (LONGEST_NAME * 3 if number in dated else LONGEST_NAME + 12):
@@ -185,6 +196,9 @@ def _find_names(layout: Layout) -> list[Name]:
             continue
         if not HAS_LETTER.search(text) and not (element.link and len(text) > 3 and text[0] != "#"):
             continue
+        if element.link and is_action(layout.document.absolute(element.link.get("href")) or ""):
+            if not PROFILE_URL.search(element.link.get("href")):  # for guests, a name may lead to the login form
+                continue
         score = _name_score(text, element)
         before = pieces[number - 1].text if number else ""
         if AFTER_BY.search(before[-20:]) or (text != piece.text and STARTS_WITH_BY.match(piece.text)):
@@ -195,6 +209,11 @@ def _find_names(layout: Layout) -> list[Name]:
             score -= 1.0
         if (number + 1 in dated or number - 1 in dated or number in dated) and not is_other_date(piece.text):
             score += 0.4
+        if element.link:
+            href = element.link.get("href")
+            beside = [other for other in range(max(number - 2, 0), min(number + 3, len(pieces))) if other in dated]
+            shares_line = any(pieces[other].element.depth - element.common_ancestor(pieces[other].element).depth < 3 for other in beside)
+            score += (1.2 * (href in pictured) + 0.5 * shares_line) * (len(text.split()) < 3)
         if score > -1:
             names.append(Name(text, element, piece.place, score, number))
     return names
@@ -225,6 +244,7 @@ def _name_score(text: str, element: Element) -> float:
     score += 0.8 * emphasised
     if text.casefold() in ROLES or COUNTER.fullmatch(text) or text.isdigit():
         score -= 2.5
+    score -= 1.2 * (text.casefold() in GUESTS)
     if len(text) == 1:
         score -= 2.5  # the initial that stands in for a picture
     return score - 0.7 * max(len(text.split()) - 3, 0)

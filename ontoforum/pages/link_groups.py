@@ -20,7 +20,8 @@ from ontoforum.pages.urls import host_of, is_file, locator, skeleton, split_loca
 from ontoforum.pages.vocabulary import BUTTONS, LATEST
 
 # The letters beside an id that say what it is the id of, as in thread-5.html, t5-title or title-t5.html.
-MARKER = re.compile(r"^([a-z]{1,12})[-_]?\d+(?![a-z]{2})|[-_]([a-z]{1,2})\d+(?:\.\w+)?$")
+MARKER = re.compile(r"^([a-z]{1,12})[-_]?\d+(?![a-z]{2}|[a-z]\d|[a-z]$)|[-_]([a-z]{1,2})\d+(?:\.\w+)?$")
+ID_AND_SLUG = re.compile(r"\d+(?:[-_.]|$)")
 HAS_NUMBER = re.compile(r"\d")
 WORD = re.compile(r"[a-z_]+", re.IGNORECASE)
 ABBREVIATED = ("...", "…")
@@ -48,7 +49,18 @@ class LinkGroup:
 
     def surrounds(self, other: LinkGroup) -> bool:
         """Whether the other group's links are merely more columns of this one's rows."""
-        return sum(self.row_of(link.element) is not None for link in other.links) > 0.5 * len(other.links)
+        around = [self.row_of(link.element) for link in other.links]
+        if sum(row is not None for row in around) <= 0.5 * len(around):
+            return False
+        # Boards under a category's heading have whole rows of their own, which that heading is not in.
+        apart = sum(row is not None and not own.holds(row.pivot) for row, own in zip(around, other.rows, strict=True))
+        is_list = other.people < 0.5 and max(other.dated, other.counted) > 0.5 and not other.jumps
+        return not (is_list and apart >= 0.5 * len(around))
+
+    @property
+    def jumps(self) -> bool:
+        """Whether the links lead to single posts."""
+        return sum(link.jumps for link in self.links) > 0.5 * len(self.links)
 
     def row_of(self, element: Element) -> Record | None:
         return next((row for row in self.rows if row.start <= element.index < row.end), None)
@@ -108,7 +120,7 @@ def _place_of(element: Element, known: dict[int, str]) -> str:
         chain.append(part)
     for part in reversed(chain):
         if part.tag == "td" and part.parent and len(part.parent.children) < 12:
-            place += f"/td{part.parent.children.index(part) - len(part.parent.children)}"
+            place += f"/td{part.order - len(part.parent.children)}"
         elif part.tag not in INLINE:
             place += f"/{part.tag}"
         known[part.index] = place
@@ -140,7 +152,8 @@ def _signs(url: str) -> list[str]:
     marker = MARKER.search(values[last]) if values else None
     if values and not leads[last].endswith("="):
         signs[last] = ""
-    return [*signs, marker[1] or marker[2] if marker else ""]
+    numbered = "numbered" if values and ID_AND_SLUG.match(values[last]) else ""
+    return [*signs, numbered, marker[1] or marker[2] if marker else ""]
 
 
 def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
@@ -181,14 +194,20 @@ def _narrowed(layout: Layout, row: Record) -> Record:
 
 
 def _lone_row(layout: Layout, element: Element) -> Record:
+    """The nearest box with a date and a count in it, or else with either."""
+    best = Record(element, element.index, element.end)
+    is_partial = False
     for part in element.lineage():
         if element.depth - part.depth > 7 or part.last - part.first > 30 or element.first - part.first > 4:
             break
         if layout.heading and part.holds(layout.heading):
             break
+        row = Record(element, part.index, part.end)
         if _is_whole_row(layout, part, element):
-            return Record(element, part.index, part.end)
-    return Record(element, element.index, element.end)
+            return row
+        if not is_partial and part.last - part.first < 12 and (between(layout.stamps, row.start, row.end) or _has_count(layout, row)):
+            best, is_partial = row, True
+    return best
 
 
 def _is_whole_row(layout: Layout, part: Element, link: Element) -> bool:
@@ -233,6 +252,8 @@ def _title_likeness(link: Link) -> float:
 def _comes_after(group: LinkGroup, other: LinkGroup) -> bool:
     """In a row, the title comes before the latest post, however much longer that one's label is."""
     if other is group or other.score < 0.25 * group.score or len(other.links) < 0.8 * len(group.links):
+        return False
+    if not other.surrounds(group):
         return False
     rows = [other.row_of(link.element) for link in group.links]
     following = {

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol, TypeVar
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -49,6 +50,7 @@ INLINE = frozenset(
     ]
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+NUMBERED_CLASS = re.compile(r"^(\D{2,})\d+$")
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 MARGIN_NAMES = re.compile(
     r"sidebar|side-bar|widget|related|similar|recommend|navbar|footer|cookie|modal", re.IGNORECASE
@@ -59,6 +61,11 @@ MARGIN_ROLES = frozenset(("navigation", "complementary", "contentinfo", "banner"
 def is_hidden(attributes: dict[str, str | None]) -> bool:
     style = attributes.get("style")
     return "hidden" in attributes or bool(style and HIDING_STYLE.search(style))
+
+
+@lru_cache(maxsize=4096)
+def _classes(value: str | None) -> tuple[str, ...]:
+    return tuple(NUMBERED_CLASS.sub(r"\1", name) for name in (value or "").split())
 
 
 class Element:
@@ -74,6 +81,7 @@ class Element:
         "last",
         "link",
         "node",
+        "order",
         "parent",
         "path",
         "tag",
@@ -84,6 +92,7 @@ class Element:
         self.tag = tag
         self.attributes = node.attributes
         self.parent = parent
+        self.order: int = len(parent.children) if parent else 0  # its place among its siblings
         self.children: list[Element] = []
         self.index = self.end = index
         self.first = self.last = first
@@ -97,6 +106,11 @@ class Element:
     @property
     def place(self) -> int:
         return self.index
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Without the numbers that tell rows or users apart, as in bg2 and user-17."""
+        return _classes(self.attributes.get("class"))
 
     @property
     def names(self) -> str:

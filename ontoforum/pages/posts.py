@@ -77,12 +77,12 @@ def written_dates(parts: Iterable[PostParts]) -> list[DateText]:
     return [date for part in parts if part.when for date in (part.when.words, part.when.tooltip) if date]
 
 
-def read_posts(document: Document, parts: Sequence[PostParts], order: DateOrder | None) -> list[Post]:
+def read_posts(document: Document, parts: Sequence[PostParts], order: DateOrder | None, language: str | None = None) -> list[Post]:
     posts: list[Post] = []
     for part, parent in zip(parts, _parents(parts), strict=True):
         body = read_body(part.body, {node.mem_id for node in part.foreign})
         url, key = identify(document, part.link, part.anchor)
-        date = part.when and part.when.resolve(document.fetched_at, order, document.language)
+        date = part.when and part.when.resolve(document.fetched_at, order, document.language or language)
         html = (part.body.inner_html or "").strip()
         date_text = part.when and part.when.text
         timed = bool(part.when and part.when.has_time and not part.when.is_relative)

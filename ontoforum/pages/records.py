@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ontoforum.pages.outline import Element, between
+from ontoforum.pages.outline import Element
 
 LONGEST_HEADER = 6  # siblings that can stand before a record's main part and still belong to it
 
@@ -33,16 +34,19 @@ def records_around(pivots: Sequence[Element]) -> list[Record]:
     closing = [ancestor.branch_to(left) for ancestor, (left, _) in zip(shared, pairs, strict=True)]
     opening = [ancestor.branch_to(right) for ancestor, (_, right) in zip(shared, pairs, strict=True)]
     gaps = [_siblings_between(left, right) for left, right in zip(closing, opening, strict=True)]
+    # An opening post may stand apart, so the list is judged by the records that are in it.
+    parent = Counter(shared).most_common(1)[0][0] if len(shared) > 2 else shared[-1]
+    inner = [place for place, ancestor in enumerate(shared) if ancestor is parent]
+    shortest = min((gaps[place] for place in inner), key=len)
+    header = _header_length(_siblings_before(closing[inner[0]]), shortest)
     before = _siblings_before(closing[0])
-    header = _header_length(before, min(gaps, key=len))
-    first_start = before[-header].index if header else closing[0].index
+    starts = [before[-header].index if header and inner[0] == 0 else closing[0].index]
     if _rise(pivots[0], closing[0]) + 1 < _rise(pivots[1], opening[0]) and len(before) < LONGEST_HEADER:
-        first_start = shared[0].index  # the second record is a reply inside the first
-    starts = [first_start]
-    for gap, branch in zip(gaps, opening, strict=True):
-        own = gap[-header:] if header else []
+        starts = [shared[0].index]  # the second record is a reply inside the first
+    for gap, branch, ancestor in zip(gaps, opening, shared, strict=True):
+        own = gap[-header:] if header and ancestor.path == parent.path else []
         starts.append(own[0].index if own else branch.index)
-    footer = _siblings_after(opening[-1])[: max(min(map(len, gaps)) - header, 0)]
+    footer = _siblings_after(opening[-1])[: max(len(shortest) - header, 0)] if shared[-1] is parent else []
     ends = [*starts[1:], (footer[-1] if footer else opening[-1]).end]
     return [Record(*parts) for parts in zip(pivots, starts, ends, strict=True)]
 
@@ -67,15 +71,12 @@ def _alike(left: Element, right: Element) -> bool:
 
 
 def _siblings_before(element: Element) -> list[Element]:
-    siblings = element.parent.children if element.parent else []
-    return [sibling for sibling in siblings if sibling.index < element.index][-LONGEST_HEADER:]
+    return element.parent.children[max(element.order - LONGEST_HEADER, 0) : element.order] if element.parent else []
 
 
 def _siblings_after(element: Element) -> list[Element]:
-    siblings = element.parent.children if element.parent else []
-    return [sibling for sibling in siblings if sibling.index > element.index]
+    return element.parent.children[element.order + 1 :] if element.parent else []
 
 
 def _siblings_between(left: Element, right: Element) -> list[Element]:
-    siblings = left.parent.children if left.parent else []
-    return list(between(siblings, left.end, right.index))
+    return left.parent.children[left.order + 1 : right.order] if left.parent else []

@@ -134,7 +134,8 @@ def _label_before(outline: Outline, number: int) -> str:
         and len(earlier[0].text) < 40
     ):
         return "" if earlier[0].element.link else earlier[0].text
-    return earlier[-1].text if earlier and not earlier[-1].element.link and len(earlier[-1].text.split()) <= 3 else ""
+    label = earlier[-1].text if earlier and not earlier[-1].element.link else ""
+    return label if len(label.split()) <= 3 and len(label) < 30 and not re.search(r"\d", label) else ""
 
 
 def _pieces_showing(run: list[Piece], date: DateText) -> tuple[int, int]:

@@ -22,6 +22,7 @@ FILE = re.compile(
     re.IGNORECASE,
 )
 QUERY_DELIMITERS = re.compile(r"([?&;,](?:[\w\[\].-]+=)?|/)")
+SCRIPT = re.compile(r"[A-Za-z_]+\.(?:php\d?|cgi|pl|aspx?|jsp|cfm)")
 ESCAPED_SYNTAX = re.compile(r"%(2f|3f|26|3b|3d|23|25)", re.IGNORECASE)
 
 
@@ -82,8 +83,9 @@ def split_locator(text: str) -> tuple[list[str], list[str]]:
 
 
 def skeleton(text: str) -> str:
-    """A locator with its values blanked out."""
-    return "".join(lead + "*" * bool(value) for lead, value in zip(*split_locator(text), strict=True))
+    """A locator with its values blanked out. The name of a script is no value."""
+    pairs = zip(*split_locator(text), strict=True)
+    return "".join(lead + (value if SCRIPT.fullmatch(value) else "*" * bool(value)) for lead, value in pairs)
 
 
 def is_file(url: str) -> bool:

@@ -54,7 +54,8 @@ EDITED = re.compile(
     _any(
         r"""edited, last edit, modified, updated, bearbeitet, geändert, editiert, änderung, modifi[éc], édité, édition,
         editad, edición, edição, bewerkt, gewijzigd, edytowan, zmienion, upraven, redigera, redigeret, muokattu,
-        düzenle, редактир, изменен, изменён, редагув, 编辑, 編輯, 編集, 수정"""
+        düzenle, редактир, изменен, изменён, редагув, 编辑, 編輯, 編集, 수정, sửa lần cuối, chỉnh sửa,
+        diedit, szerkeszt, editat, επεξεργ, ویرایش, تعديل, נערך, แก้ไข"""
     ),
     re.IGNORECASE,
 )
@@ -86,7 +87,8 @@ QUOTED_FROM = _any(
     citazione d[ai], originariamente scritto da, citaat van, cytat od, цитата от, сообщение от, 引用自, 引用元"""
 )
 QUOTE = _any(
-    "quote, zitat, citation, citer, cita, citação, citazione, citaat, cytat, citat, цитата, alıntı, 引用, 인용"
+    """quote, zitat, zitieren, citation, citer, citar?, citação, citazione, citaat, cytat, citat, цитата, цитировать,
+    alıntı, trích dẫn, 引用, 인용"""
 )
 BY = _any(
     """posted by, written by, started by, submitted by, asked by, answered by, by, author, from, geschrieben von,
@@ -95,15 +97,16 @@ BY = _any(
 )
 # What stands between a name and a date.
 BYLINE_FILLER = _any(
-    """on, at, posted, asked, answered, replied, commented, am, um, le, el, em, il, op, dnia, в, 于, 於, 投稿日"""
+    """on, at, posted, asked, answered, replied, commented, am, um, le, el, em, il, op, dnia, в, 于, 於, 投稿日時?, 回答日時?, 質問日時?"""
 )
 
 ROLES = _words(
     """member, members, senior member, junior member, new member, active member, well-known member, registered,
     registered user, participant, moderator, moderators, administrator, administrators, keymaster, newbie, staff,
     staff member, online, offline, op, author, original poster, thread starter, topic starter, mitglied, benutzer,
-    membre, miembro, usuario, участник, пользователь, новичок, 会员, メンバー"""
+    membre, miembro, usuario, участник, пользователь, новичок, 会员, 版主, メンバー, thành viên"""
 )
+GUESTS = _words("guest, gast, invité, invitado, ospite, gość, гость, 游客, ゲスト, khách")
 BUTTONS = _words(
     """reply, quote, multiquote, reply with quote, report, share, like, thanks, edit, delete, flag, permalink, link, top,
     back to top, profile, pm, email, website, find, options, more, post, save, follow, vote, upvote, downvote,

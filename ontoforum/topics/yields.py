@@ -26,7 +26,7 @@ USUAL_THRESHOLD = 1.6
 
 
 def thread_score(title: Matches, text: Matches) -> float:
-    return TITLE_WEIGHT * title.score + (title + text).score / max(text.words / SHORT_THREAD, 1) ** 0.25
+    return TITLE_WEIGHT * title.score + (title + text).score / math.pow(max(text.words / SHORT_THREAD, 1), 0.25)
 
 
 @dataclass(slots=True)

@@ -11,7 +11,8 @@ from ontoforum.pages.stamps import find_stamps
 Obstacle = Literal["login_wall", "challenge", "not_found", "needs_script"]
 
 CHALLENGE = re.compile(
-    r"just a moment|checking (?:your browser|if the site)|verify(?:ing)? (?:that )?you(?:'re| are) (?:a )?(?:human|not)|"
+    r"just a moment|checking (?:your browser|if the site)|"
+    r"verify(?:ing)? (?:that )?you(?:'re| are) (?:a )?(?:human|not)|"
     r"not a (?:ro)?bot|are you (?:a )?(?:human|robot)|attention required|security check|ddos|captcha|unusual traffic|"
     r"(?:have|has) been blocked|proof.of.work|kein (?:ro)?bot|pas un robot|no eres un robot|не робот|人机验证|安全验证",
     re.IGNORECASE,

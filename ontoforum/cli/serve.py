@@ -36,7 +36,7 @@ def serve(
     host: str, port: int, names: tuple[str, ...], ontologies: tuple[str, ...], settings: tuple[str, ...], folder: Path
 ) -> None:
     """Read, search and crawl in a web browser."""
-    from waitress import create_server
+    from waitress.server import create_server
 
     from ontoforum.topics.reading.files import open_ontology
     from ontoforum.web.app import create_app, warm_up

@@ -36,7 +36,7 @@ def load_thread(connection: Connection, thread_id: str) -> Row[Any] | None:
     return connection.execute(select(threads).where(threads.c.id == thread_id)).first()
 
 
-def thread_outline(connection: Connection, thread_id: str) -> Sequence[Row[Any]]:
+def thread_outline(connection: Connection, thread_id: str) -> Sequence[Any]:
     """All of a thread's posts in order, without their texts."""
     columns = (posts.c.id, posts.c.page, posts.c.position, posts.c.author, posts.c.status, posts.c.concepts)
     in_order = (posts.c.position, posts.c.number)
@@ -80,7 +80,7 @@ def best_threads(
 
 def listed_urls(
     connection: Connection, forum_id: str, having: Mapping[str, str | None], limit: int, offset: int
-) -> Sequence[Row[Any]]:
+) -> Sequence[Any]:
     """By falling rank. `having` gives values of the columns of `urls`."""
     chosen = (_scanning(urls.c.forum_id) == forum_id, *(urls.c[name] == value for name, value in having.items()))
     columns = (urls.c.url, urls.c.kind, urls.c.page, urls.c.rank, urls.c.state, urls.c.reason, urls.c.title)

@@ -41,8 +41,8 @@ def take_census(connection: Connection) -> dict[str, Census]:
     groups = (posts.c.forum_id, _MONTH, cast(posts.c.concepts, Text).label("mentions"))
     # Grouped by a subquery's columns, since PostgreSQL does not take two bound parameters for the same.
     live = select(*groups).where(posts.c.status == "live").subquery()
-    counted = select(*live.c, func.count()).group_by(*live.c).execution_options(yield_per=2000)
-    for forum_id, month, mentions, count in connection.execute(counted):
+    counted = select(live.c.forum_id, live.c.month, live.c.mentions, func.count()).group_by(*live.c)
+    for forum_id, month, mentions, count in connection.execute(counted.execution_options(yield_per=2000)):
         census = found[forum_id]
         census.months[month or ""] += count
         labels = {concept["iri"]: concept["label"] for concept in json.loads(mentions)}

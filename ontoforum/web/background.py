@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 _Value = TypeVar("_Value")
 
-PATIENCE = 0.1  # seconds that a page waits for a result
+PATIENCE = 0.1  # seconds from its start for which pages wait for a piece of work
 # A crawl changes the store all the time. Slow work then rests this many times as long as it took.
 REST = 4
 
@@ -20,6 +20,7 @@ class _Task:
     value: Any = None
     error: Exception | None = None
     state: Hashable = None
+    started: float = 0.0
     rests_until: float = 0.0
     is_running: bool = False
     done: threading.Event = field(default_factory=threading.Event)
@@ -37,10 +38,10 @@ class Background:
         with self._lock:
             task = self._tasks.setdefault(name, _Task())
             if task.state != state and not task.is_running and time.monotonic() >= task.rests_until:
-                task.is_running, task.done = True, threading.Event()
+                task.is_running, task.started, task.done = True, time.monotonic(), threading.Event()
                 threading.Thread(target=self._run, args=(task, state, work), daemon=True).start()
         if patient:
-            task.done.wait(PATIENCE)
+            task.done.wait(max(task.started + PATIENCE - time.monotonic(), 0))
         with self._lock:
             error, task.error = task.error, None
             if error:
@@ -55,13 +56,12 @@ class Background:
             done.wait()
 
     def _run(self, task: _Task, state: Hashable, work: Callable[[], Any]) -> None:
-        started = time.monotonic()
         value, error = task.value, None
         try:
             value = work()
         except Exception as raised:  # the next page to ask shows it, and the one after tries again
             error, state = raised, None
-        took = time.monotonic() - started
+        took = time.monotonic() - task.started
         with self._lock:
             task.value, task.error, task.state, task.is_running = value, error, state, False
             task.rests_until = time.monotonic() + REST * took if took > 1 and not error else 0.0

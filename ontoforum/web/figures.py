@@ -49,7 +49,7 @@ def contents(site: Site, connection: Connection) -> dict[str, Contents]:
         topic, problem = site.topics.if_readable(forum.options)
         if topic:
             topic.matcher(forum.language)  # so that the first thread page need not wait for it
-        tree = topic and ClassTree(topic, own)
+        tree = ClassTree(topic, own) if topic else None
         found[forum.id] = Contents(own, boards.get(forum.id, Counter()), tree, problem)
     return found
 

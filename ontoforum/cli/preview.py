@@ -35,7 +35,7 @@ def preview(url: str, render: str | None, settings: tuple[str, ...], folder: Pat
     for report in reports:
         if report.forum_id is None or report.problem:
             continue
-        with Store(used["ONTOFORUM_DIR"]) as store, store.reading() as connection:
+        with Store(used["ONTOFORUM_DIR"], url=used["ONTOFORUM_DATABASE_URL"]) as store, store.reading() as connection:
             boards = summarise_boards(connection, report.forum_id)
             requests, is_lower_bound = estimate_requests(connection, report.forum_id, boards)
         seconds = round(requests * max(used.getfloat("DOWNLOAD_DELAY"), report.seconds_a_request))

@@ -30,9 +30,9 @@ def run_spider(
     spider: type[JobSpider], arguments: Mapping[str, Any], folder: Path, given: Sequence[str], output: str | None = None
 ) -> tuple[list[Report], Settings]:
     settings = _settings(folder, given, output)
-    process = AsyncCrawlerProcess(
-        settings, install_root_handler=bool(settings["LOG_FILE"] or settings.getpriority("LOG_LEVEL"))
-    )
+    is_verbose = bool(settings["LOG_FILE"] or settings.getpriority("LOG_LEVEL"))
+    settings.set("LOG_INSTALL_ROOT_HANDLER", is_verbose, "project")
+    process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(spider)
     progress = _Progress(crawler)
     if not settings.getpriority("LOG_LEVEL"):

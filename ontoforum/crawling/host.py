@@ -199,7 +199,8 @@ class ForumJob(Job):
                 "challenge": "blocked",
                 "forbidden": "blocked",
             }
-            causes = [outcome for problem, outcome in walls.items() if report.counts[f"failed/{problem}"]]
+            met = {result.problem for result in self.scout.problems}
+            causes = [end for problem, end in walls.items() if problem in met or report.counts[f"failed/{problem}"]]
             return causes[0] if causes else "robots_txt" if report.counts["dropped/robots_txt"] else "no_threads"
         if walled := report.counts["failed/login_wall"]:
             self._note(f"{walled:,} pages are for members only. To sign in, see ONTOFORUM_COOKIES.")

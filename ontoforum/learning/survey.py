@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Generator
 from typing import TypeVar
@@ -24,7 +25,8 @@ GROUPS_CONSIDERED = 12
 TRIALS_A_PAGE = 4
 MOST_VOTERS = 5
 DECISIVE_LEAD = 1.2  # in summed chances, so at least two pages have to agree
-WEAKEST_GROUP = 1.0
+# A script with no id to go with it, as in stats.php or ?action=who, is one of the software's own pages.
+FUNCTION_PAGE = re.compile(r"\.(?:php|cgi|pl|aspx?|jsp)(?:\?(?:[a-z_]+=[a-z_]+[&;]?)*)?$")
 
 
 def role_of(group: LinkGroup, patterns: Patterns) -> Role | None:
@@ -57,7 +59,7 @@ def survey(
         if group.people > 0.5 and group is not page.groups[0]:
             continue
         role = role_of(group, patterns)
-        if role is None and trials < TRIALS_A_PAGE and _deserves_trial(profile, page, group, not explained):
+        if role is None and trials < TRIALS_A_PAGE and _deserves_trial(profile, page, group, explained):
             trials += 1
             role = yield from _trial(profile, page, group, may_fetch, leading=group is page.groups[0])
         if role and (is_listing(group) or not explained) and not (group.jumps and explained):
@@ -98,16 +100,43 @@ def _ids_collide(patterns: Patterns, group: LinkGroup, role: Role) -> bool:
     return len({patterns.key(link.url, role) for link in group.links}) < len({link.label for link in group.links})
 
 
-def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, nothing_found: bool) -> bool:
-    if _name_of(profile, group) in profile.ignored or all(link.url == page.url for link in group.links):
+def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: list[LinkGroup]) -> bool:
+    """A site is full of lists, of members, statistics and search results, and some of them even lead to threads."""
+    patterns = profile.patterns
+    own = locator(page.url)
+    texts = [locator(link.url) for link in group.links]
+    is_this_page = all(text == own or _is_view_of(text, own) for text in texts)
+    if is_this_page or _name_of(profile, group) in profile.ignored:
         return False
-    if (
-        nothing_found
-        and page.chances["index"] > 0.3
-        and not any(role_of(it, profile.patterns) and is_listing(it) for it in page.groups[:4])
-    ):
-        return group.score >= min(WEAKEST_GROUP, page.groups[0].score)
-    return is_listing(group) and not group.jumps and group.score >= WEAKEST_GROUP * len(group.links) ** 0.5
+    if any(_heads(group, other) for other in explained if role_of(other, patterns) == "index"):
+        return False
+    has_list = explained or any(is_listing(it) and role_of(it, patterns) for it in page.groups[:4])
+    if not has_list and not patterns.pages["thread"] and page.chances["index"] > 0.3:
+        return group is page.groups[0] or (is_listing(group) and not group.jumps)
+    if not is_listing(group) or group.jumps or any(map(FUNCTION_PAGE.search, texts)):
+        return False
+    lacks_a_role = not all(patterns.pages.values())
+    return not has_list or lacks_a_role or len(texts) > 2 or _is_kin(texts[0], own, patterns)
+
+
+def _is_view_of(text: str, own: str) -> bool:
+    """The same page with more parameters, such as a sort order."""
+    (path, _, query), (own_path, _, own_query) = text.partition("?"), own.partition("?")
+    fields, own_fields = (set(re.split("[&;]", part)) - {""} for part in (query, own_query))
+    return path == own_path and own_fields < fields and (bool(own_fields) or not re.search(r"\d", query))
+
+
+def _heads(group: LinkGroup, other: LinkGroup) -> bool:
+    """Whether the links are the headings of categories whose boards are right below them."""
+    return all(any(row.holds(link.element) for link in other.links) for row in group.rows)
+
+
+def _is_kin(text: str, own: str, patterns: Patterns) -> bool:
+    """Below this page, or in the folder of a known board or thread, as a deeper sub-board is."""
+    entry = locator(patterns.entry).rpartition("/")[0] + "/"
+    known = [own, *(example for rules in patterns.pages.values() for rule in rules for example in rule.examples)]
+    folder = text.removeprefix(entry).partition("/")
+    return bool(folder[2]) and any(it.removeprefix(entry).partition("/")[0] == folder[0] for it in known)
 
 
 def _name_of(profile: Profile, group: LinkGroup) -> str:
@@ -121,7 +150,8 @@ def _trial(
 ) -> Learning[Role | None]:
     votes = dict.fromkeys(KINDS, 0.0)
     patterns, voters = profile.patterns, 0
-    for link in _voters(page, group, may_fetch):
+    tried = _voters(page, group, may_fetch)
+    for link in tried:
         target = yield link.url
         if target is None or address(target.url) == address(page.url):
             continue
@@ -135,9 +165,9 @@ def _trial(
         first, second, _ = sorted(votes, key=votes.__getitem__, reverse=True)
         if votes[first] - votes[second] >= (0.7 if first == "other" and not leading else DECISIVE_LEAD):
             break
-    if not voters:
-        return None
-    winner = max(votes, key=votes.__getitem__)
+    if not voters and (leading or not tried):
+        return None  # the pages may only have failed this once
+    winner = max(votes, key=votes.__getitem__) if voters else "other"
     if winner == "other":
         profile.ignored.append(_name_of(profile, group))
         return None

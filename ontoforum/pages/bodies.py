@@ -11,6 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 
 from ontoforum.pages.actions import is_action
@@ -113,6 +114,10 @@ def _keys(element: Element) -> Iterator[Hashable]:
         yield tag, classes, parent.tag, around
         yield element.path, classes, around
         place = element.order
+        if not classes and (record := _numbered_box_around(element)):
+            # However deep a reply is indented, its text is in the same place within it.
+            rank = sum(sibling.tag == tag for sibling in parent.children[:place]) if place < 8 else 8
+            yield DIGITS.sub("", record.get("id")), element.depth - record.depth, tag, rank
         yield element.path, classes[:1], "after", parent.children[place - 1].tag if place else None, parent.order if parent.tag == "td" else 0
         if len(parent.children) <= 8:
             yield element.path, place, len(parent.children) if tag == "td" else classes[:1]
@@ -121,6 +126,11 @@ def _keys(element: Element) -> Iterator[Hashable]:
                 yield tag, place, parent.tag, parent.parent.tag
                 yield tag, place, parent.tag, parent.order
                 yield element.path, place, "in", parent.order
+
+
+def _numbered_box_around(element: Element) -> Element | None:
+    above = islice(element.lineage(), 1, 5)
+    return next((part for part in above if part.get("id")[-1:].isdigit()), None)
 
 
 def _outermost(elements: list[Element]) -> list[Element]:
@@ -199,6 +209,8 @@ def _lone_record(layout: Layout, body: Element, start: int, end: int) -> Record:
         record = Record(body, max(ancestor.index, start), min(ancestor.end, end))
         if len(between(layout.outline.pieces, record.start, record.end)) > 100 + body.last - body.first:
             break
+        if fallback.start != body.index and len(layout.bylines_in(record)) > len(layout.bylines_in(fallback)) + 2:
+            break  # it has run into a list of other things
         dated = _date_evidence(layout, record) > 0.6
         if dated and _name_evidence(layout, record) > 0.8:
             return record
@@ -318,7 +330,7 @@ def _has_loose_prose(layout: Layout, parent: Element, body: Element) -> bool:
 
 def _are_posts(layout: Layout, column: Column) -> bool:
     in_margin = layout.outline.in_margin(column.records[0].pivot)
-    return column.dated > 0.8 and column.named > 0.6 and column.teasers < 0.5 and not in_margin
+    return column.dated > 0.8 and column.named > 0.5 and column.teasers < 0.5 and not in_margin
 
 
 def _has_own_byline(layout: Layout, record: Record, other: Element) -> bool:

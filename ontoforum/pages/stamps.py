@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.dates import DateOrder, DateText, find_dates, parse_machine_date
 from ontoforum.pages.document import fold
-from ontoforum.pages.outline import Element, Outline, Piece
+from ontoforum.pages.outline import INLINE, Element, Outline, Piece
 from ontoforum.pages.vocabulary import EDITED, JOINED
 
 LONGEST_DATE_LINE = 160
@@ -81,16 +81,31 @@ def find_stamps(outline: Outline) -> list[Stamp]:
 
 def when_in(node: LexborNode) -> When | None:
     """The date that one element gives, passing over any that its text calls a date of joining or editing."""
-    text = fold(node.text(separator=" "))
-    words, start = None, 0
-    for date in find_dates(text[: 2 * LONGEST_DATE_LINE]):
-        if not is_other_date(text[start : date.start]) and (words is None or (words.weak and not date.weak)):
-            words = date
-        start = date.end
+    words, label = None, ""
+    for text in _phrases(node):
+        start = 0
+        for date in find_dates(text) if len(text) <= LONGEST_DATE_LINE else ():
+            before = text[start : date.start] if start or date.start > 4 else label
+            if not is_other_date(before) and (words is None or (words.weak and not date.weak)):
+                words = date
+            start = date.end
+        label = text if len(text.split()) <= 3 and not start else ""
     hidden = _in_attributes(node.attributes)
     if hidden:
         return When(words, hidden.tooltip, hidden.machine)
     return When(words) if words else None
+
+
+def _phrases(node: LexborNode) -> list[str]:
+    """The element's text, parted at line breaks and at the edges of links, as the outline's runs are."""
+    phrases = [""]
+    for child in node.iter(include_text=True):
+        tag = child.tag
+        if tag == "-text" or (tag in INLINE and tag != "a" and child.css_first("a, br") is None):
+            phrases[-1] += " " + child.text(separator=" ")
+        else:
+            phrases += [child.text(separator=" "), ""]
+    return [text for text in map(fold, phrases) if text]
 
 
 def is_other_date(label: str) -> bool:

@@ -159,7 +159,8 @@ class JobSpider(Spider):
             seeds = self.options.read_seeds()
             access.configure(self.crawler, self.options, seeds.urls)
             threshold, share = _number(settings, "ONTOFORUM_THRESHOLD"), _number(settings, "ONTOFORUM_SAMPLE_SHARE")
-            setup = Setup(Store(settings["ONTOFORUM_DIR"], create=True), self.options, self._count, self._tell)
+            url = settings["ONTOFORUM_DATABASE_URL"] or None
+            setup = Setup(Store(settings["ONTOFORUM_DIR"], create=True, url=url), self.options, self._count, self._tell)
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None

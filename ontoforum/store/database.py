@@ -25,7 +25,7 @@ class StoreError(UserError):
 class Store:
     """One connection to the database in a data folder. All access goes through `reading` and `writing`."""
 
-    def __init__(self, folder: Path | str, *, create: bool = False) -> None:
+    def __init__(self, folder: Path | str, *, create: bool = False, url: str | None = None) -> None:
         self.folder = Path(folder).expanduser()
         self.path = self.folder / FILE_NAME
         if not create and not self.path.exists():

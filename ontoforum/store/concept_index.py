@@ -1,10 +1,11 @@
-"""Which posts hold which concept. SQLite's triggers keep this in step with `posts.concepts`, whoever writes that."""
+"""Which posts hold which concept. Triggers keep this in step with `posts.concepts`, whoever writes that."""
 
 from __future__ import annotations
 
 from sqlalchemy import Column, ColumnElement, Connection, Integer, Table, Text, UniqueConstraint, select
 
 from ontoforum.store.schema import RowId, metadata, posts
+from ontoforum.store.statements import is_postgres
 
 concepts = Table(
     "concepts",
@@ -12,7 +13,7 @@ concepts = Table(
     Column("number", RowId, primary_key=True),
     Column("iri", Text, nullable=False),
     Column("label", Text, nullable=False),
-    UniqueConstraint("iri", "label"),
+    UniqueConstraint("iri", "label").ddl_if("sqlite"),
 )
 
 mentions = Table(
@@ -39,6 +40,11 @@ _TRIGGERS = (
 
 
 def create(connection: Connection) -> None:
+    if is_postgres(connection):
+        from ontoforum.store.postgres.concepts import create as create_triggers
+
+        create_triggers(connection)
+        return
     for trigger in _TRIGGERS:
         connection.exec_driver_sql(f"CREATE TRIGGER {trigger}")
 

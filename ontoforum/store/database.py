@@ -2,76 +2,70 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from sqlite3 import Connection as SQLiteConnection
 
-from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from ontoforum.errors import UserError
+from ontoforum.store.backend import Backend, NoStore, StoreError
 from ontoforum.store.migrations import migrate
+from ontoforum.store.sqlite import SQLite
+
+__all__ = ["FILE_NAME", "URL_VARIABLE", "NoStore", "Store", "StoreError"]
 
 FILE_NAME = "ontoforum.sqlite3"
-BUSY_SECONDS = 60
-
-
-class StoreError(UserError):
-    """The store cannot be opened, read or written."""
+URL_VARIABLE = "ONTOFORUM_DATABASE_URL"
 
 
 class Store:
-    """One connection to the database in a data folder. All access goes through `reading` and `writing`."""
+    """One connection to the database. All access goes through `reading` and `writing`."""
 
     def __init__(self, folder: Path | str, *, create: bool = False, url: str | None = None) -> None:
+        """The store is in PostgreSQL if there is a `url`, by default the environment's. With "" it is in the folder."""
         self.folder = Path(folder).expanduser()
-        self.path = self.folder / FILE_NAME
-        if not create and not self.path.exists():
-            raise StoreError(
-                f"There is no store in {self.folder}. Run 'ontoforum crawl URL' first, or name its folder with --dir."
-            )
-        self._engine = create_engine(URL.create("sqlite", database=str(self.path)))
-        event.listen(self._engine, "connect", _configure)
+        self.backend = _backend(self.folder, os.environ.get(URL_VARIABLE) if url is None else url)
+        self.name = self.backend.name
         with self._errors_explained():
-            self.folder.mkdir(parents=True, exist_ok=True)
-            self._connection = self._engine.connect()
+            self._connection = self.backend.connect(create)
         try:
-            migrate(self)
+            migrate(self, create)
             with self._errors_explained():
-                # Only now: a file that is refused above must stay as it was.
-                self._connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                self._connection.commit()
+                self.backend.adopt(self._connection)  # only now: a file that is refused above must stay as it was
         except UserError:
             self.close()
             raise
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view of the store, also while a crawl writes to it."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
+        return self._transaction(writes=False)
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """All or nothing. The lock is taken first, because upgrading a read lock fails without waiting."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+    def writing(self) -> AbstractContextManager[Connection]:
+        """All or nothing. On PostgreSQL others write at the same time: see `claim` and `statements.take_turns`."""
+        return self._transaction(writes=True)
 
     def claim(self, forum_id: str) -> Callable[[], None] | None:
-        """Become the forum's only crawler. Returns how to let go, or None if it has one. A claim dies with its process."""
-        lock = FileLock(self.folder / "locks" / f"{forum_id}.lock", thread_local=False)
-        try:
-            with self._errors_explained():
-                lock.acquire(blocking=False)
-        except Timeout:
-            return None
-        return lock.release
+        """Become the forum's only crawler. Returns how to let go, or None if it has one. Not within a transaction.
+
+        A claim dies with its process, or with its connection. In that case nothing can be written until it is let go.
+        """
+        with self._errors_explained():
+            return self.backend.claim(self._connection, forum_id)
+
+    def compact(self) -> None:
+        """Rewrite the store's files without the bytes of what was deleted."""
+        if cause := self.backend.compact(self._connection):
+            raise StoreError(
+                f"What was forgotten is out of reach, but its bytes are still in {self.name}: {cause}. "
+                "With the store idle, and twice its size free on the disk, run 'ontoforum forget --compact'."
+            )
 
     def close(self) -> None:
         self._connection.close()
-        self._engine.dispose()
+        self.backend.engine.dispose()
 
     def __enter__(self) -> Store:
         return self
@@ -80,24 +74,29 @@ class Store:
         self.close()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        with self._errors_explained(), self._connection.begin():
-            self._connection.exec_driver_sql(begin)
-            yield self._connection
+    def _transaction(self, writes: bool) -> Iterator[Connection]:
+        connection = self._connection
+        assert not connection.in_transaction(), "transactions do not nest"
+        with self._errors_explained():
+            try:
+                self.backend.begin(connection, writes)
+                yield connection
+                connection.commit()
+            finally:
+                connection.rollback()
 
     @contextmanager
     def _errors_explained(self) -> Iterator[None]:
         try:
             yield
         except (DBAPIError, FileExistsError, NotADirectoryError, PermissionError) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            raise StoreError(
-                f"The store {self.path} cannot be used: {cause}. Check the disk's free space and the folder's "
-                "permissions. If the file is damaged, restore a backup or choose another data folder."
-            ) from error
+            cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0].rstrip(".")
+            raise StoreError(f"The store {self.name} cannot be used: {cause}. {self.backend.advice}") from error
 
 
-def _configure(connection: SQLiteConnection, _record: object) -> None:
-    connection.isolation_level = None  # transactions are begun by hand, so that they cover DDL too
-    for pragma in (f"busy_timeout = {BUSY_SECONDS * 1000}", "foreign_keys = ON", "synchronous = NORMAL"):
-        connection.execute(f"PRAGMA {pragma}")
+def _backend(folder: Path, url: str | None) -> Backend:
+    if not url:
+        return SQLite(folder / FILE_NAME)
+    from ontoforum.store.postgres.server import PostgreSQL
+
+    return PostgreSQL(url)

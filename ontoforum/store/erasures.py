@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +13,9 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 from ontoforum.errors import UserError
 from ontoforum.pages.urls import address, host_of
 from ontoforum.store import forums as forum_store
-from ontoforum.store.database import Store, StoreError
+from ontoforum.store.database import Store
 from ontoforum.store.forgetting import Eraser
+from ontoforum.store.migrations import all_tables
 from ontoforum.store.schema import pages, posts, threads, urls
 from ontoforum.store.search_filters import Filters, conditions_of, find_forum
 from ontoforum.store.statements import timestamp
@@ -87,6 +87,7 @@ def carry_out(store: Store, erasure: Erasure) -> Counter[str]:
         with store.writing() as connection:
             eraser = Eraser(connection, find_forum(connection, erasure.forum.id))
             if erasure.kind == "forum":
+                all_tables()  # every table with a forum's rows has to be known
                 return eraser.forget_forum()
             forget = {"thread": eraser.forget_thread, "post": eraser.forget_post, "author": eraser.forget_author}
             forget[erasure.kind](erasure.name)
@@ -120,24 +121,7 @@ def allow_forum(connection: Connection, name: str) -> None:
 
 
 def compact(store: Store) -> None:
-    """SQLite leaves what was deleted in the index's old segments, in free pages and in its log. Rewrite all three."""
-    with store.writing() as connection:
-        if connection.dialect.name != "sqlite":
-            return
-        connection.exec_driver_sql("INSERT INTO keywords (keywords) VALUES ('optimize')")
-        database = connection.connection.driver_connection
-    assert database is not None
-    try:
-        database.execute("VACUUM")  # which no transaction may hold
-        is_busy = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-        cause = "another program is reading it" if is_busy else None
-    except sqlite3.Error as error:
-        cause = str(error)
-    if cause:
-        raise StoreError(
-            f"What was forgotten is out of reach, but its bytes are still in {store.path}: {cause}. "
-            "With the store idle, and twice its size free on the disk, run 'ontoforum forget --compact'."
-        )
+    store.compact()
 
 
 def _erasure(

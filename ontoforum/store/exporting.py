@@ -43,7 +43,8 @@ class Selected:
         elif not selection.with_deleted:
             self._conditions.append(posts.c.status != "deleted")
         if selection.query is not None:
-            self._conditions.append(posts.c.number.in_(select(keyword_index.matches(selection.query).c.number)))
+            found = keyword_index.matches(connection, selection.query)
+            self._conditions.append(posts.c.number.in_(select(found.c.number)))
 
     def posts(self) -> Iterator[dict[str, Any]]:
         ordered = select_posts().where(*self._conditions).order_by(posts.c.thread_id, posts.c.position, posts.c.number)

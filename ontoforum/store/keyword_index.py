@@ -1,21 +1,17 @@
-"""The keyword index, and all that is particular to SQLite's FTS5."""
+"""The keyword index. Each database has its own, with the same matches and scores."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from sqlalchemy import Connection, Float, Integer, Subquery, column, func, literal, select, table
+from sqlalchemy import Connection, Subquery
 
-from ontoforum.store import concept_index
-from ontoforum.store.schema import posts
-from ontoforum.topics.query_tree import And, Not, Or, Query, Term
-from ontoforum.topics.search_words import spaced_words
+from ontoforum.store import fts5
+from ontoforum.store.statements import is_postgres
+from ontoforum.topics.query_tree import Query
 
 TITLE_WEIGHT = 2.0
-
-# The column named after the table is FTS5's handle for matching and scoring.
-_keywords = table("keywords", column("rowid", Integer), column("keywords"))
 
 
 class Entry(NamedTuple):
@@ -24,68 +20,37 @@ class Entry(NamedTuple):
     text: str
 
 
+class _Index(Protocol):
+    def create(self, connection: Connection) -> None: ...
+    def add(self, connection: Connection, entries: Sequence[Entry]) -> None: ...
+    def remove(self, connection: Connection, entries: Sequence[Entry]) -> None: ...
+    def matches(self, query: Query, title_weight: float) -> Subquery: ...
+
+
 def create(connection: Connection) -> None:
-    # The index keeps no text. It is given finished words, which the ascii tokeniser only splits at the spaces.
-    connection.exec_driver_sql(
-        """CREATE VIRTUAL TABLE keywords USING fts5(title, text, content='', tokenize="ascii tokenchars '+#'")"""
-    )
-    concept_index.create(connection)
+    _index(connection).create(connection)
 
 
 def add(connection: Connection, entries: Sequence[Entry]) -> None:
-    _write(connection, "INSERT INTO keywords (rowid, title, text) VALUES (?, ?, ?)", entries)
+    _index(connection).add(connection, entries)
 
 
 def remove(connection: Connection, entries: Sequence[Entry]) -> None:
     """The entries must be exactly as they were added: anything else damages an index that keeps no text."""
-    _write(connection, "INSERT INTO keywords (keywords, rowid, title, text) VALUES ('delete', ?, ?, ?)", entries)
+    _index(connection).remove(connection, entries)
 
 
-def matches(query: Query) -> Subquery:
+def matches(connection: Connection, query: Query) -> Subquery:
     """The `number` and `score` of each indexed post that meets the query. The score is BM25: higher is better.
 
     A query that a post can meet with none of its terms, such as NOT spam, gives every score as 0.
     """
-    expression, inverted = _compile(query)
-    found = _keywords.c.keywords.match(expression)
-    if inverted:
-        others = posts.c.number.not_in(select(_keywords.c.rowid).where(found))
-        return select(posts.c.number, literal(0.0).label("score")).where(others).subquery()
-    # The sum hides the row id from the planner, which must never probe the index post by post:
-    # each probe would run the query again to weigh its terms.
-    number = _keywords.c.rowid + 0
-    score = -func.bm25(_keywords.c.keywords, TITLE_WEIGHT, 1.0, type_=Float)
-    return select(number.label("number"), score.label("score")).where(found).subquery()
+    return _index(connection).matches(query, TITLE_WEIGHT)
 
 
-def _compile(query: Query) -> tuple[str, bool]:
-    """An FTS5 expression, and whether the query means all the other posts. FTS5's NOT can only subtract."""
-    match query:
-        case Term(words, prefix):
-            return f'"{" ".join(words)}"{"*" * prefix}', False  # no word holds a quotation mark
-        case Not(part):
-            expression, inverted = _compile(part)
-            return expression, not inverted
-        case And(parts) | Or(parts):
-            compiled = [_compile(part) for part in parts]
-            plain = [expression for expression, inverted in compiled if not inverted]
-            negated = [expression for expression, inverted in compiled if inverted]
-            if isinstance(query, And):
-                return _all_but(plain, negated) if plain else _any(negated), not plain
-            return _all_but(negated, plain) if negated else _any(plain), bool(negated)  # De Morgan
+def _index(connection: Connection) -> _Index:
+    if not is_postgres(connection):
+        return fts5
+    from ontoforum.store.postgres import keywords
 
-
-def _all_but(required: list[str], excluded: list[str]) -> str:
-    every = f"({' AND '.join(required)})"
-    return f"{every} NOT {_any(excluded)}" if excluded else every  # NOT binds tightest
-
-
-def _any(expressions: list[str]) -> str:
-    return f"({' OR '.join(expressions)})"
-
-
-def _write(connection: Connection, statement: str, entries: Sequence[Entry]) -> None:
-    # FTS5 writes out a segment whenever a number is lower than the one before.
-    rows = [(number, title and spaced_words(title), spaced_words(text)) for number, title, text in sorted(entries)]
-    if rows:
-        connection.exec_driver_sql(statement, rows)
+    return keywords

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import pkgutil
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select
 
-from ontoforum.errors import UserError
-from ontoforum.store import keyword_index, tombstones  # noqa: F401 - its tables join the metadata
+import ontoforum.store
+from ontoforum.store import concept_index, keyword_index
+from ontoforum.store.backend import NoStore, StoreError
 from ontoforum.store.schema import metadata
+from ontoforum.store.statements import is_postgres, take_turns
 
 if TYPE_CHECKING:
     from ontoforum.store.database import Store
@@ -19,19 +23,37 @@ applied = Table("migrations", MetaData(), Column("version", Integer, primary_key
 # UPGRADES[n] takes a store from version n + 1 to n + 2. A new store is created in the latest format at once.
 UPGRADES: list[Callable[[Connection], None]] = []
 
+# The schema cannot name these without importing PostgreSQL's dialect for everyone.
+_PARTIAL_INDEXES = """
+    CREATE INDEX posts_deleted ON posts (number) WHERE status = 'deleted';
+    CREATE INDEX pages_for_learning ON pages (number) WHERE for_learning"""
 
-def migrate(store: Store) -> None:
+
+def all_tables() -> list[Table]:
+    """Each after those that it refers to. Any module of this package may define some."""
+    for module in pkgutil.iter_modules(ontoforum.store.__path__, "ontoforum.store."):
+        if not module.ispkg:
+            import_module(module.name)
+    return metadata.sorted_tables
+
+
+def migrate(store: Store, create: bool) -> None:
     """Bring the store to the latest format. Each step commits together with its record."""
     latest = len(UPGRADES) + 1
     with store.reading() as connection:
         version = _version(connection, store)
     if version > latest:
-        raise UserError(
-            f"The store {store.path} has format {version}, and this ontoforum reads up to {latest}. "
+        raise StoreError(
+            f"The store {store.name} has format {version}, and this ontoforum reads up to {latest}. "
             "Upgrade ontoforum. The store was left untouched."
+        )
+    if not version and not create:
+        raise NoStore(
+            f"There is no store in {store.name}. Run 'ontoforum crawl URL' first, or {store.backend.elsewhere}."
         )
     while version < latest:
         with store.writing() as connection:
+            take_turns(connection, "migrations")
             version = _version(connection, store)  # another process may have been faster
             if version < latest:
                 version = _step(connection, version, latest)
@@ -43,8 +65,11 @@ def _step(connection: Connection, version: int, latest: int) -> int:
         UPGRADES[version - 1](connection)
         return version + 1
     applied.create(connection)
-    metadata.create_all(connection, checkfirst=False)
+    metadata.create_all(connection, all_tables(), checkfirst=False)
     keyword_index.create(connection)
+    concept_index.create(connection)
+    if is_postgres(connection):
+        connection.exec_driver_sql(_PARTIAL_INDEXES)
     return latest
 
 
@@ -53,5 +78,5 @@ def _version(connection: Connection, store: Store) -> int:
     if applied.name in tables:
         return connection.scalar(select(func.max(applied.c.version))) or 0
     if tables:
-        raise UserError(f"{store.path} is some other program's database. Choose another data folder.")
+        raise StoreError(f"{store.name} is some other program's database. Choose an empty one for the store.")
     return 0

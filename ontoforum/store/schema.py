@@ -21,6 +21,11 @@ metadata = MetaData()
 # SQLite only makes a column the row id if its type is spelt INTEGER.
 RowId = BigInteger().with_variant(Integer, "sqlite")
 
+
+class LongKey(Text):
+    """Text of any length by which rows are found, such as a URL or a name. PostgreSQL has to index it differently."""
+
+
 forums = Table(
     "forums",
     metadata,
@@ -64,7 +69,7 @@ urls = Table(
     metadata,
     Column("forum_id", Text, ForeignKey("forums.id"), primary_key=True),
     Column("kind", Text, primary_key=True),  # index or thread
-    Column("key", Text, primary_key=True),  # what all spellings of the board's or thread's URL have in common
+    Column("key", LongKey, primary_key=True),  # what all spellings of the board's or thread's URL have in common
     Column("page", Integer, primary_key=True),
     Column("url", Text, nullable=False),
     Column("first_url", Text),  # for a later page, the URL of the first
@@ -90,7 +95,7 @@ threads = Table(
     Column("forum_id", Text, ForeignKey("forums.id"), nullable=False, index=True),
     Column("url", Text, nullable=False),
     Column("title", Text),
-    Column("board", Text),
+    Column("board", LongKey),
     Column("rank", Float),
     Column("board_key", Text),
     Column("score", Float),  # from its own text alone, whereas the rank also weighs its board
@@ -110,7 +115,7 @@ posts = Table(
     Column("position", Integer, nullable=False),
     Column("reply_to", Text),
     Column("url", Text, nullable=False),
-    Column("author", Text),
+    Column("author", LongKey),
     Column("date", Text),
     Column("date_text", Text),
     Column("first_seen", Text, nullable=False),
@@ -126,7 +131,8 @@ posts = Table(
     Column("indexed_title", Text, nullable=False, default=""),  # needed to take it out of the keyword index again
     Index("posts_by_thread", "thread_id", "page"),
     Index("posts_by_author", "forum_id", "author"),
-    Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")),  # lets search skip them unread
+    # Lets search skip them unread.
+    Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")).ddl_if("sqlite"),
 )
 
 revisions = Table(
@@ -154,7 +160,7 @@ pages = Table(
     "pages",
     metadata,
     Column("number", RowId, primary_key=True),
-    Column("address", Text, nullable=False, unique=True),  # the requested URL, reduced for comparing
+    Column("address", LongKey, nullable=False, unique=True),  # the requested URL, reduced for comparing
     Column("url", Text, nullable=False),  # after redirects
     Column("forum_id", Text, index=True),  # null for a page that was fetched before any forum was found
     Column("thread_id", Text),
@@ -169,5 +175,5 @@ pages = Table(
     Column("encoding", Text, nullable=False),
     Column("headers", JSON, nullable=False),  # pairs of name and value, without cookies
     Column("body", LargeBinary, nullable=False),  # the original bytes, compressed with zstd
-    Index("pages_for_learning", "address", sqlite_where=text("for_learning = 1")),
+    Index("pages_for_learning", "address", sqlite_where=text("for_learning = 1")).ddl_if("sqlite"),
 )

@@ -12,6 +12,7 @@ from ontoforum.store import keyword_index
 from ontoforum.store.post_records import record_of, select_posts
 from ontoforum.store.schema import forums, posts
 from ontoforum.store.search_filters import Filters, conditions_of
+from ontoforum.store.statements import is_postgres
 from ontoforum.topics.expansion import Expansion, Reason
 from ontoforum.topics.query_snippets import MarkedText, Snippet
 from ontoforum.topics.query_tree import Or, Query, Term, wanted_terms
@@ -39,8 +40,8 @@ def search_posts(
     connection: Connection, query: Query | Expansion, filters: Filters, *, limit: int = 10, offset: int = 0
 ) -> Results:
     """The live posts that meet the query and the filters, best first."""
-    scored = _blended(query) if isinstance(query, Expansion) else keyword_index.matches(query)
-    found = _narrowed(scored, conditions_of(connection, filters)).cte("found")
+    scored = _blended(connection, query) if isinstance(query, Expansion) else keyword_index.matches(connection, query)
+    found = _narrowed(connection, scored, conditions_of(connection, filters)).cte("found")
     total = select(func.count()).select_from(found)
     # Both uses of `found` share one evaluation, which makes the total almost free.
     ranked = select(found, total.scalar_subquery().label("total")).order_by(found.c.score.desc(), found.c.number)
@@ -56,7 +57,7 @@ def all_posts(connection: Connection, query: Query | Expansion | None, filters: 
     if isinstance(query, Expansion):
         query = query.query
     if query is not None:
-        statement = statement.where(posts.c.number.in_(select(keyword_index.matches(query).c.number)))
+        statement = statement.where(posts.c.number.in_(select(keyword_index.matches(connection, query).c.number)))
     statement = statement.order_by(posts.c.thread_id, posts.c.position, posts.c.number)
     return map(record_of, connection.execute(statement.execution_options(yield_per=_BATCH)))
 
@@ -66,25 +67,28 @@ def post_languages(connection: Connection) -> list[str]:
     return list(connection.scalars(select(forums.c.language).distinct().where(forums.c.language.is_not(None))))
 
 
-def _blended(expansion: Expansion) -> Subquery:
+def _blended(connection: Connection, expansion: Expansion) -> Subquery:
     """BM25 is a sum over terms, so the terms of one weight are scored together, and the parts are added up."""
     by_weight: dict[float, list[Term]] = {}
     for term, weight in expansion.weights.items():
         by_weight.setdefault(weight, []).append(term)
-    hits = keyword_index.matches(expansion.query)
+    hits = keyword_index.matches(connection, expansion.query)
     parts = [select(hits.c.number, literal(0.0).label("score"), literal(1).label("is_hit"))]
     for weight, terms in by_weight.items():
-        found = keyword_index.matches(Or(tuple(terms)))
+        found = keyword_index.matches(connection, Or(tuple(terms)))
         parts.append(select(found.c.number, found.c.score * weight, literal(0)))
     rows = union_all(*parts).subquery()
     summed = select(rows.c.number, func.sum(rows.c.score).label("score")).group_by(rows.c.number)
     return summed.having(func.max(rows.c.is_hit) == 1).subquery()
 
 
-def _narrowed(scored: Subquery, conditions: list[ColumnElement[bool]]) -> Select[Any]:
+def _narrowed(connection: Connection, scored: Subquery, conditions: list[ColumnElement[bool]]) -> Select[Any]:
     # The few deleted posts are listed from an index, which spares an unfiltered search from reading any post.
     deleted = select(posts.c.number).where(posts.c.status == "deleted")
-    statement = select(scored).where(scored.c.number.not_in(deleted))
+    if is_postgres(connection):  # whose NOT IN turns quadratic once the list outgrows its memory
+        statement = select(scored).where(~deleted.where(posts.c.number == scored.c.number).exists())
+    else:
+        statement = select(scored).where(scored.c.number.not_in(deleted))
     if conditions:
         return statement.where(select(posts.c.number).where(posts.c.number == scored.c.number, *conditions).exists())
     return statement

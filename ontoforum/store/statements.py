@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from typing import TypeVar
+from importlib import import_module
+from typing import TypeVar, cast
 
-from sqlalchemy import Connection, Insert, Table
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import Connection, Insert, Table, func, select
+
+from ontoforum.store.schema import LongKey
 
 T = TypeVar("T")
 BATCH = 500
@@ -25,6 +28,21 @@ def upsert(
     return _upsert(connection.dialect.name, table, key, updated)
 
 
+def is_postgres(connection: Connection) -> bool:
+    return connection.dialect.name == "postgresql"
+
+
+def take_turns(connection: Connection, name: str) -> None:
+    """Wait for the other writers that have given this name, and keep them waiting until this transaction ends."""
+    if is_postgres(connection):  # SQLite has only one writer at a time
+        connection.execute(select(func.pg_advisory_xact_lock(lock_number("turn", name))))
+
+
+def lock_number(purpose: str, name: str) -> int:
+    """PostgreSQL's advisory locks go by 64 bits."""
+    return int.from_bytes(hashlib.blake2b(f"ontoforum {purpose} {name}".encode(), digest_size=8).digest(), signed=True)
+
+
 def batches(things: Sequence[T]) -> Iterator[Sequence[T]]:
     """A statement takes only so many parameters."""
     return (things[start : start + BATCH] for start in range(0, len(things), BATCH))
@@ -32,11 +50,12 @@ def batches(things: Sequence[T]) -> Iterator[Sequence[T]]:
 
 @cache
 def _upsert(dialect: str, table: Table, key: tuple[str, ...], updated: tuple[str, ...] | None) -> Insert:
-    statement = sqlite.insert(table)
+    statement = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    is_hashed = {name: dialect == "postgresql" and isinstance(table.c[name].type, LongKey) for name in key}
+    unique = [func.md5(table.c[name]) if is_hashed[name] else name for name in key]
     if updated is None:
         updated = tuple(column.name for column in table.columns if not column.primary_key and column.name not in key)
     if not updated:
-        return statement.on_conflict_do_nothing(index_elements=key)
-    return statement.on_conflict_do_update(
-        index_elements=key, set_={name: statement.excluded[name] for name in updated}
-    )
+        return cast(Insert, statement.on_conflict_do_nothing(index_elements=unique))
+    overwritten = {name: statement.excluded[name] for name in updated}
+    return cast(Insert, statement.on_conflict_do_update(index_elements=unique, set_=overwritten))

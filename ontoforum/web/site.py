@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row
 
 from ontoforum.store import forums
 from ontoforum.store.census import store_state
-from ontoforum.store.database import FILE_NAME, Store
+from ontoforum.store.database import URL_VARIABLE, NoStore, Store
 from ontoforum.store.status import all_forums
 from ontoforum.topics.reading.files import bundled_ontologies
 from ontoforum.web.background import Background
@@ -33,6 +33,8 @@ class Site:
         self.folder = folder.expanduser().absolute()
         self.access = access or Access()
         self.ontologies = ontologies
+        # The page shows the store that its crawls write to.
+        self._url = dict(pair.partition("=")[::2] for pair in settings).get(URL_VARIABLE) or None
         self.launcher = Launcher(self.folder, settings)
         self.topics = Topics(self.folder)
         self.background = Background()
@@ -41,8 +43,10 @@ class Site:
 
     def open_store(self) -> Store:
         """The only place where the web page opens the store. Each request and each thread needs its own."""
-        exists = (self.folder / FILE_NAME).exists()
-        return Store(self.folder if exists else self._stand_in.name, create=not exists)
+        try:
+            return Store(self.folder, url=self._url)
+        except NoStore:
+            return Store(self._stand_in.name, create=True, url="")
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

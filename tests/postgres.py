@@ -1,0 +1,134 @@
+"""A throw-away PostgreSQL on loopback, and fixtures that give a test a database of its own."""
+
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+PASSWORD = "s3cret-of-the-tests"
+BACKENDS = ("sqlite", "postgresql")
+
+
+class Cluster:
+    """Its locale sorts as people do, not by code point, and its user is no superuser: both as in production."""
+
+    def __init__(self, programs):
+        self._programs = programs
+        self._folder = Path(tempfile.mkdtemp(prefix="ontoforum-postgres-"))  # pytest's own is closed to other users
+        self.data = self._folder / "data"
+        self._numbers = count(1)
+        self._as_user = {}
+        if os.geteuid() == 0:  # which PostgreSQL refuses to be
+            nobody = pwd.getpwnam("nobody")
+            os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
+            self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+
+    def create(self):
+        locale = ("--encoding=UTF8", "--locale=C.UTF-8", "--locale-provider=icu", "--icu-locale=en")
+        self._run("initdb", "--no-sync", "--username=admin", "--auth-local=trust", "--auth-host=scram-sha-256", *locale)
+        with (self.data / "postgresql.conf").open("a") as settings:
+            settings.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\nfsync = off\n")
+            settings.write(f"unix_socket_directories = '{self._folder}'\n")
+        self.start()
+        self.execute(f"CREATE ROLE crawler LOGIN PASSWORD '{PASSWORD}'")
+
+    def start(self):
+        if not self._is_running():
+            self._run("pg_ctl", "start", "--wait", "--timeout=120", f"--log={self._folder / 'log'}")
+
+    def stop(self):
+        """As in a crash: no one is told, and the next start has to recover."""
+        if self._is_running():
+            self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def new_database(self, options=""):
+        name = f"store{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name} OWNER crawler {options}")
+        return f"postgresql://crawler:{PASSWORD}@127.0.0.1:{self.port}/{name}"
+
+    @contextmanager
+    def database(self):
+        url = self.new_database()
+        try:
+            yield url
+        finally:
+            self.start()
+            self.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def execute(self, statement):
+        """As the superuser."""
+        import psycopg
+
+        with psycopg.connect(
+            host=str(self._folder), port=self.port, user="admin", dbname="postgres", autocommit=True
+        ) as connection:
+            connection.execute(statement)
+
+    def _is_running(self):
+        return (self.data / "postmaster.pid").exists()
+
+    def _run(self, program, *words):
+        command = [self._programs / program, "-D", self.data, *words]
+        done = subprocess.run(command, cwd=self._folder, capture_output=True, text=True, **self._as_user)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """This process's cluster. A test may `stop` and `start` it."""
+    pytest.importorskip("psycopg", reason="the postgres extra is not installed")
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    initdb = debian[-1] if debian else shutil.which("initdb")
+    if not initdb:
+        pytest.skip("PostgreSQL's initdb is not installed: run .ci/install-postgres")
+    cluster = Cluster(Path(initdb).resolve().parent)
+    try:
+        cluster.create()
+        yield cluster
+    finally:
+        cluster.remove()
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """The URL of an empty database."""
+    with postgres.database() as url:
+        yield url
+
+
+def _url_on(request):
+    if request.param == "sqlite":
+        yield ""
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            yield url
+
+
+@pytest.fixture(params=BACKENDS)
+def store_url(request):
+    """Runs a test on both databases. For `Store(folder, url=store_url)`."""
+    yield from _url_on(request)
+
+
+@pytest.fixture(params=BACKENDS, scope="module")
+def module_store_url(request):
+    yield from _url_on(request)
+
+
+@pytest.fixture
+def either_database(store_url, monkeypatch):
+    """Runs a test on both databases, whichever way it opens its store in this process."""
+    monkeypatch.setenv("ONTOFORUM_DATABASE_URL", store_url)

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from ontoforum.pages.urls import host_of
-from ontoforum.store import cache, forums, posts, screening, urls
+from ontoforum.store import cache, forums, posts, screening, urls, watch_matches
 from ontoforum.store.cache import CacheEntry
 from ontoforum.store.posts import ThreadPage, Written
 from ontoforum.store.tombstones import Forgotten
@@ -25,6 +25,8 @@ class Changes:
     targets: list[Target] = field(default_factory=list)
     forum: dict[str, Any] = field(default_factory=dict)  # columns of the forum, such as its profile
     written: Written = field(default_factory=Written)
+    pseudonymize: bool = False  # the matches of its posts must leave the store without names
+    owed: int = 0  # once written, how many matches it has added for webhooks
 
     def __bool__(self) -> bool:
         return bool(self.page or self.thread or self.vanished or self.targets or self.forum)
@@ -41,6 +43,8 @@ class Changes:
                 self._write_screened(forgotten, self.thread)
             else:
                 posts.save_page(connection, self.thread, self.run_id, self.written)
+            texts, former = self.written.index, self.written.unindex
+            self.owed = watch_matches.note(connection, texts, former, pseudonymize=self.pseudonymize)
         if self.vanished:
             posts.mark_deleted(connection, self.vanished, self.run_id, self.written)
 

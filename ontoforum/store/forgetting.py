@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete
 from ontoforum.pages.document import letters
 from ontoforum.pages.unquoting import without_quotes
 from ontoforum.pages.urls import address, host_of
-from ontoforum.store import keyword_index, tombstones
+from ontoforum.store import keyword_index, tombstones, watch_matches
 from ontoforum.store import outbox as outbox_store
 from ontoforum.store.cache import decompress
 from ontoforum.store.keyword_index import Entry
@@ -163,6 +163,7 @@ class Eraser:
         for batch in batches(rows):
             numbers = [post.number for post in batch]
             self.connection.execute(delete(revisions).where(revisions.c.post_id.in_([post.id for post in batch])))
+            watch_matches.forget(self.connection, [post.id for post in batch])
             self.connection.execute(delete(outbox).where(outbox.c.number.in_(numbers)))
             self.connection.execute(delete(posts).where(posts.c.number.in_(numbers)))
         self.removed["posts"] += len(rows)

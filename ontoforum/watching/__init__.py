@@ -1,0 +1,1 @@
+"""Standing queries: defining them, and passing their matches on."""

@@ -1,0 +1,64 @@
+"""Sending matches while a crawl runs, from a thread with its own connection to the store."""
+
+from __future__ import annotations
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Collection
+
+from ontoforum.errors import UserError
+from ontoforum.store import watch_deliveries
+from ontoforum.store.database import Store
+from ontoforum.watching.webhooks import Sender, Sent
+
+logger = logging.getLogger(__name__)
+
+PAUSE = 2.0  # seconds between two looks at what is due
+GRACE = 1.0  # for the request that is under way when time is up
+
+
+class Courier:
+    def __init__(self, open_store: Callable[[], Store], sender: Sender) -> None:
+        self._open_store, self._sender = open_store, sender
+        self._ending = threading.Event()
+        self._deadline = math.inf
+        self._forum_ids: Collection[str] = ()
+        self._problem: str | None = None
+        # A daemon, so that a webhook that hangs cannot keep the process alive. Its lease runs out instead.
+        self._thread = threading.Thread(target=self._run, name="webhooks", daemon=True)
+        self._thread.start()
+
+    def finish(self, forum_ids: Collection[str], seconds: float) -> Sent:
+        """Send what is left, also what was held back for these forums. Blocks for about `seconds` at most."""
+        self._forum_ids, self._deadline = forum_ids, time.monotonic() + seconds
+        self._ending.set()
+        self._thread.join(seconds + GRACE)
+        sent = self._sender.sent
+        for host, problem in list(sent.problems.items()):
+            logger.warning("The webhook at %s failed: %s.", host, problem)
+        if self._problem:
+            logger.warning("Matches could not be sent. %s", self._problem)
+        if sent.waiting or self._problem or self._thread.is_alive():
+            logger.warning(
+                "Some matches still wait for their webhook. The next crawl or 'ontoforum watch send' sends them."
+            )
+        return sent
+
+    def _run(self) -> None:
+        is_last = False
+        while not is_last:
+            try:
+                with self._open_store() as store:
+                    while not is_last:
+                        if is_last := self._ending.is_set():
+                            with store.writing() as connection:
+                                watch_deliveries.settle(connection, self._forum_ids)
+                        self._sender.send(store, lambda: time.monotonic() > self._deadline)
+                        self._problem = None
+                        self._ending.wait(PAUSE)
+            except UserError as error:  # the database may come back
+                self._problem = str(error)
+                is_last = self._ending.is_set()
+                self._ending.wait(PAUSE)

@@ -1,0 +1,53 @@
+"""A match as people receive it: the same in a webhook, a listing, the web page and the feed."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection, Row
+
+from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+from ontoforum.store.exporting import known_authors
+from ontoforum.store.post_records import record_of
+from ontoforum.topics.percolation import query_of
+from ontoforum.topics.query_snippets import MarkedText, Snippet
+from ontoforum.topics.query_tree import wanted_terms
+
+
+class Records:
+    """Turns the rows of `select_matches` into records, within the connection's transaction."""
+
+    def __init__(self, connection: Connection, folder: Path, *, pseudonymize: bool = False, key: str | None = None):
+        """`pseudonymize` hides the names in every match, and not only where its watch or its crawl asked for it."""
+        self._connection, self._folder, self._hides_all, self._key = connection, folder, pseudonymize, key
+
+    def of(self, row: Row[Any]) -> dict[str, Any]:
+        post = record_of(row)
+        return {
+            "id": hashlib.sha256(f"{row.watch_id} {row.id}".encode()).hexdigest()[:32],
+            "watch": row.name,
+            "query": row.query,
+            "matched_at": row.matched_at,
+            "post": self._pseudonyms.applied_to(post) if self._hides_all or row.pseudonymize else post,
+        }
+
+    @cached_property
+    def _pseudonyms(self) -> Pseudonyms:
+        return Pseudonyms(load_key(self._folder, self._key), partial(known_authors, self._connection))
+
+
+def snippet_of(row: Row[Any], record: dict[str, Any]) -> Snippet:
+    return MarkedText(record["post"]["text"], wanted_terms(query_of(row.rule))).snippet()
+
+
+def delivery_of(row: Row[Any]) -> str | None:
+    return "delivered" if row.delivered_at else "waiting" if row.due_at else None
+
+
+def shown_webhook(url: str) -> str:
+    """Only the host: the rest of a webhook's address is often its secret."""
+    return urlsplit(url).netloc.rpartition("@")[2]

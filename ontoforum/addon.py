@@ -57,6 +57,13 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
 }
 
 
+class Addon:
+    """Focuses another project's spiders by ONTOFORUM_ settings. It adds one middleware, and none of the defaults."""
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        _add_components(settings, "SPIDER_MIDDLEWARES", {**FOCUS_MIDDLEWARE})
+
+
 def apply_crawl_defaults(settings: BaseSettings) -> None:
     """Whatever the project, the command line or Scrapyd has set wins over these."""
     _apply_own(settings)

@@ -1,0 +1,206 @@
+"""The crawl of a site that is no forum. Each page is stored as a thread of one post."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import Row
+
+from ontoforum.crawling.context import Context
+from ontoforum.crawling.delivery import Delivery
+from ontoforum.crawling.fetching import Result
+from ontoforum.crawling.forum import NOT_UP_TO_FOCUS, ForumCrawl
+from ontoforum.crawling.frontier import Frontier
+from ontoforum.crawling.scout import Steps
+from ontoforum.crawling.site_traps import FARM, Traps, Way, digest_of
+from ontoforum.learning.profile import stable_id
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.obstacles import TERSE_PAGE, find_obstacle
+from ontoforum.pages.site_page import Anchor, SitePage
+from ontoforum.pages.urls import address, host_of
+from ontoforum.store import urls
+from ontoforum.store.changes import Changes
+from ontoforum.store.posts import PostRow, ThreadPage
+from ontoforum.store.statements import timestamp
+from ontoforum.store.urls import Target
+from ontoforum.topics.site_focus import SiteFocus, Verdict, is_stuffed, section_of
+
+LEAST_PROSE = 200  # characters
+SHELL_TEXT = 30  # characters, as in "Loading, please wait"
+HUB_LINKS = 3
+DIVE = 0.02  # among equal links the deeper goes first, which soon shows whether a branch has a bottom
+APPEALS = ("too_far", "barren_board", "below_average")
+
+
+def page_problem(page: Page, shown: SitePage) -> str | None:
+    """An article may well be about captchas or missing pages, so only a terse page is taken at its word."""
+    obstacle = find_obstacle(page.document) if len(shown.text) < TERSE_PAGE else None
+    return None if obstacle == "needs_script" and len(shown.text) > SHELL_TEXT else obstacle
+
+
+class SiteFrontier(Frontier):
+    """A page that is added again, because a better link to it was found, takes the place of its earlier self."""
+
+    def __init__(self, priority: Callable[[Target], float]) -> None:
+        super().__init__(priority)
+        self.known: dict[str, Target] = {}
+        self.waiting: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self.waiting)
+
+    def add(self, target: Target) -> None:
+        self.known[target.key] = target
+        self.waiting.add(target.key)
+        super().add(target)
+
+    def pop(self) -> Target | None:
+        while target := super().pop():
+            if self.known[target.key] is target and target.key in self.waiting:
+                self.waiting.remove(target.key)
+                break
+        return target
+
+
+class SiteCrawl(ForumCrawl):
+    """Rounds, failures and the closing steps are a forum's. The entry is the first seed, and every page a thread."""
+
+    def __init__(self, context: Context, delivery: Delivery, sample_share: float) -> None:
+        super().__init__(context, delivery, sample_share)
+        assert isinstance(context.focus, SiteFocus)
+        self._focus = context.focus
+        self._frontier = context.frontier = SiteFrontier(self._focus.priority)
+        self._traps = Traps()
+        self._mentions: Counter[str] = Counter()
+        self._aliases = {address(context.profile.entry)}  # addresses that are fetched under another key
+
+    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
+        context, known = self.context, self._frontier.known
+        with context.store.reading() as connection:
+            known |= {target.key: target for target in urls.find(connection, context.forum_id)}
+        for target in known.values():
+            self._traps.recall(target)
+        changes = super().begin(forum, has_new_options, ())
+        for target in list(known.values()):
+            way = Way.to(target)
+            if target.state == "fetched" and way.is_hub and target.round < context.round != forum.round:
+                context.queue(changes, target, "update")
+            elif has_new_options and way.distance > 1 and (target.state == "pending" or target.reason == "too_far"):
+                way.distance = 1  # it was measured for another topic
+                way.note_on(target)
+                context.queue(changes, target)
+        for url in seeded:
+            name = address(url)
+            if name not in self._aliases and (name not in known or known[name].reason in (*APPEALS, "link_farm")):
+                context.queue(changes, Target("thread", name, 1, url, rank=1.0, board=section_of(url) or None))
+        return changes
+
+    def refusal(self, target: Target) -> str | None:
+        if target.kind == "index" or target.fetched_at:
+            return None
+        if target.key in self._aliases:
+            return "duplicate"
+        way = Way.to(target)
+        trap = self._traps.refusal(target.url, way)
+        return trap or (None if target.reason in NOT_UP_TO_FOCUS else self._focus.refusal_at(target, way.distance))
+
+    def read(self, target: Target, result: Result) -> Steps[None]:
+        if result.is_unchanged:
+            result = self._from_cache(target, result)
+        if result.page is None:
+            yield self._fail(target, result.problem or "not_a_page")
+            return
+        page = SitePage(result.page)
+        is_away = host_of(page.url) != self.context.patterns.host
+        if problem := "off_site" if is_away else page_problem(result.page, page):
+            yield self._fail(target, problem)
+            return
+        self._streak.clear()
+        self.context.scout.encoding = result.encoding
+        yield from self._read_page(target, result, page)
+
+    def _read_page(self, target: Target, result: Result, page: SitePage) -> Steps[None]:
+        context, way = self.context, Way.to(target)
+        changes = context.changes(target)
+        if address(page.url) != target.key:
+            self._aliases.add(address(page.url))
+        way.digest = digest_of(page)
+        is_copy = self._traps.is_copy(target, way.digest) and not target.fetched_at
+        thread_id = context.thread_id(target)
+        verdict = self._focus.read(thread_id, page, way.distance, context.match)
+        way.is_hub |= self._follow(changes, target, way, page, verdict) >= HUB_LINKS
+        way.note_on(target)
+        if is_copy:
+            context.skip(target, "duplicate")
+            yield changes
+            return
+        is_relevant = self._store(changes, target, result, page, verdict)
+        context.count("pages/site")
+        yield changes
+        self.delivery.after_storing(thread_id, [], is_relevant)
+
+    def _store(self, changes: Changes, target: Target, result: Result, page: SitePage, verdict: Verdict) -> bool:
+        """Returns whether the page is known to be relevant."""
+        assert result.download is not None
+        thread_id = target.thread_id = self.context.thread_id(target)
+        section = section_of(page.url) or None
+        rank, relevant = self._focus.judge(section, verdict.score, final=False)
+        thread = {"id": thread_id, "forum_id": self.context.forum_id, "url": page.url, "title": page.title}
+        thread_row: dict[str, Any] = thread | {"board": section, "board_key": section}
+        thread_row |= {"score": verdict.score, "rank": rank, "relevant": relevant}
+        name, concepts = stable_id(thread_id, "page"), verdict.text.concepts()
+        post = PostRow(name, name, None, page.url, None, None, None, page.text, page.html, [], concepts)
+        fetched_at = timestamp(result.download.fetched_at)
+        changes.thread = ThreadPage(thread_row, 1, [post], fetched_at, result.download.members_only)
+        changes.page = result.cache_entry("other", verdict.score, thread_id)
+        target.state, target.fetched_at = "fetched", fetched_at
+        target.reason = target.reason if target.reason == "sample" else None
+        return bool(relevant)
+
+    def _follow(self, changes: Changes, source: Target, way: Way, page: SitePage, verdict: Verdict) -> int:
+        """Queue the page's links. Returns how many pages it lists, if it is a list, or else was the first to name."""
+        context, frontier = self.context, self._frontier
+        anchors = {name: anchor for name, anchor in page.anchors.items() if self._is_page(name, anchor)}
+        listed = [name for name, anchor in anchors.items() if not anchor.in_menu and not anchor.is_flip]
+        branches = sum(name not in frontier.known for name in listed)
+        rejoins = any(name in frontier.waiting and self._mentions[name] == 1 for name in listed)
+        self._mentions.update(page.anchors.keys())
+        is_hollow = len(page.text) < LEAST_PROSE or is_stuffed(verdict.text)
+        is_seed = not way.distance and source.title is None
+        suspicion = 0 if is_seed else self._traps.suspicion_below(page.url, way, branches, rejoins, is_hollow)
+        stale = 0 if self._traps.has_news(page) else way.stale + 1
+        for name, anchor in anchors.items():
+            old = frontier.known.get(name)
+            if old and (old.fetched_at or not (name in frontier.waiting or old.reason in APPEALS)):
+                continue
+            prospect = self._focus.prospect(verdict, anchor, context.match)
+            onward = Way(prospect.distance, stale, 0 if anchor.in_menu or anchor.is_flip else suspicion)
+            rank = prospect.rank + DIVE * min(onward.suspicion / FARM, 1)
+            dropped = None if is_seed else verdict.dropped
+            if old:
+                before = Way.to(old)
+                is_better = prospect.rank > old.rank or onward.distance < before.distance or stale < before.stale
+                if dropped or not (is_better or old.reason == "below_average"):
+                    continue
+                rank = max(rank, old.rank)
+                onward = onward.or_shorter(before)
+            target = Target("thread", name, 1, anchor.url, rank=rank, title=anchor.label, board=prospect.board)
+            onward.note_on(target)
+            if not (old and old.state == "skipped" and self.refusal(target)):
+                frontier.known[name] = target
+                context.queue(changes, target, dropped=dropped)
+        return len(listed) if is_hollow and not stale else branches * (not stale)
+
+    def _is_page(self, name: str, anchor: Anchor) -> bool:
+        """Whether a link leads to another page of the site. Those that do not are counted once."""
+        if host_of(anchor.url) != self.context.patterns.host:
+            reason = "off_site"
+        elif anchor.is_file or is_action(anchor.url):
+            reason = "file" if anchor.is_file else "action"
+        else:
+            return name not in self._aliases
+        self.context.count(f"dropped/{reason}", int(name not in self._mentions))
+        return False

@@ -1,0 +1,100 @@
+"""Judging the ordinary requests of another project's spider, by the topic and the profile that its settings name."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+from scrapy.settings import BaseSettings
+
+from ontoforum.cli.profile import _read as read_profile
+from ontoforum.crawling.options import TOPIC, Options
+from ontoforum.learning.profile import Profile
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.language import detect_language
+from ontoforum.pages.limits import TooLarge
+from ontoforum.pages.site_page import Anchor, SitePage
+from ontoforum.pages.urls import address, host_of
+from ontoforum.spiders.base import _number as read_number
+from ontoforum.topics.focus import Average, Order
+from ontoforum.topics.matcher import Matcher
+from ontoforum.topics.site_focus import SiteFocus, Verdict
+from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
+from ontoforum.topics.tunnel import Tunnel
+
+logger = logging.getLogger(__name__)
+
+DISTANCE = "ontoforum_distance"
+KEEP = "ontoforum_keep"
+PRIORITY_STEPS = 100
+
+
+class Steering:
+    def __init__(self, settings: BaseSettings) -> None:
+        names = (*TOPIC, "focus")
+        options = Options.parse({name: settings[f"ONTOFORUM_{name.upper()}"] or None for name in names}, names)
+        path = settings["ONTOFORUM_PROFILE"]
+        if not (options.has_topic or path):
+            raise NotConfigured("Set ONTOFORUM_ONTOLOGY, ONTOFORUM_KEYWORDS, ONTOFORUM_LEXICON or ONTOFORUM_PROFILE.")
+        self._mode = options.focus
+        self._threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
+        self._patterns = Profile.from_dict(read_profile(Path(path))).patterns if path else None
+        self._topic = _load_topic(options, settings["ONTOFORUM_DIR"]) if options.has_topic else None
+        self._hosts: dict[str, tuple[SiteFocus, Matcher]] = {}
+        self._pages: WeakKeyDictionary[Response, tuple[dict[str, Anchor], Verdict]] = WeakKeyDictionary()
+
+    def read(self, response: Response) -> None:
+        if self._topic is None or not isinstance(response, HtmlResponse):
+            return
+        try:
+            page = Page(response.text, response.url)
+        except TooLarge:
+            return
+        if (host := host_of(response.url)) not in self._hosts:
+            language = detect_language(page.document.visible_text, page.document.language)
+            self._hosts[host] = self._new_focus(), self._topic.matcher(language)
+            if warning := self._topic.language_warning(language):
+                logger.warning("%s: %s", host, warning)
+        focus, matcher = self._hosts[host]
+        shown = SitePage(page)
+        verdict = focus.read(address(response.url), shown, response.meta.get(DISTANCE, 0), matcher.match)
+        self._pages[response] = shown.anchors, verdict
+
+    def steer(self, request: Request, response: Response | None) -> str | None:
+        """Gives the request its priority, or returns the reason for which it is dropped."""
+        if response is None or request.method != "GET" or request.meta.get(KEEP):
+            return None
+        patterns, host = self._patterns, host_of(request.url)
+        if patterns and host == patterns.host and not patterns.allows(request.url):
+            return "no_pattern"
+        if response not in self._pages:
+            request.meta[DISTANCE] = response.meta.get(DISTANCE, 0)
+            return None
+        anchors, verdict = self._pages[response]
+        focus, matcher = self._hosts[host_of(response.url)]
+        anchor = anchors.get(address(request.url)) or Anchor(request.url, request.meta.get("link_text") or "")
+        prospect = focus.prospect(verdict, anchor, matcher.match)
+        dropped = verdict.dropped if DISTANCE in response.meta else None  # a start page's links always count
+        if reason := dropped or focus.refusal_at(prospect, prospect.distance):
+            return reason
+        request.meta[DISTANCE] = prospect.distance
+        request.priority += round(PRIORITY_STEPS * focus.priority(prospect))
+        return None
+
+    def _new_focus(self) -> SiteFocus:
+        if self._mode == "average":
+            return SiteFocus(Average())
+        return SiteFocus((Order if self._mode == "order" else Tunnel)(self._threshold))
+
+
+def _load_topic(options: Options, folder: str | None) -> Topic:
+    """Nothing is written into a project that has not named a folder for it."""
+    cache = Path(folder) / CACHE_FOLDER_NAME if folder else None
+    topic = load_topic(options.ontology or (), options.keywords or (), options.lexicon, cache)
+    for warning in topic.warnings:
+        logger.warning("%s", warning)
+    return topic

@@ -13,7 +13,20 @@ from ontoforum import __version__
 from ontoforum.cli.common import printable
 from ontoforum.errors import UserError
 
-COMMANDS = ("crawl", "preview", "status", "profile", "search", "terms", "export", "forget", "serve", "watch", "schedule", "copy")
+COMMANDS = (
+    "crawl",
+    "preview",
+    "status",
+    "profile",
+    "search",
+    "terms",
+    "export",
+    "forget",
+    "serve",
+    "watch",
+    "schedule",
+    "copy",
+)
 
 
 class Commands(click.Group):

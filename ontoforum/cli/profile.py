@@ -112,9 +112,10 @@ def _lines(learned: dict[str, Any]) -> Iterator[str]:
             yield f"{name.replace('_', ' '):12} {rule['regex']}"
             yield from (f"{'':12}   e.g. {example}" for example in rule["examples"][:1])
     for name, finders in (learned["template"] or {}).items():
-        shown = [
-            it if isinstance(it, str) else " ".join(f"{selector} ({side} the body)" for side, selector in it.items() if side != "within")
-            for it in finders
-        ]
+        shown = [finder if isinstance(finder, str) else _in_words(finder) for finder in finders]
         if shown:
             yield f"post {name:7} {', else '.join(shown)}"
+
+
+def _in_words(finder: dict[str, Any]) -> str:
+    return " ".join(f"{selector} ({side} the body)" for side, selector in finder.items() if side != "within")

@@ -68,7 +68,7 @@ def _settings(folder: Path, given: Sequence[str], output: str | None) -> Setting
         settings.set(name, value, "cmdline")
     if output:
         try:
-            settings.set("FEEDS", feed_process_params_from_cli(settings, [], [output]), "cmdline")
+            settings.set("FEEDS", feed_process_params_from_cli(settings, [], overwrite_output=[output]), "cmdline")
         except UsageError:
             raise UserError(
                 f"The format of '{output}' is unknown. Let its name end in .jsonl, .json or .xml."

@@ -83,7 +83,7 @@ class Context:
 
     def meet_board(self, board: Target) -> None:
         self.boards[board.key] = board
-        self.focus.meet_board(board.key, board.title or "", self.match(board.title), board.board)
+        self.focus.meet_board(board.key, board.title or "", self.match(board.title))
 
     def changes(self, *targets: Target) -> Changes:
         """A new set of changes, which carries the profile if that has changed."""
@@ -112,20 +112,21 @@ class Context:
         self.count(f"dropped/{reason}")
 
     def go_on(
-        self, changes: Changes, last: Target, chain: Chain, reason: str | None, dropped: str | None = None
+        self,
+        changes: Changes,
+        last: Target,
+        chain: Chain,
+        reason: str | None,
+        dropped: str | None = None,
+        rank: float | None = None,
     ) -> Target | None:
         """Queue the next page of a board or thread, by the first of the chain's ways on."""
         if not chain.spares:
             return None
         flip = chain.spares.pop(0)
         following = Target(last.kind, last.key, flip.page, flip.url, last.owner)
-        following.title, following.board, following.thread_id, following.rank = (
-            last.title,
-            last.board,
-            last.thread_id,
-            last.rank,
-        )
-        following.posts = last.posts
+        following.title, following.board, following.thread_id = last.title, last.board, last.thread_id
+        following.posts, following.rank = last.posts, last.rank if rank is None else rank
         self.chains[following] = chain
         self.queue(changes, following, reason, dropped)
         return following

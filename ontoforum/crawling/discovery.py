@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ontoforum.crawling.fetching import Result, same_site
 from ontoforum.crawling.options import Options
@@ -16,6 +17,7 @@ from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.learning.survey import survey
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import letters
+from ontoforum.pages.link_groups import Link
 from ontoforum.pages.urls import host_of, without_session
 from ontoforum.seeds import Seed
 from ontoforum.store import forums
@@ -49,6 +51,8 @@ def discover(scout: Scout, seed: Seed, options: Options, known: Sequence[Profile
     """`known` holds the forums that this run has found already."""
     scout.problems.clear()
     url = seed.url
+    if options.refresh == "cache":
+        return _stored_forum(scout, url)
     result = yield from scout.get(url, is_seed=True)
     if result.problem == "unreachable" and seed.scheme_guessed:
         other = ("http" if url.startswith("https") else "https") + url[url.index(":") :]
@@ -71,19 +75,29 @@ def discover(scout: Scout, seed: Seed, options: Options, known: Sequence[Profile
         if (profile := profiles.get(forum_id(entry))) and _has_patterns(profile):
             return Discovery(profile.entry, profile, _thread_urls(result.page))
         profile = Profile(Patterns(entry), name=listing.document.heading or None)
-        scope = Scope(options, profile.patterns, {})
-        yield from scout.follow(
-            survey(profile, listing, lambda link, it=scope: not it.excludes(link.label, link.url), True)
-        )  # type: ignore[misc]
-        samples = [
-            found.page
-            for rule in profile.patterns.pages["thread"]
-            for it in rule.examples
-            if (found := scout.recall(f"http://{host_of(entry)}{it}")) and found.page
-        ]
+        may_fetch = partial(_is_allowed, Scope(options, profile.patterns, {}))
+        yield from scout.follow(survey(profile, listing, may_fetch, boards_only=True))
+        threads = (link.url for link in listing.links if profile.patterns.rule_for(link.url, "thread"))
+        samples = [found.page for found in map(scout.recall, threads) if found and found.page]
         if _has_patterns(profile) and not looks_like_blog(listing, samples):
             return Discovery(entry, profile, _thread_urls(result.page))
     return _failure(fallback_entry(url), result, scout.problems)
+
+
+def _stored_forum(scout: Scout, url: str) -> Discovery:
+    with scout.store.reading() as connection:
+        stored = [Profile.from_dict(row.profile) for row in forums.on_host(connection, host_of(url))]
+    fitting = [profile for profile in stored if profile.patterns.allows(url)] or stored
+    if len(fitting) != 1:
+        detail = (
+            f"refresh=cache needs the entry of a forum in this store, and {url} is none. 'ontoforum status' lists them."
+        )
+        return Discovery(url, outcome="bad_input", detail=detail)
+    return Discovery(fitting[0].entry, fitting[0])
+
+
+def _is_allowed(scope: Scope, link: Link) -> bool:
+    return not scope.excludes(link.label, link.url)
 
 
 def _thread_urls(page: Page | None) -> list[str]:

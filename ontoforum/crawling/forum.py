@@ -35,7 +35,8 @@ STOPPERS = {
 }
 NO_FAILURES = (
     "nothing_new",
-    "another_thread", "no_thread",
+    "another_thread",
+    "no_thread",
     "duplicate",
     "outside_scope",
     "robots_txt",
@@ -219,7 +220,13 @@ class ForumCrawl:
             page, parts, expected=min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 else 1)
         )
         if not posts:
-            return "no_thread" if target.reason == "unlisted" else "no_posts" if target.page == 1 or target.posts is None else "nothing_new"
+            return (
+                "no_thread"
+                if target.reason == "unlisted"
+                else "no_posts"
+                if target.page == 1 or target.posts is None
+                else "nothing_new"
+            )
         return (yield from self.threads.read(target, result, posts))
 
     def _is_listing(self, page: Page) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from ontoforum.crawling import rounds
+from ontoforum.crawling.cached import CacheCrawl
 from ontoforum.crawling.context import Context
 from ontoforum.crawling.delivery import Delivery
 from ontoforum.crawling.discovery import Discovery, discover
@@ -92,6 +93,8 @@ class ForumJob(Job):
         return forum_id(profile.entry)
 
     def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
+        if context.options.refresh == "cache":
+            return CacheCrawl(context, delivery, 0.0)
         return ForumCrawl(context, delivery, self.setup.sample_share, self.is_preview)
 
     def give_up(self, seed: Seed, discovery: Discovery, keep_pages: bool = False) -> None:
@@ -115,7 +118,7 @@ class ForumJob(Job):
         topic = setup.topic(options)
         context = Context(store, self.scout, name, profile, options, topic, setup.focus(options), self.count)
         saved = options.saved() | ({"terms": topic.fingerprint} if topic else {})
-        record = topic and {"terms": topic.fingerprint, "sources": [asdict(source) for source in topic.sources]}
+        record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
         with store.writing() as connection:
             named = options.saved() | {"refresh": options.refresh, "render": options.render}
             context.run_id = forums.start_run(connection, name, profile.entry, named, record)
@@ -139,6 +142,8 @@ class ForumJob(Job):
             while in_flight < self.setup.window and (fetch := (yield from crawl.next_fetch())):
                 in_flight += 1
                 yield fetch
+                if fetch.target:
+                    crawl.context.focus.note_flight(fetch.target, 1)
             yield from crawl.delivery.settled()
             if not in_flight:
                 if not (yield from crawl.when_dry()):
@@ -149,6 +154,7 @@ class ForumJob(Job):
             fetch, result = self.arrived.popleft()
             assert fetch.target is not None
             in_flight -= 1
+            crawl.context.focus.note_flight(fetch.target, -1)
             yield from crawl.read(fetch.target, result)
             if time.monotonic() - recorded > RECORDED_EVERY:
                 recorded = time.monotonic()
@@ -171,7 +177,7 @@ class ForumJob(Job):
         report.estimated_recall = rounds.estimate_recall(context, relevant)
         if context.topic and (warning := context.topic.language_warning(context.profile.language)):
             self._note(warning)
-        is_complete = not (cut_short or crawl.stopped or self.is_preview)
+        is_complete = not (cut_short or crawl.stopped or self.is_preview or context.options.refresh == "cache")
         report.outcome = cut_short or crawl.stopped or self._outcome(context)
         counts = {**report.counts, "relevant_threads": len(relevant), "estimated_recall": report.estimated_recall}
         with self.setup.store.writing() as connection:

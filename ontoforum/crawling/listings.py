@@ -27,7 +27,7 @@ class ListingReader:
         self.context = context
 
     def read(self, target: Target, result: Result, again: bool = False) -> Steps[str | None]:
-        """Returns a problem if the page is not what the target promised. `again` is for a page read before in this round."""
+        """Returns a problem if the page is not what the target promised. `again` is for a second look at a page."""
         context, page = self.context, result.page
         assert page is not None
         if target.page == 1 and target.key != ENTRY:
@@ -55,7 +55,12 @@ class ListingReader:
         changes.page = result.cache_entry("index", sum(counted))
         context.count("dropped/no_pattern", 0 if again else listing.unmatched)
         self._add_boards(changes, target, listing.boards + listing.other_boards, ranks, dropped)
-        if target.key == ENTRY and target.page == 1 and listing.boards and not context.flipper.onward(page, target.url, 1, "index"):
+        if (
+            target.key == ENTRY
+            and target.page == 1
+            and listing.boards
+            and not context.flipper.onward(page, target.url, 1, "index")
+        ):
             # A box of recent threads on the entry: their boards list them too, and know more about them.
             listing.other_threads, listing.threads = listing.threads + listing.other_threads, []
         has_caught_up = self._add_threads(changes, target, listing.threads, ranks, dropped)

@@ -83,7 +83,9 @@ class Options:
         """These options with the saved topic or scope where they name none, and what was reused, in words."""
         names = [name for group in (TOPIC, SCOPE) if all(getattr(self, it) is None for it in group) for name in group]
         names += ["focus"] * (self.focus is None and "ontology" in names)
-        reused = {name: tuple(saved[name]) if name in LISTS else saved[name] for name in names if saved.get(name)}
+        reused: dict[str, Any] = {
+            name: tuple(saved[name]) if name in LISTS else saved[name] for name in names if saved.get(name)
+        }
         words = [f"{name}={','.join(value) if name in LISTS else value}" for name, value in reused.items()]
         return replace(self, **reused), words
 

@@ -35,11 +35,7 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     context.round_started = started if resumes else min(context.round_started, context.scout.started)
     changes = context.changes()
     changes.forum |= {"round": context.round, "round_started": timestamp(context.round_started)}
-    for board in _find(context, table.c.kind == "index", table.c.page == 1):
-        context.meet_board(board)
-    with context.store.reading() as connection:
-        for thread in corrections.thread_scores(connection, context.forum_id) if context.topic else ():
-            context.focus.saw_thread(thread.id, thread.board_key, thread.score or 0.0, None)
+    recall_boards(context)
     for target in _find(context, table.c.state == "pending"):
         target.round = context.round
         context.frontier.add(target)
@@ -61,13 +57,23 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     return changes
 
 
+def recall_boards(context: Context) -> None:
+    """Let the crawl know the boards that earlier runs met, and what they yielded."""
+    for board in _find(context, table.c.kind == "index", table.c.page == 1):
+        context.meet_board(board)
+    with context.store.reading() as connection:
+        for thread in corrections.thread_scores(connection, context.forum_id) if context.topic else ():
+            context.focus.saw_thread(thread.id, thread.board_key, thread.score or 0.0, None)
+
+
 def rerank(context: Context) -> None:
     """Rank what is stored by a new topic, with no request."""
     with context.store.reading() as connection:
         thread_ids = corrections.thread_ids(connection, context.forum_id)
     for batch in batches(thread_ids):
         with context.store.writing() as connection:
-            concepts, scores = {}, {}
+            concepts: dict[int, corrections.Concepts] = {}
+            scores = {}
             for thread_id, rows in corrections.texts_by_thread(connection, batch):
                 found = [context.match(row.text) for row in rows]
                 concepts |= {
@@ -116,10 +122,13 @@ def queue_unlisted(context: Context, seeded: Sequence[str]) -> Changes:
         return changes
     unlisted = {target.key: target for target in _find(context, table.c.state == "unlisted")}
     for url in seeded:
-        key = patterns.key(url, "thread")
         if patterns.rule_for(url, "thread") and not patterns.is_flip(url, "thread"):
-            if not _find(context, table.c.kind == "thread", table.c.key == key):
+            key = patterns.key(url, "thread")
+            known = _find(context, table.c.kind == "thread", table.c.key == key, table.c.page == 1)
+            if not known:
                 unlisted.setdefault(key, Target("thread", key, 1, url))
+            elif known[0].reason in ("barren_board", "below_average"):
+                context.queue(changes, known[0], "relevant")
     for target in unlisted.values():
         context.queue(changes, target, "unlisted")
     return changes

@@ -72,7 +72,7 @@ class Scout:
             return self._recent.get(name)
         with self.store.reading() as connection:
             download = cache.load(connection, url)
-        return download and Result.of(download, self.encoding)
+        return Result.of(download, self.encoding) if download else None
 
     def keep(self, url: str, result: Result) -> None:
         self._recent[address(url)] = result

@@ -36,49 +36,64 @@ class ThreadReader:
 
     def read(self, target: Target, result: Result, posts: list[Post]) -> Steps[str | None]:
         """Returns a problem if the page is not what the target promised."""
-        context, page, download = self.context, result.page, result.download
-        assert page is not None and download is not None
+        context, page = self.context, result.page
+        assert page is not None
         chain = context.chains.get(target) or Chain()
-        marks = {hash((post.key, post.author, post.text)) for post in posts}
-        if target.page > 1 and (problem := self._check_flip(target, page, marks <= chain.seen)):
+        if target.page > 1 and (problem := self._check_flip(target, page, set(map(_mark, posts)) <= chain.seen)):
             return problem
         if target.page == 1 and target.board in (None, ENTRY):
             yield from context.scout.follow(survey_trail(context.profile, page, context.scope.excludes))
         changes = context.changes(target)
         if target.page == 1 and (problem := self._place(changes, target, page, posts)):
             return problem
-        thread_id = target.thread_id = context.thread_id(target)
         if target.reason == "update" and target.page > 1 and self._has_shifted(target, posts):
             self.read_again(changes, target)
-        fresh = [post for post in posts if hash((post.key, post.author, post.text)) not in chain.seen]
-        chain.seen |= marks
-        chain.posts += len(fresh)
+        stored, dropped = self._add_posts(changes, target, result, posts, chain)
+        is_complete = context.flipper.overshoots and chain.posts == target.posts
+        chain.spares = [] if is_complete else context.flipper.onward(page, target.owner, target.page, "thread")
+        stored.is_last = not chain.spares
+        changes.page = result.cache_entry("thread", stored.thread["score"], target.thread_id)
+        reason = target.reason if target.reason in ("refresh", "recall", "sample") else None
+        context.go_on(changes, target, chain, reason, dropped, rank=stored.thread["score"] or 0.0)
+        target.state, target.reason = "fetched", reason if reason != "refresh" else None
+        target.fetched_at = stored.fetched_at
+        yield from self._commit(changes, stored, posts)
+        return None
+
+    def store_again(self, target: Target, result: Result, posts: list[Post]) -> Steps[None]:
+        """Store a cached page's posts as they are read now. The crawl's progress stays as it is."""
+        changes = self.context.changes()
+        stored, _ = self._add_posts(changes, target, result, posts, Chain())
+        yield from self._commit(changes, stored, posts)
+
+    def _add_posts(
+        self, changes: Changes, target: Target, result: Result, posts: list[Post], chain: Chain
+    ) -> tuple[ThreadPage, str | None]:
+        """Rank the page. Returns it as it is to be stored, and the reason, if any, for not following its links."""
+        context, download = self.context, result.download
+        assert download is not None
+        thread_id = target.thread_id = context.thread_id(target)
         texts = self.delivery.own_words(posts)
         found = [context.match(text) for text in texts]
-        on_page = sum((matches for post, matches in zip(posts, found, strict=True) if post in fresh), Matches())
+        fresh = [matches for post, matches in zip(posts, found, strict=True) if _mark(post) not in chain.seen]
+        chain.seen.update(map(_mark, posts))
+        chain.posts += len(fresh)
+        on_page, title = sum(fresh, Matches()), context.match(target.title)
         chain.matches = self._matches_before(target, chain) + on_page
-        title = context.match(target.title)
         score = context.focus.score(title, chain.matches)
         dropped = context.focus.saw_thread(thread_id, target.board, score or 0.0, on_page + title)
-        chain.spares = context.flipper.onward(page, target.owner, target.page, "thread")
-        if context.flipper.overshoots and chain.posts == target.posts:
-            chain.spares = []
         rank, relevant = context.focus.judge(target.board, score, final=False)
         thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
         thread |= {"relevant": relevant} if relevant or not target.fetched_at else {}
         thread |= {"url": target.owner, "board_key": target.board, "board": context.board_name(target.board)}
-        rows = _rows(thread_id, posts, texts, found)
-        fetched_at = timestamp(download.fetched_at)
-        changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, not chain.spares)
-        changes.page = result.cache_entry("thread", score, thread_id)
-        reason = target.reason if target.reason in ("refresh", "recall", "sample") else None
-        if following := context.go_on(changes, target, chain, reason, dropped):
-            following.rank = score or 0.0
-        target.state, target.reason, target.fetched_at = "fetched", reason if reason != "refresh" else None, fetched_at
-        context.note_profile(changes)
+        rows, fetched_at = _rows(thread_id, posts, texts, found), timestamp(download.fetched_at)
+        changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, is_last=False)
+        return changes.thread, dropped
+
+    def _commit(self, changes: Changes, stored: ThreadPage, posts: list[Post]) -> Steps[None]:
+        self.context.note_profile(changes)
         yield changes
-        self.delivery.after_storing(thread_id, posts, is_relevant=bool(relevant))
-        return None
+        self.delivery.after_storing(stored.thread["id"], posts, is_relevant=bool(stored.thread.get("relevant")))
 
     def read_again(self, changes: Changes, target: Target) -> None:
         """Read a thread from its first page, since its later pages no longer show what they did."""
@@ -111,18 +126,21 @@ class ThreadReader:
             # A trail may stop at the board's parent; the listing then knows better.
             if not (listed_in and any(url == crumb.url for _, url in listed_in.trail or ())):
                 target.board = self.listings.add_board(changes, crumb.url, crumb.label, None).key
-        if target.reason == "unlisted" and patterns.is_flip(page.url, "thread") and address(page.url) != address(target.url):
+        if (
+            target.reason == "unlisted"
+            and patterns.is_flip(page.url, "thread")
+            and address(page.url) != address(target.url)
+        ):
             return "duplicate"  # a link to a late post of some thread
         with context.store.reading() as connection:
-            for url in (page.url, page.document.canonical):
+            for url in () if target.fetched_at else (page.url, page.document.canonical):
                 key = url and patterns.rule_for(url, "thread") and patterns.key(url, "thread")
                 # A "moved" stub, or another name for the thread, leads to one that is listed in its own right.
                 if key and key != target.key.partition("@")[0] and not patterns.is_flip(url or "", "thread"):
                     if urls.first_pages(connection, context.forum_id, "thread", [key]):
                         return "duplicate"
-                    if not target.fetched_at:
-                        target.thread_id = stable_id(context.forum_id, key)
-                        changes.targets.append(Target("thread", key, 1, url or "", state="skipped", reason="duplicate"))
+                    target.thread_id = stable_id(context.forum_id, key)
+                    changes.targets.append(Target("thread", key, 1, url or "", state="skipped", reason="duplicate"))
                     break
             if not target.fetched_at and (context.round > 1 or target.board is None or target.reason == "unlisted"):
                 first = posts[0]
@@ -161,6 +179,10 @@ class ThreadReader:
                 row for _, rows in corrections.texts_by_thread(connection, [context.thread_id(target)]) for row in rows
             ]
         return sum((context.match(row.text) for row in held if row.page < target.page), Matches())
+
+
+def _mark(post: Post) -> int:
+    return hash((post.key, post.author, post.text))
 
 
 def _title(page: Page, label: str | None) -> str:

@@ -47,12 +47,17 @@ class _Visit:
         groups = self.page.groups
         lists = [group for group in groups[:8] if is_listing(group) or (group is groups[0] and not group.in_margin)]
         inner = [link for link in self.page.links if any(group.row_of(link.element) for group in lists[:3])]
-        rows = [link for group in lists for link in group.links]
-        return {address(link.url) for link in rows + inner if not _names_a_forum(link.label) or (link in rows and self.lists_boards)}
+        rows = {address(link.url) for group in lists for link in group.links}
+        signposted = {address(link.url) for link in self.page.links if _names_a_forum(link.label)}
+        return (rows | {address(link.url) for link in inner}) - (signposted - rows if self.lists_boards else signposted)
 
     @property
     def lists_articles(self) -> bool:
-        return any(BLOG_SIGNS.search(locator(link.url).removeprefix(locator(self.page.url).rstrip("/"))) for group in self.page.groups[:1] for link in group.links[:1])
+        return any(
+            BLOG_SIGNS.search(locator(link.url).removeprefix(locator(self.page.url).rstrip("/")))
+            for group in self.page.groups[:1]
+            for link in group.links[:1]
+        )
 
     @cached_property
     def trail(self) -> list[str]:

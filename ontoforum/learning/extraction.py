@@ -86,7 +86,7 @@ class Extractor:
         if _summary(parts) == _summary(analysed):
             return parts
         self.misfits += 1
-        # Learning again is costly, and where analysis is the one that errs it changes nothing. So do it ever more rarely.
+        # Learning again is costly, and changes nothing where it is analysis that errs. So do it ever more rarely.
         if not self.profile.edited and (self.misfits < 8 or self.misfits.bit_count() == 1):
             self._samples.append(page)
             fitting = [sample for sample in self._samples if sample is not page]

@@ -51,7 +51,7 @@ class Flipper:
 
     @property
     def overshoots(self) -> bool:
-        """Whether the pager has shown that it offers "next" even when all of a thread's advertised posts have been seen."""
+        """Whether the pager has been seen to offer "next" even after all of a thread's advertised posts."""
         return self._dead_ends >= FAILURES_TO_IGNORE
 
     def note_dead_end(self) -> None:

@@ -91,7 +91,7 @@ def _enclosing(page: Page, selectors: Sequence[str]) -> set[int]:
 
 def _proposals(nodes: Sequence[LexborNode]) -> list[str]:
     """Selectors that several of the nodes suggest come first."""
-    spread = nodes[:: max(len(nodes) // EXAMPLES_TRIED, 1)][:EXAMPLES_TRIED] + list(nodes[-1:])
+    spread = [*nodes[:: max(len(nodes) // EXAMPLES_TRIED, 1)][:EXAMPLES_TRIED], *nodes[-1:]]
     return [selector for selector, _ in Counter(it for node in spread for it in selectors_for(node)).most_common(150)]
 
 

@@ -69,18 +69,17 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
     people = {link.url for group in page.groups if group.people > 0.5 for link in group.links}
     unmatched = set()
     for link in page.links:
-        role = role_of_url(link.url, patterns)
-        rule = role and patterns.rule_for(link.url, role)
-        if not role or not rule or repeats_itself(link.url):
+        kind = role_of_url(link.url, patterns)
+        rule = patterns.rule_for(link.url, kind) if kind else None
+        if not kind or not rule or repeats_itself(link.url):
             unmatched.add(link.url)
-        elif (role, key := patterns.key(link.url, role)) not in taken and not patterns.is_flip(link.url, role):
+        elif (kind, key := patterns.key(link.url, kind)) not in taken and not patterns.is_flip(link.url, kind):
             within = next((board for record, board in board_rows if record.holds(link.element)), None)
-            is_sure = not rule.is_vague or (within and role == "index") or _has_own_folder(rule.regex, profile)
+            is_sure = not rule.is_vague or (within and kind == "index") or _has_own_folder(rule.regex, profile)
             if profile.edited or (is_sure and link.url not in people):
-                taken.add((role, key))
-                (listing.other_boards if role == "index" else listing.other_threads).append(
-                    Listed(key, link.url, link.label, within=within)
-                )
+                taken.add((kind, key))
+                others = listing.other_boards if kind == "index" else listing.other_threads
+                others.append(Listed(key, link.url, link.label, within=within))
     listing.unmatched = len(unmatched)
     records = [record for role, _, record, _ in rows if role == "thread"]
     inside = {link.node.mem_id for record in records for link in page.layout.links_in(record)}
@@ -103,7 +102,9 @@ def _main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
         stands_alone = not any(other.surrounds(group) for _, other in lists)
         # The best group of an empty board is its menu, and a vague pattern matches that too.
         is_list = is_listing(group) or (is_top and (is_exact or profile.edited or page.chances["index"] > 0.5))
-        if (is_kin and (stands_alone or is_exact or group.people < 0.1)) or (stands_alone and is_list and not _is_aside(group, role, lists, page)):
+        if (is_kin and (stands_alone or is_exact or group.people < 0.1)) or (
+            stands_alone and is_list and not _is_aside(group, role, lists, page)
+        ):
             lists.append((role, group))
     return lists
 

@@ -12,7 +12,8 @@ NUMBERED_NAME = re.compile(r"([A-Za-z_][A-Za-z_-]{0,40})\d+[\w-]*", re.ASCII)
 PLAIN_VALUE = re.compile(r"[A-Za-z_/ -]{1,40}")
 # Classes that differ from post to post, or that carry a post's or a user's number.
 FICKLE_CLASS = re.compile(
-    r"^\D{2,}\d{3,}$|[-_]\d+$|(?:^|[-_]|row|bg)(?:odd|even|alt|first|last|new|old|unread|o(?:n|ff)line)(?:$|[-_\d])", re.I
+    r"^\D{2,}\d{3,}$|[-_]\d+$|(?:^|[-_]|row|bg)(?:odd|even|alt|first|last|new|old|unread|o(?:n|ff)line)(?:$|[-_\d])",
+    re.I,
 )
 DESCRIPTIVE = ("itemprop", "role", "rel", "component", "slot", "data-role", "data-type", "data-testid")
 ANCESTORS_TRIED = 5

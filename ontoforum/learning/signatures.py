@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
 
 SHORTEST = 15  # bytes, which suits dense scripts too; "Thanks, Ann" may well be typed twice
 MOST_LINES = 8
@@ -37,7 +37,7 @@ class Signatures:
             return None
         state.posts += 1
         ending = text.split("\n")[:0:-1][:MOST_LINES]
-        shared = ["\n".join(reversed(commonprefix([ending, other]))).strip() for other in state.endings.values()]
+        shared = [_shared_ending(ending, other) for other in state.endings.values()]
         repeats = [closing for closing in shared if _is_long(closing)]
         # A signature is under every post since it was set, so it has to be under the one before.
         if repeats and _is_long(shared[-1]) and len(repeats) >= min(state.posts - 1, 2):
@@ -67,3 +67,8 @@ class Signatures:
 
 def _is_long(closing: str) -> bool:
     return len(closing.encode(errors="replace")) >= SHORTEST * (1 if closing.isascii() else 1.5)
+
+
+def _shared_ending(one: list[str], other: list[str]) -> str:
+    same = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+    return "\n".join(reversed([line for line, _ in same])).strip()

@@ -156,10 +156,14 @@ def _trial(
         if target is None or address(target.url) == address(page.url):
             continue
         voters += 1
-        if not (leading and group.counted) and not patterns.rule_for(link.url, "thread") and _is_known_thread(patterns, target):
+        if (
+            not (leading and group.counted)
+            and not patterns.rule_for(link.url, "thread")
+            and _is_known_thread(patterns, target)
+        ):
             votes["other"] += DECISIVE_LEAD
         else:
-            for kind, chance in _chances(profile, target).items():
+            for kind, chance in _chances(profile, target, leading).items():
                 # An empty board looks like no listing, so the page's main list gets the benefit of the doubt.
                 votes[kind] += chance * (0.35 if kind == "other" and leading and is_listing(group) else 1)
         first, second, _ = sorted(votes, key=votes.__getitem__, reverse=True)
@@ -189,19 +193,20 @@ def lists_known_pages(page: Page, patterns: Patterns) -> bool:
     return any(is_listing(group) and group.people < 0.5 and role_of(group, patterns) for group in page.groups[:2])
 
 
-def _chances(profile: Profile, page: Page) -> dict[Kind, float]:
+def _chances(profile: Profile, page: Page, leading: bool) -> dict[Kind, float]:
     """What the forum has already shown outweighs the classifier."""
     chances = page.chances
     if profile.template and profile.template.locate(page.document):
         return {"thread": 1.0} if chances["thread"] > 0.05 else chances
     if (profile.template or chances["thread"] < 0.8) and lists_known_pages(page, profile.patterns):
         return {"index": 0.8} if chances["index"] > 0.05 else chances
-    doubt = 0.7 * chances["thread"] if profile.template else 0.0
+    # A main list that leads to pages which the template does not fit means a new theme. A lesser list means a blog.
+    doubt = 0.7 * chances["thread"] if profile.template and not leading else 0.0
     return {"index": chances["index"], "thread": chances["thread"] - doubt, "other": chances["other"] + doubt}
 
 
 def _is_known_thread(patterns: Patterns, page: Page) -> bool:
-    """Whether the link to it was just another way to a thread that has a proper URL, such as a link to its last post."""
+    """Whether the link to it was just another way to a thread that has a proper URL, as one to its last post is."""
     if patterns.rule_for(page.url, "thread") or patterns.is_flip(page.url, "thread"):
         return True
     title = letters(page.document.heading)

@@ -56,17 +56,25 @@ class Template:
         return parts
 
     def to_dict(self) -> dict[str, Any]:
-        finders = {part: [{finder.side: finder.selector, "within": finder.within} for finder in self.finders[part]] for part in PARTS}
+        finders = {
+            part: [{finder.side: finder.selector, "within": finder.within} for finder in self.finders[part]]
+            for part in PARTS
+        }
         return {"body": list(self.body), **finders, "remove": list(self.remove)}
 
     @classmethod
     def from_dict(cls, data: Any) -> Template:
         try:
             finders = {
-                part: [Finder(selector, side, int(item.get("within", FARTHEST))) for item in data.get(part, []) for side, selector in item.items() if side != "within"]
+                part: [
+                    Finder(selector, side, int(item.get("within", FARTHEST)))
+                    for item in data.get(part, [])
+                    for side, selector in item.items()
+                    if side != "within"
+                ]
                 for part in PARTS
             }
-            template = cls([] + data["body"], finders, [] + data.get("remove", []))
+            template = cls(_texts(data["body"]), finders, _texts(data.get("remove", [])))
             found = [finder for part in PARTS for finder in finders[part]]
             if (
                 not template.body
@@ -77,7 +85,7 @@ class Template:
             probe = LexborHTMLParser("")
             for selector in (*template.body, *template.remove, *(finder.selector for finder in found)):
                 try:
-                    probe.css(selector + "")
+                    probe.css(_texts([selector])[0])
                 except SelectolaxError:
                     raise UserError(f"The template's selector {selector!r} is not valid CSS. Correct it.") from None
         except (AttributeError, KeyError, TypeError, ValueError):
@@ -87,6 +95,12 @@ class Template:
                 "learned again."
             ) from None
         return template
+
+
+def _texts(value: Any) -> list[str]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise TypeError
+    return list(value)
 
 
 def find_bodies(document: Document, selectors: Sequence[str]) -> list[LexborNode]:
@@ -132,10 +146,7 @@ def _nearest(
         step = bisect_left(matches, place + 1) - (finder.side == "before")
         match = matches[step] if 0 <= step < len(matches) else None
         nearest.append(ordered[match] if match is not None and previous < match < following else None)
-    if finder.side == "before":
-        rivals = [None, *bodies[:-1]]
-    else:
-        rivals = [*bodies[1:], None]
+    rivals = [None, *bodies[:-1]] if finder.side == "before" else [*bodies[1:], None]
     return [
         node if node is not None and _is_own(node, body, rival, finder.within) else None
         for body, rival, node in zip(bodies, rivals, nearest, strict=True)
@@ -152,7 +163,7 @@ def _is_own(node: LexborNode, body: LexborNode, rival: LexborNode | None, within
 
 def rise_to(body: LexborNode, node: LexborNode, most: int) -> int | None:
     """How far above the body the way to the node branches off, if at most that far."""
-    around = {}
+    around: dict[int, int] = {}
     part: LexborNode | None = body
     while part is not None and len(around) <= most:
         around[part.mem_id] = len(around)

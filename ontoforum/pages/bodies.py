@@ -1,52 +1,28 @@
 """Finding the elements that hold the posts' text, from one page alone.
 
-Elements that are built or named alike form a column. The posts are the column with the most prose in which each
-element has a date and a name of its own close by.
+The posts are the column with the most prose in which each element has a date and a name of its own close by.
 """
 
 from __future__ import annotations
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from statistics import fmean
 
 from ontoforum.pages.actions import is_action
-from ontoforum.pages.vocabulary import BUTTONS
-from ontoforum.pages.body import QUOTE_NAMES, is_button_row, is_signature
-from ontoforum.pages.bylines import CLEAR_NAME, name_candidates
+from ontoforum.pages.body import QUOTE_NAMES
+from ontoforum.pages.columns import candidate_columns, outermost
 from ontoforum.pages.document import letters
-from ontoforum.pages.layout import DIGITS, Layout
-from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, is_hidden
+from ontoforum.pages.furniture import is_signature
+from ontoforum.pages.layout import Layout
+from ontoforum.pages.names import CLEAR_NAME
+from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.records import Record, records_around
+from ontoforum.pages.vocabulary import BUTTONS
 
 COLUMNS_WEIGHED = 24
-NEVER_BODIES = HEADINGS | set(
-    [
-        "a",
-        "b",
-        "i",
-        "em",
-        "strong",
-        "br",
-        "hr",
-        "img",
-        "meta",
-        "link",
-        "input",
-        "button",
-        "label",
-        "ul",
-        "ol",
-        "tr",
-        "tbody",
-        "table",
-        "body",
-    ]
-)
 BODY_NAMES = re.compile(r"content|body|text|message|msg|comment|post", re.IGNORECASE)
 SCHEMA_BODIES = frozenset(("text", "articleBody", "commentText", "reviewBody"))
 
@@ -64,7 +40,7 @@ class Column:
 
 def find_bodies(layout: Layout) -> list[Column]:
     """The column of posts, in page order with that of an opening post that has markup of its own."""
-    candidates = _candidates(layout)
+    candidates = candidate_columns(layout)
     main = _best(layout, candidates, 0, len(layout.outline.elements))
     if main is None:
         return []
@@ -76,69 +52,6 @@ def find_bodies(layout: Layout) -> list[Column]:
     if replies and _are_posts(layout, replies) and _has_own_byline(layout, replies.records[0], main.records[0].pivot):
         return [main, replies]
     return [main]
-
-
-def _candidates(layout: Layout) -> list[list[Element]]:
-    flow = layout.flow
-    columns: defaultdict[Hashable, list[Element]] = defaultdict(list)
-    for element in layout.outline.elements:
-        if element.tag not in NEVER_BODIES and (element.attributes or element.tag not in INLINE | {"p"}):
-            for key in _keys(element):
-                columns[key].append(element)
-    distinct: dict[tuple[int, ...], list[Element]] = {}
-    for column in columns.values():
-        if any(flow[element.index] >= 0.5 for element in column):
-            outermost = _outermost([element for element in column if _has_content(layout, element)])
-            distinct.setdefault(tuple(element.index for element in outermost), outermost)
-    return list(distinct.values())
-
-
-def _has_content(layout: Layout, element: Element) -> bool:
-    if element.last == element.first:
-        return bool(element.children)
-    return element.last - element.first > 12 or layout.flow[element.index] > 4 or not is_button_row(element.node)
-
-
-def _keys(element: Element) -> Iterator[Hashable]:
-    tag, parent = element.tag, element.parent
-    classes = element.classes
-    for name in classes:
-        yield tag, name
-        yield element.path, name
-    if identifier := element.get("id"):
-        yield tag, "#", DIGITS.sub("", identifier)
-    if role := element.get("itemprop"):
-        yield "itemprop", role
-    if parent:
-        around = parent.classes[:1]
-        yield tag, classes, parent.tag, around
-        yield element.path, classes, around
-        place = element.order
-        if not classes and (record := _numbered_box_around(element)):
-            # However deep a reply is indented, its text is in the same place within it.
-            rank = sum(sibling.tag == tag for sibling in parent.children[:place]) if place < 8 else 8
-            yield DIGITS.sub("", record.get("id")), element.depth - record.depth, tag, rank
-        yield element.path, classes[:1], "after", parent.children[place - 1].tag if place else None, parent.order if parent.tag == "td" else 0
-        if len(parent.children) <= 8:
-            yield element.path, place, len(parent.children) if tag == "td" else classes[:1]
-            yield element.path, place - len(parent.children), classes[:1]
-            if not classes and parent.parent:
-                yield tag, place, parent.tag, parent.parent.tag
-                yield tag, place, parent.tag, parent.order
-                yield element.path, place, "in", parent.order
-
-
-def _numbered_box_around(element: Element) -> Element | None:
-    above = islice(element.lineage(), 1, 5)
-    return next((part for part in above if part.get("id")[-1:].isdigit()), None)
-
-
-def _outermost(elements: list[Element]) -> list[Element]:
-    kept: list[Element] = []
-    for element in elements:
-        if not kept or element.index >= kept[-1].end:
-            kept.append(element)
-    return kept
 
 
 def _best(layout: Layout, candidates: list[list[Element]], start: int, end: int, alone: bool = False) -> Column | None:
@@ -165,7 +78,7 @@ def _best(layout: Layout, candidates: list[list[Element]], start: int, end: int,
 
 def _worth(flow: float) -> float:
     """Many short messages outweigh one long text."""
-    return math.log1p(flow / 4) ** 1.5
+    return math.pow(math.log1p(flow / 4), 1.5)
 
 
 def _weigh(layout: Layout, bodies: list[Element], start: int, end: int) -> Column:
@@ -188,7 +101,7 @@ def _below_title(layout: Layout, record: Record) -> Record:
     if not heading or not record.start < heading.index < record.pivot.index or heading.tag > "h2":
         return record
     above = Record(record.pivot, record.start, heading.index)
-    if layout.bylines_in(above) or any(name.score > CLEAR_NAME for name in name_candidates(layout, above)):
+    if layout.bylines_in(above) or any(name.score > CLEAR_NAME for name in layout.names.within(above)):
         return record
     return Record(record.pivot, heading.index, record.end)
 
@@ -246,7 +159,7 @@ def _closeness(layout: Layout, record: Record) -> float:
 def _name_evidence(layout: Layout, record: Record) -> float:
     scores = [
         min(name.score / CLEAR_NAME, 1) * (0.6 if record.pivot.holds(name.element) else 1)
-        for name in name_candidates(layout, record)
+        for name in layout.names.within(record)
     ]
     return max([0.0, *scores])
 
@@ -263,7 +176,7 @@ def _headline(layout: Layout, record: Record) -> str | None:
         label, href = layout.outline.text(link), link.get("href")
         if len(label.encode()) < 14 or (title and title in letters(label)) or href.startswith("#"):
             continue
-        names = name_candidates(layout, Record(link, link.index, link.end))
+        names = layout.names.within(Record(link, link.index, link.end))
         if link.first in layout.dated_pieces or any(name.score > 1.5 for name in names) or label.casefold() in BUTTONS:
             continue
         if "nofollow" not in link.get("rel") and not is_action(layout.document.absolute(href) or ""):
@@ -295,7 +208,7 @@ def _widened(layout: Layout, column: Column, start: int, end: int) -> Column:
     bodies = [record.pivot for record in column.records]
     for _ in range(3):
         parents = [body.parent for body in bodies if body.parent]
-        if len(_outermost(parents)) < len(bodies) or any(part.index < start or part.end > end for part in parents):
+        if len(outermost(parents)) < len(bodies) or any(part.index < start or part.end > end for part in parents):
             break
         if any(_adds_byline(layout, record, parent) for record, parent in zip(column.records, parents, strict=True)):
             break
@@ -310,7 +223,7 @@ def _widened(layout: Layout, column: Column, start: int, end: int) -> Column:
 
 def _adds_byline(layout: Layout, record: Record, parent: Element) -> bool:
     added = [stamp.element for stamp in between(layout.bylines, parent.index, parent.end)]
-    added += [name.element for name in name_candidates(layout, record) if name.score >= CLEAR_NAME]
+    added += [name.element for name in layout.names.within(record) if name.score >= CLEAR_NAME]
     return any(parent.holds(element) and not record.pivot.holds(element) for element in added)
 
 
@@ -354,7 +267,7 @@ def _is_opening_post(layout: Layout, opening: Column, replies: Column) -> bool:
         stamp.when.machine or stamp.when.text for stamp in first
     }
     names = [
-        max(name_candidates(layout, column.records[0]), key=lambda name: name.score, default=None)
+        max(layout.names.within(column.records[0]), key=lambda name: name.score, default=None)
         for column in (opening, replies)
     ]
     same_name = bool(names[0] and names[1] and names[0].text == names[1].text)

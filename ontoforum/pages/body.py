@@ -9,21 +9,16 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.actions import is_action
 from ontoforum.pages.credits import credited_name, is_credit
-from ontoforum.pages.dates import find_dates
-from ontoforum.pages.document import fold, letters, text_of
-from ontoforum.pages.outline import HEADINGS, INLINE, is_hidden
-from ontoforum.pages.vocabulary import BUTTONS, EDITED
+from ontoforum.pages.document import fold, text_of
+from ontoforum.pages.furniture import is_edit_note, is_furniture, is_unseen
+from ontoforum.pages.outline import HEADINGS, INLINE
 
 DEEPEST = 120  # below this, markup is flattened, which keeps the recursion bounded
 PARAGRAPHS = HEADINGS | {"p", "ul", "ol", "dl", "table", "pre", "hr", "figure", "details", "blockquote"}
 CONTROLS = frozenset(("button", "input", "noscript", "nav", "meta", "link", "dialog"))
 BOXES = frozenset(("div", "aside", "table", "fieldset", "figure", "section", "dl"))
 QUOTE_NAMES = re.compile(r"quote|zitat|citation", re.IGNORECASE)
-SIGNATURE_NAMES = re.compile(r"signatur|(?<![a-z])(?:user|post)?sig(?![a-z])|firma", re.IGNORECASE)
-UNSEEN_NAMES = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text|hidden|d-none$)(?![\w-])")
-EDIT_NOTE_NAMES = re.compile(r"edited|last.?edit|edit.?(?:note|info|reason)", re.IGNORECASE)
 SIGNATURE_RULE = re.compile(r"--|_{12,20}")
 RULE = re.compile(r"[-_=—]{3,}")
 QUOTE_MARKS = re.compile(r"(?:> ?)+")
@@ -57,27 +52,6 @@ def read_body(node: LexborNode, without: Collection[int] = ()) -> Body:
     reader = _Reader(without, len(text_of(node)))
     reader.read_children(node, 0)
     return _body_of(_without_closing_notes(reader.finish()))
-
-
-def is_signature(node: LexborNode) -> bool:
-    attributes = node.attributes
-    names = " ".join(value for name, value in attributes.items() if value and name not in ("href", "title", "style"))
-    return node.tag != "a" and node.tag != "img" and bool(SIGNATURE_NAMES.search(names[:300]))
-
-
-def is_button_row(node: LexborNode) -> bool:
-    """Nothing but links such as "Reply" and "Report"."""
-    links = node.css("a")
-    if not links or len(links) > 12:
-        return False
-    if sum(len(letters(link.text())) for link in links) < len(letters(node.text())):
-        return False
-    hrefs = [link.attributes.get("href") or "" for link in links]
-    buttons = [
-        text_of(link).casefold() in BUTTONS or ("://" not in link.text() and is_action(f"http://site/{href.split('//')[-1]}"))
-        for link, href in zip(links, hrefs, strict=True)
-    ]
-    return sum(buttons) >= 0.6 * len(links)
 
 
 class _Reader:
@@ -122,7 +96,7 @@ class _Reader:
     def read_element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes
         names = attributes.get("class") or ""
-        if (attributes and _is_unseen(node, attributes, names)) or (tag != "p" and _is_furniture(node, tag)):
+        if (attributes and is_unseen(node, attributes, names)) or (tag != "p" and is_furniture(node, tag)):
             return
         if tag == "img":
             self.words.append(_emoji(attributes))
@@ -171,6 +145,8 @@ class _Reader:
             self.lines.append(_Line(code, gap=True, verbatim=True))
 
     def is_quote_box(self, node: LexborNode, names: str) -> bool:
+        if is_credit(text_of(node)):
+            return False  # only the heading of a quotation that follows
         # Inside a quotation, boxes named after it are mostly its own heading and content.
         if QUOTE_NAMES.search(names) and self.within in (None, names):
             # A wrapper may be named for its quoting function, so the name alone does not take away a whole post.
@@ -194,7 +170,7 @@ class _Reader:
         author = next((value for name, value in attributes.items() if value and _names_author(name, value)), None)
         link = attributes.get("cite")
         marked = node.css_first("cite, header, legend, footer, figcaption")
-        credits = []
+        credits: list[_Line] = []
         while lines and len(credits) < 3 and _opens_quote(lines, marked, node, bool(credits)):
             credits.append(lines.pop(0))
         if lines and not credits and marked is not None and len(lines) > 1 and lines[-1].text == text_of(marked):
@@ -236,28 +212,6 @@ def _opens_quote(lines: list[_Line], marked: LexborNode | None, box: LexborNode,
 def _names_author(attribute: str, value: str) -> bool:
     names = attribute.endswith(("author", "username", "-user")) or attribute == "data-quote"
     return names and not value.isdigit()
-
-
-def _is_unseen(node: LexborNode, attributes: dict[str, str | None], names: str) -> bool:
-    if is_hidden(attributes) or (names and UNSEEN_NAMES.search(names)):
-        around = [node, node.parent, node.parent and node.parent.parent]
-        return not any(part and "spoil" in (part.attributes.get("class") or "").lower() for part in around)
-    return is_signature(node) or bool(EDIT_NOTE_NAMES.search(names) and len(text_of(node)) < 200)
-
-
-def _is_furniture(node: LexborNode, tag: str) -> bool:
-    """A row of buttons, or a closing box that starts with a rule, as signatures do."""
-    if tag not in ("div", "ul", "span", "footer", "menu"):
-        return False
-    if is_button_row(node):
-        return True
-    first = next((child for child in node.iter(include_text=True) if not child.is_empty_text_node), None)
-    if tag != "div" or first is None or first.tag != "hr":
-        return False
-    later = node.next
-    while later is not None and not later.text().strip():
-        later = later.next
-    return later is None
 
 
 def _emoji(attributes: dict[str, str | None]) -> str:
@@ -306,14 +260,6 @@ def _without_closing_notes(lines: list[_Line]) -> list[_Line]:
         if SIGNATURE_RULE.fullmatch(lines[place].text):
             return _without_closing_notes(lines[:place])
     return lines
-
-
-def is_edit_note(text: str) -> bool:
-    if len(text) > 140 or not EDITED.search(text):
-        return False
-    dates = [date for date in find_dates(text) if not date.weak or EDITED.match(text)]
-    # The software's note is little more than a name and a date; an author's own goes on to say something.
-    return bool(dates) and len(text[: dates[0].start].split()) <= 9 and not re.search(r"\b(I|ich|je|my)\b", text)
 
 
 def _body_of(lines: list[_Line]) -> Body:

@@ -84,7 +84,7 @@ def _listing_features(layout: Layout, columns: Sequence[Column], groups: Sequenc
         "list_of_names": 1 - titles,
         "list_in_margin": float(top.in_margin),
         "list_label_length": _scaled(fmean(len(link.label) for link in top.links), 40),
-        "list_date_order": _direction(layout, [stamp and stamp.when for stamp in latest]),
+        "list_date_order": _direction(layout, [stamp.when if stamp else None for stamp in latest]),
         "list_below_posts": _share([body in above for body in bodies]) * posts,
     }
 
@@ -112,7 +112,7 @@ def _page_share(layout: Layout, records: Sequence[Record]) -> float:
 
 def _direction(layout: Layout, dates: Sequence[When | None]) -> float:
     """From -1 if the dates run backwards to 1 if they run forwards."""
-    moments = filter(None, (when and when.resolve(SOME_NOW, "dmy", layout.document.language) for when in dates))
+    moments = filter(None, (when.resolve(SOME_NOW, "dmy", layout.document.language) for when in dates if when))
     steps = [(left < right) - (left > right) for left, right in pairwise(moments)]
     return sum(steps) / (len(steps) + 1)
 

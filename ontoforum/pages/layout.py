@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cached_property
 
 from ontoforum.pages.document import Document, letters
+from ontoforum.pages.names import Names
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, between
 from ontoforum.pages.records import Record
 from ontoforum.pages.stamps import Stamp, find_stamps
@@ -37,6 +38,10 @@ class Layout:
     @cached_property
     def links(self) -> list[Element]:
         return [element for element in self.outline.elements if element.link is element]
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.document, self.links, self.dated_pieces)
 
     @cached_property
     def prose(self) -> list[float]:

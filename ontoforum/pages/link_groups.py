@@ -7,12 +7,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 
 from ontoforum.pages.actions import is_action
-from ontoforum.pages.bylines import CLEAR_NAME, PROFILE_URL, name_candidates
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.layout import Layout
+from ontoforum.pages.names import CLEAR_NAME, PROFILE_URL
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, between
 from ontoforum.pages.pagers import is_pager_label
 from ontoforum.pages.records import Record, records_around
@@ -172,13 +173,13 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
     # A long menu must not outweigh a short listing.
     score = labels * (0.55 * dated + 0.45 * counted) + 0.5 * (labels * (1 - max(dated, counted))) ** 0.6
     score *= (0.2 if in_margin else 1) * (len(links) / len(column)) ** 0.5
-    people = fmean(_is_person(layout, link) for link in links)
+    people = fmean(_is_person(layout, link) for link in links[:: len(links) // 6 + 1])
     score *= (1 - 0.85 * people) * fmean(map(_title_likeness, links))
     return LinkGroup(place, links, rows, dated, counted, people, in_margin, score)
 
 
 def _rows(layout: Layout, elements: list[Element]) -> list[Record]:
-    if len(elements) > 1 and all(left.end <= right.index for left, right in zip(elements, elements[1:], strict=False)):
+    if len(elements) > 1 and all(left.end <= right.index for left, right in pairwise(elements)):
         return [_narrowed(layout, row) for row in records_around(elements)]
     return [_lone_row(layout, element) for element in elements]
 
@@ -205,7 +206,11 @@ def _lone_row(layout: Layout, element: Element) -> Record:
         row = Record(element, part.index, part.end)
         if _is_whole_row(layout, part, element):
             return row
-        if not is_partial and part.last - part.first < 12 and (between(layout.stamps, row.start, row.end) or _has_count(layout, row)):
+        if (
+            not is_partial
+            and part.last - part.first < 12
+            and (between(layout.stamps, row.start, row.end) or _has_count(layout, row))
+        ):
             best, is_partial = row, True
     return best
 
@@ -221,9 +226,9 @@ def _has_count(layout: Layout, row: Record) -> bool:
         piece = pieces[number]
         if piece.place >= row.end:
             break
-        if len(piece.text) < 50 and HAS_NUMBER.search(piece.text) and number not in layout.dated_pieces:
-            if piece.element.link is None or piece.text[0].isdigit():
-                return True
+        is_number = len(piece.text) < 50 and HAS_NUMBER.search(piece.text) and number not in layout.dated_pieces
+        if is_number and (piece.element.link is None or piece.text[0].isdigit()):
+            return True
     return False
 
 
@@ -231,7 +236,7 @@ def _is_person(layout: Layout, link: Link) -> bool:
     element = link.element
     if len(link.label) > 30:
         return False
-    names = name_candidates(layout, Record(element, element.index, element.end))
+    names = layout.names.within(Record(element, element.index, element.end))
     kind_of_page = locator(link.url).lower().replace(link.label.lower(), "")[:60]
     return any(name.score > CLEAR_NAME + 0.3 for name in names) or (
         len(link.label.split()) < 3 and bool(PROFILE_URL.search(kind_of_page))

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Protocol, TypeVar
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -159,11 +160,15 @@ P = TypeVar("P", bound=Placed)
 
 def between(things: Sequence[P], start: int, end: int) -> Sequence[P]:
     """Those of the things, which are in document order, that stand among the elements from start up to end."""
-    return things[bisect_left(things, start, key=_place) : bisect_left(things, end, key=_place)]
+    span = span_between(things, start, end)
+    return things[span.start : span.stop]
 
 
-def _place(thing: Placed) -> int:
-    return thing.place
+def span_between(things: Sequence[Placed], start: int, end: int) -> range:
+    return range(bisect_left(things, start, key=_place), bisect_left(things, end, key=_place))
+
+
+_place = attrgetter("place")
 
 
 class Outline:

@@ -17,6 +17,7 @@ from ontoforum.pages.stamps import Stamp
 from ontoforum.pages.urls import host_of, locator, without_session
 
 POST_LABEL = re.compile(r"(?:#|№|No\.?) ?[\d,]*|¶|permalink|link", re.IGNORECASE)
+POST_PARAMETER = re.compile(r"[?&;](?:p|pid|post|post_?id|msg|comment)=(\d+)", re.IGNORECASE)
 NOT_A_POST = re.compile(r"user|author|avatar|member|uid|gpt|(?<![a-z])ads?(?![a-z])", re.IGNORECASE)
 HASH = re.compile(r"(?<![0-9a-z])(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{6,}$")
 
@@ -70,11 +71,12 @@ def identify(document: Document, link: LexborNode | None, anchor: LexborNode | N
     url = without_session(url)
     if number := _token(url.partition("#")[2]):
         return url, number
-    numbers = DIGITS.findall(locator(url))
-    if _token(name) in numbers or locator(page).startswith(locator(url)):
-        return url, _token(name)
-    fresh = list(Counter(numbers) - Counter(DIGITS.findall(locator(page)))) or numbers
-    return url, max(reversed(fresh), key=len, default=_token(name))
+    # The number must not depend on the page's own URL, since a post may be met under several.
+    text, anchored = locator(url), _token(name)
+    numbers = [named[1]] if (named := POST_PARAMETER.search(text)) else DIGITS.findall(text)
+    if anchored in numbers or (locator(page).startswith(text) and anchored):
+        return url, anchored
+    return url, max([*numbers[-1:], *filter(None, [anchored])], key=len, default=None)
 
 
 def _permalink_score(layout: Layout, link: Element, stamp: Stamp | None, anchors: set[str]) -> float:

@@ -11,11 +11,12 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.bodies import Column
 from ontoforum.pages.body import Quote, read_body
-from ontoforum.pages.bylines import Name, choose_authors, choose_dates
+from ontoforum.pages.bylines import choose_authors, choose_dates
 from ontoforum.pages.credits import bare_name
 from ontoforum.pages.dates import DateOrder, DateText
 from ontoforum.pages.document import Document, fold, letters
 from ontoforum.pages.layout import DIGITS, Layout
+from ontoforum.pages.names import Name
 from ontoforum.pages.outline import HEADINGS, INLINE, Element
 from ontoforum.pages.permalinks import choose_anchors, choose_permalinks, identify
 from ontoforum.pages.stamps import Stamp, When
@@ -67,8 +68,14 @@ def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
                 continue  # an advertisement or a column heading, dressed like a post
             foreign = [part.node for part in recurring if body.holds(part)]
             foreign += _byline_in_body(layout, body, author, stamp)
-            nodes = [part and part.node for part in (author and author.element, stamp and stamp.element, link, anchor)]
-            parts.append(PostParts(body.node, author and author.text, stamp and stamp.when, *nodes, foreign))
+            part = PostParts(
+                body.node, link=link.node if link else None, anchor=anchor.node if anchor else None, foreign=foreign
+            )
+            if author:
+                part.author, part.author_node = author.text, author.element.node
+            if stamp:
+                part.when, part.date_node = stamp.when, stamp.element.node
+            parts.append(part)
     return parts
 
 
@@ -77,15 +84,17 @@ def written_dates(parts: Iterable[PostParts]) -> list[DateText]:
     return [date for part in parts if part.when for date in (part.when.words, part.when.tooltip) if date]
 
 
-def read_posts(document: Document, parts: Sequence[PostParts], order: DateOrder | None, language: str | None = None) -> list[Post]:
+def read_posts(
+    document: Document, parts: Sequence[PostParts], order: DateOrder | None, language: str | None = None
+) -> list[Post]:
     posts: list[Post] = []
     for part, parent in zip(parts, _parents(parts), strict=True):
         body = read_body(part.body, {node.mem_id for node in part.foreign})
         url, key = identify(document, part.link, part.anchor)
-        date = part.when and part.when.resolve(document.fetched_at, order, document.language or language)
+        when = part.when or When()
+        date, date_text = when.resolve(document.fetched_at, order, document.language or language), when.text
         html = (part.body.inner_html or "").strip()
-        date_text = part.when and part.when.text
-        timed = bool(part.when and part.when.has_time and not part.when.is_relative)
+        timed = when.has_time and not when.is_relative
         posts.append(Post(body.text, body.quotes, part.author, date, date_text, url, html, timed, key, parent))
     return posts
 
@@ -99,13 +108,18 @@ def _byline_in_body(layout: Layout, body: Element, author: Name | None, stamp: S
     nodes = [part.node for part in cut]
     for child in body.children[:3]:
         opens = child.first == body.first or (marks and child.first <= body.first + 6)
-        if opens and (child.tag in HEADINGS or marks) and title and letters(layout.outline.text(child)).endswith(title):
-            if child.last - child.first < body.last - body.first:
-                nodes.append(child.node)
+        is_subject = title and letters(layout.outline.text(child)).endswith(title)
+        if (
+            opens
+            and is_subject
+            and (child.tag in HEADINGS or marks)
+            and child.last - child.first < body.last - body.first
+        ):
+            nodes.append(child.node)
     if marks:
         last = max([part.index for part in cut if sum(layout.prose[body.first : part.first]) < 10], default=0)
         nodes += [child.node for child in body.children if child.index < last]
-        nodes += loose_byline(body.node, author and author.text, stamp and stamp.when)
+        nodes += loose_byline(body.node, author.text if author else None, stamp.when if stamp else None)
     return nodes
 
 

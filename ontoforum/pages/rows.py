@@ -57,11 +57,11 @@ def _read_row(layout: Layout, row: Record, headings: list[str]) -> Advertised:
     elements = layout.outline.elements[row.start : min(row.end, row.start + 80)]
     shown = [part for part in elements if part.attributes and "hidden" not in part.get("class").split()]
     pinned = PINNED.search(" ".join([f"{part.get('class')} {part.get('alt')} {part.get('title')}" for part in shown]))
-    pinned = pinned or any(PINNED.match(piece.text) and len(piece.text) < 16 for piece in _pieces(layout, row)[:4])
-    dates = tuple(stamp.when for stamp in between(layout.stamps, row.start, row.end))
-    return Advertised(
-        counts.get("threads"), counts.get("posts"), counts.get("replies"), unexplained, dates, bool(pinned)
+    is_pinned = bool(pinned) or any(
+        PINNED.match(piece.text) and len(piece.text) < 16 for piece in _pieces(layout, row)[:4]
     )
+    dates = tuple(stamp.when for stamp in between(layout.stamps, row.start, row.end))
+    return Advertised(counts.get("threads"), counts.get("posts"), counts.get("replies"), unexplained, dates, is_pinned)
 
 
 def _pieces(layout: Layout, row: Record) -> Sequence[Piece]:

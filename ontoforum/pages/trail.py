@@ -31,14 +31,23 @@ def find_trail(document: Document) -> list[Crumb]:
 
 
 def _listed_trail(document: Document) -> list[Crumb]:
-    """A short list of links whose separators are drawn by a style: an ordered one, or one that ends in the page's title."""
+    """A short list of links with no separators in its text: an ordered one, or one that ends in the page's title."""
     for node in document.tree.css("ol, ul")[:20]:
         items = [item for item in islice(node.iter(), LONGEST_TRAIL + 1) if item.tag == "li"]
-        if 0 < len(items) <= LONGEST_TRAIL and all(len(item.css("a")) <= 1 and len(text_of(item)) < 150 for item in items):
-            is_ordered = node.tag == "ol" and all(item.css_first("a") for item in items[:-1]) and len(text_of(items[0])) < 60
+        if 0 < len(items) <= LONGEST_TRAIL and all(
+            len(item.css("a")) <= 1 and len(text_of(item)) < 150 for item in items
+        ):
+            is_ordered = (
+                node.tag == "ol" and all(item.css_first("a") for item in items[:-1]) and len(text_of(items[0])) < 60
+            )
             ends_here = len(items) > 1 and items[-1].css_first("a") is None and text_of(items[-1]) == document.heading
             is_pager = any(text_of(item).isdigit() for item in items)
-            if (is_ordered or ends_here) and not is_pager and (crumbs := _crumbs(document, node)) and len(crumbs[0].url) <= len(document.url) + 10:
+            if (
+                (is_ordered or ends_here)
+                and not is_pager
+                and (crumbs := _crumbs(document, node))
+                and len(crumbs[0].url) <= len(document.url) + 10
+            ):
                 return crumbs
     return []
 

@@ -68,7 +68,8 @@ LATEST = re.compile(
 )
 PINNED = re.compile(
     _any(
-        r"""(?<!non)(?<!non-)(?<!un)sticky, (?<!un)pinned, announce, wichtig, angepinnt, ankündigung, épinglé, annonce, fijad, anuncio, przyklejon,
+        r"""(?<!non)(?<!non-)(?<!un)sticky, (?<!un)pinned,
+        announce, wichtig, angepinnt, ankündigung, épinglé, annonce, fijad, anuncio, przyklejon,
         прикреп, закреп, важно, 置顶, 置頂, 固定, 공지"""
     ),
     re.IGNORECASE,
@@ -97,7 +98,8 @@ BY = _any(
 )
 # What stands between a name and a date.
 BYLINE_FILLER = _any(
-    """on, at, posted, asked, answered, replied, commented, am, um, le, el, em, il, op, dnia, в, 于, 於, 投稿日時?, 回答日時?, 質問日時?"""
+    """on, at, posted, asked, answered, replied, commented, am, um, le, el, em, il, op, dnia,
+    в, 于, 於, 投稿日時?, 回答日時?, 質問日時?"""
 )
 
 ROLES = _words(
@@ -108,8 +110,8 @@ ROLES = _words(
 )
 GUESTS = _words("guest, gast, invité, invitado, ospite, gość, гость, 游客, ゲスト, khách")
 BUTTONS = _words(
-    """reply, quote, multiquote, reply with quote, report, share, like, thanks, edit, delete, flag, permalink, link, top,
-    back to top, profile, pm, email, website, find, options, more, post, save, follow, vote, upvote, downvote,
+    """reply, quote, multiquote, reply with quote, report, share, like, thanks, edit, delete, flag, permalink, link,
+    top, back to top, profile, pm, email, website, find, options, more, post, save, follow, vote, upvote, downvote,
     antworten, zitieren, melden, teilen, nach oben, profil, répondre, citer, signaler, partager, haut, responder, citar,
     denunciar, compartir, arriba, perfil, rispondi, cita, segnala, citeer, reageer, odpowiedz, cytuj, ответить,
     цитировать, цитата, пожаловаться, вернуться к началу, 回复, 回覆, 引用, 举报, 返信, 通報, 답글"""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import secrets
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator
@@ -60,16 +61,14 @@ class JobSpider(Spider):
         self._fatal: str | None = None
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        apply_crawl_defaults(settings)
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        apply_crawl_defaults(crawler.settings)  # only now are the settings of the command line final
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
         crawler.signals.connect(spider._on_feeds_closed, signals.feed_exporter_closed)
         crawler.signals.connect(spider._on_engine_stopped, signals.engine_stopped)
+        # Parsing makes many short-lived objects, and collecting after every 700 of them is a tenth of a crawl's time.
+        gc.set_threshold(max(gc.get_threshold()[0], 20_000))
         spider._prepare()
         return spider
 
@@ -93,7 +92,7 @@ class JobSpider(Spider):
             yield output
 
     def refusal(self, request: Request) -> str | None:
-        """The check that the spider middleware applies. A request that is not the crawl's own has to match the patterns."""
+        """The spider middleware's check. A request that is not the crawl's own has to match the patterns."""
         if own := self._fetches.get(request.meta.get(TICKET, "")):
             job, fetch = own
             if reason := job.refusal(fetch):
@@ -226,7 +225,8 @@ class JobSpider(Spider):
         return request_for(fetch, ticket, self.parse, self.failed)
 
     async def _commit(self, job: ForumJob, changes: Changes) -> None:
-        assert self.crawler.engine is not None and self._setup is not None
+        assert self.crawler.engine is not None
+        assert self._setup is not None
         with suppress(PageStored):
             await self.crawler.engine.scraper.itemproc.process_item_async(PageItem(self._setup.store, changes))
             raise StoreError("Nothing can be stored, because CommitPipeline is not in ITEM_PIPELINES. Put it back.")

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from ontoforum.store import outbox
 from ontoforum.store.keyword_index import Entry
@@ -46,7 +46,7 @@ def thread_ids(connection: Connection, forum_id: str) -> list[str]:
     return list(connection.scalars(select(threads.c.id).where(threads.c.forum_id == forum_id)))
 
 
-def texts_by_thread(connection: Connection, ids: Sequence[str]) -> Iterator[tuple[str, list[Row[Any]]]]:
+def texts_by_thread(connection: Connection, ids: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
     columns = (
         posts.c.thread_id,
         posts.c.number,
@@ -78,6 +78,6 @@ def set_threads(connection: Connection, values: dict[str, dict[str, Any]]) -> No
         connection.execute(update(threads).where(threads.c.id == bindparam("thread")), rows)
 
 
-def thread_scores(connection: Connection, forum_id: str) -> Sequence[Row[Any]]:
+def thread_scores(connection: Connection, forum_id: str) -> Sequence[Any]:
     columns = (threads.c.id, threads.c.board_key, threads.c.score, threads.c.rank, threads.c.relevant)
     return connection.execute(select(*columns).where(threads.c.forum_id == forum_id)).all()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select, true, update
 
 from ontoforum.store import keyword_index, outbox
 from ontoforum.store.keyword_index import Entry
@@ -72,7 +72,8 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     thread = page.thread | {"reading_started": None if page.is_last else reading}
     connection.execute(upsert(connection, threads, ("id",), tuple(thread)), thread)
     fresh: list[dict[str, Any]] = []
-    for position, (post, old) in enumerate(_pair(page, held), start + 1):
+    pairs = _pair(page, held)
+    for position, (post, old) in enumerate(pairs, start + 1):
         title = (page.thread["title"] or "") if position == 1 else ""
         values = _values(post, page) | {"position": position, "indexed_title": title}
         if old is None:
@@ -85,6 +86,14 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
         written.index += [Entry(numbers[row["id"]], row["indexed_title"], row["text"]) for row in fresh]
         written.new += len(fresh)
         outbox.add(connection, page.thread["forum_id"], thread_id, list(numbers.values()))
+    # What an earlier reading of this very fetch found, and this one does not, was never a post.
+    kept = {old.id for _, old in pairs if old is not None}
+    if misread := [
+        row.id
+        for row in held.values()
+        if (row.page, row.fetched_at) == (page.page, page.fetched_at) and row.id not in kept
+    ]:
+        _mark(connection, thread_id, run_id, written, posts.c.id.in_(misread))
     if known and reading and page.is_last:
         mark_deleted(connection, thread_id, run_id, written, unseen_since=reading)
 
@@ -93,9 +102,13 @@ def mark_deleted(
     connection: Connection, thread_id: str, run_id: int | None, written: Written, unseen_since: str | None = None
 ) -> None:
     """Posts that have vanished are kept."""
-    gone = update(posts).where(posts.c.thread_id == thread_id, posts.c.status == "live")
-    if unseen_since:
-        gone = gone.where(posts.c.fetched_at < unseen_since)
+    _mark(connection, thread_id, run_id, written, posts.c.fetched_at < unseen_since if unseen_since else true())
+
+
+def _mark(
+    connection: Connection, thread_id: str, run_id: int | None, written: Written, which: ColumnElement[bool]
+) -> None:
+    gone = update(posts).where(posts.c.thread_id == thread_id, posts.c.status == "live", which)
     rows = connection.execute(
         gone.values(status="deleted", run_id=run_id).returning(posts.c.number, posts.c.forum_id)
     ).all()
@@ -113,7 +126,7 @@ def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
 
 
 def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, bool]:
-    """How many posts precede the page, and whether that is known. A page that is missing is taken to be as long as most."""
+    """How many posts precede the page, and whether that is known. A missing page is taken to be a full one."""
     earlier = (posts.c.thread_id == page.thread["id"], posts.c.page < page.page)
     last_page = connection.scalar(select(func.max(posts.c.page)).where(*earlier))
     if last_page is None:
@@ -151,7 +164,7 @@ def _pair(page: ThreadPage, held: dict[str, Row[Any]]) -> list[tuple[PostRow, Ro
 
 
 def _was_shown_earlier(old: Row[Any], page: ThreadPage, held: dict[str, Row[Any]]) -> bool:
-    """As the opening post is where every page repeats it. A post that has moved on was not on that page's last fetch."""
+    """As the opening post is where every page repeats it. A post that has moved was not on that page's last fetch."""
     if old.page >= page.page or old.status != "live":
         return False
     return all(row.fetched_at <= old.fetched_at for row in held.values() if row.page == old.page)

@@ -35,7 +35,7 @@ class Focus:
     def link_rank(self, title: Matches) -> float:
         return 0.0
 
-    def meet_board(self, key: str, name: str, matches: Matches, parent: str | None) -> None:
+    def meet_board(self, key: str, name: str, matches: Matches) -> None:
         pass
 
     def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> str | None:
@@ -45,6 +45,9 @@ class Focus:
     def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
         """Likewise. `score` is for the thread so far; `page` is None for a thread that an earlier run fetched."""
         return None
+
+    def note_flight(self, lead: Lead, change: int) -> None:
+        """A request has left (1) or come back (-1)."""
 
     def priority(self, lead: Lead) -> float:
         return 0.0 if lead.kind == "index" else 2.0 if lead.page > 1 else 1.0
@@ -73,8 +76,8 @@ class Order(Focus):
     def link_rank(self, title: Matches) -> float:
         return title.score
 
-    def meet_board(self, key: str, name: str, matches: Matches, parent: str | None) -> None:
-        self.yields.meet(key, name, matches, parent)
+    def meet_board(self, key: str, name: str, matches: Matches) -> None:
+        self.yields.meet(key, name, matches)
 
     def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> str | None:
         self.yields.add_titles(board, ranks)
@@ -83,6 +86,10 @@ class Order(Focus):
     def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
         self.yields.add_thread(thread, board, score)
         return None
+
+    def note_flight(self, lead: Lead, change: int) -> None:
+        if lead.kind == "thread" and lead.page == 1:
+            self.yields.board(lead.board).in_flight += change
 
     def priority(self, lead: Lead) -> float:
         """About the chance that the page is, or leads to, a relevant thread."""

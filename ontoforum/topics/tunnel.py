@@ -5,8 +5,8 @@ from __future__ import annotations
 from ontoforum.topics.focus import Lead, Order
 from ontoforum.topics.yields import PROMISING_TITLE
 
-PATIENCE = 6  # irrelevant threads in a row, after which a board is taken to be barren
-GENERAL_PATIENCE = 20
+PATIENCE = 7  # irrelevant threads in a row, after which a board is taken to be barren; twice that while none is rich
+GENERAL_PATIENCE = 25
 LISTING_PATIENCE = 5  # pages in a row with no promising title
 WORTHWHILE_SHARE = 0.2
 
@@ -18,7 +18,7 @@ class Tunnel(Order):
             dull = lead.page > 1 and yields.board(lead.key).dull_listings >= LISTING_PATIENCE
             return "barren_board" if dull and self._is_barren(lead.key) else None
         if lead.page > 1:
-            hopeful = lead.rank >= 0.6 * yields.threshold or yields.is_rich(lead.board)
+            hopeful = lead.rank >= 0.75 * yields.threshold or yields.is_rich(lead.board)
             return None if hopeful else "low_rank"
         return "barren_board" if lead.rank < PROMISING_TITLE and self._is_barren(lead.board) else None
 
@@ -35,5 +35,7 @@ class Tunnel(Order):
 
     def _is_barren(self, key: str | None) -> bool:
         yields = self.yields
-        patience = GENERAL_PATIENCE if yields.is_general(key) else PATIENCE * (1 + yields.board(key).is_named_for_topic)
-        return yields.board(key).misses >= patience and yields.share(key) < WORTHWHILE_SHARE and not yields.is_rich(key)
+        is_likely = yields.board(key).is_named_for_topic or not yields.has_rich_board
+        patience = GENERAL_PATIENCE if yields.is_general(key) else PATIENCE * (1 + is_likely)
+        misses = yields.board(key).misses + yields.board(key).in_flight
+        return misses >= patience and yields.share(key) < WORTHWHILE_SHARE and not yields.is_rich(key)

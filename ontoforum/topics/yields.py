@@ -31,13 +31,13 @@ def thread_score(title: Matches, text: Matches) -> float:
 
 @dataclass(slots=True)
 class Board:
-    parent: str | None = None
     is_general: bool = False
     is_named_for_topic: bool = False
     scores: Counter[int] = field(default_factory=Counter)
     threads: int = 0
     total: float = 0.0
     misses: int = 0  # threads since the last relevant one
+    in_flight: int = 0  # taken to be misses until they are back, so that concurrency does not overspend
     titles: int = 0
     promising_titles: int = 0
     dull_listings: int = 0  # pages since the last promising title
@@ -55,9 +55,9 @@ class Yields:
     def board(self, key: str | None) -> Board:
         return self.boards.get(key) or self.boards.setdefault(key, Board())
 
-    def meet(self, key: str, name: str, matches: Matches, parent: str | None) -> None:
+    def meet(self, key: str, name: str, matches: Matches) -> None:
         board = self.board(key)
-        board.parent, board.is_named_for_topic = parent, matches.total > 0
+        board.is_named_for_topic = 0 < matches.words <= 3 * matches.total
         board.is_general = bool(GENERAL_BOARD.search(name))
 
     def add_titles(self, key: str, ranks: list[float]) -> None:
@@ -100,7 +100,7 @@ class Yields:
         board = self.board(key)
         hope = 0.2 + 0.3 * board.is_named_for_topic + board.promising_titles / (board.titles + 10)
         mixed = 0.1 if self.is_general(key) else 0.0
-        return (self._found(board) + hope * PRIOR_WEIGHT) / (board.threads + PRIOR_WEIGHT) + mixed
+        return (self._found(board) + hope * PRIOR_WEIGHT) / (board.threads + board.in_flight + PRIOR_WEIGHT) + mixed
 
     def is_general(self, key: str | None) -> bool:
         """A forum's only list is for anything too."""
@@ -122,12 +122,19 @@ class Yields:
             }
             best = max(shares.values(), default=0.0)
             usual = median(shares.values()) if len(shares) > 2 else min(shares.values(), default=0.0)
+            # A board that is named for the topic only has to yield no less than others do.
             self._rich = {
                 name
                 for name, share in shares.items()
-                if share >= 0.55 or (share >= max(0.16, 0.7 * best, 2 * usual) and not self.is_general(name))
+                if share >= 0.55
+                or (share >= max(0.16, 0.7 * best, 2 * usual) and not self.is_general(name))
+                or (share >= usual and self.boards[name].is_named_for_topic and self.boards[name].total > 0)
             }
         return key in self._rich
+
+    @property
+    def has_rich_board(self) -> bool:
+        return self.is_rich(None) or bool(self._rich)
 
     def adapt(self) -> None:
         """Put the threshold above what threads score by chance, which is what they score in the other boards."""

@@ -1,0 +1,46 @@
+"""Extracting a forum's posts again from its cached pages, as after its template was edited. Nothing is requested."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Row
+
+from ontoforum.crawling import rounds
+from ontoforum.crawling.fetching import Fetch, Result
+from ontoforum.crawling.forum import ForumCrawl
+from ontoforum.crawling.scout import Steps
+from ontoforum.store import cache, urls
+from ontoforum.store.changes import Changes
+from ontoforum.store.schema import urls as table
+
+
+class CacheCrawl(ForumCrawl):
+    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
+        context = self.context
+        context.round = forum.round
+        rounds.recall_boards(context)
+        with context.store.reading() as connection:
+            fetched = list(
+                urls.find(connection, context.forum_id, table.c.kind == "thread", table.c.state == "fetched")
+            )
+        self._pages = sorted(fetched, key=lambda target: (target.key, target.page), reverse=True)
+        return context.changes()
+
+    def next_fetch(self) -> Steps[Fetch | None]:
+        context = self.context
+        while self._pages:
+            target = self._pages.pop()
+            with context.store.reading() as connection:
+                download = cache.load(connection, target.url)
+            result = Result.of(download, context.scout.encoding) if download else None
+            page = result.page if result else None
+            if result and page and (posts := context.extractor.read(page, context.extractor.locate(page))):
+                yield from self.threads.store_again(target, result, posts)
+                context.count("pages/thread")
+        return None
+
+    def when_dry(self) -> Steps[bool]:
+        yield self.context.changes()
+        return False

@@ -1,0 +1,85 @@
+"""Columns: elements with prose in them that are built, named or placed alike. One of them may be the posts."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import islice
+
+from ontoforum.pages.furniture import is_button_row
+from ontoforum.pages.layout import DIGITS, Layout
+from ontoforum.pages.outline import HEADINGS, INLINE, Element
+
+NEVER_BODIES = HEADINGS | {"a", "b", "i", "em", "strong", "br", "hr", "img", "meta", "link", "input", "button", "label"}
+NEVER_BODIES |= {"ul", "ol", "tr", "tbody", "table", "body"}
+PLAIN_TEXT = INLINE | {"p"}
+
+
+def candidate_columns(layout: Layout) -> list[list[Element]]:
+    """Each is in document order, and none of its elements is inside another."""
+    flow = layout.flow
+    columns: defaultdict[Hashable, list[Element]] = defaultdict(list)
+    for element in layout.outline.elements:
+        if element.tag not in NEVER_BODIES and (element.attributes or element.tag not in PLAIN_TEXT):
+            for key in _keys(element):
+                columns[key].append(element)
+    distinct: dict[tuple[int, ...], list[Element]] = {}
+    for column in columns.values():
+        if any(flow[element.index] >= 0.5 for element in column):
+            kept = outermost([element for element in column if _has_content(layout, element)])
+            distinct.setdefault(tuple(element.index for element in kept), kept)
+    return list(distinct.values())
+
+
+def _has_content(layout: Layout, element: Element) -> bool:
+    if element.last == element.first:
+        return bool(element.children)
+    return element.last - element.first > 12 or layout.flow[element.index] > 4 or not is_button_row(element.node)
+
+
+def _keys(element: Element) -> Iterator[Hashable]:
+    tag, parent = element.tag, element.parent
+    classes = element.classes
+    for name in classes:
+        yield tag, name
+        yield element.path, name
+    if identifier := element.get("id"):
+        yield tag, "#", DIGITS.sub("", identifier)
+    if role := element.get("itemprop"):
+        yield "itemprop", role
+    if parent:
+        around = parent.classes[:1]
+        yield tag, classes, parent.tag, around
+        yield element.path, classes, around
+        place = element.order
+        if not classes and (record := _numbered_box_around(element)):
+            # However deep a reply is indented, its text is in the same place within it.
+            rank = sum(sibling.tag == tag for sibling in parent.children[:place]) if place < 8 else 8
+            yield DIGITS.sub("", record.get("id")), element.depth - record.depth, tag, rank
+        yield (
+            element.path,
+            classes[:1],
+            "after",
+            parent.children[place - 1].tag if place else None,
+            parent.order if parent.tag == "td" else 0,
+        )
+        if len(parent.children) <= 8:
+            yield element.path, place, len(parent.children) if tag == "td" else classes[:1]
+            yield element.path, place - len(parent.children), classes[:1]
+            if not classes and parent.parent:
+                yield tag, place, parent.tag, parent.parent.tag
+                yield tag, place, parent.tag, parent.order
+                yield element.path, place, "in", parent.order
+
+
+def _numbered_box_around(element: Element) -> Element | None:
+    above = islice(element.lineage(), 1, 5)
+    return next((part for part in above if part.get("id")[-1:].isdigit()), None)
+
+
+def outermost(elements: list[Element]) -> list[Element]:
+    kept: list[Element] = []
+    for element in elements:
+        if not kept or element.index >= kept[-1].end:
+            kept.append(element)
+    return kept

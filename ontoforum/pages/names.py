@@ -1,0 +1,125 @@
+"""Which of a page's short texts may be somebody's name."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from ontoforum.pages.actions import is_action
+from ontoforum.pages.credits import LONGEST_NAME, STARTS_WITH_BY, name_of
+from ontoforum.pages.document import Document, letters
+from ontoforum.pages.outline import HEADINGS, Element, is_hidden, span_between
+from ontoforum.pages.records import Record
+from ontoforum.pages.stamps import is_other_date
+from ontoforum.pages.vocabulary import BUTTONS, BY, GUESTS, LATEST, ROLES
+
+PROFILE_URL = re.compile(
+    r"profil|member|membre|miembro|mitglied|benutzer|user|usuario|utente|author|people|account|perfil|"
+    r"[/?&;]u(?:id)?[/=-]|-u\d|/[@~]|space-uid",
+    re.IGNORECASE,
+)
+NAME_MARKUP = re.compile(
+    r"author|(?:user|member|display|screen).?name|poster|nick|creator|(?<![a-z])(?:user|fn|autor|auteur)(?![a-z])"
+    r"|(?<![\w-])name(?![\w-])",
+    re.IGNORECASE,
+)
+NOT_NAME_MARKUP = re.compile(r"title|rank|role|group|badge|status|count|location|signatur|edit|like|react|quot", re.I)
+AFTER_BY = re.compile(rf"(?:^|\W){BY} ?[:：]?$", re.IGNORECASE)
+DRESSING = frozenset(("a", "b", "strong", "i", "em", "u", "font", "span", "bdi"))
+CLEAR_NAME = 2.5  # the score of a text that is plainly somebody's name
+HAS_LETTER = re.compile(r"[^\W\d_]")
+COUNTER = re.compile(r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|#\d+.*")
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    text: str
+    element: Element
+    place: int
+    score: float
+    piece: int
+
+
+class Names:
+    def __init__(self, document: Document, links: list[Element], dated: set[int]) -> None:
+        self._document = document
+        self._pieces = document.outline.pieces
+        self._dated = dated
+        self._title = letters(document.heading)
+        self._avatars = {link.get("href") for link in links if link.first == link.last and link.children}
+        self._judged: dict[int, Name | None] = {}
+        self._found: dict[tuple[int, int], list[Name]] = {}
+
+    def within(self, record: Record) -> list[Name]:
+        if (span := (record.start, record.end)) not in self._found:
+            numbers = span_between(self._pieces, *span)
+            self._judged |= {number: self._judge(number) for number in numbers if number not in self._judged}
+            self._found[span] = [name for number in numbers if (name := self._judged[number])]
+        return self._found[span]
+
+    def _judge(self, number: int) -> Name | None:
+        piece = self._pieces[number]
+        if len(piece.text) > (LONGEST_NAME * 3 if number in self._dated else LONGEST_NAME + 12):
+            return None
+        element = piece.element
+        text = name_of(piece.text, linked=element.link is not None)
+        if not text or text.casefold() in BUTTONS or (len(self._title) > 8 and self._title in letters(text)):
+            return None
+        if not HAS_LETTER.search(text) and not (element.link and len(text) > 3 and text[0] != "#"):
+            return None
+        href = element.link.get("href") if element.link else ""
+        # For guests, a name may lead to the login form.
+        if href and not PROFILE_URL.search(href) and is_action(self._document.absolute(href) or ""):
+            return None
+        score = _name_score(text, element) + self._score_of_surroundings(number, text, href)
+        return Name(text, element, piece.place, score, number) if score > -1 else None
+
+    def _score_of_surroundings(self, number: int, text: str, href: str) -> float:
+        piece, dated = self._pieces[number], self._dated
+        before = self._pieces[number - 1].text if number else ""
+        score = 0.0
+        if AFTER_BY.search(before[-20:]) or (text != piece.text and STARTS_WITH_BY.match(piece.text)):
+            score += -2.0 if is_other_date(f"{before} {piece.text}") or LATEST.search(before) else 1.5
+        elif text != piece.text and (piece.text.rstrip().endswith((":", "：")) or is_other_date(piece.text)):
+            score -= 1.5
+        elif before.endswith(":") and not href:
+            score -= 1.0
+        if (number + 1 in dated or number - 1 in dated or number in dated) and not is_other_date(piece.text):
+            score += 0.4
+        if href and len(text.split()) < 3:
+            dates = [self._pieces[other].element for other in range(number - 2, number + 3) if other in dated]
+            shares_line = any(date.depth - date.common_ancestor(piece.element).depth < 3 for date in dates)
+            score += 1.2 * (href in self._avatars) + 0.5 * shares_line
+        return score
+
+
+def _name_score(text: str, element: Element) -> float:
+    score = 0.0
+    if link := element.link:
+        href = link.get("href")
+        if not href.startswith(("#", "javascript")):
+            score += 0.6 + 1.6 * bool(PROFILE_URL.search(href)) + 1.2 * ("author" in link.get("rel"))
+            score += 0.8 * (len(text) > 2 and " " not in text[20:] and letters(text) in letters(unquote(href)))
+    marked = emphasised = False
+    distance = -1
+    for part in element.lineage():
+        distance += part is element or part.tag not in DRESSING or "class" in part.attributes
+        if distance > 3:
+            break
+        emphasised |= part.tag in ("b", "strong", "cite", "dt") or part.tag in HEADINGS
+        if part.tag in ("blockquote", "button", "label") or is_hidden(part.attributes):
+            score -= 2.0
+        if part.attributes and not marked:
+            names = part.names
+            if distance <= 1 and NOT_NAME_MARKUP.search(names):
+                score, marked = score - 0.8, True
+            elif NAME_MARKUP.search(names):
+                score, marked = score + (2.0, 1.6, 1.0, 0.6)[distance], True
+    score += 0.8 * emphasised
+    if text.casefold() in ROLES or COUNTER.fullmatch(text) or text.isdigit():
+        score -= 2.5
+    score -= 1.2 * (text.casefold() in GUESTS)
+    if len(text) == 1:
+        score -= 2.5  # the initial that stands in for a picture
+    return score - 0.7 * max(len(text.split()) - 3, 0)

@@ -113,7 +113,7 @@ class CommitPipeline:
             from ontoforum.watching.webhooks import Sender
 
             settings = self.crawler.settings
-            open_store = partial(Store, item.store.folder, url=settings["ONTOFORUM_DATABASE_URL"])
+            open_store = partial(Store, item.store.folder, url=settings["ONTOFORUM_DATABASE_URL"] or None)
             sender = Sender(pseudonymize=self._hides_names, key=settings["ONTOFORUM_PSEUDONYM_KEY"])
             self._courier = Courier(open_store, sender)
 

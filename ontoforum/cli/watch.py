@@ -173,7 +173,8 @@ def _save(
     topic = topic_from_options(ontologies, (), lexicon, folder) if sources else None
     with Store(folder, create=True) as store:
         with store.reading() as connection:
-            definer = Definer(post_languages(connection), topic and topic.ontology, sources, webhook, pseudonymize)
+            languages = post_languages(connection)
+        definer = Definer(languages, topic.ontology if topic else None, sources, webhook, pseudonymize)
         defined = define(definer)
         with store.writing() as connection:
             added, changed = watches.save(connection, defined, replace=replace)

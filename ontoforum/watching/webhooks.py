@@ -38,7 +38,7 @@ class Failure(NamedTuple):
 
 
 def send_due(store: Store, *, seconds: float | None = None) -> Sent:
-    """Send the matches that are due, starting none after `seconds`. Blocks. Any number of processes may do so at once."""
+    """Send the matches that are due, starting none after `seconds`. Blocks. Several processes may do so at once."""
     sender, start = Sender(), time.monotonic()
     sender.send(store, lambda: seconds is not None and time.monotonic() - start > seconds)
     return sender.sent

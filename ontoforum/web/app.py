@@ -12,14 +12,15 @@ from ontoforum.store.database import StoreError
 from ontoforum.store.status import all_forums
 from ontoforum.web import figures, guard, wording
 from ontoforum.web.site import EXTENSION, Site, connection, figure, offered_ontologies, release_connection
-from ontoforum.web.views import cached, crawls, forums, ontology, search, threads
+from ontoforum.web.views import cached, crawls, forums, ontology, search, threads, watches
 
-VIEWS = (search, threads, forums, ontology, cached, crawls)
+VIEWS = (search, threads, forums, ontology, cached, crawls, watches)
 # The endpoint and the label of each link in the page's header.
 NAVIGATION = (
     ("search.search", "Search"),
     ("forums.forums", "Forums"),
     ("ontology.tree", "Ontology"),
+    ("watches.matches", "Watches"),
     ("crawls.crawls", "Crawls"),
 )
 LARGEST_FORM = 64 * 1024

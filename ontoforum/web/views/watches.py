@@ -1,0 +1,76 @@
+"""The standing queries and their matches, to read here or in a feed reader."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flask import Blueprint, Response, abort, render_template, request, url_for
+from sqlalchemy import Row
+
+from ontoforum.errors import UserError
+from ontoforum.store import watch_matches
+from ontoforum.store import watches as watch_store
+from ontoforum.watching import atom
+from ontoforum.watching.records import Records, delivery_of, shown_webhook, snippet_of
+from ontoforum.web.paging import Paging
+from ontoforum.web.site import connection, site
+
+blueprint = Blueprint("watches", __name__, url_prefix="/watches")
+blueprint.add_app_template_filter(shown_webhook)
+
+MATCHES_A_PAGE = 20
+WATCHES_A_PAGE = 50
+WATCHES_BESIDE = 12
+ENTRIES_IN_A_FEED = 100
+
+
+@blueprint.get("/")
+def matches() -> str:
+    watch, paging = _chosen(), Paging.asked(MATCHES_A_PAGE)
+    shown = [
+        record | {"snippet": snippet_of(row, record), "delivery": delivery_of(row), "problem": row.problem}
+        for row, record in _newest(watch, paging.size, paging.offset)
+    ]
+    return render_template(
+        "matches.html",
+        watch=watch,
+        matches=shown,
+        paging=paging,
+        total=watch_matches.count(connection(), watch.number if watch else None),
+        watches=list(watch_matches.summaries(connection(), WATCHES_BESIDE)),
+        watch_count=watch_store.count(connection()),
+    )
+
+
+@blueprint.get("/all")
+def listing() -> str:
+    paging = Paging.asked(WATCHES_A_PAGE)
+    watches = list(watch_matches.summaries(connection(), paging.size, paging.offset))
+    return render_template("watches.html", watches=watches, paging=paging, total=watch_store.count(connection()))
+
+
+@blueprint.get("/feed.atom")
+def feed() -> Response:
+    watch = _chosen()
+    name = watch.name if watch else None
+    records = [record for _, record in _newest(watch, ENTRIES_IN_A_FEED)]
+    own_url, page_url = (url_for(endpoint, watch=name, _external=True) for endpoint in (".feed", ".matches"))
+    document = atom.feed_of(records, f"ontoforum: {name or 'all watches'}", own_url, page_url)
+    answer = Response(document, mimetype=atom.MEDIA_TYPE)
+    answer.add_etag()
+    answer.make_conditional(request)
+    return answer
+
+
+def _chosen() -> Row[Any] | None:
+    name = request.args.get("watch")
+    try:
+        return watch_store.find(connection(), name) if name else None
+    except UserError as error:
+        abort(404, str(error))
+
+
+def _newest(watch: Row[Any] | None, limit: int, offset: int = 0) -> list[tuple[Row[Any], dict[str, Any]]]:
+    records = Records(connection(), site().folder)
+    rows = watch_matches.newest(connection(), watch.number if watch else None, limit, offset)
+    return [(row, records.of(row)) for row in rows]

@@ -1,0 +1,30 @@
+"""Adding watches, and storing posts the way that a crawl does."""
+
+from ontoforum.store import watch_matches, watches
+from ontoforum.store.changes import Changes
+from ontoforum.store.posts import PostRow, ThreadPage
+from ontoforum.store.statements import timestamp
+from ontoforum.watching.definitions import Definer
+
+
+def watch(store, queries, replace=False, **options):
+    definer = Definer(["en"], **options)
+    with store.writing() as connection:
+        return watches.save(connection, [definer.watch(name, text) for name, text in queries.items()], replace=replace)
+
+
+def post(store, *texts, thread="t", title="A title", author="Ann", url="https://forum.example/t"):
+    """One page with these posts, whose ids are the thread's and their position."""
+    ids = [f"{thread}{position}" for position in range(1, len(texts) + 1)]
+    rows = [
+        PostRow(id_, f"{id_}-spare", None, url, author, None, None, text, "<p></p>", [], [])
+        for id_, text in zip(ids, texts, strict=True)
+    ]
+    page = ThreadPage({"id": thread, "forum_id": "f", "url": url, "title": title}, 1, rows, timestamp())
+    with store.writing() as connection:
+        Changes("f", thread=page).write(connection)
+
+
+def matched(store):
+    with store.reading() as connection:
+        return {(row.name, row.id) for row in watch_matches.newest(connection, None, None)}

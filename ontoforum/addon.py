@@ -13,6 +13,7 @@ from ontoforum.pages.limits import MOST_BYTES
 FOCUS_MIDDLEWARE = {"ontoforum.middlewares.focus.FocusMiddleware": 550}
 OWN_SETTINGS: dict[str, Any] = {
     "ONTOFORUM_DIR": "ontoforum-data",
+    "ONTOFORUM_DATABASE_URL": None,
     "ONTOFORUM_CONTACT": None,
     "ONTOFORUM_SEMANTIC": None,
     "ONTOFORUM_THRESHOLD": None,
@@ -40,8 +41,17 @@ CRAWL_DEFAULTS: dict[str, Any] = {
     "CONCURRENT_ITEMS": 1,
     "FEED_EXPORT_ENCODING": "utf-8",
 }
+CONSOLES = {
+    "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
+    "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
+}
 COMPONENTS: dict[str, dict[str, int | None]] = {
-    "SPIDER_MIDDLEWARES": {**FOCUS_MIDDLEWARE},
+    "SPIDER_MIDDLEWARES": {
+        **FOCUS_MIDDLEWARE,
+        # Requests come from the frontier, and not from the response with which they happen to be yielded.
+        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    },
     "DOWNLOADER_MIDDLEWARES": {
         "ontoforum.middlewares.guard.GuardMiddleware": 60,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
@@ -72,6 +82,9 @@ def apply_crawl_defaults(settings: BaseSettings) -> None:
     settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
     for name, components in COMPONENTS.items():
         _add_components(settings, name, components)
+    # Merely importing these takes longer than crawling fifty pages.
+    unused = {path: None for path, switch in CONSOLES.items() if not settings.getbool(switch)}
+    _add_components(settings, "EXTENSIONS", {**unused})
 
 
 def _apply_own(settings: BaseSettings) -> None:

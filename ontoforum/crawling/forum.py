@@ -215,7 +215,7 @@ class ForumCrawl:
                 return None
             if obstacle := find_obstacle(page.document):
                 return obstacle
-        is_whole = target.page == 1 and not page.pager
+        is_whole = target.page == 1 and (target.posts or 0) > len(parts) and not page.pager
         posts = extractor.read(
             page, parts, expected=min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 else 1)
         )

@@ -176,6 +176,7 @@ class ListingReader:
                 shrunk = row.posts is not None and thread.posts is not None and row.posts < thread.posts
                 thread.url, thread.title, thread.board, thread.rank = row.url, row.title, target.key, ranks[row]
                 thread.posts, thread.latest, thread.activity = row.posts, latest, row.activity
+                thread.trail = [] if row.pinned else None  # asks for its breadcrumbs to be read
                 if not was_pending:
                     self._queue_thread(changes, thread, shrunk, dropped)
         return unchanged

@@ -25,6 +25,7 @@ from ontoforum.store.statements import timestamp
 from ontoforum.store.urls import Target
 from ontoforum.topics.matches import Matches
 
+TRAILS_TO_BELIEVE = 40
 ELLIPSES = ("...", "…")
 
 
@@ -33,6 +34,8 @@ class ThreadReader:
         self.context = context
         self.listings = listings
         self.delivery = delivery
+        self._full_page = 0  # the fewest posts seen on a first page that has a second
+        self._trails_agreeing = 0
 
     def read(self, target: Target, result: Result, posts: list[Post]) -> Steps[str | None]:
         """Returns a problem if the page is not what the target promised."""
@@ -49,8 +52,10 @@ class ThreadReader:
         if target.reason == "update" and target.page > 1 and self._has_shifted(target, posts):
             self.read_again(changes, target)
         stored, dropped = self._add_posts(changes, target, result, posts, chain)
-        is_complete = context.flipper.overshoots and chain.posts == target.posts
+        is_complete = (context.flipper.overshoots and chain.posts == target.posts) or self.is_short(target, len(posts))
         chain.spares = [] if is_complete else context.flipper.onward(page, target.owner, target.page, "thread")
+        if chain.spares and target.page == 1:
+            self._full_page = min(self._full_page or len(posts), len(posts))
         stored.is_last = not chain.spares
         changes.page = result.cache_entry("thread", stored.thread["score"], target.thread_id)
         reason = target.reason if target.reason in ("refresh", "recall", "sample") else None
@@ -59,6 +64,10 @@ class ThreadReader:
         target.fetched_at = stored.fetched_at
         yield from self._commit(changes, stored, posts)
         return None
+
+    def is_short(self, target: Target, posts: int) -> bool:
+        """Whether a first page is not full and has all that the listing promised, so that it needs no pager."""
+        return target.page == 1 and posts < self._full_page and target.posts is not None and target.posts <= posts
 
     def store_again(self, target: Target, result: Result, posts: list[Post]) -> Steps[None]:
         """Store a cached page's posts as they are read now. The crawl's progress stays as it is."""
@@ -119,37 +128,45 @@ class ThreadReader:
         """Settle a thread's title, board and identity from its first page."""
         context, patterns = self.context, self.context.patterns
         target.title = _title(page, target.title)
-        if crumb := self._board_crumb(page):
+        # Pinned threads may be another board's. For the rest, a listing that has been right so often is believed.
+        is_believed = self._trails_agreeing >= TRAILS_TO_BELIEVE and target.board and target.trail is None
+        if (not is_believed or context.scope.limits_boards) and (crumb := self._board_crumb(page)):
+            listed = target.board
             if context.scope.excludes(crumb.label, crumb.url):
                 return "outside_scope"
             listed_in = context.boards.get(target.board or ENTRY)
             # A trail may stop at the board's parent; the listing then knows better.
             if not (listed_in and any(url == crumb.url for _, url in listed_in.trail or ())):
                 target.board = self.listings.add_board(changes, crumb.url, crumb.label, None).key
+            if listed and target.trail is None:
+                self._trails_agreeing = self._trails_agreeing + 1 if listed == target.board else -10 * TRAILS_TO_BELIEVE
         if (
             target.reason == "unlisted"
             and patterns.is_flip(page.url, "thread")
             and address(page.url) != address(target.url)
         ):
             return "duplicate"  # a link to a late post of some thread
-        with context.store.reading() as connection:
-            for url in () if target.fetched_at else (page.url, page.document.canonical):
-                key = url and patterns.rule_for(url, "thread") and patterns.key(url, "thread")
-                # A "moved" stub, or another name for the thread, leads to one that is listed in its own right.
-                if key and key != target.key.partition("@")[0] and not patterns.is_flip(url or "", "thread"):
-                    if urls.first_pages(connection, context.forum_id, "thread", [key]):
-                        return "duplicate"
-                    target.thread_id = stable_id(context.forum_id, key)
-                    changes.targets.append(Target("thread", key, 1, url or "", state="skipped", reason="duplicate"))
-                    break
-            if not target.fetched_at and (context.round > 1 or target.board is None or target.reason == "unlisted"):
-                first = posts[0]
+        return None if target.fetched_at else self._identify(changes, target, page, posts[0])
+
+    def _identify(self, changes: Changes, target: Target, page: Page, first: Post) -> str | None:
+        """A new URL may be a "moved" stub, another name for a thread, or a known thread under a new URL scheme."""
+        context, patterns = self.context, self.context.patterns
+        own = [url for url in (page.url, page.document.canonical) if url and patterns.rule_for(url, "thread")]
+        keys = [(patterns.key(url, "thread"), url) for url in own if not patterns.is_flip(url, "thread")]
+        if other := next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None):
+            with context.store.reading() as connection:
+                if urls.first_pages(connection, context.forum_id, "thread", [other[0]]):
+                    return "duplicate"
+            target.thread_id = stable_id(context.forum_id, other[0])
+            changes.targets.append(Target("thread", other[0], 1, other[1], state="skipped", reason="duplicate"))
+        if context.round > 1 or target.reason == "unlisted":
+            with context.store.reading() as connection:
                 twin = lookups.thread_opened_by(
                     connection, context.forum_id, first.author, first.text, first.date, target.title
                 )
-                if twin and twin != context.thread_id(target) and target.reason == "unlisted":
-                    return "duplicate"
-                target.thread_id = twin or target.thread_id
+            if twin and twin != context.thread_id(target) and target.reason == "unlisted":
+                return "duplicate"
+            target.thread_id = twin or target.thread_id
         return None
 
     def _board_crumb(self, page: Page) -> Crumb | None:

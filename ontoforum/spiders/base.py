@@ -70,6 +70,7 @@ class JobSpider(Spider):
         # Parsing makes many short-lived objects, and collecting after every 700 of them is a tenth of a crawl's time.
         gc.set_threshold(max(gc.get_threshold()[0], 20_000))
         spider._prepare()
+        gc.freeze()
         return spider
 
     async def start(self) -> AsyncIterator[Any]:

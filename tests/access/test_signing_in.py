@@ -100,7 +100,6 @@ def with_password(server):
     return {"ONTOFORUM_LOGIN_URL": f"{server.origin}/login", "ONTOFORUM_USERNAME": "me", "ONTOFORUM_PASSWORD": PASSWORD}
 
 
-@pytest.mark.xfail(reason="walls that only learning has met do not decide the outcome")
 def test_f22_a_wall_is_reported_and_not_kept(tmp_path):
     with site(Club()) as server:
         done = scrapy_crawl("forum", tmp_path, url=server.origin)

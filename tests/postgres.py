@@ -60,8 +60,8 @@ class Cluster:
         return f"postgresql://crawler:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
     @contextmanager
-    def database(self):
-        url = self.new_database()
+    def database(self, options=""):
+        url = self.new_database(options)
         try:
             yield url
         finally:
@@ -75,7 +75,8 @@ class Cluster:
         with psycopg.connect(
             host=str(self._folder), port=self.port, user="admin", dbname="postgres", autocommit=True
         ) as connection:
-            connection.execute(statement)
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
 
     def _is_running(self):
         return (self.data / "postmaster.pid").exists()
@@ -86,9 +87,8 @@ class Cluster:
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.fixture(scope="session")
-def postgres():
-    """This process's cluster. A test may `stop` and `start` it."""
+@contextmanager
+def running_cluster():
     pytest.importorskip("psycopg", reason="the postgres extra is not installed")
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     initdb = debian[-1] if debian else shutil.which("initdb")
@@ -100,6 +100,13 @@ def postgres():
         yield cluster
     finally:
         cluster.remove()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """This process's cluster. A test may `stop` and `start` it."""
+    with running_cluster() as cluster:
+        yield cluster
 
 
 @pytest.fixture

@@ -42,6 +42,7 @@ def take_census(connection: Connection) -> dict[str, Census]:
     # Grouped by a subquery's columns, since PostgreSQL does not take two bound parameters for the same.
     live = select(*groups).where(posts.c.status == "live").subquery()
     counted = select(live.c.forum_id, live.c.month, live.c.mentions, func.count()).group_by(*live.c)
+    counted = counted.order_by(*live.c)  # so that equal counts are always listed alike
     for forum_id, month, mentions, count in connection.execute(counted.execution_options(yield_per=2000)):
         census = found[forum_id]
         census.months[month or ""] += count
@@ -57,7 +58,7 @@ def take_census(connection: Connection) -> dict[str, Census]:
 def threads_by_board(connection: Connection) -> dict[str, Counter[str | None]]:
     found: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
     groups = (threads.c.board, threads.c.forum_id)
-    for board, forum_id, count in connection.execute(select(*groups, func.count()).group_by(*groups)):
+    for board, forum_id, count in connection.execute(select(*groups, func.count()).group_by(*groups).order_by(*groups)):
         found[forum_id][board] = count
     return dict(found)
 

@@ -48,7 +48,7 @@ class Store:
         return self._transaction(writes=True)
 
     def claim(self, forum_id: str) -> Callable[[], None] | None:
-        """Become the forum's only crawler. Returns how to let go, or None if it has one. Not within a transaction.
+        """Become the forum's only crawler. Returns how to let go, or None if it has one.
 
         A claim dies with its process, or with its connection. In that case nothing can be written until it is let go.
         """

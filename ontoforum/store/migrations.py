@@ -13,7 +13,7 @@ import ontoforum.store
 from ontoforum.store import concept_index, keyword_index
 from ontoforum.store.backend import NoStore, StoreError
 from ontoforum.store.schema import metadata
-from ontoforum.store.statements import is_postgres, take_turns
+from ontoforum.store.statements import take_turns
 
 if TYPE_CHECKING:
     from ontoforum.store.database import Store
@@ -22,11 +22,6 @@ applied = Table("migrations", MetaData(), Column("version", Integer, primary_key
 
 # UPGRADES[n] takes a store from version n + 1 to n + 2. A new store is created in the latest format at once.
 UPGRADES: list[Callable[[Connection], None]] = []
-
-# The schema cannot name these without importing PostgreSQL's dialect for everyone.
-_PARTIAL_INDEXES = """
-    CREATE INDEX posts_deleted ON posts (number) WHERE status = 'deleted';
-    CREATE INDEX pages_for_learning ON pages (number) WHERE for_learning"""
 
 
 def all_tables() -> list[Table]:
@@ -68,8 +63,6 @@ def _step(connection: Connection, version: int, latest: int) -> int:
     metadata.create_all(connection, all_tables(), checkfirst=False)
     keyword_index.create(connection)
     concept_index.create(connection)
-    if is_postgres(connection):
-        connection.exec_driver_sql(_PARTIAL_INDEXES)
     return latest
 
 

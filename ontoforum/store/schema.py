@@ -13,7 +13,9 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    column,
     text,
+    true,
 )
 
 metadata = MetaData()
@@ -131,8 +133,7 @@ posts = Table(
     Column("indexed_title", Text, nullable=False, default=""),  # needed to take it out of the keyword index again
     Index("posts_by_thread", "thread_id", "page"),
     Index("posts_by_author", "forum_id", "author"),
-    # Lets search skip them unread.
-    Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")).ddl_if("sqlite"),
+    Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")),  # lets search skip them unread
 )
 
 revisions = Table(
@@ -175,5 +176,5 @@ pages = Table(
     Column("encoding", Text, nullable=False),
     Column("headers", JSON, nullable=False),  # pairs of name and value, without cookies
     Column("body", LargeBinary, nullable=False),  # the original bytes, compressed with zstd
-    Index("pages_for_learning", "address", sqlite_where=text("for_learning = 1")).ddl_if("sqlite"),
+    Index("pages_for_learning", "address", sqlite_where=column("for_learning") == true()),
 )

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, func, select
 from ontoforum.pages.urls import address
 from ontoforum.store.boards import advertised_totals, summarise_boards
 from ontoforum.store.schema import forums, pages, posts, runs, threads, urls
+from ontoforum.store.statements import BATCH
 
 QUIET_RUNS = 3  # in a row without a new post, after which a forum counts as having stopped yielding
 
@@ -28,7 +29,7 @@ def forum_status(connection: Connection, forum: Row[Any], recent: int = 5) -> di
         select(*states, func.count().label("count"))
         .where(urls.c.forum_id == forum.id)
         .group_by(*states)
-        .order_by(*states)
+        .order_by(*(state.nulls_first() for state in states))
     )
     last = recent_runs(connection, forum.id, max(recent, QUIET_RUNS))
     return {
@@ -59,7 +60,7 @@ def found_urls(connection: Connection, forum_id: str) -> Iterator[dict[str, Any]
     """Every URL with its kind, rank and state, and how much text its page has if it is cached."""
     columns = (urls.c.url, urls.c.kind, urls.c.page, urls.c.rank, urls.c.state, urls.c.reason, urls.c.title)
     query = select(*columns).where(urls.c.forum_id == forum_id).order_by(urls.c.kind, urls.c.key, urls.c.page)
-    for row in connection.execute(query).mappings():
+    for row in connection.execute(query.execution_options(yield_per=BATCH)).mappings():
         cached = connection.execute(
             select(pages.c.text_length, pages.c.rank).where(pages.c.address == address(row["url"]))
         ).first()

@@ -19,7 +19,7 @@ POSTS = [
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, either_database):
     with Store(tmp_path, create=True) as store:
         fill(store, POSTS)
     return lambda *words, charset="utf-8": CliRunner(charset=charset).invoke(

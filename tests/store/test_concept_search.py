@@ -28,8 +28,8 @@ POSTS = [
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path / "data", create=True) as store:
+def store(tmp_path, store_url):
+    with Store(tmp_path / "data", create=True, url=store_url) as store:
         fill(store, POSTS)
         yield store
 

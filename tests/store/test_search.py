@@ -14,8 +14,8 @@ from tests.store.searchable import fill
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store(tmp_path, create=True) as opened:
+def store(tmp_path, store_url):
+    with Store(tmp_path, create=True, url=store_url) as opened:
         yield opened
 
 
@@ -85,11 +85,25 @@ def test_an_edited_post_is_found_by_its_new_words_only(store):
     assert (ids(store, "cafe OR 发烧 OR c++"), ids(store, "better")) == ([], ["p1"])
 
 
+def test_phrases_are_found_to_the_end_of_a_huge_post(store):
+    many_words = " ".join(f"word{number}" for number in range(120_000))
+    fill(store, [{"text": f"{many_words} high fever"}, {"text": "high " * 20_000 + "fever"}, {"text": "fever high"}])
+    assert sorted(ids(store, '"high fever"')) == ["p1", "p2"]
+    assert (ids(store, "word119999"), ids(store, "word120000")) == (["p1"], [])
+
+
+def test_long_words_are_compared_whole(store):
+    stem = "x" * 3000
+    fill(store, [{"text": f"{stem}a"}, {"text": f"{stem}b"}])
+    assert (ids(store, f"{stem}b"), ids(store, stem), ids(store, f"{stem}*")) == (["p2"], [], ["p1", "p2"])
+
+
 def test_more_hits_than_one_batch(store):
     fill(store, [{}] * 600)
     assert ids(store, "fever") == [f"p{number}" for number in range(1, 601)]
 
 
+@pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)
 def test_a_search_never_reads_through_all_posts(store):
     fill(store, [{}])
     statements = []

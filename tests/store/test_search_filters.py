@@ -19,8 +19,8 @@ POSTS = [
 
 
 @pytest.fixture(scope="module")
-def connection(tmp_path_factory):
-    with Store(tmp_path_factory.mktemp("store"), create=True) as store:
+def connection(tmp_path_factory, module_store_url):
+    with Store(tmp_path_factory.mktemp("store"), create=True, url=module_store_url) as store:
         fill(store, POSTS)
         with store.reading() as reading:
             yield reading

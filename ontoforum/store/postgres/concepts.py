@@ -15,14 +15,14 @@ CREATE FUNCTION index_mentions() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     held record;
     known bigint;
+    escaped json;
 BEGIN
     IF TG_OP <> 'INSERT' THEN
         DELETE FROM mentions WHERE post = old.number;
     END IF;
     IF TG_OP <> 'DELETE' THEN
-        FOR held IN SELECT DISTINCT iri, label
-            FROM json_to_recordset(replace(new.concepts::text, '\u0000', '\ufdd00')::json) AS _ (iri text, label text)
-        LOOP
+        escaped := replace(replace(new.concepts::text, '\u0001', '\u0001\u0002'), '\u0000', '\u0001\u0001');
+        FOR held IN SELECT DISTINCT iri, label FROM json_to_recordset(escaped) AS _ (iri text, label text) LOOP
             SELECT number INTO known FROM concepts WHERE iri = held.iri AND label = held.label LIMIT 1;
             IF NOT FOUND THEN
                 INSERT INTO concepts (iri, label) VALUES (held.iri, held.label) RETURNING number INTO known;

@@ -29,27 +29,36 @@ class _Definitions(PGDDLCompiler):
     """
 
     def get_column_specification(self, column: Column[Any], **options: Any) -> str:
-        name, kind, *rest = self._split(column, super().get_column_specification(column, **options))  # type: ignore[no-untyped-call]
+        name = self.preparer.format_column(column)
+        specification = super().get_column_specification(column, **options)  # type: ignore[no-untyped-call]
+        kind, *rest = specification.removeprefix(name).split(maxsplit=1)
         kind = {"INTEGER": "BIGINT", "SERIAL": "BIGSERIAL"}.get(kind, kind)
         return " ".join([name, kind, *(['COLLATE "C"'] if isinstance(column.type, String) else []), *rest])
 
     def visit_primary_key_constraint(self, constraint: PrimaryKeyConstraint, **options: Any) -> Any:
-        return None if _long(constraint) else super().visit_primary_key_constraint(constraint, **options)
+        return None if _long(constraint) else super().visit_primary_key_constraint(constraint, **options)  # type: ignore[no-untyped-call]
 
     def visit_unique_constraint(self, constraint: UniqueConstraint, **options: Any) -> Any:
-        return None if _long(constraint) else super().visit_unique_constraint(constraint, **options)
+        return None if _long(constraint) else super().visit_unique_constraint(constraint, **options)  # type: ignore[no-untyped-call]
 
     def visit_create_table(self, create: CreateTable, **options: Any) -> str:
         return ";\n".join([super().visit_create_table(create, **options), *self._long_keys(create.element)])  # type: ignore[no-untyped-call]
 
     def visit_create_index(self, create: CreateIndex, *arguments: Any, **options: Any) -> Any:
+        """A partial index's condition is taken from `sqlite_where`: naming this dialect would import it for all."""
         index = create.element
-        if not _long(index.columns):
-            return super().visit_create_index(create, **options)  # type: ignore[no-untyped-call]
-        return (
-            f"CREATE {'UNIQUE ' * bool(index.unique)}INDEX {self.preparer.format_index(index)} "
-            f"ON {self.preparer.format_table(index.table)} ({self._hashed(index.columns)})"
-        )
+        assert index.table is not None
+        where = index.dialect_options["sqlite"]["where"]
+        if _long(index.columns):
+            statement = (
+                f"CREATE {'UNIQUE ' * bool(index.unique)}INDEX {self.preparer.format_index(index)} "
+                f"ON {self.preparer.format_table(index.table)} ({self._hashed(index.columns)})"
+            )
+        else:
+            statement = super().visit_create_index(create, **options)  # type: ignore[no-untyped-call]
+        if where is None or index.dialect_options["postgresql"]["where"] is not None:
+            return statement
+        return f"{statement} WHERE {self.sql_compiler.process(where, include_table=False, literal_binds=True)}"
 
     def _long_keys(self, table: Table) -> Iterator[str]:
         name = self.preparer.format_table(table)
@@ -62,10 +71,6 @@ class _Definitions(PGDDLCompiler):
     def _hashed(self, columns: Iterable[Column[Any]]) -> str:
         named = ((self.preparer.format_column(column), column.type) for column in columns)
         return ", ".join(f"md5({name})" if isinstance(kind, LongKey) else name for name, kind in named)
-
-    def _split(self, column: Column[Any], specification: str) -> list[str]:
-        name = self.preparer.format_column(column)
-        return [name, *specification.removeprefix(name).split(maxsplit=1)]
 
 
 def _long(columns: Iterable[Column[Any]]) -> list[Column[Any]]:

@@ -11,6 +11,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, func, make_url,
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ontoforum.store.backend import StoreError
+from ontoforum.store.postgres.compaction import compact
 from ontoforum.store.postgres.dialect import adapt
 from ontoforum.store.statements import lock_number
 
@@ -31,10 +32,6 @@ SESSION_SETTINGS = {
     "tcp_user_timeout": "60000",
     "jit": "off",  # compiling a search takes longer than running it
 }
-_SECONDS_TO_WAIT_FOR_A_TABLE = 5
-# Whether another session may still see rows that were deleted before this transaction, so that a rewrite keeps them.
-_OLDER_VIEW = """SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database()
-    AND pid <> pg_backend_pid() AND backend_type = 'client backend' AND age(backend_xmin) > age(%(mark)s::xid))"""
 
 
 class PostgreSQL:
@@ -68,7 +65,10 @@ class PostgreSQL:
         adapt(self.engine)
 
     def connect(self, create: bool) -> Connection:
-        connection = self.engine.connect()
+        try:
+            connection = self.engine.connect()
+        except UnicodeError:  # in the host's name
+            raise _malformed() from None
         encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
         connection.rollback()
         if encoding != "UTF8":
@@ -100,37 +100,20 @@ class PostgreSQL:
     def claim(self, connection: Connection, name: str) -> Callable[[], None] | None:
         if name in self._claims:  # a session may take its own lock any number of times
             return None
+        was_idle = not connection.in_transaction()
         try:
-            self.begin(connection, writes=False)
+            if was_idle:
+                self.begin(connection, writes=False)
             if not connection.scalar(select(func.pg_try_advisory_lock(lock_number("claim", name)))):
                 return None
         finally:
-            connection.rollback()
+            if was_idle:
+                connection.rollback()
         self._claims[name] = _session(connection)
         return partial(self._let_go, connection, name)
 
     def compact(self, connection: Connection) -> str | None:
-        """Deleted rows stay in a table's file until it is rewritten, which needs the table to itself."""
-        from ontoforum.store.migrations import all_tables
-        from ontoforum.store.postgres.keywords import keywords
-
-        quoted = connection.dialect.identifier_preparer.format_table
-        try:
-            connection.exec_driver_sql(f"SET lock_timeout = '{_SECONDS_TO_WAIT_FOR_A_TABLE}s'")
-            mark = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar()
-            for table in (*all_tables(), keywords):
-                is_held = connection.exec_driver_sql(_OLDER_VIEW, {"mark": mark}).scalar()
-                connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {quoted(table)}")
-                if is_held:
-                    return "another program is reading it"
-        except DBAPIError as error:
-            return " ".join(str(error.orig).split())
-        finally:
-            with suppress(DBAPIError):
-                connection.rollback()
-                connection.exec_driver_sql("RESET lock_timeout")
-            connection.rollback()
-        return None
+        return compact(connection)
 
     def _let_go(self, connection: Connection, name: str) -> None:
         """Never fails: a session that has ended holds no lock."""
@@ -154,7 +137,7 @@ def _parsed(text: str) -> URL:
     except (ArgumentError, ValueError):
         raise _malformed() from None
     # With a bare @ in the password, the rest of it would be taken for the host, and shown.
-    is_ambiguous = text.partition("?")[0].count("@") > 1 or "@" in f"{url.host}{url.database}"
+    is_ambiguous = text.count("@") > 1 or "@" in f"{url.host}{url.database}"
     if url.get_backend_name() not in ("postgresql", "postgres") or is_ambiguous:
         raise _malformed()
     return url

@@ -1,12 +1,11 @@
-"""How values travel. PostgreSQL's text cannot hold NUL, so it is escaped with a Unicode noncharacter, and comes back."""
+"""How values travel. PostgreSQL's text cannot hold NUL, so that is escaped, in a way that keeps the order."""
 
 from __future__ import annotations
 
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Dumper, Loader
 
-_ESCAPE = "\ufdd0"
-_NUL, _ITSELF = f"{_ESCAPE}0", f"{_ESCAPE}1"
+_ESCAPE, _NUL, _ITSELF = "\1", "\1\1", "\1\2"
 
 
 def register(adapters: AdaptersMap) -> None:

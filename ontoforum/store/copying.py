@@ -1,0 +1,67 @@
+"""Copying a SQLite store into an empty one in PostgreSQL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from sqlalchemy import Connection, Table, column, func, inspect, literal, select, table
+
+from ontoforum.errors import UserError
+from ontoforum.store import keyword_index
+from ontoforum.store.concept_index import concepts, mentions
+from ontoforum.store.database import Store
+from ontoforum.store.keyword_index import Entry
+from ontoforum.store.migrations import all_tables
+from ontoforum.store.schema import pages, posts
+from ontoforum.store.statements import BATCH, take_turns
+from ontoforum.store.status import all_forums
+
+_PAGES_AT_ONCE = 50
+_DERIVED = (concepts, mentions)  # the target's triggers fill these
+_given_out = table("sqlite_sequence", column("name"), column("seq"))
+
+
+def copy_store(source: Store, target: Store, tell: Callable[[str, int], None]) -> None:
+    """All or nothing, in constant memory. `tell` is given each table's name and its number of rows when it is done."""
+    tables = [each for each in all_tables() if each not in _DERIVED]
+    with ExitStack() as held:
+        _keep_crawls_out(source, held)
+        reader, writer = held.enter_context(source.reading()), held.enter_context(target.writing())
+        take_turns(writer, "copy")
+        if any(writer.scalar(select(literal(1)).select_from(each).limit(1)) for each in tables):
+            raise UserError(f"{target.name} already holds a store, which was left as it is. Copy into an empty one.")
+        for each in tables:
+            count = _copy_rows(each, reader, writer)
+            _continue_numbering(each, reader, writer)
+            tell(each.name, count)
+        writer.exec_driver_sql("ANALYZE")
+
+
+def _keep_crawls_out(source: Store, held: ExitStack) -> None:
+    """What a crawl stored after the copy had begun would be left behind."""
+    with source.reading() as connection:
+        forums = all_forums(connection)
+    for forum in forums:
+        if (let_go := source.claim(forum.id)) is None:
+            raise UserError(f"{forum.entry} is being crawled. Stop that crawl or wait for it, then copy again.")
+        held.callback(let_go)
+
+
+def _copy_rows(which: Table, reader: Connection, writer: Connection) -> int:
+    count, at_once = 0, _PAGES_AT_ONCE if which is pages else BATCH
+    for rows in reader.execute(select(which).execution_options(yield_per=at_once)).partitions():
+        writer.execute(which.insert(), [row._asdict() for row in rows])
+        if which is posts:
+            keyword_index.add(writer, [Entry(row.number, row.indexed_title, row.text) for row in rows])
+        count += len(rows)
+    return count
+
+
+def _continue_numbering(which: Table, reader: Connection, writer: Connection) -> None:
+    if (number := which.autoincrement_column) is None:
+        return
+    last = reader.scalar(select(func.max(number))) or 0
+    if inspect(reader).has_table(_given_out.name):  # numbers of deleted rows that must not come again
+        last = max(last, reader.scalar(select(_given_out.c.seq).where(_given_out.c.name == which.name)) or 0)
+    writer.execute(select(func.setval(func.pg_get_serial_sequence(which.name, number.name), last + 1, False)))

@@ -41,7 +41,10 @@ class Template:
         bodies = find_bodies(document, self.body)
         if not bodies:
             return []
-        authors, dates, links, anchors = (find_parts(document, self.body, bodies, self.finders[part]) for part in PARTS)
+        found: dict[tuple[Finder, ...], list[LexborNode | None]] = {}
+        for finders in {tuple(self.finders[part]) for part in PARTS}:  # the date is often the link
+            found[finders] = find_parts(document, self.body, bodies, finders)
+        authors, dates, links, anchors = (found[tuple(self.finders[part])] for part in PARTS)
         unwanted = ", ".join(self.remove)
         parts = []
         for body, author, date, link, anchor in zip(bodies, authors, dates, links, anchors, strict=True):
@@ -109,7 +112,10 @@ def find_bodies(document: Document, selectors: Sequence[str]) -> list[LexborNode
     bodies: list[LexborNode] = []
     inner: set[int] = set()
     main = {node.mem_id for node in document.tree.css(selectors[0])} if len(selectors) > 1 else None
-    for node in document.tree.css(query):
+    found = document.tree.css(query)
+    if len(found) < 2:
+        return found
+    for node in found:
         if node.mem_id not in inner:
             held = {match.mem_id for match in node.css(query)}
             if main is None or node.mem_id in main or not held & main:
@@ -132,12 +138,14 @@ def find_parts(
 def _nearest(
     document: Document, body_selectors: Sequence[str], bodies: Sequence[LexborNode], finder: Finder
 ) -> list[LexborNode | None]:
-    inside = [body.css(finder.selector) for body in bodies]
     if finder.side == "inside":
-        return [nodes[0] if nodes else None for nodes in inside]
+        return [body.css_first(finder.selector) for body in bodies]
+    found = document.tree.css(finder.selector)
+    if not found:
+        return [None] * len(bodies)
     body_ids = {body.mem_id for body in bodies}
-    matching = {node.mem_id for node in document.tree.css(finder.selector)}
-    matching -= {node.mem_id for nodes in inside for node in nodes} - body_ids
+    matching = {node.mem_id for node in found}
+    matching -= {node.mem_id for body in bodies for node in body.css(finder.selector)} - body_ids
     ordered = document.tree.css(_any_of([*body_selectors, finder.selector]))
     places = [place for place, node in enumerate(ordered) if node.mem_id in body_ids]
     matches = [place for place, node in enumerate(ordered) if node.mem_id in matching]
@@ -155,20 +163,28 @@ def _nearest(
 
 def _is_own(node: LexborNode, body: LexborNode, rival: LexborNode | None, within: int) -> bool:
     """A post that lacks a part must not borrow its neighbour's."""
-    climb = rise_to(node, body, 2 * FARTHEST)
-    if climb is None or rise_to(body, node, within) is None:
-        return False
-    return rival is None or not climb or rise_to(node, rival, climb - 1) is None
+    around = _around(body, within)
+    rivals = _around(rival, within + 1) if rival is not None else ()
+    part: LexborNode | None = node
+    while part is not None and (identity := part.mem_id) not in around and identity not in rivals:
+        part = part.parent
+    return part is not None and part.mem_id in around
+
+
+def _around(node: LexborNode, most: int) -> dict[int, int]:
+    """The node and its ancestors, each with its distance."""
+    around: dict[int, int] = {}
+    part: LexborNode | None = node
+    while part is not None and len(around) <= most:
+        around[part.mem_id] = len(around)
+        part = part.parent
+    return around
 
 
 def rise_to(body: LexborNode, node: LexborNode, most: int) -> int | None:
     """How far above the body the way to the node branches off, if at most that far."""
-    around: dict[int, int] = {}
-    part: LexborNode | None = body
-    while part is not None and len(around) <= most:
-        around[part.mem_id] = len(around)
-        part = part.parent
-    part = node
+    around = _around(body, most)
+    part: LexborNode | None = node
     while part is not None and part.mem_id not in around:
         part = part.parent
     return None if part is None else around[part.mem_id]
@@ -176,4 +192,4 @@ def rise_to(body: LexborNode, node: LexborNode, most: int) -> int | None:
 
 def _any_of(selectors: Sequence[str]) -> str:
     """A plain list would give an element once for each selector that it matches."""
-    return f":is({', '.join(selectors)})"
+    return f":is({', '.join(selectors)})" if len(selectors) > 1 else selectors[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -14,7 +14,16 @@ from ontoforum.pages.outline import Outline
 
 NEVER_TEXT = ["script", "style", "svg", "template", "select", "textarea", "iframe", "object", "noframes"]
 # Left open, these swallow the rest of the page. Browsers skip <noscript>, so nobody notices such a frame there.
-LEFT_OPEN = re.compile(r"<(?:iframe|textarea|select)\b[^<>]*/>|<noscript>\s{0,80}<iframe\b[^<>]*>", re.IGNORECASE)
+LEFT_OPEN = {
+    "<iframe": re.compile(r"<iframe\b[^<>]*/>|<iframe\b[^<>]*>(?=\s*</noscript)"),
+    "<textarea": re.compile(r"<textarea\b[^<>]*/>"),
+    "<select": re.compile(r"<select\b[^<>]*/>"),
+}
+# An address that `urljoin` would leave as it is.
+PLAIN_HREF = re.compile(
+    r"(?:https?://[\w.:-]+|\.)?/?(?:[\w%~+=,@!-][\w%~+=,@!.-]*/?)*+(?:\?[^\s#]++)?(?:#\S++)?", re.ASCII
+)
+BASE_PARTS = re.compile(r"(https?://[^/?#]+)((?:/[^/?#.][^/?#]*)*/)[^/]*?(?:[?#].*)?")
 TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
 LETTERS = re.compile(r"[\W_]+")
@@ -34,7 +43,6 @@ def text_of(node: LexborNode) -> str:
     return fold(node.text())
 
 
-@lru_cache(maxsize=4096)
 def _join(base: str, href: str) -> str | None:
     try:
         url = urljoin(base, href)
@@ -50,11 +58,17 @@ class Document:
         check_markup(html)
         self.url = url
         self.fetched_at = fetched_at
-        self.tree = LexborHTMLParser(LEFT_OPEN.sub("", html))
-        self.linked_data = " ".join(node.text() for node in self.tree.css('script[type="application/ld+json"]'))
-        self.has_scripts = self.tree.css_first("script") is not None
-        self.tree.strip_tags(NEVER_TEXT, recursive=True)
+        for opening, tag in LEFT_OPEN.items():
+            html = tag.sub("", html) if opening in html else html
+        self.tree = LexborHTMLParser(html)
+        unseen = self.tree.css(", ".join(NEVER_TEXT))
+        scripts = [node for node in unseen if node.tag == "script"]
+        self.linked_data = " ".join(it.text() for it in scripts if it.attrs.get("type") == "application/ld+json")
+        self.has_scripts = bool(scripts)
+        for node in reversed(unseen):
+            node.decompose()
         self.base = _join(url, self.attribute("base[href]", "href") or "") or url
+        self._base_parts = BASE_PARTS.fullmatch(self.base)
 
     def attribute(self, selector: str, name: str) -> str | None:
         node = self.tree.css_first(selector)
@@ -62,7 +76,20 @@ class Document:
 
     def absolute(self, href: str | None) -> str | None:
         """The http or https URL that a link leads to, if any."""
-        return None if href is None else _join(self.base, href.strip())
+        if href is None:
+            return None
+        href, base = href.strip(), self._base_parts
+        if not (base and href and href[0] not in "?#" and PLAIN_HREF.fullmatch(href)):
+            return _join(self.base, href)
+        if href.startswith(("http://", "https://")):
+            return href
+        if href[0] == "/":
+            return base[1] + href
+        return (
+            base[1] + base[2] + href.removeprefix("./")
+            if href[0] != "." or href[1:2] == "/"
+            else _join(self.base, href)
+        )
 
     @cached_property
     def outline(self) -> Outline:

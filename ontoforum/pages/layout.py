@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ontoforum.pages.document import Document, letters
 from ontoforum.pages.names import Names
-from ontoforum.pages.outline import HEADINGS, INLINE, Element, between
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, Piece, between
 from ontoforum.pages.records import Record
 from ontoforum.pages.stamps import Stamp, find_stamps
 
@@ -29,6 +29,17 @@ class Layout:
     @cached_property
     def dated_pieces(self) -> set[int]:
         return {number for stamp in self.stamps for number in stamp.pieces}
+
+    @cached_property
+    def numbers(self) -> list[Piece]:
+        """The short texts with a number that is neither a date nor part of a title, as counts are."""
+        dated = self.dated_pieces
+        return [
+            piece
+            for place, piece in enumerate(self.outline.pieces)
+            if len(piece.text) < 50 and place not in dated
+            if (piece.text[0].isdigit() if piece.element.link else DIGITS.search(piece.text))
+        ]
 
     @cached_property
     def bylines(self) -> list[Stamp]:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
-from statistics import fmean
+from operator import attrgetter
 
 from ontoforum.pages.actions import is_action
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.layout import Layout
 from ontoforum.pages.names import CLEAR_NAME, PROFILE_URL
-from ontoforum.pages.outline import HEADINGS, INLINE, Element, between
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, span_between
 from ontoforum.pages.pagers import is_pager_label
 from ontoforum.pages.records import Record, records_around
 from ontoforum.pages.urls import host_of, is_file, locator, skeleton, split_locator, without_session
@@ -23,7 +25,6 @@ from ontoforum.pages.vocabulary import BUTTONS, LATEST
 # The letters beside an id that say what it is the id of, as in thread-5.html, t5-title or title-t5.html.
 MARKER = re.compile(r"^([a-z]{1,12})[-_]?\d+(?![a-z]{2}|[a-z]\d|[a-z]$)|[-_]([a-z]{1,2})\d+(?:\.\w+)?$")
 ID_AND_SLUG = re.compile(r"\d+(?:[-_.]|$)")
-HAS_NUMBER = re.compile(r"\d")
 WORD = re.compile(r"[a-z_]+", re.IGNORECASE)
 ABBREVIATED = ("...", "…")
 COMMON_SHARE = 0.25
@@ -64,7 +65,8 @@ class LinkGroup:
         return sum(link.jumps for link in self.links) > 0.5 * len(self.links)
 
     def row_of(self, element: Element) -> Record | None:
-        return next((row for row in self.rows if row.start <= element.index < row.end), None)
+        place = bisect_right(self.rows, element.index, key=attrgetter("start"))
+        return self.rows[place - 1] if place and element.index < self.rows[place - 1].end else None
 
 
 def titled_links(layout: Layout) -> list[Link]:
@@ -164,17 +166,20 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
             best[link.url] = link
     links = sorted(best.values(), key=lambda link: link.element.index)
     elements = [link.element for link in links]
+    in_margin = _mean(map(layout.outline.in_margin, elements[:: len(elements) // 10 + 1])) > 0.5
+    if in_margin and len(links) < 3:  # most groups are such stray entries of a menu, and need no closer look
+        rows = [Record(element, element.index, element.end) for element in elements]
+        return LinkGroup(place, links, rows, 0.0, 0.0, 0.0, True, 0.1 * len(links))
     rows = _rows(layout, elements)
     sample = rows[:: len(rows) // 10 + 1]
-    dated = fmean(bool(between(layout.stamps, row.start, row.end)) for row in sample)
-    counted = fmean(_has_count(layout, row) for row in sample)
-    in_margin = fmean(layout.outline.in_margin(row.pivot) for row in sample) > 0.5
+    dated = _mean(bool(span_between(layout.stamps, row.start, row.end)) for row in sample)
+    counted = _mean(_has_count(layout, row) for row in sample)
     labels = sum(math.sqrt(min(len(label.encode()), 50)) for label in {link.label for link in links})
     # A long menu must not outweigh a short listing.
     score = labels * (0.55 * dated + 0.45 * counted) + 0.5 * (labels * (1 - max(dated, counted))) ** 0.6
     score *= (0.2 if in_margin else 1) * (len(links) / len(column)) ** 0.5
-    people = fmean(_is_person(layout, link) for link in links[:: len(links) // 6 + 1])
-    score *= (1 - 0.85 * people) * fmean(map(_title_likeness, links))
+    people = _mean(_is_person(layout, link) for link in links[:: len(links) // 6 + 1])
+    score *= (1 - 0.85 * people) * _mean(map(_title_likeness, links[:: len(links) // 6 + 1]))
     return LinkGroup(place, links, rows, dated, counted, people, in_margin, score)
 
 
@@ -220,16 +225,7 @@ def _is_whole_row(layout: Layout, part: Element, link: Element) -> bool:
 
 
 def _has_count(layout: Layout, row: Record) -> bool:
-    pieces = layout.outline.pieces
-    start = layout.outline.elements[row.start].first
-    for number in range(start, min(start + 60, len(pieces))):
-        piece = pieces[number]
-        if piece.place >= row.end:
-            break
-        is_number = len(piece.text) < 50 and HAS_NUMBER.search(piece.text) and number not in layout.dated_pieces
-        if is_number and (piece.element.link is None or piece.text[0].isdigit()):
-            return True
-    return False
+    return bool(span_between(layout.numbers, row.start, row.end))
 
 
 def _is_person(layout: Layout, link: Link) -> bool:
@@ -249,9 +245,14 @@ def _title_likeness(link: Link) -> float:
     likeness = 0.4 if link.jumps else 1.0
     if link.label.endswith(ABBREVIATED) or link.label[:3].lower() in ("re:", "aw:"):
         likeness *= 0.5
-    if LATEST.search(" ".join([part.names for part in near]).replace("-", "").replace("_", "") + element.get("title")):
+    if any(_names_the_latest(part.get("class")) for part in near) or _names_the_latest(element.get("title")[:30]):
         likeness *= 0.4
     return likeness * (1.3 if any(part.tag in HEADINGS for part in near) else 1)
+
+
+@lru_cache(maxsize=2048)
+def _names_the_latest(names: str) -> bool:
+    return bool(LATEST.search(names.replace("-", "").replace("_", "")))
 
 
 def _comes_after(group: LinkGroup, other: LinkGroup) -> bool:
@@ -265,3 +266,8 @@ def _comes_after(group: LinkGroup, other: LinkGroup) -> bool:
         row.start for row, link in zip(rows, group.links, strict=True) if row and row.pivot.index < link.element.index
     }
     return len(following) > 0.7 * len(group.links)
+
+
+def _mean(values: Iterable[float]) -> float:
+    numbers = list(values)
+    return sum(numbers) / len(numbers)

@@ -69,6 +69,11 @@ def _classes(value: str | None) -> tuple[str, ...]:
     return tuple(NUMBERED_CLASS.sub(r"\1", name) for name in (value or "").split())
 
 
+@lru_cache(maxsize=4096)
+def _names_a_margin(names: str) -> bool:
+    return bool(MARGIN_NAMES.search(names))
+
+
 class Element:
     """`index` up to `end` are the numbers of the element and its descendants; `first` up to `last`, of its texts."""
 
@@ -116,7 +121,8 @@ class Element:
     @property
     def names(self) -> str:
         """What the markup calls the element."""
-        return f"{self.get('class')} {self.get('id')} {self.get('itemprop')}"
+        get = self.attributes.get
+        return f"{get('class') or ''} {get('id') or ''} {get('itemprop') or ''}"
 
     def holds(self, other: Element) -> bool:
         return self.index <= other.index < self.end
@@ -199,7 +205,11 @@ class Outline:
     def _is_margin(self, element: Element) -> bool:
         if element.tag in ("nav", "aside", "footer") or element.get("role") in MARGIN_ROLES:
             return element.last - element.first < 0.7 * len(self.pieces)
-        return element.last - element.first < 0.4 * len(self.pieces) and bool(MARGIN_NAMES.search(element.names))
+        return (
+            element.last - element.first < 0.4 * len(self.pieces)
+            and bool(element.attributes)
+            and _names_a_margin(element.names)
+        )
 
     def _read(self, root: LexborNode) -> None:
         elements, pieces = self.elements, self.pieces

@@ -38,6 +38,7 @@ def is_pager_label(label: str) -> bool:
 def find_pager_links(document: Document) -> list[PagerLink]:
     """Every link that is labelled as a page number or as the next page. Not all of them page this page."""
     found = []
+    own, host = address(document.url), host_of(document.base)
     for node in document.tree.css('a[href], link[rel~="next"][href]'):
         attributes = node.attributes
         href = attributes["href"] or ""
@@ -49,9 +50,9 @@ def find_pager_links(document: Document) -> list[PagerLink]:
         number = PAGE_NUMBER.fullmatch(label) if label and label[0] != "#" else None
         strength = _number_strength(node) if number else _next_strength(node, attributes, label)
         url = document.absolute(href) if strength else None
-        if url and host_of(url) == host_of(document.base):
+        if url and host_of(url) == host:
             url = without_session(url).partition("#")[0]
-            if address(url) != address(document.url) and not is_action(url) and not repeats_itself(url):
+            if address(url) != own and not is_action(url) and not repeats_itself(url):
                 found.append(PagerLink(url, int(number[1]) if number else None, strength, node))
     return found
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import starmap
 
 from ontoforum.pages.layout import Layout
 from ontoforum.pages.outline import Piece, between
@@ -55,13 +57,18 @@ def _read_row(layout: Layout, row: Record, headings: list[str]) -> Advertised:
             counts.setdefault(meaning, number)
     unexplained = tuple(number for piece, number in bare if not _meaning_in_markup(piece))
     elements = layout.outline.elements[row.start : min(row.end, row.start + 80)]
-    shown = [part for part in elements if part.attributes and "hidden" not in part.get("class").split()]
-    pinned = PINNED.search(" ".join([f"{part.get('class')} {part.get('alt')} {part.get('title')}" for part in shown]))
-    is_pinned = bool(pinned) or any(
-        PINNED.match(piece.text) and len(piece.text) < 16 for piece in _pieces(layout, row)[:4]
+    marks = (
+        (part.attributes.get("class"), part.attributes.get("alt") or part.attributes.get("title")) for part in elements
     )
+    labels = (piece.text for piece in _pieces(layout, row)[:4] if len(piece.text) < 16)
+    is_pinned = any(starmap(_marks_pinned, marks)) or any(map(PINNED.match, labels))
     dates = tuple(stamp.when for stamp in between(layout.stamps, row.start, row.end))
     return Advertised(counts.get("threads"), counts.get("posts"), counts.get("replies"), unexplained, dates, is_pinned)
+
+
+@lru_cache(maxsize=4096)
+def _marks_pinned(classes: str | None, label: str | None) -> bool:
+    return "hidden" not in (classes or "").split() and bool(PINNED.search(f"{classes} {(label or '')[:40]}"))
 
 
 def _pieces(layout: Layout, row: Record) -> Sequence[Piece]:
@@ -76,9 +83,11 @@ def _numbers(layout: Layout, row: Record) -> Iterator[tuple[str | None, Piece, i
         if len(text) > LONGEST_COUNT_TEXT or first + offset in layout.dated_pieces or link is row.pivot:
             continue
         found = list(NUMBER.finditer(text))
-        if link and found and not (text == found[0][0] and _is_alone_in_cell(piece)) and not _meaning(text):
+        if not found:
             continue
-        label_first = bool(found) and bool(_meaning(text[: found[0].start()]))
+        if link and not (text == found[0][0] and _is_alone_in_cell(piece)) and not _meaning(text):
+            continue
+        label_first = bool(_meaning(text[: found[0].start()]))
         for place, number in enumerate(found):
             before = text[found[place - 1].end() if place else 0 : number.start()]
             after = text[number.end() : found[place + 1].start() if place + 1 < len(found) else None]
@@ -154,6 +163,7 @@ def _column_headings(layout: Layout, first_row: Record) -> list[str]:
     return meanings[:-1] if "replies" in meanings and meanings[-1] == "threads" else meanings
 
 
+@lru_cache(maxsize=2048)
 def _meaning(label: str) -> str | None:
     if not label or len(label) > 40 or LATEST.search(label):
         return None

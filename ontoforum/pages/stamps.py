@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -21,6 +22,7 @@ MACHINE_ATTRIBUTES = ("datetime", "date", "title")
 OTHER_DATE_MARKUP = re.compile(
     r"join|regist|edit(?!able)|modif|updated|signatur|last-?(?:seen|activ|visit)", re.IGNORECASE
 )
+PLAIN_ATTRIBUTES = frozenset(("class", "id", "href", "style", "aria-hidden", "role", "rel", "src", "alt"))
 DATED_DATA = ("time", "date", "created", "posted", "epoch")
 
 
@@ -67,7 +69,8 @@ def find_stamps(outline: Outline) -> list[Stamp]:
     stamps = list(_written_stamps(outline))
     shown = {stamp.element.index: stamp for stamp in stamps}
     for element in outline.elements:
-        if element.attributes and element.last - element.first <= 3 and (hidden := _in_attributes(element.attributes)):
+        may_be_dated = element.last - element.first <= 3 and not PLAIN_ATTRIBUTES.issuperset(element.attributes)
+        if may_be_dated and (hidden := _in_attributes(element.attributes)):
             inner = next((shown[index] for index in range(element.index, element.end) if index in shown), None)
             if inner and not (inner.when.machine and not hidden.machine):
                 inner.element, inner.when = element, When(inner.when.words, hidden.tooltip, hidden.machine)
@@ -108,13 +111,19 @@ def _phrases(node: LexborNode) -> list[str]:
     return [text for text in map(fold, phrases) if text]
 
 
+@lru_cache(maxsize=4096)
 def is_other_date(label: str) -> bool:
     return bool(JOINED.search(label[-30:]) or EDITED.search(label[-60:]))
 
 
+@lru_cache(maxsize=4096)
+def _names_another_date(names: str) -> bool:
+    return bool(OTHER_DATE_MARKUP.search(names.replace("dateModified", "")))
+
+
 def _is_marked_as_other(outline: Outline, element: Element) -> bool:
     near = [part for part in element.lineage() if element.depth - part.depth <= 2 and part.last - part.first <= 4]
-    if any(OTHER_DATE_MARKUP.search(part.names.replace("dateModified", "")) for part in near):
+    if any(_names_another_date(part.names) for part in near):
         return True
     icons = outline.elements[max(element.index - 3, 0) : element.index + 1]
     return any(part.first == element.first and is_other_date(part.get("title")) for part in icons if part.attributes)

@@ -1,0 +1,92 @@
+"""ontoforum schedule"""
+
+from __future__ import annotations
+
+import signal
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ontoforum.cli.common import dir_option, printable
+from ontoforum.errors import UserError
+
+if TYPE_CHECKING:
+    from ontoforum.scheduling.plan import Plan
+
+LONGEST_PAUSE = 5.0  # seconds between two rounds
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--once", is_flag=True, help="Submit what is due and end, for cron and systemd timers.")
+@click.option("--check", is_flag=True, help="Only check the file, and list its forums.")
+@dir_option
+def schedule(file: Path, once: bool, check: bool, folder: Path) -> None:
+    """Keep the forums in the TOML FILE up to date, with jobs on Scrapyd nodes."""
+    from ontoforum.scheduling.plan import read_plan
+
+    plan = read_plan(file)
+    if check:
+        for entry in plan.entries:
+            following = entry.timing.after(datetime.now(UTC))
+            click.echo(printable(f"{entry.url}  after a run now, the next is at {following:%Y-%m-%d %H:%M} UTC"))
+    elif once:
+        problems, is_complete = _round(plan, folder)
+        for problem in problems:
+            _tell(problem, err=True)
+        raise SystemExit(0 if is_complete else 1)
+    else:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        _tell(f"Following {file}. Ctrl-C stops the scheduler, and leaves the jobs running.")
+        with suppress(KeyboardInterrupt):
+            _follow(file, plan, folder)
+
+
+def _follow(file: Path, plan: Plan, folder: Path) -> None:
+    from ontoforum.scheduling.plan import read_plan
+    from ontoforum.store.database import StoreError
+
+    told: list[str] = []
+    read_version = None
+    while True:
+        problems = []
+        try:
+            if (version := file.stat().st_mtime_ns) != read_version:
+                plan, read_version = read_plan(file), version
+        except (OSError, UserError) as error:
+            problems.append(f"{error} The schedule stays as it was.")
+        try:
+            problems += _round(plan, folder)[0]
+        except StoreError as error:
+            problems.append(str(error))
+        for problem in problems:
+            if problem not in told:
+                _tell(problem, err=True)
+        told = problems
+        time.sleep(min(LONGEST_PAUSE, plan.node_timeout.total_seconds() / 10))
+
+
+def _round(plan: Plan, folder: Path) -> tuple[list[str], bool]:
+    """The problems, and whether all that was due has found a node."""
+    from ontoforum.scheduling.scheduler import Round
+    from ontoforum.store.database import Store
+
+    with Store(folder, create=True) as store:
+        let_go = store.claim("scheduler")
+        if let_go is None:
+            return ["Another scheduler is at work on this store, so this one leaves the round to it."], True
+        try:
+            work = Round(plan, store, datetime.now(UTC), _tell)
+            work.run()
+        finally:
+            let_go()
+    waiting = [f"Forums that are due and wait for a node: {len(work.unplaced):,}"] * bool(work.unplaced)
+    return work.node_problems + waiting, not work.unplaced
+
+
+def _tell(text: str, err: bool = False) -> None:
+    click.echo(f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC  {printable(text)}", err=err)

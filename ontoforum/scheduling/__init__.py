@@ -1,0 +1,1 @@
+"""Keeping many forums up to date on Scrapyd nodes."""

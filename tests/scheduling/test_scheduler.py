@@ -1,0 +1,166 @@
+"""The scheduler's decisions at chosen times. The nodes are real, but never start the jobs that they are given."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from ontoforum.scheduling.plan import read_plan
+from ontoforum.scheduling.scheduler import MOST_ATTEMPTS, Round
+from ontoforum.store.database import Store
+from ontoforum.store.schedules import change_job
+from tests.commands import ontoforum
+from tests.scheduling.service import LOGIN, jobs_in, running_node, write_schedule
+
+pytestmark = pytest.mark.xdist_group("scrapyd")
+START = datetime(2030, 1, 1, 12, tzinfo=UTC)
+A, B, C = (f"http://{name}.test/" for name in "abc")
+
+
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory, egg):
+    with (
+        running_node(tmp_path_factory.mktemp("one"), egg, poll_interval=10**6) as one,
+        running_node(tmp_path_factory.mktemp("two"), egg, poll_interval=10**6) as two,
+    ):
+        yield one, two
+
+
+class Lab:
+    def __init__(self, folder, nodes):
+        self.folder, self.nodes, self.told = folder, nodes, []
+
+    def follow(self, *forums, nodes=None, **top):
+        self.schedule = write_schedule(self.folder / "lab.toml", nodes or self.nodes, forums, **top)
+
+    def at(self, minutes):
+        """The URLs that a newly started scheduler submits then."""
+        before = self.pending()
+        with Store(self.folder, create=True) as store:
+            self.round = Round(read_plan(self.schedule), store, START + timedelta(minutes=minutes), self.told.append)
+            self.round.run()
+        return sorted(job["args"]["url"] for name, job in self.pending().items() if name not in before)
+
+    def pending(self):
+        lists = [(node, node.api.ask("GET", "listjobs.json")["pending"]) for node in self.nodes]
+        return {job["id"]: job | {"node": node} for node, jobs in lists for job in jobs}
+
+    def report(self, **values):
+        with Store(self.folder) as store, store.writing() as connection:
+            for job in self.pending().values():
+                change_job(connection, job["id"], has_started=True, **values)
+
+    def end_jobs(self, outcome=None):
+        if outcome:
+            self.report(outcome=outcome)
+        for name, job in self.pending().items():
+            job["node"].api.ask("POST", "cancel.json", job=name)
+
+
+@pytest.fixture
+def lab(tmp_path, nodes):
+    lab = Lab(tmp_path, nodes)
+    yield lab
+    lab.end_jobs()
+
+
+def test_forums_are_spread_over_the_nodes_with_all_their_options(lab):
+    lab.follow({"url": A, "keywords": ["pain, chronic", "ärzte"], "ontology": "health"}, B)
+    assert lab.at(0) == [A, B]
+    first, second = lab.pending().values()
+    assert first["node"] is not second["node"]
+    assert first["args"] == {"url": A, "keywords": '"pain, chronic",ärzte', "ontology": "health"}
+    assert first["settings"]["DOWNLOAD_DELAY"] == "0"
+
+
+def test_a_forum_has_one_job_at_a_time_and_makes_up_for_missed_turns_once(lab):
+    lab.follow(A)
+    assert [lab.at(minutes) for minutes in (0, 0, 61, 200)] == [[A], [], [], []]
+    lab.end_jobs("finished")
+    assert lab.at(201) == [A]
+    lab.end_jobs("finished")
+    assert [lab.at(minutes) for minutes in (202, 239, 240)] == [[], [], [A]]
+
+
+def test_a_cron_turn_that_fell_while_the_scheduler_was_down_is_run_once(lab):
+    lab.follow({"url": A, "cron": "0 3 * * *"}, timezone="Asia/Tokyo")
+    lab.at(0)
+    lab.end_jobs("finished")
+    assert [lab.at(minutes) for minutes in (359, 700)] == [[], [A]]  # 03:00 in Tokyo is minute 360
+    lab.end_jobs("finished")
+    assert [lab.at(minutes) for minutes in (701, 1799, 1800)] == [[], [], [A]]
+
+
+def test_forums_of_one_host_take_turns(lab):
+    one, other = "http://a.test/one/", "https://www.a.test/other/"
+    lab.follow({"url": one, "every": "1m"}, other)
+    assert [lab.at(0), lab.at(0.5)] == [[one], []]
+    lab.end_jobs("finished")
+    assert lab.at(5) == [other]  # although the first is due again
+    lab.end_jobs("finished")
+    assert lab.at(6) == [one]
+
+
+@pytest.mark.parametrize("outcome", [None, "shutdown", "store_error", "already_running"])
+def test_a_job_that_was_cut_off_is_resumed_but_not_for_ever(lab, outcome):
+    lab.follow(A)
+    for attempt in range(MOST_ATTEMPTS):
+        assert lab.at(3 * attempt) == [A]
+        lab.end_jobs(outcome)
+        assert lab.at(3 * attempt + 1) == []
+    assert lab.at(30) == []
+    assert jobs_in(lab.folder)[A].outcome == (outcome or "lost")
+    assert lab.at(60) == [A]
+
+
+def test_a_job_that_outlives_its_node_keeps_its_forum(lab):
+    lab.follow(A)
+    lab.at(0)
+    lab.report(pulse=True)
+    lab.end_jobs()
+    assert [lab.at(minutes) for minutes in (10, 11, 12)] == [[], [], [A]]
+
+
+def test_a_blocked_forum_waits_for_its_next_turn(lab):
+    lab.follow(A)
+    lab.at(0)
+    lab.end_jobs("blocked")
+    assert [lab.at(30), lab.at(60)] == [[], [A]]
+    assert f"{A} ended with blocked." in lab.told
+
+
+def test_a_forum_that_left_the_file_holds_its_host_until_its_job_ends(lab):
+    lab.follow(A)
+    lab.at(0)
+    lab.follow(A + "new/")
+    assert lab.at(1) == []
+    lab.end_jobs("finished")
+    assert lab.at(2) == [A + "new/"]
+    assert list(jobs_in(lab.folder)) == [A + "new/"]
+
+
+def test_a_node_that_refuses_or_is_down_is_passed_over_and_loses_no_turn(lab):
+    with running_node(lab.folder / "bare", None) as bare:
+        lab.follow(A, B, nodes=[bare])
+        assert (lab.at(0), len(lab.round.unplaced), jobs_in(lab.folder)) == ([], 2, {})
+        assert "project 'ontoforum' not found. Deploy" in lab.round.node_problems[0]
+    lab.follow(A, B, nodes=[bare, lab.nodes[0]])
+    assert lab.at(1) == [A, B]
+    assert f"{bare.url} does not answer" in lab.round.node_problems[0]
+
+
+def test_a_wrong_password_fails_once_mode_without_being_shown(lab):
+    lab.follow(C)
+    done = ontoforum("schedule", lab.schedule, "--once", "--dir", lab.folder, env=LOGIN | {"SCRAPYD_PASSWORD": "wröng"})
+    assert (done.returncode, lab.pending()) == (1, {})
+    assert "refuses the login" in done.stderr
+    assert "wröng" not in done.stdout + done.stderr
+
+
+def test_two_schedulers_do_not_work_at_once(lab):
+    lab.follow(C)
+    with Store(lab.folder, create=True) as store:
+        let_go = store.claim("scheduler")
+        done = ontoforum("schedule", lab.schedule, "--once", "--dir", lab.folder, env=LOGIN)
+        let_go()
+    assert "Another scheduler" in done.stderr
+    assert lab.pending() == {}

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint bench lock
+.PHONY: install demo test lint bench scrapyd lock
 
 install: $(INSTALLED)
 
@@ -10,6 +10,7 @@ $(INSTALLED): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q ontoforum
 	touch $@
 
 demo: $(INSTALLED)
@@ -26,6 +27,9 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)
+
+scrapyd: $(INSTALLED)
+	$(BIN)/python -m scripts.local_scrapyd
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

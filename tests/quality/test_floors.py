@@ -1,0 +1,64 @@
+"""The figures in docs/quality.md may not slip. CPU time is no part of this: see benchmarks/."""
+
+import pytest
+
+from scripts.train_page_kinds import cross_validate, read_examples
+from tests.corpora import corpus
+from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments
+
+RECORDING_FLOORS = {
+    "found": 0.995,
+    "efficiency": 0.95,
+    "exact_f1": 0.99,
+    "author": 0.99,
+    "date": 0.99,
+    "title": 0.98,
+    "position": 0.99,
+    "board": 0.95,
+    "quotes": 0.99,
+}
+
+
+@pytest.fixture
+def corpora():
+    for name in ("pages", "ontologies"):
+        corpus(name)
+    return corpus("forumlab").parent
+
+
+def below(figures, floors):
+    return {name: figures[name] for name, floor in floors.items() if not figures[name] >= floor}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_recorded_forum_is_crawled_whole_from_a_thread(corpora, engine):
+    figures = score_recordings(corpora, "--start", "thread", engines=[engine])[engine]
+    assert below(figures, RECORDING_FLOORS) == {}
+
+
+@pytest.mark.parametrize(("engine", "weather"), [("mybb", "flaky"), ("smf", "sessions"), ("bbpress", "sessions")])
+def test_bad_weather_loses_no_post(corpora, engine, weather):
+    figures = score_recordings(corpora, "--weather", weather, engines=[engine])[engine]
+    assert below(figures, {"found": 0.995, "exact_f1": 0.99, "efficiency": 0.9}) == {}
+
+
+@pytest.mark.parametrize("topic", ["sci.med", "sci.space"])
+def test_a_focused_crawl_finds_its_topic_cheaply(corpora, topic):
+    figures = score_recordings(corpora, *topic_arguments(corpora, topic), engines=["phpbb", "flaskbb"])["mean"]
+    assert below(figures, {"recall": 0.85, "precision": 0.85, "strays": 0.3}) == {}
+    assert figures["cost"] <= 0.65
+
+
+def test_best_first_reaches_the_topic_early(corpora):
+    arguments = topic_arguments(corpora, "sci.med", "-a focus=order")
+    figures = score_recordings(corpora, *arguments, engines=["fluxbb"])["mean"]
+    assert figures["recall"] == 1
+    assert figures["cost_to_90"] <= 0.55
+
+
+def test_posts_are_read_from_single_pages_of_real_forums(corpora):
+    assert below(score_pages(corpora), {"post_f1": 0.97, "author": 0.97, "date": 0.9, "kind": 0.95}) == {}
+
+
+def test_the_classifier_is_right_on_sites_that_it_was_not_trained_on(corpora):
+    assert below(cross_validate(read_examples(corpora)), {"saved": 0.93, "threads": 0.93, "generated": 0.9}) == {}

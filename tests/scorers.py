@@ -1,0 +1,37 @@
+"""Running the corpora's own scorers, and reading their figures."""
+
+import os
+import sys
+from pathlib import Path
+
+from tests.commands import run
+
+ENGINES = ("bbpress", "flaskbb", "fluxbb", "machina", "mybb", "nodebb", "phorum", "phpbb", "smf")
+
+
+def score_recordings(corpora, *words, engines=ENGINES):
+    """The figures by engine, and under "mean"."""
+    paths = [corpora / "forumlab" / "recordings" / f"{engine}.jsonl.xz" for engine in engines]
+    lines = _output(corpora / "forumlab" / "score.py", *paths, *words)
+    return {line.split()[0]: _figures(line) for line in lines}
+
+
+def score_pages(corpora):
+    return _figures(_output(corpora / "pages" / "score.py")[-1])
+
+
+def topic_arguments(corpora, topic, *more):
+    files = {"sci.med": ("symp.owl", "do-infectious.owl"), "sci.space": ("uat.rdf",)}[topic]
+    ontologies = ",".join(str(corpora / "ontologies" / name) for name in files)
+    return "--topic", topic, f"--add=-a ontology={ontologies} {' '.join(more)}"
+
+
+def _output(*words):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = run(*words, env={"PATH": path}, timeout=1800)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()
+
+
+def _figures(line):
+    return {name: float(value) for name, _, value in (word.partition("=") for word in line.split()) if value}

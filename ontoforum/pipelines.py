@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
@@ -18,9 +19,6 @@ from ontoforum.store.database import Store, StoreError
 if TYPE_CHECKING:
     from ontoforum.exports.pseudonyms import Pseudonyms
     from ontoforum.watching.courier import Courier
-
-# Seconds that webhooks get at the end of a crawl, and of one that was told to stop.
-LAST_SENDING, HURRIED_SENDING = 60, 2
 
 
 class PageStored(DropItem):
@@ -66,8 +64,10 @@ class CommitPipeline:
         self._hides_names = crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE")
         self._pseudonyms: Pseudonyms | None = None
         self._courier: Courier | None = None
-        self._has_looked = False
-        self._forums_matched: set[str] = set()
+        self._store: Store | None = None
+        self._forum_ids: set[str] = set()
+        crawler.signals.connect(self._send_the_rest, signals.spider_closed)
+        crawler.signals.connect(self._stop_sending, signals.engine_stopped)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -92,30 +92,43 @@ class CommitPipeline:
         # The last moment at which items still reach the feeds, for a crawl that a limit or a signal has ended.
         if wind_up := getattr(self.crawler.spider, "wind_up", None):
             await wind_up()
+        if self._store and not self._courier:
+            with suppress(StoreError):  # which the crawl has reported
+                self._start_courier_if_needed(self._store)  # a corrected text may have brought a match
+
+    async def _send_the_rest(self, reason: str) -> None:
+        # Not in close_spider: Scrapy abandons a closing that a signal interrupts, and the feeds would still be open.
         if self._courier:
-            seconds = LAST_SENDING if self.crawler.crawling else HURRIED_SENDING
-            sent = await asyncio.to_thread(self._courier.finish, self._forums_matched, seconds)
+            sent = await self._courier.finish(self._forum_ids, hurried=reason == "shutdown")
             assert self.crawler.stats is not None
             self.crawler.stats.set_value("ontoforum/webhooks/delivered", sent.delivered)
-            self.crawler.stats.set_value("ontoforum/webhooks/waiting", sent.waiting)
+
+    async def _stop_sending(self) -> None:
+        if self._courier:
+            await self._courier.finish(self._forum_ids, hurried=True)
+            self._courier.report()
 
     def _have_matches_sent(self, item: PageItem) -> None:
-        """A crawl with nothing to send starts no thread, and imports no HTTP client."""
-        is_owed = bool(item.changes.owed)
-        if is_owed and item.changes.thread:
-            self._forums_matched.add(item.changes.thread.thread["forum_id"])
-        if not self._has_looked:  # for what earlier crawls have left
-            self._has_looked = True
-            with item.store.reading() as connection:
-                is_owed = bool(watch_deliveries.waiting(connection))
-        if is_owed and self._courier is None:
-            from ontoforum.watching.courier import Courier
-            from ontoforum.watching.webhooks import Sender
+        if item.changes.thread:
+            self._forum_ids.add(item.changes.thread.thread["forum_id"])
+        # The first page is the moment to look for what earlier crawls have left.
+        if not self._courier and (item.changes.owed or not self._store):
+            self._store = item.store
+            self._start_courier_if_needed(item.store)
 
-            settings = self.crawler.settings
-            open_store = partial(Store, item.store.folder, url=settings["ONTOFORUM_DATABASE_URL"] or None)
-            sender = Sender(pseudonymize=self._hides_names, key=settings["ONTOFORUM_PSEUDONYM_KEY"])
-            self._courier = Courier(open_store, sender)
+    def _start_courier_if_needed(self, store: Store) -> None:
+        """A crawl with nothing to send starts no thread, and imports no HTTP client."""
+        with store.reading() as connection:
+            if not watch_deliveries.waiting(connection):
+                return
+        from ontoforum.watching.courier import Courier
+        from ontoforum.watching.webhooks import Sender
+
+        settings = self.crawler.settings
+        open_store = partial(Store, store.folder, url=settings["ONTOFORUM_DATABASE_URL"] or None)
+        self._courier = Courier(
+            open_store, Sender(pseudonymize=self._hides_names, key=settings["ONTOFORUM_PSEUDONYM_KEY"])
+        )
 
 
 def _pseudonyms_for(store: Store, key: str | None) -> Pseudonyms:

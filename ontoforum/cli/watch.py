@@ -152,6 +152,8 @@ def send(now: bool, folder: Path) -> None:
     if sent.problems:
         listed = "; ".join(f"{host}: {problem}" for host, problem in sent.problems.items())
         raise UserError(f"Not every webhook took its matches ({listed}). They are kept: send again later.")
+    if sent.waiting:
+        click.echo("Those are not due yet. To send them anyway, add --now.", err=True)
 
 
 def _save(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,9 @@ from ontoforum.errors import UserError
 from ontoforum.store.schema import RowId, metadata
 from ontoforum.store.statements import batches, timestamp, upsert
 from ontoforum.topics.percolation import Candidate, Cue, Rule, prefix_lengths
+
+LONGEST_NAME = 200
+NAME = re.compile(f"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]{{1,{LONGEST_NAME}}}")
 
 watches = Table(
     "watches",
@@ -76,6 +80,7 @@ matches = Table(
     Index("watch_matches_by_post", "post_id", "watch", unique=True),
     Index("watch_matches_by_watch", "watch", "number"),
     Index("watch_matches_owed", "due_at", sqlite_where=text("due_at IS NOT NULL")),
+    sqlite_autoincrement=True,  # a sender that holds a number must never find another match under it
 )
 
 _ANY = select(watches.c.number).limit(1)
@@ -125,7 +130,7 @@ def remove(connection: Connection, numbers: Sequence[int]) -> None:
 
 
 def find(connection: Connection, name: str) -> Row[Any]:
-    watch = connection.execute(select(watches).where(watches.c.name == name)).first() if name.isprintable() else None
+    watch = connection.execute(select(watches).where(watches.c.name == name)).first() if NAME.fullmatch(name) else None
     if watch is None:
         raise UserError(f"No watch is called {name!r}. 'ontoforum watch list' shows the names.")
     return watch

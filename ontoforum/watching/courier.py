@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import math
 import threading
@@ -16,7 +17,8 @@ from ontoforum.watching.webhooks import Sender, Sent
 logger = logging.getLogger(__name__)
 
 PAUSE = 2.0  # seconds between two looks at what is due
-GRACE = 1.0  # for the request that is under way when time is up
+LAST_SENDING, HURRIED_SENDING = 60, 1  # seconds that webhooks get at the end of a crawl, and of one told to stop
+GRACE = 3.0  # for the request that is under way when time is up
 
 
 class Courier:
@@ -30,11 +32,16 @@ class Courier:
         self._thread = threading.Thread(target=self._run, name="webhooks", daemon=True)
         self._thread.start()
 
-    def finish(self, forum_ids: Collection[str], seconds: float) -> Sent:
-        """Send what is left, also what was held back for these forums. Blocks for about `seconds` at most."""
-        self._forum_ids, self._deadline = forum_ids, time.monotonic() + seconds
+    async def finish(self, forum_ids: Collection[str], *, hurried: bool) -> Sent:
+        """Send what is left, also what was held back for these forums."""
+        self._forum_ids = forum_ids
+        self._deadline = min(self._deadline, time.monotonic() + (HURRIED_SENDING if hurried else LAST_SENDING))
         self._ending.set()
-        self._thread.join(seconds + GRACE)
+        while self._thread.is_alive() and time.monotonic() < self._deadline + GRACE:
+            await asyncio.sleep(0.05)
+        return self._sender.sent
+
+    def report(self) -> None:
         sent = self._sender.sent
         for host, problem in list(sent.problems.items()):
             logger.warning("The webhook at %s failed: %s.", host, problem)
@@ -44,7 +51,6 @@ class Courier:
             logger.warning(
                 "Some matches still wait for their webhook. The next crawl or 'ontoforum watch send' sends them."
             )
-        return sent
 
     def _run(self) -> None:
         is_last = False

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ontoforum.errors import UserError
-from ontoforum.store.watches import Watch
+from ontoforum.store.watches import LONGEST_NAME, NAME, Watch
 from ontoforum.textfiles import Row, read_rows
 from ontoforum.topics.expansion import expand
 from ontoforum.topics.frequency import frequency
@@ -17,7 +17,6 @@ from ontoforum.topics.percolation import ALWAYS, cues_of, rule_of
 from ontoforum.topics.query import parse_query
 from ontoforum.topics.words import primary_language
 
-LONGEST_NAME = 200
 COLUMNS = ("name", "query", "webhook")
 
 
@@ -40,7 +39,7 @@ class Definer:
         self.warnings: list[str] = []
 
     def watch(self, name: str, text: str, webhook: str | None = None) -> Watch:
-        if not (name.strip() and name.isprintable() and len(name) <= LONGEST_NAME):
+        if not (name.strip() and NAME.fullmatch(name)):
             raise UserError(
                 f"{name[:LONGEST_NAME]!r} cannot name a watch. Use one line of 1 to {LONGEST_NAME} characters."
             )

@@ -1,10 +1,18 @@
 """Watches in real crawls, through the real commands."""
 
+import signal
+import subprocess
+import sys
 import threading
+import time
 
-from tests.commands import json_lines, ontoforum, scrapy_crawl
+from ontoforum.store.database import Store
+from tests.commands import CHECKOUT, environment, json_lines, ontoforum, scrapy_crawl, spider_command
+from tests.offline import stored_posts
+from tests.site import sites
 from tests.synthetic import generate, serve
 from tests.watching.receiver import receiving
+from tests.watching.storing import matched, watch
 from tests.web.visitor import TRAITS
 
 
@@ -56,3 +64,42 @@ def test_a_crawl_goes_on_while_a_webhook_hangs_and_sends_every_match_by_its_end(
     assert crawl_went_on.is_set()
     assert sorted(match["post"]["id"] for match in hook.accepted) == sorted({post["id"] for post in done.items})
     assert len(done.items) >= forum.post_count
+
+
+def test_a_crawl_stopped_while_sending_keeps_its_feed_and_leaves_its_matches_to_the_next(
+    tmp_path, either_database, store_url
+):
+    forum, is_slow = small_forum(), True
+    database = {"ONTOFORUM_DATABASE_URL": store_url}
+
+    def slowly(_match):
+        time.sleep(0.5 * is_slow)
+        return 204, {}
+
+    with serve(forum), receiving() as hook, Store(tmp_path / "data", create=True) as store:
+        hook.answer = slowly
+        watch(store, {"all": "NOT quokka"}, webhook=hook.url)
+        command = [sys.executable, *spider_command("forum", tmp_path, url=forum.entry)]
+        with subprocess.Popen(command, cwd=CHECKOUT, env=environment(**database), stderr=subprocess.DEVNULL) as crawl:
+            while len(hook.accepted) < 4 and crawl.poll() is None:
+                time.sleep(0.05)
+            crawl.send_signal(signal.SIGINT)
+        assert 4 <= len(hook.accepted) < len(matched(store))
+        assert crawl.returncode == 0
+        assert len(json_lines(tmp_path / "out.jsonl")) >= len(hook.accepted)
+        is_slow = False
+        assert scrapy_crawl("forum", tmp_path, env=database, url=forum.entry).reason == "finished"
+        assert {("all", match["post"]["id"]) for match in hook.accepted} == matched(store)
+
+
+def test_the_pages_of_a_site_are_matched(tmp_path):
+    site = {
+        "/": sites.page("Home", sites.prose("home"), [("/a", "First"), ("/b", "Second")]),
+        "/a": sites.page("First", sites.prose("a") + " A quokka lives here."),
+        "/b": sites.page("Second", sites.prose("b")),
+    }
+    with Store(tmp_path, create=True) as store:
+        watch(store, {"rare": "quokka"})
+        sites.crawl(site.get, tmp_path)
+        urls = {post["id"]: post["url"] for post in stored_posts(tmp_path)}
+        assert (len(urls), [urls[post_id] for _, post_id in matched(store)]) == (3, [f"{sites.ORIGIN}/a"])

@@ -87,6 +87,13 @@ def test_an_older_post_matches_only_if_an_edit_brings_the_words(store):
     assert matched(store) == {("w", "t2"), ("w", "t4")}
 
 
+def test_a_name_may_hold_the_joiners_of_persian_and_of_emoji(store):
+    name = "تب\u200cها 👨\u200d🔬"
+    watch(store, {name: "fever"})
+    with store.reading() as connection:
+        assert watches.find(connection, name).query == "fever"
+
+
 def test_a_name_is_taken_until_its_watch_is_replaced_or_removed(store):
     assert watch(store, {"w": "fever"}) == (1, 0)
     post(store, "fever", thread="a")

@@ -5,8 +5,10 @@ import random
 import shutil
 
 import pytest
+from click.testing import CliRunner
 from sqlalchemy import select
 
+from ontoforum.cli import main
 from ontoforum.exports.formats import FORMATS
 from ontoforum.store import copying, keyword_index
 from ontoforum.store.concept_index import concepts, mentions
@@ -40,10 +42,15 @@ def on(url, name, folder, *options):
     return result.stdout
 
 
+def watch(url, *words):
+    return CliRunner().invoke(main, ["watch", *map(str, words)], env={VARIABLE: url}, catch_exceptions=False).stdout
+
+
 @pytest.fixture(scope="module")
 def copied(tmp_path_factory, postgres):
     """A crawled folder and the URL of its copy. No test changes them."""
     folder = tmp_path_factory.mktemp("crawled")
+    watch("", "add", "aches", "migraine", "--dir", folder)
     crawl(generate(3, **TRAITS), folder, ontology="health")
     with postgres.database() as url:
         on(url, "copy", folder)
@@ -137,6 +144,14 @@ def test_a_command_prints_the_same(copied, words):
     assert on(url, words[0], folder, *words[1:]) == on("", words[0], folder, *words[1:]) != ""
 
 
+@pytest.mark.parametrize("action", ["list", "matches"])
+def test_watches_are_the_same(copied, action):
+    folder, url = copied
+    shown = watch(url, action, "--dir", folder)
+    assert "aches" in shown
+    assert shown == watch("", action, "--dir", folder)
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_an_export_is_as_large(copied, tmp_path, name):
     """Some formats hold the time and random ids."""
@@ -155,7 +170,7 @@ def test_the_web_pages_show_the_same(copied, tmp_path):
     forum = f"/forums/{post['forum_id']}"
     paths = ["/", "/?q=migraine", f"/?author={post['author']}", "/?q=headache&ontology=health", "/forums/", forum]
     paths += [f"{forum}/threads", f"{forum}/urls", f"{forum}/urls?page=999999999", f"/threads/{post['thread_id']}"]
-    paths += ["/ontology", "/crawls/", "/pages/1"]
+    paths += ["/ontology", "/crawls/", "/pages/1", "/watches/"]
     shown = []
     for site in (Site(folder), Site(tmp_path, settings=[f"{VARIABLE}={url}"])):
         visitor = Visitor(site, create_app(site).test_client())

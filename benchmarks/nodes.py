@@ -34,7 +34,9 @@ def measure(label: str, count: int, forums: list[Forum], folder: Path, url: str,
     variables = environment(ONTOFORUM_DATABASE_URL=url, PYTHONPATH="")
     had, asked = len(posts_in(folder, url)), sum(len(forum.log) for forum in forums)
     with ExitStack() as stack:
-        nodes = [LocalScrapyd(folder / f"{label}{n}", 0, variables, max_proc=JOBS_A_NODE) for n in range(count)]
+        nodes = [
+            LocalScrapyd(folder / f"{label}-{count}-{n}", 0, variables, max_proc=JOBS_A_NODE) for n in range(count)
+        ]
         for number, node in enumerate(nodes):
             stack.enter_context(node).deploy("--egg", str(egg))
             os.sched_setaffinity(node.process.pid, {cores[number % len(cores)]})

@@ -89,7 +89,9 @@ def _parse(path: Path) -> dict[str, Any]:
         line = re.search(r"at line (\d+)", str(error))
         headings = HEADING.findall("\n".join(text.split("\n")[: int(line[1]) if line else None]))
         place = f", forum {headings.count('forum')}" if headings[-1:] == ["forum"] else ""
-        raise UserError(f"{path}{place}: This is not valid TOML: {error}. Text needs quotation marks.") from None
+        raise UserError(
+            f"{path}{place}: This is not valid TOML: {error}. Check its quotes, spaces and brackets."
+        ) from None
 
 
 def _entries(path: Path, listed: list[dict[str, Any]], defaults: dict[str, Any], zone: tzinfo) -> list[Entry]:

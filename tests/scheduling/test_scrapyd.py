@@ -84,14 +84,14 @@ def test_s5_s6_a_second_job_keeps_out_a_cancelled_one_stops_and_a_restarted_node
     with serve(forum, pause):
         submit(node, "first", tmp_path, url=forum.entry)
         eventually(lambda: refused)
+        read = {request.shows for request in forum.log if request.kind == "thread"}
         had = posts_in(tmp_path)
-        submit(node, "double", tmp_path, url=forum.entry)
+        submit(node, "double", tmp_path, url=forum.page_url(forum.threads[-1]))
         assert "Spider closed (already_running)" in finish(node, "double")
         assert posts_in(tmp_path) == had
         assert node.api.ask("POST", "cancel.json", job="first")["prevstate"] == "running"
         assert "Spider closed (shutdown)" in finish(node, "first")  # long before the pause is over
 
-        read = {request.shows for request in forum.log if request.kind == "thread"}
         forum.log.clear()
         node.stop(signal.SIGKILL)
         node.start()

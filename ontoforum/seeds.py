@@ -17,6 +17,7 @@ NEVER_AT_AN_END = '"“”«»<> '
 # In "example.org:8080/" and "localhost:8000", what comes before the colon is a host.
 SCHEME = re.compile(r"([a-z][a-z0-9+-]*)\s*:(?!\d+(?:[/?#]|$))\s*([/\\]*)\s*", re.IGNORECASE)
 HOST_NAME = re.compile(r"(?:(?!-)[a-z0-9_-]{1,63}\.)*[a-z][a-z0-9_-]{0,62}\.?")
+CREDENTIALS = re.compile(r"^([^/@]*//|)[^:/]*:.*@", re.DOTALL)  # a password may hold any character
 # Within a URL, "#" begins the fragment.
 TRAILING_COMMENT = re.compile(r"\s+#.*", re.DOTALL)
 BEFORE_ANOTHER_URL = re.compile(r"[\s,;|]+(?=https?://)", re.IGNORECASE)
@@ -37,6 +38,14 @@ class Seed:
 class Seeds:
     urls: tuple[Seed, ...]
     problems: tuple[str, ...]
+
+
+class _HasPassword(UserError):
+    def __init__(self, host: str) -> None:
+        super().__init__(
+            f"The URL for {host} holds a name or password, which would be logged and stored. "
+            "Take it out, and set ONTOFORUM_HTTP_AUTH=NAME:PASSWORD in the environment."
+        )
 
 
 def clean_url(text: str) -> str:
@@ -66,12 +75,14 @@ def seed_of(text: str) -> Seed:
     except ValueError:
         raise _bad_url(text, "its host or port is malformed") from None
     host = _ascii_host(parts.hostname or "")
-    credentials, at, _ = parts.netloc.rpartition("@")
+    at = "@" in parts.netloc
     # Without a scheme, a lone word is no host, and a name with "@" is an e-mail address.
     if host is None or (not scheme and (at or not ("." in host.rstrip(".") or port or _is_local(host)))):
         raise _bad_url(text, "it names no valid host")
+    if at:
+        raise _HasPassword(host)
     path = rest[len(parts.netloc) :]
-    start = f"{scheme or ('http' if _is_local(host) else 'https')}://{credentials}{at}{host}{port}"
+    start = f"{scheme or ('http' if _is_local(host) else 'https')}://{host}{port}"
     return Seed(f"{start}/{path.removeprefix('/')}", scheme_guessed=not scheme)
 
 
@@ -95,7 +106,7 @@ def read_seeds(path: Path) -> Seeds:
 
 
 def _shown(text: str) -> str:
-    text = text.strip()
+    text = CREDENTIALS.sub(r"\1...@", text.strip())
     return repr(text if len(text) <= 100 else f"{text[:100]}...")
 
 
@@ -182,6 +193,8 @@ def _url_likeness(text: str) -> int:
     """0 for no URL, 1 for a bare host, and more for one with a scheme or a path."""
     try:
         seed = seed_of(TRAILING_COMMENT.sub("", text))
+    except _HasPassword:
+        return 3
     except UserError:
         return 0
     return 1 + ("/" in text) + (not seed.scheme_guessed)

@@ -32,7 +32,6 @@ def read(tmp_path):
         ("HTTPS:// A.Example/Topic_(1)?", "https://a.example/Topic_(1)?", False),
         ("http:/a.example?x=1", "http://a.example/?x=1", False),
         ("https://a.example/index.php?/topic/57-ü/", "https://a.example/index.php?/topic/57-ü/", False),
-        ("http://me:pw@intranet/", "http://me:pw@intranet/", False),
         ("a.example", "https://a.example/", True),
         ("//a.example/f", "https://a.example/f", True),
         ("a.example:8443/go?to=http://b.example", "https://a.example:8443/go?to=http://b.example", True),
@@ -142,3 +141,15 @@ def test_a_missing_list_is_an_error(tmp_path):
 def test_the_shipped_list_starts_no_crawl():
     with pytest.raises(UserError, match="Add one a line"):
         read_seeds(Path(__file__).parents[1] / "seeds/initURL.txt")
+
+
+@pytest.mark.parametrize(
+    "bad",
+    ["https://me:s3cret@c.example/", "me:s3cret@c.example", "ftp://me:s3cret@c.example/", "http://me:s3cret/x@c.example"],
+)
+def test_a_password_costs_only_its_own_seed_and_is_not_repeated(tmp_path, bad):
+    (tmp_path / "seeds").write_text(f"{bad}\n{A}\n")
+    seeds = read_seeds(tmp_path / "seeds")
+    assert [seed.url for seed in seeds.urls] == [A]
+    assert len(seeds.problems) == 1
+    assert "s3cret" not in seeds.problems[0]

@@ -43,8 +43,6 @@ def read_membership(settings: Mapping[str, Any], seeds: Sequence[str]) -> Member
             raise UserError(
                 f"{name} is given as a setting, where others may see it. Set it in the environment instead."
             )
-    for url in seeds:
-        _refuse_password_in(url)
     origins = list(dict.fromkeys(map(origin_of, seeds)))
     membership = Membership()
     if path := settings.get("ONTOFORUM_COOKIES"):
@@ -58,14 +56,6 @@ def read_membership(settings: Mapping[str, Any], seeds: Sequence[str]) -> Member
             raise UserError("ONTOFORUM_HTTP_AUTH is for the seeds of a single host. Set it to NAME:PASSWORD.")
         membership.http_auth = dict.fromkeys(origins, http_auth)
     return membership
-
-
-def _refuse_password_in(url: str) -> None:
-    if "@" in urlsplit(url).netloc:
-        raise UserError(
-            f"The URL for {host_of(url)} holds a name or password, which would be logged and stored. "
-            "Take it out, and set ONTOFORUM_HTTP_AUTH=NAME:PASSWORD in the environment."
-        )
 
 
 def _add_cookies(membership: Membership, path: str, origins: Sequence[str], are_needed: bool) -> None:
@@ -90,7 +80,6 @@ def _add_cookies(membership: Membership, path: str, origins: Sequence[str], are_
 
 
 def _add_login(membership: Membership, url: str, path: str | None, origins: Sequence[str]) -> None:
-    _refuse_password_in(url)
     sites = [origin for origin in origins if same_site(origin, url)]
     if not sites:
         raise UserError(

@@ -18,9 +18,10 @@ from ontoforum.learning.survey import survey
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import letters
 from ontoforum.pages.link_groups import Link
-from ontoforum.pages.urls import host_of, without_session
+from ontoforum.pages.urls import address, host_of, without_session
 from ontoforum.seeds import Seed
 from ontoforum.store import forums
+from ontoforum.store.changes import Changes
 
 CANDIDATES_TRIED = 3
 # What a failed search for the entry is put down to, the most telling cause first.
@@ -61,9 +62,8 @@ def discover(scout: Scout, seed: Seed, options: Options, known: Sequence[Profile
             url, result = other, retried
             del scout.problems[0]
     url = result.page.url if result.page else url
-    with scout.store.reading() as connection:
-        stored = [Profile.from_dict(row.profile) for row in forums.on_host(connection, host_of(url))]
-    profiles = {forum_id(profile.entry): profile for profile in (*stored, *known)}
+    stored = _stored_near(scout, seed.url) | _stored_near(scout, url)
+    profiles = {forum_id(profile.entry): profile for profile in (*stored.values(), *known)}
     if profile := next((it for it in profiles.values() if it.patterns.allows(url) and _has_patterns(it)), None):
         return Discovery(profile.entry, profile, _thread_urls(result.page))
     page = result.page
@@ -80,13 +80,36 @@ def discover(scout: Scout, seed: Seed, options: Options, known: Sequence[Profile
         threads = (link.url for link in listing.links if profile.patterns.rule_for(link.url, "thread"))
         samples = [found.page for found in map(scout.recall, threads) if found and found.page]
         if _has_patterns(profile) and not looks_like_blog(listing, samples):
+            yield from _follow_move(scout, seed, profile, listing, stored)
             return Discovery(entry, profile, _thread_urls(result.page))
     return _failure(fallback_entry(url), result, scout.problems)
 
 
-def _stored_forum(scout: Scout, url: str) -> Discovery:
+def _stored_near(scout: Scout, url: str) -> dict[str, Profile]:
     with scout.store.reading() as connection:
-        stored = [Profile.from_dict(row.profile) for row in forums.on_host(connection, host_of(url))]
+        return {row.id: Profile.from_dict(row.profile) for row in forums.on_host(connection, host_of(url))}
+
+
+def _follow_move(scout: Scout, seed: Seed, new: Profile, entry: Page, stored: dict[str, Profile]) -> Steps[None]:
+    """A stored forum whose entry now leads here, or is gone while its name is here, has moved. It keeps its id."""
+    if any(forum_id(old.entry) == forum_id(new.entry) for old in stored.values()):
+        return
+    for name, old in stored.items():
+        is_namesake = bool(old.name) and old.name == new.name
+        if is_namesake or old.patterns.allows(seed.url):
+            answer = yield from scout.get(old.entry)
+            leads_here = answer.page is not None and _main_links(answer.page) == _main_links(entry)
+            if leads_here or (is_namesake and answer.problem == "not_found"):
+                yield Changes(name, forum=forums.profile_columns(new.to_dict()) | {"round_started": None})
+                return
+
+
+def _main_links(page: Page) -> set[str]:
+    return {address(link.url) for group in page.groups[:1] for link in group.links}
+
+
+def _stored_forum(scout: Scout, url: str) -> Discovery:
+    stored = list(_stored_near(scout, url).values())
     fitting = [profile for profile in stored if profile.patterns.allows(url)] or stored
     if len(fitting) != 1:
         detail = (

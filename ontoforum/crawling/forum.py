@@ -13,6 +13,7 @@ from ontoforum.crawling.context import Context
 from ontoforum.crawling.delivery import Delivery
 from ontoforum.crawling.fetching import Fetch, Result
 from ontoforum.crawling.listings import ListingReader
+from ontoforum.crawling.revisits import Revisits
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.threads import ThreadReader
@@ -55,7 +56,8 @@ class ForumCrawl:
         self.context = context
         self.delivery = delivery
         self.listings = ListingReader(context)
-        self.threads = ThreadReader(context, self.listings, delivery)
+        self.revisits = Revisits(context)
+        self.threads = ThreadReader(context, self.listings, self.revisits, delivery)
         self.stopped: str | None = None
         self._preview = preview
         self._held: list[tuple[Target, Result]] = []
@@ -65,7 +67,12 @@ class ForumCrawl:
         self._entry: Result | None = None
         self._detours: deque[Target] = deque()
         self._last_steps: deque[Callable[[], Changes]] = deque(
-            [lambda: rounds.queue_unlisted(context, self._seeded), lambda: rounds.queue_sample(context, sample_share)]
+            [
+                lambda: rounds.queue_unlisted(context, self._seeded),
+                lambda: rounds.queue_sample(context, sample_share),
+                lambda: rounds.queue_incomplete(context),
+                lambda: rounds.queue_stale(context),
+            ]
         )
 
     def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
@@ -220,13 +227,9 @@ class ForumCrawl:
             page, parts, expected=min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 else 1)
         )
         if not posts:
-            return (
-                "no_thread"
-                if target.reason == "unlisted"
-                else "no_posts"
-                if target.page == 1 or target.posts is None
-                else "nothing_new"
-            )
+            if target.reason == "unlisted":
+                return "no_thread"
+            return "nothing_new" if target.posts is not None and self._is_trial(target) else "no_posts"
         return (yield from self.threads.read(target, result, posts))
 
     def _is_listing(self, page: Page) -> bool:
@@ -255,18 +258,22 @@ class ForumCrawl:
         yield changes
         return "duplicate"
 
+    def _is_trial(self, target: Target) -> bool:
+        return target.page > 1 and not self.context.flipper.is_learned(target.url, target.kind)
+
     def _fail(self, target: Target, problem: str) -> Changes:
         context = self.context
         changes = context.changes(target)
         chain = context.chains.pop(target, None)
         reason = target.reason
-        is_trial = target.page > 1 and not context.flipper.is_learned(target.url, target.kind)
+        is_trial = self._is_trial(target)
         # The "next" of a last page often leads nowhere.
         is_past_end = (
             target.page > 1
             and problem in ("not_found", "no_posts")
             and not target.fetched_at
             and not (chain and any(it.page > target.page for it in chain.spares))
+            and not (problem == "no_posts" and self.revisits.had_posts(target))
         )
         target.state, target.reason = (
             "skipped" if problem in NO_FAILURES or is_past_end else "failed",
@@ -278,14 +285,12 @@ class ForumCrawl:
         if is_trial and target.reason in ("nothing_new", "another_thread"):
             context.flipper.refute(target.url, target.owner, target.kind)
             context.note_profile(changes)
+        following = None
         if chain and (is_trial or target.state == "failed") and problem not in STOPPERS:
             chain.spares = [flip for flip in chain.spares if (flip.page == target.page) == (target.state == "skipped")]
-            context.go_on(changes, target, chain, reason)
-        if target.kind == "thread" and target.fetched_at and problem in ("not_found", "nothing_new", "no_posts"):
-            if target.page > 1:
-                self.threads.read_again(changes, target)
-            elif problem == "not_found":
-                changes.vanished = context.thread_id(target)
+            following = context.go_on(changes, target, chain, reason)
+        if target.kind == "thread" and not following:
+            self.revisits.note_missing(changes, target, was=reason)
         self._walls[target.board] += problem == "login_wall"
         self._check_streak(changes, target, problem)
         return changes

@@ -90,7 +90,11 @@ class ForumJob(Job):
                 self.count(f"posts/{name}", times)
 
     def id_of(self, profile: Profile) -> str:
-        return forum_id(profile.entry)
+        """A forum that has moved keeps the id that its first entry gave it."""
+        own = forum_id(profile.entry)
+        with self.setup.store.reading() as connection:
+            stored = forums.on_host(connection, profile.patterns.host)
+        return next((row.id for row in stored if forum_id(row.entry) == own), own)
 
     def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
         if context.options.refresh == "cache":
@@ -173,7 +177,8 @@ class ForumJob(Job):
                 yield from crawl.read(fetch.target, result)
                 yield from crawl.release()
         relevant = rounds.judge_threads(context)
-        yield from crawl.delivery.rest()
+        if not self.is_preview:
+            yield from crawl.delivery.rest()
         report.estimated_recall = rounds.estimate_recall(context, relevant)
         if context.topic and (warning := context.topic.language_warning(context.profile.language)):
             self._note(warning)
@@ -195,6 +200,8 @@ class ForumJob(Job):
             self._note(f"No board {' or '.join(map(repr, missing))} was met, so that excluded nothing.")
         with self.setup.store.reading() as connection:
             has_threads = lookups.has_threads(connection, context.forum_id)
+            # Earlier runs of this round may have given up on pages too.
+            failures = lookups.failures(connection, context.forum_id, context.round)
         chose_none = any(
             report.counts[f"dropped/{reason}"] for reason in rounds.OPEN_TO_APPEAL if reason != "login_wall"
         )
@@ -206,16 +213,13 @@ class ForumJob(Job):
                 "forbidden": "blocked",
             }
             met = {result.problem for result in self.scout.problems}
-            causes = [end for problem, end in walls.items() if problem in met or report.counts[f"failed/{problem}"]]
+            causes = [end for problem, end in walls.items() if problem in met or failures[problem]]
             return causes[0] if causes else "robots_txt" if report.counts["dropped/robots_txt"] else "no_threads"
-        if walled := report.counts["failed/login_wall"]:
+        if context.options.refresh == "cache":
+            return FINISHED
+        if walled := failures["login_wall"]:
             self._note(f"{walled:,} pages are for members only. To sign in, see ONTOFORUM_COOKIES.")
-        if (
-            failed := report.total("failed/")
-            - walled
-            - report.counts["failed/not_found"]
-            - report.counts["failed/not_a_page"]
-        ):
+        if failed := failures.total() - walled - failures["not_found"] - failures["not_a_page"]:
             report.detail = f"{failed:,} page{'s' * (failed > 1)}"
             return "pages_failed"
         return FINISHED

@@ -165,9 +165,15 @@ class ListingReader:
                 old is None
                 or old.state == "unlisted"
                 or (old.round < context.round and _has_changed(old, row, target.key))
+                or (old.round < context.round and old.reason == "not_found" and old.fetched_at is not None)
             )
+            # After a change of URL scheme, every board is read to its end for the new addresses.
+            has_moved = old is not None and old.round < context.round and _has_other_shape(old, row)
             if not row.pinned:
-                unchanged = not is_changed and old is not None and old.round < context.round
+                unchanged = not (is_changed or has_moved) and old is not None and old.round < context.round
+            if old and has_moved and not is_changed:
+                old.url, old.round = row.url, context.round
+                changes.targets.append(old)
             if old is not None and old.board == ENTRY and target.key != ENTRY and old.state == "skipped":
                 is_changed = True  # now its board is known
             if is_changed:
@@ -223,7 +229,7 @@ class ListingReader:
     ) -> None:
         context = self.context
         is_update = target.reason == "update"
-        if not chain.spares or (is_update and has_caught_up):
+        if not chain.spares or (is_update and has_caught_up and context.options.refresh != "all"):
             return
         if is_update:
             with context.store.reading() as connection:
@@ -239,7 +245,11 @@ def _is_another_thread(old: Target, row: Listed, board: str) -> bool:
     if old.title is None or letters(old.title)[:15] in letters(row.title) or address(old.url) == address(row.url):
         return False
     elsewhere = old.board != board and ENTRY not in (old.board, board)
-    return elsewhere or skeleton(locator(old.url)) != skeleton(locator(row.url))
+    return elsewhere or _has_other_shape(old, row)
+
+
+def _has_other_shape(old: Target, row: Listed) -> bool:
+    return old.url != row.url and skeleton(locator(old.url)) != skeleton(locator(row.url))
 
 
 def _has_changed(old: Target, row: Listed, board: str) -> bool:

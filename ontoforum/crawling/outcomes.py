@@ -9,6 +9,8 @@ FINISHED = "finished"
 ADVICE = {
     "bad_input": "{detail}",
     "store_error": "{detail}",
+    "feed_error": "The feed could not be written. Check its name, its folder and the disk's free space. The posts "
+    "are in the store, and the next run sends them again.",
     "no_forum": "No forum was found at {url}{aside}. Start from a page that lists its boards or threads. "
     "For a site that is no forum, use 'scrapy crawl site'.",
     "no_threads": "The forum at {url} gave no threads. Check that a guest can read them, and look at what was "

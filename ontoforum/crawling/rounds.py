@@ -37,8 +37,13 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     changes.forum |= {"round": context.round, "round_started": timestamp(context.round_started)}
     recall_boards(context)
     for target in _find(context, table.c.state == "pending"):
-        target.round = context.round
-        context.frontier.add(target)
+        if target.reason == "refresh" and target.page == 1:
+            # Back in the backlog, where it cannot hold up its own replies.
+            target.state, target.reason = "fetched", None
+            changes.targets.append(target)
+        else:
+            target.round = context.round
+            context.frontier.add(target)
     if has_new_options:
         for target in _find(context, table.c.state == "skipped", table.c.reason.in_(OPEN_TO_APPEAL)):
             if target.page == 1:
@@ -47,13 +52,12 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     entry = context.boards.setdefault(
         ENTRY, Target("index", ENTRY, 1, context.profile.entry, state="skipped", round=-1)
     )
+    entry.url = context.profile.entry
     if not resumes:
         for target in _find(context, table.c.state == "failed", table.c.reason.not_in(FINAL_FAILURES)):
             context.queue(changes, target, "update" if target.kind == "thread" and target.fetched_at else None)
-        _queue_incomplete(context, changes)
     if entry.round < context.round and entry.state != "pending":
         context.queue(changes, entry, "update" if entry.fetched_at else None)
-    _queue_stale(context, changes)
     return changes
 
 
@@ -160,36 +164,39 @@ def estimate_recall(context: Context, relevant: set[str]) -> float | None:
     return len(relevant) / (len(relevant) + rate * skipped)
 
 
-def _queue_incomplete(context: Context, changes: Changes) -> None:
-    """Look once for the posts that a listing counts but that the store lacks."""
-    counted = _find(context, table.c.kind == "thread", table.c.page == 1, table.c.state == "fetched", table.c.posts > 1)
+def queue_incomplete(context: Context) -> Changes:
+    """Look once for the posts that a listing counts but that an earlier round did not get."""
+    changes = context.changes()
+    counted = _find(context, *_read_before(context.round_started), table.c.posts > 1) if context.round > 1 else []
     if not counted:
-        return
+        return changes
     with context.store.reading() as connection:
         held = lookups.posts_held(connection, context.forum_id)
-    open_threads = {
-        it.key
-        for it in _find(context, table.c.kind == "thread", table.c.page > 1, table.c.state.in_(("pending", "skipped")))
-    }
-    open_threads |= {target.key for target in changes.targets if target.kind == "thread"}
+    is_open = (table.c.state == "failed") | table.c.reason.in_(OPEN_TO_APPEAL)
+    open_threads = {it.key for it in _find(context, table.c.kind == "thread", table.c.page > 1, is_open)}
     lacking = {target: (target.posts or 0) - held.get(context.thread_id(target), 0) for target in counted}
     # Where most threads are off by the same number, the listing counts something else.
     usual = max(Counter(lacking.values()).most_common(1)[0][0], 0) if len(counted) > 5 else 0
     for target, missing in lacking.items():
         if missing > usual and target.reason != "recall" and target.key not in open_threads:
             context.queue(changes, target, "recall")
+    return changes
 
 
-def _queue_stale(context: Context, changes: Changes) -> None:
-    if (age := context.options.refresh_age) is None:
-        return
-    limit = timestamp(min(datetime.now(UTC) - age, context.round_started))
-    queued = {target.key for target in changes.targets if target.kind == "thread" and target.page == 1}
-    for target in _find(
-        context, table.c.kind == "thread", table.c.page == 1, table.c.state == "fetched", table.c.fetched_at < limit
-    ):
-        if target.key not in queued:
-            context.queue(changes, target, "refresh")
+def queue_stale(context: Context) -> Changes:
+    """Queue the threads that `refresh` asks for, the longest unread first."""
+    changes = context.changes()
+    if (age := context.options.refresh_age) is not None:
+        stale = _find(context, *_read_before(min(datetime.now(UTC) - age, context.round_started)))
+        for target in sorted(stale, key=lambda it: it.fetched_at or ""):
+            if context.scope.covers(target.board) and not context.scope.is_too_old(target.latest):
+                context.queue(changes, target, "refresh")
+    return changes
+
+
+def _read_before(moment: datetime) -> tuple[Any, ...]:
+    first_pages = (table.c.kind == "thread", table.c.page == 1)
+    return (*first_pages, table.c.state == "fetched", table.c.fetched_at < timestamp(moment))
 
 
 def _find(context: Context, *conditions: Any) -> list[Target]:

@@ -31,6 +31,7 @@ class Scout:
         self.encoding: str | None = None
         self.started = datetime.now(UTC)
         self.problems: list[Result] = []
+        self._has_asked = False
         self._recent: dict[str, Result] = {}
         with store.reading() as connection:
             self._stored = cache.learning_addresses(connection, datetime.now(UTC) - FRESH_FOR)
@@ -48,8 +49,10 @@ class Scout:
             return value
 
     def get(self, url: str, is_seed: bool = False) -> Steps[Result]:
-        if known := self.recall(url):
+        # Every run starts by asking for a seed: that is what allows a private address, and shows that a forum has moved.
+        if (self._has_asked or not is_seed) and (known := self.recall(url)):
             return known
+        self._has_asked = True
         result = yield Fetch(url, is_seed=is_seed)
         assert result is not None
         if result.page and result.page.kind == "other" and (obstacle := find_obstacle(result.page.document)):

@@ -9,6 +9,7 @@ from ontoforum.crawling.context import Chain, Context
 from ontoforum.crawling.delivery import Delivery
 from ontoforum.crawling.fetching import Result
 from ontoforum.crawling.listings import ListingReader
+from ontoforum.crawling.revisits import REREADINGS, Revisits
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
 from ontoforum.learning.profile import stable_id
@@ -30,9 +31,10 @@ ELLIPSES = ("...", "…")
 
 
 class ThreadReader:
-    def __init__(self, context: Context, listings: ListingReader, delivery: Delivery) -> None:
+    def __init__(self, context: Context, listings: ListingReader, revisits: Revisits, delivery: Delivery) -> None:
         self.context = context
         self.listings = listings
+        self.revisits = revisits
         self.delivery = delivery
         self._full_page = 0  # the fewest posts seen on a first page that has a second
         self._trails_agreeing = 0
@@ -49,18 +51,20 @@ class ThreadReader:
         changes = context.changes(target)
         if target.page == 1 and (problem := self._place(changes, target, page, posts)):
             return problem
-        if target.reason == "update" and target.page > 1 and self._has_shifted(target, posts):
-            self.read_again(changes, target)
+        if target.reason == "update" and target.page > 1 and target.fetched_at and self._has_shifted(target, posts):
+            self.revisits.read_again(changes, target)
         stored, dropped = self._add_posts(changes, target, result, posts, chain)
         is_complete = (context.flipper.overshoots and chain.posts == target.posts) or self.is_short(target, len(posts))
         chain.spares = [] if is_complete else context.flipper.onward(page, target.owner, target.page, "thread")
         if chain.spares and target.page == 1:
             self._full_page = min(self._full_page or len(posts), len(posts))
         stored.is_last = not chain.spares
+        if stored.is_last and target.reason in REREADINGS:
+            self.revisits.retire(changes, target.key, target.page + 1, "nothing_new")
         changes.page = result.cache_entry("thread", stored.thread["score"], target.thread_id)
-        reason = target.reason if target.reason in ("refresh", "recall", "sample") else None
+        reason = target.reason if target.reason in (*REREADINGS, "sample") else None
         context.go_on(changes, target, chain, reason, dropped, rank=stored.thread["score"] or 0.0)
-        target.state, target.reason = "fetched", reason if reason != "refresh" else None
+        target.state, target.reason = "fetched", reason if reason in ("recall", "sample") else None
         target.fetched_at = stored.fetched_at
         yield from self._commit(changes, stored, posts)
         return None
@@ -103,14 +107,6 @@ class ThreadReader:
         self.context.note_profile(changes)
         yield changes
         self.delivery.after_storing(stored.thread["id"], posts, is_relevant=bool(stored.thread.get("relevant")))
-
-    def read_again(self, changes: Changes, target: Target) -> None:
-        """Read a thread from its first page, since its later pages no longer show what they did."""
-        context = self.context
-        with context.store.reading() as connection:
-            first = urls.first_pages(connection, context.forum_id, "thread", [target.key]).get(target.key)
-        if first and first.state != "pending":
-            context.queue(changes, first, "refresh")
 
     def _check_flip(self, target: Target, page: Page, is_repeat: bool) -> str | None:
         flipper = self.context.flipper
@@ -166,6 +162,8 @@ class ThreadReader:
                 )
             if twin and twin != context.thread_id(target) and target.reason == "unlisted":
                 return "duplicate"
+            if twin and (former := self.revisits.other_key(twin, target)):
+                self.revisits.retire(changes, former, 1, "duplicate")
             target.thread_id = twin or target.thread_id
         return None
 

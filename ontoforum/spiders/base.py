@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import gc
 import secrets
+import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -14,7 +15,6 @@ from typing import Any, ClassVar, Self
 from scrapy import Item, Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DontCloseSpider
-from scrapy.extensions.feedexport import FeedExporter
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
@@ -33,17 +33,20 @@ from ontoforum.pipelines import PageStored
 from ontoforum.seeds import Seed
 from ontoforum.spiders import access
 from ontoforum.spiders.exchange import TICKET, request_for, result_of_failure, result_of_response
+from ontoforum.spiders.feeds import Feeds
 from ontoforum.store import forums, outbox
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import Store, StoreError
 
 IN_SUMMARY = {"in_summary": True}  # the command prints these itself
+LONGEST_STRETCH = 0.5  # seconds of work after which a signal gets its turn
 
 
 class JobSpider(Spider):
     job_class: ClassVar[type[ForumJob]]
     item_class: ClassVar[type[Item]] = PostItem
     arguments: ClassVar[tuple[str, ...]]
+    _feeds: Feeds
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         super().__init__(name)
@@ -64,6 +67,7 @@ class JobSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         apply_crawl_defaults(crawler.settings)  # only now are the settings of the command line final
         spider = super().from_crawler(crawler, *args, **kwargs)
+        spider._feeds = Feeds(crawler)
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
         crawler.signals.connect(spider._on_feeds_closed, signals.feed_exporter_closed)
         crawler.signals.connect(spider._on_engine_stopped, signals.engine_stopped)
@@ -74,8 +78,15 @@ class JobSpider(Spider):
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
+        # A closing engine abandons this generator, which must then hold neither the turn nor any posts.
+        requests = []
         async for output in self._advance():
-            yield output
+            if isinstance(output, Request):
+                requests.append(output)
+            else:
+                await self._send(output)
+        for request in requests:
+            yield request
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
         job, fetch = self._fetches.pop(response.meta.get(TICKET, ""), (None, None))
@@ -114,7 +125,6 @@ class JobSpider(Spider):
 
     async def wind_up(self) -> None:
         """Store and deliver what a crawl that was cut short has fetched."""
-        assert self.crawler.engine is not None
         async with self._turn:
             for job in self._jobs:
                 try:
@@ -122,21 +132,12 @@ class JobSpider(Spider):
                         if isinstance(output, Changes):
                             await self._commit(job, output)
                         else:
-                            await self.crawler.engine.scraper.start_itemproc_async(
-                                self.item_class(output), response=None
-                            )
+                            await self._send(self.item_class(output))
                 except StoreError as error:
                     self._stop("store_error", str(error))
             self._jobs.clear()
-        if (
-            self.reports
-            and all(report.problem and not report.counts["posts/delivered"] for report in self.reports)
-            and self.item_class is PostItem
-        ):
-            # A run that failed to start must not empty the file that an earlier run filled.
-            exporter = self.crawler.get_extension(FeedExporter)
-            for slot in exporter.slots if exporter else ():
-                slot.store_empty = False
+        if all(report.problem or not report.forum_id for report in self.reports):
+            self._feeds.spare_files()
 
     def closed(self, reason: str) -> None:
         for report in self.reports:
@@ -149,7 +150,7 @@ class JobSpider(Spider):
         if self._setup and not self._fatal:
             with suppress(StoreError), self._setup.store.writing() as connection:
                 forums.rename_outcome(connection, self._setup.run_ids, "cut_short", reason)
-            if not self.crawler.get_extension(FeedExporter):
+            if not self._feeds.exporter:
                 self._on_feeds_closed()
 
     def _prepare(self) -> None:
@@ -195,11 +196,17 @@ class JobSpider(Spider):
         """One job at a time, so that each step sees the store as the step before left it."""
         async with self._turn:
             waiting = deque([only] if only else self._jobs)
+            pause_at = time.monotonic() + LONGEST_STRETCH
             while not self._fatal and (job := waiting.popleft() if waiting else self._next_job()):
                 try:
                     for output in job.advance():
                         if isinstance(output, Changes):
                             await self._commit(job, output)
+                            if time.monotonic() > pause_at:
+                                await asyncio.sleep(0)
+                                pause_at = time.monotonic() + LONGEST_STRETCH
+                                if not self.crawler.crawling:
+                                    return
                         else:
                             yield self._request(job, output) if isinstance(output, Fetch) else self.item_class(output)
                 except StoreError as error:
@@ -224,6 +231,10 @@ class JobSpider(Spider):
         ticket = next(self._tickets)
         self._fetches[ticket] = job, fetch
         return request_for(fetch, ticket, self.parse, self.failed)
+
+    async def _send(self, item: Item) -> None:
+        assert self.crawler.engine is not None
+        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
 
     async def _commit(self, job: ForumJob, changes: Changes) -> None:
         assert self.crawler.engine is not None
@@ -254,13 +265,10 @@ class JobSpider(Spider):
             raise CloseSpider(failures[-1] or FINISHED)
 
     def _on_feeds_closed(self) -> None:
-        assert self.crawler.stats is not None
-        troubles = ("feedexport/failed_count", "ontoforum/feed_errors")
-        if (
-            self._setup
-            and not self._fatal
-            and not any(key.startswith(troubles) for key in self.crawler.stats.get_stats())
-        ):
+        if self._feeds.have_failed():
+            self.reports.append(Report("", "feed_error"))
+            self.logger.error("%s", self.reports[-1].problem, extra=IN_SUMMARY)
+        elif self._setup and not self._fatal:
             with suppress(StoreError), self._setup.store.writing() as connection:
                 for run_id in self._setup.run_ids:
                     outbox.confirm(connection, run_id)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from sqlalchemy import Connection, func, select
 
-from ontoforum.store.schema import posts, threads
+from ontoforum.store.schema import posts, threads, urls
 
 
 def post_ids_on_page(connection: Connection, thread_id: str, page: int) -> set[str]:
@@ -27,6 +28,17 @@ def thread_opened_by(
         if text.startswith(row.text) and (row.date or "")[:shared] == (date or "")[:shared]:
             return str(row.thread_id)
     return None
+
+
+def thread_url(connection: Connection, thread_id: str) -> str | None:
+    """Where the thread was last read."""
+    return connection.scalar(select(threads.c.url).where(threads.c.id == thread_id))
+
+
+def failures(connection: Connection, forum_id: str, in_round: int) -> Counter[str]:
+    """How many pages a round has given up on, by reason."""
+    failed = (urls.c.forum_id == forum_id, urls.c.state == "failed", urls.c.round == in_round)
+    return Counter(connection.scalars(select(urls.c.reason).where(*failed)))
 
 
 def has_threads(connection: Connection, forum_id: str) -> bool:

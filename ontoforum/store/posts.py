@@ -98,6 +98,13 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
         mark_deleted(connection, thread_id, run_id, written, unseen_since=reading)
 
 
+def end_reading(connection: Connection, thread_id: str, run_id: int | None, written: Written) -> None:
+    """The page that was stored last has turned out to be the thread's last, though it offered another."""
+    if started := connection.scalar(_THREAD, {"thread": thread_id}):
+        mark_deleted(connection, thread_id, run_id, written, unseen_since=started)
+        connection.execute(update(threads).where(threads.c.id == thread_id).values(reading_started=None))
+
+
 def mark_deleted(
     connection: Connection, thread_id: str, run_id: int | None, written: Written, unseen_since: str | None = None
 ) -> None:

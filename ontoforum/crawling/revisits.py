@@ -1,0 +1,67 @@
+"""What follows when a thread that is read again no longer has the pages that it had."""
+
+from __future__ import annotations
+
+from ontoforum.crawling.context import Context
+from ontoforum.store import lookups, posts, urls
+from ontoforum.store.changes import Changes
+from ontoforum.store.urls import Target
+
+REREADINGS = ("update", "refresh", "recall")
+
+
+class Revisits:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def note_missing(self, changes: Changes, target: Target, was: str | None) -> None:
+        """The target has its new state and reason. `was` is the reason for which it had been queued."""
+        context = self.context
+        if target.reason not in ("not_found", "nothing_new", "no_posts"):
+            return
+        thread_id = context.thread_id(target)
+        if target.page > 1 and target.fetched_at:
+            self.read_again(changes, target)
+        elif target.page > 1 and target.reason == "nothing_new" and was in REREADINGS:
+            self.retire(changes, target.key, target.page + 1, "nothing_new")
+            # Ahead of the page's own changes, which is safe: after a crash it is fetched again.
+            with context.store.writing() as connection:
+                posts.end_reading(connection, thread_id, context.run_id, changes.written)
+        elif target.fetched_at and target.reason == "not_found":
+            if self.other_key(thread_id, target):
+                target.state, target.reason = "skipped", "duplicate"
+            else:
+                changes.vanished = thread_id
+            self.retire(changes, target.key, 2, "not_found")
+
+    def read_again(self, changes: Changes, target: Target) -> None:
+        """Read a thread from its first page, since its later pages no longer show what they did."""
+        context = self.context
+        with context.store.reading() as connection:
+            first = urls.first_pages(connection, context.forum_id, "thread", [target.key]).get(target.key)
+        if first and first.state != "pending":
+            context.queue(changes, first, "update")
+
+    def retire(self, changes: Changes, key: str, from_page: int, reason: str) -> None:
+        """These pages are no longer the thread's, so neither an update nor a reading of the cache may use them."""
+        with self.context.store.reading() as connection:
+            pages = urls.all_pages(connection, self.context.forum_id, "thread", key)
+        for page in pages:
+            if page.page >= from_page and page.state != "pending":
+                page.state, page.reason = "skipped", reason
+                changes.targets.append(page)
+
+    def other_key(self, thread_id: str, target: Target) -> str | None:
+        """The key under which the thread was last read, if a change of URL scheme has given it two."""
+        with self.context.store.reading() as connection:
+            url = lookups.thread_url(connection, thread_id)
+        if url is None or url == target.owner:
+            return None
+        key = self.context.patterns.key(url, "thread")
+        return None if key == target.key.partition("@")[0] else key
+
+    def had_posts(self, target: Target) -> bool:
+        if target.kind != "thread" or target.reason not in REREADINGS:
+            return False
+        with self.context.store.reading() as connection:
+            return bool(lookups.post_ids_on_page(connection, self.context.thread_id(target), target.page))

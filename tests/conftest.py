@@ -2,7 +2,7 @@ import os
 
 from hypothesis import settings
 
-from tests.postgres import either_database, module_store_url, postgres, postgres_url, store_url  # noqa: F401
+from tests.postgres import either_database, module_store_url, postgres, postgres_url, reused_url, store_url  # noqa: F401
 
 os.environ.pop("ONTOFORUM_DATABASE_URL", None)  # no test may touch the developer's own store
 

@@ -68,12 +68,17 @@ class Cluster:
             self.start()
             self.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
-    def execute(self, statement):
+    def empty(self, url):
+        name = url.rpartition("/")[2]
+        self.execute(f"SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '{name}'")
+        self.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public AUTHORIZATION crawler", name)
+
+    def execute(self, statement, database="postgres"):
         """As the superuser."""
         import psycopg
 
         with psycopg.connect(
-            host=str(self._folder), port=self.port, user="admin", dbname="postgres", autocommit=True
+            host=str(self._folder), port=self.port, user="admin", dbname=database, autocommit=True
         ) as connection:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
@@ -116,23 +121,25 @@ def postgres_url(postgres):
         yield url
 
 
-def _url_on(request):
-    if request.param == "sqlite":
-        yield ""
-    else:
-        with request.getfixturevalue("postgres").database() as url:
-            yield url
+@pytest.fixture(scope="session")
+def reused_url(postgres):
+    """Emptying a database is quicker than making one."""
+    return postgres.new_database()
 
 
 @pytest.fixture(params=BACKENDS)
 def store_url(request):
     """Runs a test on both databases. For `Store(folder, url=store_url)`."""
-    yield from _url_on(request)
+    if request.param == "sqlite":
+        return ""
+    url = request.getfixturevalue("reused_url")
+    request.getfixturevalue("postgres").empty(url)
+    return url
 
 
 @pytest.fixture(params=BACKENDS, scope="module")
 def module_store_url(request):
-    yield from _url_on(request)
+    return "" if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
 
 
 @pytest.fixture

@@ -145,7 +145,12 @@ def test_the_shipped_list_starts_no_crawl():
 
 @pytest.mark.parametrize(
     "bad",
-    ["https://me:s3cret@c.example/", "me:s3cret@c.example", "ftp://me:s3cret@c.example/", "http://me:s3cret/x@c.example"],
+    [
+        "https://me:s3cret@c.example/",
+        "me:s3cret@c.example",
+        "ftp://me:s3cret@c.example/",
+        "http://me:s3cret/x@c.example",
+    ],
 )
 def test_a_password_costs_only_its_own_seed_and_is_not_repeated(tmp_path, bad):
     (tmp_path / "seeds").write_text(f"{bad}\n{A}\n")

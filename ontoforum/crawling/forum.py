@@ -47,7 +47,7 @@ NO_FAILURES = (
     "low_rank",
 )
 WALLS_IN_A_BOARD = 10
-NOT_UP_TO_FOCUS = ("sample", "relevant", "refresh", "recall")
+NOT_UP_TO_FOCUS = ("sample", "relevant", "replied", "refresh", "recall")
 MOST_HELD = 12
 
 

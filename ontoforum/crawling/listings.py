@@ -180,14 +180,17 @@ class ListingReader:
                 thread = old or Target("thread", row.key, 1, row.url)
                 was_pending = old is not None and old.state == "pending"
                 shrunk = row.posts is not None and thread.posts is not None and row.posts < thread.posts
+                has_replies = old is not None and old.round < context.round and _has_replies(old, row)
                 thread.url, thread.title, thread.board, thread.rank = row.url, row.title, target.key, ranks[row]
                 thread.posts, thread.latest, thread.activity = row.posts, latest, row.activity
                 thread.trail = [] if row.pinned else None  # asks for its breadcrumbs to be read
                 if not was_pending:
-                    self._queue_thread(changes, thread, shrunk, dropped)
+                    self._queue_thread(changes, thread, shrunk, has_replies, dropped)
         return unchanged
 
-    def _queue_thread(self, changes: Changes, thread: Target, whole: bool, dropped: str | None) -> None:
+    def _queue_thread(
+        self, changes: Changes, thread: Target, whole: bool, has_replies: bool, dropped: str | None
+    ) -> None:
         """Of a thread that was fetched before, only the last page is new."""
         context = self.context
         pages = []
@@ -201,7 +204,9 @@ class ListingReader:
             changes.targets.append(thread)
             tail.title, tail.board, tail.posts = thread.title, thread.board, thread.posts
         if tail is thread or tail.state != "pending":
-            context.queue(changes, tail, "update" if tail.fetched_at else None, dropped)
+            # Its title has not changed, so only its text can overturn the verdict on a skipped thread.
+            is_appeal = has_replies and tail.reason in ("barren_board", "low_rank")
+            context.queue(changes, tail, "update" if tail.fetched_at else "replied" if is_appeal else None, dropped)
 
     def _add_unlisted(self, changes: Changes, rows: list[Listed]) -> None:
         """Threads that a sidebar or a 'last post' column mentions are fetched at the end, if no list has had them."""
@@ -250,6 +255,12 @@ def _is_another_thread(old: Target, row: Listed, board: str) -> bool:
 
 def _has_other_shape(old: Target, row: Listed) -> bool:
     return old.url != row.url and skeleton(locator(old.url)) != skeleton(locator(row.url))
+
+
+def _has_replies(old: Target, row: Listed) -> bool:
+    if old.posts is not None and row.posts is not None:
+        return row.posts > old.posts
+    return bool(old.latest and row.latest and row.is_dated_exactly and row.latest > old.latest)
 
 
 def _has_changed(old: Target, row: Listed, board: str) -> bool:

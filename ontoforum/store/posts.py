@@ -66,8 +66,10 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     thread_id = page.thread["id"]
     known = connection.execute(_THREAD, {"thread": thread_id}).first()
     held = _held_near(connection, page) if known else {}
-    start, unbroken = _posts_before(connection, page) if page.page > 1 else (0, True)
-    reading = page.fetched_at if page.page == 1 else known.reading_started if known and unbroken else None
+    start, before = _posts_before(connection, page) if page.page > 1 else (0, None)
+    reading = known.reading_started if known else None
+    # A reading that has missed a page cannot tell which posts have vanished.
+    reading = page.fetched_at if page.page == 1 else reading if reading and before and before >= reading else None
     reading = reading and min(reading, page.fetched_at)  # learning may have fetched a later page first
     thread = page.thread | {"reading_started": None if page.is_last else reading}
     connection.execute(upsert(connection, threads, ("id",), tuple(thread)), thread)
@@ -132,12 +134,12 @@ def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
     return held
 
 
-def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, bool]:
-    """How many posts precede the page, and whether that is known. A missing page is taken to be a full one."""
+def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | None]:
+    """How many posts precede the page, and when the page before it was fetched. A missing one is taken to be full."""
     earlier = (posts.c.thread_id == page.thread["id"], posts.c.page < page.page)
     last_page = connection.scalar(select(func.max(posts.c.page)).where(*earlier))
     if last_page is None:
-        return (page.page - 1) * len(page.posts), False
+        return (page.page - 1) * len(page.posts), None
     on_it = select(posts.c.position, posts.c.fetched_at).where(
         earlier[0], posts.c.page == last_page, posts.c.status == "live"
     )
@@ -146,7 +148,7 @@ def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, bool]:
     latest = max((row.fetched_at for row in rows), default=None)
     positions = [row.position for row in rows if row.fetched_at == latest]
     missing = page.page - 1 - last_page
-    return max(positions, default=0) + missing * len(positions), not missing
+    return max(positions, default=0) + missing * len(positions), None if missing else latest
 
 
 def _pair(page: ThreadPage, held: dict[str, Row[Any]]) -> list[tuple[PostRow, Row[Any] | None]]:

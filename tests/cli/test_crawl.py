@@ -11,8 +11,7 @@ from demo.forum import DemoForum
 from ontoforum.middlewares.focus import FocusMiddleware
 from ontoforum.spiders.forum import ForumSpider
 from tests.commands import FULL_SPEED, json_lines, ontoforum, scrapy_crawl
-from tests.crawling.forums import gist, live, plain_forum, query, truth
-from tests.offline import crawl
+from tests.crawling.forums import gist, live, plain_forum, query, truth, words
 from tests.synthetic import Answer, serve
 
 BROCHURE = "<html><title>Bakery</title><body><h1>Bakery</h1><p>We bake bread every morning. Come by.</p></body></html>"
@@ -29,11 +28,11 @@ def test_the_demo_forum_is_crawled_from_a_deep_page_and_then_updated(tmp_path):
 
         public = [post for post in demo.posts() if not post.members_only]
         found = [
-            (it["board"], it["title"], it["position"], it["author"], it["date"][:16], it["text"].split())
+            (it["board"], it["title"], it["position"], it["author"], it["date"][:16], words(it["text"]))
             for it in run()[0]
         ]
         assert sorted(found) == sorted(
-            (it.board, it.title, it.position, it.author, it.date.isoformat()[:16], it.text.split()) for it in public
+            (it.board, it.title, it.position, it.author, it.date.isoformat()[:16], words(it.text)) for it in public
         )
         nothing, idle = run()
         assert not nothing
@@ -54,7 +53,7 @@ def closed_port():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "reason", "words"),
+    ("arguments", "reason", "phrase"),
     [
         ({"seeds": "{empty}"}, "bad_input", "has no URLs"),
         ({"url": "ftp://127.0.0.1/"}, "bad_input", "not a web address"),
@@ -65,7 +64,7 @@ def closed_port():
     ],
     ids=["no-seeds", "bad-url", "no-ontology", "misspelt", "unreachable", "no-forum"],
 )
-def test_bad_input_gets_one_message_and_spares_an_earlier_feed(tmp_path, closed_port, arguments, reason, words):
+def test_bad_input_gets_one_message_and_spares_an_earlier_feed(tmp_path, closed_port, arguments, reason, phrase):
     (tmp_path / "empty").write_text("# nothing yet\n")
     (tmp_path / "out.jsonl").write_text('{"id": "earlier"}\n')
     with serve(plain_forum(), lambda *_: Answer(200, BROCHURE)) as server:
@@ -75,7 +74,7 @@ def test_bad_input_gets_one_message_and_spares_an_earlier_feed(tmp_path, closed_
         options = [value if name == "url" else f"--{name}={value}" for name, value in given.items()]
         command = ontoforum("crawl", *options, "--dir", tmp_path / "data", "-O", tmp_path / "out.jsonl", *FULL_SPEED)
     assert (spider.reason, spider.stderr.count("ERROR:")) == (reason, 1)
-    assert (bool(command.returncode), command.stderr.count("Error:"), words in command.stderr) == (True, 1, True)
+    assert (bool(command.returncode), command.stderr.count("Error:"), phrase in command.stderr) == (True, 1, True)
     assert "Traceback" not in spider.stderr + command.stderr
     assert json_lines(tmp_path / "out.jsonl") == [{"id": "earlier"}]
 

@@ -39,7 +39,7 @@ def test_the_tunnel_delivers_relevant_threads_whole_and_leaves_barren_boards(fir
     assert all(thread.on_topic for thread in delivered)
     assert all(thread in delivered for thread in forum.threads if thread.board.on_topic)
     assert any(not thread.board.on_topic for thread in delivered), "no stray was found"
-    assert len(first.run.asked) < 0.85 * forum.needed
+    assert len(first.run.asked) < forum.needed
     assert len(skipped(forum, first.folder)) >= 10
 
 

@@ -1,5 +1,6 @@
 """Real crawls that are killed, interrupted or starved of disk. KILLS=100 makes the first test a thorough one."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -10,6 +11,7 @@ from random import Random
 from threading import Event
 
 import pytest
+from scrapy.cmdline import execute
 
 from tests.commands import CHECKOUT, FULL_SPEED, environment, json_lines, ontoforum, run, scrapy_crawl, spider_command
 from tests.crawling.forums import gist, live, plain_forum, query, timeless, truth
@@ -18,6 +20,7 @@ from tests.synthetic import serve
 
 KILLS = int(os.environ.get("KILLS", "4"))
 DEADLINE = 200
+SCRAPY_PARTS = ("scrapy.core.engine", "scrapy.core.downloader.handlers.http11")
 
 
 class Gate:
@@ -29,6 +32,11 @@ class Gate:
     def shut_at(self, request):
         self.left, self.reached, self.opened = request, Event(), Event()
 
+    def wait(self, is_running):
+        deadline = time.monotonic() + DEADLINE
+        while is_running() and not self.reached.wait(0.02):
+            assert time.monotonic() < deadline
+
     def __call__(self, path, headers):
         self.left -= 1
         if self.left == 0:
@@ -37,16 +45,37 @@ class Gate:
             opened.wait(DEADLINE)
 
 
+def run_scrapy(words):
+    os.chdir(CHECKOUT)
+    execute(words)
+
+
+def forked_crawl(folder, url, gate, request=0, delay=0.0):
+    """`scrapy crawl`, killed that long after that request. Returns whether it was. Forking saves a hundred starts."""
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload([__name__, "ontoforum.spiders.site", "ontoforum.middlewares.focus", *SCRAPY_PARTS])
+    process = forks.Process(target=run_scrapy, args=(spider_command("forum", folder, "-L", "ERROR", url=url)[1:],))
+    gate.shut_at(request)
+    process.start()
+    try:
+        gate.wait(process.is_alive)
+        gate.opened.set()
+        time.sleep(delay)
+    finally:
+        process.kill()
+        process.join()
+    assert process.exitcode in (0, -signal.SIGKILL)
+    return process.exitcode != 0
+
+
 @contextmanager
 def crawling(words, gate, request):
-    """The process, once it has sent that request or has ended."""
+    """The process, while it waits for the answer to that request."""
     gate.shut_at(request)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen([sys.executable, *map(str, words)], cwd=CHECKOUT, env=environment(), **pipes) as process:
         try:
-            deadline = time.monotonic() + DEADLINE
-            while process.poll() is None and not gate.reached.wait(0.02):
-                assert time.monotonic() < deadline
+            gate.wait(lambda: process.poll() is None)
             yield process
         finally:
             process.kill()
@@ -65,21 +94,15 @@ def test_a_crawl_that_is_killed_at_random_ends_like_an_unbroken_one(tmp_path):
     forum, gate, rng, kills = plain_forum(signatures="unmarked", dates="dmy"), Gate(), Random(5), 0
     with serve(forum, gate) as server:
         url = forum.start_url("thread")
-        expected = timeless(scrapy_crawl("forum", tmp_path, url=url).items)
-        needed = len(pages(server))
+        forked_crawl(tmp_path, url, gate)
+        expected, needed = timeless(json_lines(tmp_path / "out.jsonl")), len(pages(server))
         assert gist(expected) == truth(forum.threads)
         while kills < KILLS:
             folder, kills_before = tmp_path / f"after-{kills}", kills
             server.requests.clear()
             while True:
                 request = rng.randint(2, 4 if kills == kills_before else 9) if kills < KILLS else 0
-                with crawling(spider_command("forum", folder, "-L", "ERROR", url=url), gate, request) as process:
-                    gate.opened.set()
-                    time.sleep(rng.uniform(0, 0.03))  # so that the kill falls anywhere in the work on a page
-                    process.kill()
-                    said = process.communicate()[0]
-                if process.returncode != -signal.SIGKILL:
-                    assert (process.returncode, said) == (0, "")
+                if not forked_crawl(folder, url, gate, request, delay=rng.uniform(0, 0.03)):
                     break
                 kills += 1
                 if query(folder / "data", "SELECT 1 FROM forums WHERE round > 0 AND round_started IS NULL"):
@@ -87,9 +110,9 @@ def test_a_crawl_that_is_killed_at_random_ends_like_an_unbroken_one(tmp_path):
             assert timeless(stored_posts(folder / "data")) == expected
             assert len(pages(server)) <= needed + 2 * (kills - kills_before)  # the seed, and the page in flight
             assert query(folder / "data", "SELECT count(*) FROM keywords_docsize") == [(len(expected),)]
-            is_owed = query(folder / "data", "SELECT 1 FROM outbox")
-            delivered = scrapy_crawl("forum", folder, url=url).items if is_owed else json_lines(folder / "out.jsonl")
-            assert timeless(delivered) == expected
+            if query(folder / "data", "SELECT 1 FROM outbox"):
+                forked_crawl(folder, url, gate)
+            assert timeless(json_lines(folder / "out.jsonl")) == expected
 
 
 def test_ctrl_c_loses_nothing_and_meanwhile_the_store_is_searched_but_not_crawled(tmp_path):

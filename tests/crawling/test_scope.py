@@ -52,7 +52,9 @@ def test_an_excluded_board_is_not_even_learned_from(tmp_path, structure, start):
     barred = of_boards(forum, [board])
     run = crawl(forum, tmp_path, forum.start_url(start), exclude_boards=[board.name])
     assert live(tmp_path) == truth(thread for thread in forum.threads if thread not in barred)
-    assert not {it.url for it in (board, *barred)} & set(run.asked)
+    assert board.url not in run.asked
+    if structure != "latest":  # where an entry lists threads, only they tell their board
+        assert not {thread.url for thread in barred} & set(run.asked)
 
 
 def test_a_misspelt_board_is_no_success(tmp_path):

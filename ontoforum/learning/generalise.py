@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ontoforum.pages.urls import split_locator
+from ontoforum.pages.urls import SCRIPT, split_locator
 
 NUMBER = r"\d+"
 DIGITS = re.compile(r"(\d+)")
@@ -19,6 +19,7 @@ ID_LAST = re.compile(r"(?:.*[-_.,])?([a-z]{0,2}|thread|topic|forum)(\d+)")
 HASH = re.compile(r"[0-9A-Za-z]{5,40}|[0-9a-f-]{36}")
 ID_NAMES = re.compile(r"[?&;](?:t|tid|topic|thread|id|topic_?id|thread_?id|showtopic)=", re.IGNORECASE)
 PAGE_NAMES = re.compile(r"[?&;,](?:page|start|offset|st|pg)=", re.IGNORECASE)
+PAGE_BEFORE_SLUG = re.compile(r"([a-z]{0,12}[-_]?\d+)[-_]?[a-z]{1,5}[-_]?\d+(?=[-_])")
 WORDS_AND_NUMBERS = re.compile(r"[^\W\d_]+|\d+|.")
 
 
@@ -66,7 +67,7 @@ def generalise(examples: Sequence[str], entry: str, slugs: Collection[str] = ())
     return "".join(part.pattern for part in parts)
 
 
-def generalise_flip(example: str, varying: Collection[str], entry: str) -> str:
+def generalise_flip(example: str, varying: Collection[str], entry: str, has_slug: bool = True) -> str:
     """The regex for a page-flipping locator. `varying` holds the values that are peculiar to its board or thread.
 
     >>> generalise_flip("/t/my-knee/page/2", ["my-knee"], "/")
@@ -82,10 +83,12 @@ def generalise_flip(example: str, varying: Collection[str], entry: str) -> str:
         in_query |= "?" in lead
         tokens = WORDS_AND_NUMBERS.findall(value)
         shared = [number for number, token in enumerate(tokens) if token in own_words]
-        if not value or value in fixed[place : place + 1]:
+        if not value or value in fixed[place : place + 1] or SCRIPT.fullmatch(value):
             part = escape(value)
-        elif value.isdigit():
-            part = NUMBER
+        elif (inner := PAGE_BEFORE_SLUG.match(value)) and inner[1] + value[inner.end() :] in varying:
+            part = _numbers_blanked(inner[0]) + _anything(in_query) + "+"
+        elif value.isdigit() or (shared and not has_slug):
+            part = _numbers_blanked(value)
         elif value in varying or (not shared and _is_cursor(value, tokens, lead)):
             part = _anything(in_query) + "+"
         elif shared:

@@ -65,7 +65,7 @@ class Patterns:
     def id_in(self, url: str, role: Role) -> str | None:
         rule = self.rule_for(url, role)
         found = rule.match(locator(url)) if rule and not rule.is_vague else None
-        return found["id"] if found else None
+        return (found["id"] or None) if found else None
 
     def key(self, url: str, role: Role) -> str:
         """What all spellings of a board's or thread's URL have in common."""
@@ -101,7 +101,8 @@ class Patterns:
         values = split_locator(locator(owner))[1]
         fixed = re.split(r"/|\\\?|[&;,=]", rule.regex) if rule else []
         varying = [value for value in values if rule and escape(value) not in fixed and not SCRIPT.fullmatch(value)]
-        return Rule(generalise_flip(locator(url), varying, locator(self.entry)), [locator(url)])
+        has_slug = rule is None or "[^" in rule.regex
+        return Rule(generalise_flip(locator(url), varying, locator(self.entry), has_slug), [locator(url)])
 
     def learn_flip(self, rule: Rule, role: Role) -> None:
         narrower = [old for old in self.flips[role] if old.examples and all(map(rule.match, old.examples))]

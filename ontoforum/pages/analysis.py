@@ -13,10 +13,14 @@ from ontoforum.pages.document import Document
 from ontoforum.pages.features import measure
 from ontoforum.pages.kind import Kind, chances
 from ontoforum.pages.layout import Layout
+from ontoforum.pages.limits import TooLarge, check_size
 from ontoforum.pages.link_groups import Link, LinkGroup, find_link_groups, titled_links
 from ontoforum.pages.pagers import PagerLink, find_pager_links
 from ontoforum.pages.posts import Post, PostParts, locate_posts, read_posts, written_dates
 from ontoforum.pages.trail import Crumb, find_trail
+from ontoforum.pages.vocabulary import PREVIOUS
+
+BACK_ARROWS = " <>«»‹›←→◀◄❮⟨〈＜◂⇐|-"
 
 
 class Page:
@@ -40,7 +44,7 @@ class Page:
 
     @cached_property
     def links(self) -> list[Link]:
-        return titled_links(self.layout)
+        return [link for link in titled_links(self.layout) if not _turns_back(link.label)]
 
     @cached_property
     def groups(self) -> list[LinkGroup]:
@@ -60,11 +64,31 @@ class Page:
 
     @cached_property
     def chances(self) -> dict[Kind, float]:
-        return chances(self.features)
+        found = chances(self.features)
+        # The classifier has learned that posts are dated, but a page for browsers without scripts may show no date.
+        if found["thread"] < 0.5 and self._is_undated_conversation():
+            return {"index": 0.1, "thread": 0.8, "other": 0.1}
+        return found
 
     @property
     def kind(self) -> Kind:
         return max(self.chances, key=self.chances.__getitem__)
+
+    def _is_undated_conversation(self) -> bool:
+        features, parts = self.features, self.post_parts
+        if len(parts) < 2 or features["posts_dated"] or features["posts_teasers"] or features["posts_named"] < 0.9:
+            return False
+        # A list of members has names and texts too, but names each of them once, with a link.
+        has_links = any(name.element.link for name in self.layout.names.within(self.columns[-1].records[0]))
+        return features["posts_prose_share"] > 0.6 and (not has_links or len({it.author for it in parts}) < len(parts))
+
+
+def _turns_back(label: str) -> bool:
+    """Whether a link is a pager's "previous", "first" or "last", which must not pass for a title."""
+    if len(label) > 24:
+        return False
+    words = label.strip(BACK_ARROWS).casefold()
+    return not words or words in PREVIOUS or (words == "back" and len(label) > len(words))
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +101,15 @@ def analyze_page(html: str | bytes, url: str, *, fetched_at: datetime | None = N
     """Tell a page's kind and, for a thread, its posts. Nothing is fetched.
 
     Dates such as "yesterday" count from `fetched_at` (UTC if it has no zone). Without it they are None.
+    A page that exceeds the limits is of the kind "other". With a `url` that is not http(s), links cannot be judged.
     """
     if fetched_at and fetched_at.tzinfo is None:
         fetched_at = fetched_at.replace(tzinfo=UTC)
-    page = Page(html if isinstance(html, str) else decode(html, None)[0], url, fetched_at)
+    try:
+        check_size(html)
+        page = Page(html if isinstance(html, str) else decode(html, None)[0], url, fetched_at)
+    except TooLarge:
+        return PageAnalysis("other", [])
     if page.kind != "thread":
         return PageAnalysis(page.kind, [])
     order = settle_order(written_dates(page.post_parts), page.document.language)

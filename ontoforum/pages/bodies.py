@@ -9,6 +9,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 
 from ontoforum.pages.actions import is_action
@@ -117,7 +118,7 @@ def _lone_record(layout: Layout, body: Element, start: int, end: int) -> Record:
     """With no neighbour to compare it with, a post reaches as far as it takes to find a date and a name."""
     record = fallback = Record(body, body.index, body.end)
     for ancestor in body.lineage():
-        if body.depth - ancestor.depth > 7:
+        if body.depth - ancestor.depth > 9:
             break
         record = Record(body, max(ancestor.index, start), min(ancestor.end, end))
         if len(between(layout.outline.pieces, record.start, record.end)) > 100 + body.last - body.first:
@@ -190,7 +191,7 @@ def _plausibility(layout: Layout, body: Element) -> float:
         factor *= 1.6
     elif BODY_NAMES.search(body.names):
         factor *= 1.1
-    near = [ancestor for ancestor in body.lineage() if body.depth - ancestor.depth <= 2]
+    near = list(islice(body.lineage(), 3))
     if any(ancestor.attributes and is_signature(ancestor.node) for ancestor in near[:2]):
         factor *= 0.2
     if any(is_hidden(ancestor.attributes) for ancestor in near):

@@ -11,8 +11,9 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.credits import credited_name, is_credit
 from ontoforum.pages.document import fold, text_of
-from ontoforum.pages.furniture import is_edit_note, is_furniture, is_unseen
+from ontoforum.pages.furniture import closing_edit_note, is_edit_note, is_furniture, is_unseen
 from ontoforum.pages.outline import HEADINGS, INLINE
+from ontoforum.pages.vocabulary import CODE_LABEL, UNFOLD_LABEL
 
 DEEPEST = 120  # below this, markup is flattened, which keeps the recursion bounded
 PARAGRAPHS = HEADINGS | {"p", "ul", "ol", "dl", "table", "pre", "hr", "figure", "details", "blockquote"}
@@ -49,9 +50,13 @@ class _Line:
 
 def read_body(node: LexborNode, without: Collection[int] = ()) -> Body:
     """`without` holds the `mem_id` of nodes that are known not to be the author's."""
-    reader = _Reader(without, len(text_of(node)))
+    note = closing_edit_note(node)
+    reader = _Reader(without if note is None else {*without, note.mem_id}, len(text_of(node)))
     reader.read_children(node, 0)
-    return _body_of(_without_closing_notes(reader.finish()))
+    lines = reader.finish()
+    if len(lines) > 1 and not lines[0].verbatim and is_edit_note(lines[0].text, timed=True):
+        del lines[0]
+    return _body_of(_without_closing_notes(lines))
 
 
 class _Reader:
@@ -87,7 +92,8 @@ class _Reader:
             if tag == "-text":
                 self.words.append(node.text_content or "")
             elif tag == "br":
-                self.gap |= not self.end_line()
+                if not self.end_line():
+                    self.gap = True
             elif depth > DEEPEST:
                 self.words.append(node.text())
             elif tag and tag[0] != "-" and tag not in CONTROLS:
@@ -137,20 +143,24 @@ class _Reader:
 
     def read_code(self, node: LexborNode) -> None:
         self.end_line(gap=True)
-        parts = (
-            "\n" if part.tag == "br" else (part.text_content or "") if part.tag == "-text" else ""
-            for part in node.traverse(include_text=True)
-        )
+        if self.lines and CODE_LABEL.fullmatch(self.lines[-1].text):
+            self.lines.pop()
+        parts = [""]
+        for part in node.traverse(include_text=True):
+            if part.tag == "-text":
+                parts.append(part.text_content or "")
+            elif part.tag == "br" or (part.tag in ("div", "p", "li") and not parts[-1].endswith("\n")):
+                parts.append("\n")
         if code := "".join(parts).replace("\xa0", " ").strip("\r\n").rstrip():
             self.lines.append(_Line(code, gap=True, verbatim=True))
 
     def is_quote_box(self, node: LexborNode, names: str) -> bool:
-        if is_credit(text_of(node)):
+        if is_credit(text := text_of(node)) and all(text_of(box) in ("", text) for box in node.css("div, p, td")):
             return False  # only the heading of a quotation that follows
         # Inside a quotation, boxes named after it are mostly its own heading and content.
         if QUOTE_NAMES.search(names) and self.within in (None, names):
             # A wrapper may be named for its quoting function, so the name alone does not take away a whole post.
-            return len(text_of(node)) < self.size or node.css_first("blockquote, cite") is not None
+            return len(text) < self.size or node.css_first("blockquote, cite") is not None
         filled = [child for child in islice(node.iter(include_text=True), 12) if child.text().strip()]
         head = filled[0] if filled else None
         if len(filled) == 2 and filled[1].tag == "blockquote" and filled[0].tag in ("div", "header", "cite"):
@@ -159,13 +169,15 @@ class _Reader:
             head = head.css_first("tr")
         if head is None or head.tag in ("-text", "blockquote") or not is_credit(text_of(head)):
             return False
-        return len(text_of(head)) < len(text_of(node)) < self.size
+        return len(text_of(head)) < len(text) < self.size
 
     def read_quote(self, node: LexborNode, depth: int) -> None:
         self.end_line(gap=True)
         inner = _Reader(self.without, self.size, node.attributes.get("class") or "")
         inner.read_children(node, depth)
         lines = inner.finish()
+        if len(lines) > 1 and UNFOLD_LABEL.fullmatch(lines[-1].text):
+            lines.pop()
         attributes = node.attributes
         author = next((value for name, value in attributes.items() if value and _names_author(name, value)), None)
         link = attributes.get("cite")
@@ -179,7 +191,7 @@ class _Reader:
             credits.append(self.lines.pop())
         for credit in credits:
             author, link = author or credited_name(credit.text), link or credit.link
-        number = POST_NUMBER.search(link or "")
+        number = POST_NUMBER.search((link or "")[-100:])
         body = _body_of(lines)
         source = number[1] if number else None
         if body.text:

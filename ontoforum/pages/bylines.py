@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 from typing import TypeVar
 
@@ -115,7 +115,7 @@ def _choose(
 
 def _slot(element: Element) -> Hashable:
     """Where an element stands, whatever the link or emphasis around it and however deep its post is indented."""
-    blocks = [part for part in element.lineage() if element.depth - part.depth < 7 and part.tag not in DRESSING][:3]
+    blocks = [part for part in islice(element.lineage(), 7) if part.tag not in DRESSING][:3]
     named = blocks[0].classes[:1] if blocks else ()
     return *(part.tag for part in blocks), *named
 
@@ -149,7 +149,7 @@ def _date_score(layout: Layout, record: Record, stamp: Stamp) -> float:
     score -= 1.5 * bool(when.words and when.words.weak and not (when.machine or when.tooltip))
     if stamp.is_other or LATEST.search(stamp.label[-25:]):
         score -= 4.0
-    near = [part for part in element.lineage() if element.depth - part.depth <= 2 and not part.holds(body)]
+    near = [part for part in islice(element.lineage(), 3) if not part.holds(body)]
     if "dateModified" in element.get("itemprop"):
         score -= 2.0
     elif any(OWN_DATE_MARKUP.search(part.names) for part in near):

@@ -9,18 +9,25 @@ from selectolax.lexbor import LexborNode
 from ontoforum.pages.actions import is_action
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.document import letters, text_of
-from ontoforum.pages.outline import is_hidden
+from ontoforum.pages.outline import HEADINGS, is_hidden
 from ontoforum.pages.vocabulary import BUTTONS, EDITED
 
-SIGNATURE_NAMES = re.compile(r"signatur|(?<![a-z])(?:user|post)?sig(?![a-z])|firma", re.IGNORECASE)
+SIGNATURE_NAMES = re.compile(r"signatur|(?<![a-z])(?:(?:user|post)?sig|firma)(?![a-z])", re.IGNORECASE)
+# The attributes that say what an element is. Others may hold an author's name or words.
+NAMING = ("class", "id", "itemprop", "component", "data-role", "data-type", "data-testid")
+# An author's news, such as "Updated the BIOS on 3 May" or "It was modified on 3 May".
+OWN_NEWS = re.compile(
+    r"\b(?:I|[Ii]ch|[Jj]e|[Mm]y|[Ww]e)\b|(?i:(?:updated|modified|edited) (?:the|to|an?|it|this|that|our|with|and)\b"
+    r"|^(?!.*\b(?:post|message|last)\b).*\w (?:updated|modified)\b)"
+)
 UNSEEN_NAMES = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text|hidden|d-none$)(?![\w-])")
 EDIT_NOTE_NAMES = re.compile(r"edited|last.?edit|edit.?(?:note|info|reason)", re.IGNORECASE)
 
 
 def is_signature(node: LexborNode) -> bool:
     attributes = node.attributes
-    names = " ".join(value for name, value in attributes.items() if value and name not in ("href", "title", "style"))
-    return node.tag != "a" and node.tag != "img" and bool(SIGNATURE_NAMES.search(names[:300]))
+    names = " ".join([value for name in NAMING if (value := attributes.get(name))])
+    return bool(SIGNATURE_NAMES.search(names[:300])) and node.tag not in ("a", "img", *HEADINGS)
 
 
 def is_button_row(node: LexborNode) -> bool:
@@ -61,9 +68,22 @@ def is_furniture(node: LexborNode, tag: str) -> bool:
     return later is None
 
 
-def is_edit_note(text: str) -> bool:
+def closing_edit_note(body: LexborNode) -> LexborNode | None:
+    """A box at the end of a post with a note on editing in an element of its own, and the reason below it."""
+    box = body.last_child
+    if box is not None and box.is_empty_text_node:
+        box = box.prev
+    if box is None or box.tag not in ("span", "div", "small", "footer") or len(text := text_of(box)) > 250:
+        return None
+    head = next(box.iter(), None)
+    note = "" if head is None else text_of(head)
+    return box if text.startswith(note) and is_edit_note(note) and text != text_of(body) else None
+
+
+def is_edit_note(text: str, timed: bool = False) -> bool:
+    """With `timed`, only a note that gives the time of day counts."""
     if len(text) > 140 or not EDITED.search(text):
         return False
-    dates = [date for date in find_dates(text) if not date.weak or EDITED.match(text)]
+    dates = [date for date in find_dates(text) if (date.has_time if timed else not date.weak or EDITED.match(text))]
     # The software's note is little more than a name and a date; an author's own goes on to say something.
-    return bool(dates) and len(text[: dates[0].start].split()) <= 9 and not re.search(r"\b(I|ich|je|my)\b", text)
+    return bool(dates) and len(text[: dates[0].start].split()) <= 9 and not OWN_NEWS.search(text)

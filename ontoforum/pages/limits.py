@@ -7,7 +7,7 @@ import re
 MOST_BYTES = 20 * 1024 * 1024
 MOST_TAGS = 300_000
 MOST_LINKS = 20_000
-DEEPEST_NESTING = 1000
+DEEPEST_NESTING = 5000  # tags that a sloppy theme never closes count too
 
 # Only these stay open until they are closed; the parser closes a <p> or an <li> by itself.
 NESTING_TAGS = re.compile(
@@ -21,11 +21,17 @@ class TooLarge(ValueError):
     """The message says which limit the page exceeds."""
 
 
+def check_size(page: str | bytes) -> None:
+    if len(page) > MOST_BYTES:
+        raise TooLarge(f"the page has more than {MOST_BYTES // 1024**2} MB")
+
+
 def check_markup(html: str) -> None:
     """An HTML parser's time grows with the square of the nesting, so this has to come before parsing."""
+    check_size(html)
     tags = html.count("<")
-    if len(html) > MOST_BYTES or tags > MOST_TAGS:
-        raise TooLarge(f"the page has more than {MOST_BYTES // 1024**2} MB or {MOST_TAGS:,} tags")
+    if tags > MOST_TAGS:
+        raise TooLarge(f"the page has more than {MOST_TAGS:,} tags")
     if tags <= FEW_TAGS:
         return
     if html.count("href") + html.count("HREF") > MOST_LINKS:
@@ -33,5 +39,5 @@ def check_markup(html: str) -> None:
     depth = 0
     for closes in NESTING_TAGS.findall(html):
         depth = max(depth - 1, 0) if closes else depth + 1
-        if depth > 5 * DEEPEST_NESTING:  # tags that a sloppy theme never closes count here too
+        if depth > DEEPEST_NESTING:
             raise TooLarge(f"the page is nested more than {DEEPEST_NESTING:,} deep")

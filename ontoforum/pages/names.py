@@ -12,10 +12,10 @@ from ontoforum.pages.document import Document, letters
 from ontoforum.pages.outline import HEADINGS, Element, is_hidden, span_between
 from ontoforum.pages.records import Record
 from ontoforum.pages.stamps import is_other_date
-from ontoforum.pages.vocabulary import BUTTONS, BY, GUESTS, LATEST, ROLES
+from ontoforum.pages.vocabulary import BUTTONS, BY, BYLINE_FILLER, EDITED, GUESTS, LATEST, RANKS, ROLES
 
 PROFILE_URL = re.compile(
-    r"profil|member|membre|miembro|mitglied|benutzer|user|usuario|utente|author|people|account|perfil|"
+    r"profil|member|membre|miembro|mitglied|benutzer|user(?!_?group)|usuario|utente|author|people|account|perfil|"
     r"[/?&;]u(?:id)?[/=-]|-u\d|/[@~]|space-uid",
     re.IGNORECASE,
 )
@@ -26,10 +26,11 @@ NAME_MARKUP = re.compile(
 )
 NOT_NAME_MARKUP = re.compile(r"title|rank|role|group|badge|status|count|location|signatur|edit|like|react|quot", re.I)
 AFTER_BY = re.compile(rf"(?:^|\W){BY} ?[:：]?$", re.IGNORECASE)
+SMALL_WORD = re.compile(f"{BYLINE_FILLER}|edited")
 DRESSING = frozenset(("a", "b", "strong", "i", "em", "u", "font", "span", "bdi"))
 CLEAR_NAME = 2.5  # the score of a text that is plainly somebody's name
 HAS_LETTER = re.compile(r"[^\W\d_]")
-COUNTER = re.compile(r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|#\d+.*")
+COUNTER = re.compile(r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|#\d+.*|\d+(?:\.[\dx*]+){3}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,8 @@ class Names:
         text = name_of(piece.text, linked=element.link is not None)
         if not text or text.casefold() in BUTTONS or (len(self._title) > 8 and self._title in letters(text)):
             return None
+        if number + 1 in self._dated and SMALL_WORD.fullmatch(text):
+            return None
         if not HAS_LETTER.search(text) and not (element.link and len(text) > 3 and text[0] != "#"):
             return None
         href = element.link.get("href") if element.link else ""
@@ -87,11 +90,30 @@ class Names:
             score -= 1.0
         if (number + 1 in dated or number - 1 in dated or number in dated) and not is_other_date(piece.text):
             score += 0.4
+        if not href and self._is_called_guest(number):
+            score += 1.7
+        if number - 1 in dated and self._follows_edit_date(number):
+            score -= 3.0
         if href and len(text.split()) < 3:
             dates = [self._pieces[other].element for other in range(number - 2, number + 3) if other in dated]
             shares_line = any(date.depth - date.common_ancestor(piece.element).depth < 3 for date in dates)
             score += 1.2 * (href in self._avatars) + 0.5 * shares_line
         return score
+
+    def _is_called_guest(self, number: int) -> bool:
+        """A guest's name has no link to show for it, but heads a box in which the word "guest" follows."""
+        piece, *later = self._pieces[number : number + 3]
+        return any(
+            label.text[:14].strip("() ").casefold() in GUESTS
+            and piece.element.common_ancestor(label.element).first == number
+            for label in later
+        )
+
+    def _follows_edit_date(self, number: int) -> bool:
+        """Whether the name is an editor's, in a small box that starts with the date of editing."""
+        box = self._pieces[number].element.common_ancestor(self._pieces[number - 1].element)
+        opening = self._pieces[box.first].text
+        return number - box.first <= 2 and box.last - box.first <= 8 and EDITED.match(opening) is not None
 
 
 def _name_score(text: str, element: Element) -> float:
@@ -117,7 +139,7 @@ def _name_score(text: str, element: Element) -> float:
             elif NAME_MARKUP.search(names):
                 score, marked = score + (2.0, 1.6, 1.0, 0.6)[distance], True
     score += 0.8 * emphasised
-    if text.casefold() in ROLES or COUNTER.fullmatch(text) or text.isdigit():
+    if text.casefold() in ROLES or text.casefold().endswith(RANKS) or COUNTER.fullmatch(text) or text.isdigit():
         score -= 2.5
     score -= 1.2 * (text.casefold() in GUESTS)
     if len(text) == 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -44,7 +45,7 @@ def choose_anchors(layout: Layout, records: Sequence[Record]) -> list[Element | 
     elements = layout.outline.elements
     for number, record in enumerate(records):
         earlier = records[number - 1].pivot if number else None
-        around = [part for part in record.pivot.lineage() if not (earlier and part.holds(earlier))]
+        around = [part for part in islice(record.pivot.lineage(), 12) if not (earlier and part.holds(earlier))]
         around = around[: 8 if len(records) > 1 else 1 + sum(part.index >= record.start for part in around)]
         marker = [part for part in elements[max(record.start - 1, 0) : record.start] if part.tag == "a"]
         for part in [*around, *marker, *elements[record.start : record.pivot.index]]:
@@ -106,6 +107,7 @@ def _anchor_name(node: LexborNode) -> str:
 
 def _token(name: str) -> str | None:
     """The part of an anchor's name that tells posts apart."""
+    name = name[-200:]
     if (found := HASH.search(name)) and not re.fullmatch(r"[a-z]+\d+", found[0]):
         return found[0]
     return max(reversed(DIGITS.findall(name)), key=len, default=None)

@@ -54,7 +54,14 @@ def _listed_trail(document: Document) -> list[Crumb]:
 
 def _trail_around(node: LexborNode) -> LexborNode:
     """Sometimes each crumb is marked, and not the trail."""
-    return node.parent if node.tag in ("a", "li") and node.parent is not None else node
+    if node.parent is None:
+        return node
+    names = node.attributes.get("class")
+    twins = [
+        it for it in islice(node.parent.iter(), 2 * LONGEST_TRAIL) if names and it.attributes.get("class") == names
+    ]
+    is_crumb = node.tag in ("a", "li") or (node.tag == "span" and len(twins) > 1 and len(node.css("a")) <= 1)
+    return node.parent if is_crumb else node
 
 
 def _unmarked_trail(document: Document) -> list[Crumb]:

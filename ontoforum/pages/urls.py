@@ -10,10 +10,10 @@ PARTS = re.compile(r"(?P<scheme>https?)://(?:[^/?#@]*@)?(?P<host>[^/?#]*)(?P<pat
 # A session is a well-known name, or a short name with a long random value. `sid=12` may well be a section.
 SESSION = re.compile(
     r"(?<=[?&;])(?:(?:phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|sess(?:ion)?_?(?:id|hash|key)|utm_\w+|fbclid|gclid)"
-    r"=[^&;#?]*|(?:s|\w{0,12}sid|sess\w{0,6})=[0-9a-z,-]{16,128}(?![^&;#?]))[&;]?",
+    r"=[^&;#?]*|(?:s|\w{0,12}sid|sess\w{0,6})=(?![a-z]+-[a-z]+-)[0-9a-z,-]{16,128}(?![^&;#?]))[&;]?",
     re.IGNORECASE,
 )
-LOOSE_ENDS = re.compile(r"[?&;]+(?=#|$)|;(?=\?)|(?<=\?)[&;]+")
+LOOSE_ENDS = re.compile(r"(?<![?&;])[?&;]+(?=#|$)|;(?=\?)|(?<=\?)[&;]+")
 DEFAULT_PAGE = re.compile(r"/(?:index|default)\.(?:php\d?|html?|aspx?|jsp|cgi|pl)$", re.IGNORECASE)
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 FILE = re.compile(
@@ -23,6 +23,7 @@ FILE = re.compile(
 )
 QUERY_DELIMITERS = re.compile(r"([?&;,](?:[\w\[\].-]+=)?|/)")
 SCRIPT = re.compile(r"[A-Za-z_]+\.(?:php\d?|cgi|pl|aspx?|jsp|cfm)")
+UNDECODED = re.compile("[\udc80-\udcff]")
 ESCAPED_SYNTAX = re.compile(r"%(2f|3f|26|3b|3d|23|25)", re.IGNORECASE)
 
 
@@ -61,7 +62,11 @@ def locator(url: str) -> str:
     # A field without a name is a route, as in index.php?/topic/57/, and stays in front.
     fields.sort(key=lambda field: field.partition("=")[0] if re.match(r"[\w%\[\].-]+=", field) else "")
     text = (parts["path"] or "/") + ("?" + "&".join(fields) if fields else "")
-    return unquote(ESCAPED_SYNTAX.sub(r"%25\1", text)) if "%" in text else text
+    if "%" not in text:
+        return text
+    # Bytes of a legacy charset stay escaped. Replacing them would make all slugs of one length the same.
+    decoded = unquote(ESCAPED_SYNTAX.sub(r"%25\1", text), errors="surrogateescape")
+    return UNDECODED.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", decoded)
 
 
 def address(url: str) -> str:

@@ -23,6 +23,14 @@ NEXT = _words(
     selanjutnya, 下一页, 下一頁, 下页, 下頁, 更多, 次へ, 次, 次のページ, 次ページ, もっと見る, 다음, 다음 페이지"""
 )
 NEXT_ARROWS = _words(">, ›, », →, >>, ▶, ►, ❯, ⟩, 〉, ＞, ▸, ⇒, ->, ➔, ➜")
+PREVIOUS = _words(
+    """previous, previous page, prev, first, first page, last, last page, newer, newer posts, newer topics,
+    newer threads, older comments, zurück, vorherige, vorherige seite, erste, letzte, précédent, précédente,
+    page précédente, première, dernière, anterior, página anterior, primera, primeira, última, precedente, indietro,
+    vorige, poprzednia, poprzedni, wstecz, předchozí, föregående, forrige, edellinen, előző, önceki, назад, пред,
+    предыдущая, предыдущая страница, первая, последняя, попередня, προηγούμενη, السابق, قبلی, הקודם, trước,
+    sebelumnya, 上一页, 上一頁, 上页, 上頁, 末页, 尾页, 前へ, 前, 前のページ, 이전, 이전 페이지"""
+)
 TRAIL_MARKS = frozenset("»>›→►▶❯⟩〉＞▸/‹«:|")
 
 FORUM = re.compile(
@@ -108,13 +116,29 @@ ROLES = _words(
     staff member, online, offline, op, author, original poster, thread starter, topic starter, mitglied, benutzer,
     membre, miembro, usuario, участник, пользователь, новичок, 会员, 版主, メンバー, thành viên"""
 )
+RANKS = (" member", " mitglied", "会员", "會員", " участник")  # how the names of further roles end
 GUESTS = _words("guest, gast, invité, invitado, ospite, gość, гость, 游客, ゲスト, khách")
 BUTTONS = _words(
     """reply, quote, multiquote, reply with quote, report, share, like, thanks, edit, delete, flag, permalink, link,
     top, back to top, profile, pm, email, website, find, options, more, post, save, follow, vote, upvote, downvote,
     antworten, zitieren, melden, teilen, nach oben, profil, répondre, citer, signaler, partager, haut, responder, citar,
     denunciar, compartir, arriba, perfil, rispondi, cita, segnala, citeer, reageer, odpowiedz, cytuj, ответить,
-    цитировать, цитата, пожаловаться, вернуться к началу, 回复, 回覆, 引用, 举报, 返信, 通報, 답글"""
+    цитировать, цитата, пожаловаться, вернуться к началу, 回复, 回覆, 引用, 举报, 返信, 通報, 답글, view profile,
+    view posts, send message, private message, 只看该作者, 只看該作者, 只看楼主, 显示全部楼层"""
+)
+# The heading of a box of code, and the control that unfolds a long quotation.
+CODE_LABEL = re.compile(
+    r"(?:\w{1,10}[ -])?(?:code|quellcode|código|codice|kod|код|代码|コード) ?[:：]"
+    r"(?: ?\[?(?:select|copy|alles ausw|tout sélec|selec|zaznacz|выделить|全选)[\w ]{0,12}\]?)?",
+    re.IGNORECASE,
+)
+UNFOLD_LABEL = re.compile(
+    _any(
+        """click to expand, expand, show more, read more, zum vergrößern anklicken, alles anzeigen,
+        cliquez pour agrandir, haz clic para expandir, нажмите для раскрытия, 点击展开"""
+    )
+    + r"[.…]{0,4}",
+    re.IGNORECASE,
 )
 
 THREAD_COUNT = re.compile(

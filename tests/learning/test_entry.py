@@ -1,0 +1,54 @@
+from urllib.parse import urljoin
+
+import pytest
+
+from ontoforum.learning.entry import MOST_PAGES, fallback_entry, find_entries
+from ontoforum.pages.analysis import Page
+from ontoforum.pages.urls import address
+from tests.synthetic import generate
+
+
+@pytest.mark.parametrize(
+    ("url", "entry"),
+    [
+        ("http://a.test/forum/viewtopic.php?t=4", "http://a.test/forum/"),
+        ("https://a.test:8443/en/Community/t/4", "https://a.test:8443/en/Community/"),
+        ("http://a.test/boards/forum/4", "http://a.test/boards/"),
+        ("http://forum.a.test/t/4", "http://forum.a.test/"),
+        ("http://a.test/go?to=/forum/", "http://a.test/"),
+        ("http://a.test/t/my-new-keyboard/4", "http://a.test/"),
+        ("http://a.test", "http://a.test/"),
+    ],
+)
+def test_the_fallback_rule(url, entry):
+    assert fallback_entry(url) == entry
+
+
+def fetch(forum, url):
+    while (reply := forum.get(url)).location:
+        url = urljoin(url, reply.location)
+    return Page(reply.body, url) if reply.status == 200 else None
+
+
+def entries(forum, seed):
+    search, page = find_entries(seed, lambda url: url.startswith(forum.origin)), None
+    try:
+        while True:
+            page = fetch(forum, search.send(page))
+    except StopIteration as end:
+        return [address(url) for url, _ in end.value]
+
+
+@pytest.mark.parametrize("start", ["entry", "index", "thread", "other", "home"])
+@pytest.mark.parametrize("structure", ["flat", "categories", "nested", "single", "latest"])
+@pytest.mark.parametrize(("mount", "neighbour"), [("/", "none"), ("/club/bb/", "blog"), ("/talk/", "shop")])
+def test_the_entry_is_found_from_any_page(start, structure, mount, neighbour):
+    forum = generate(len(start + structure + mount), structure=structure, mount=mount, neighbour=neighbour)
+    assert entries(forum, fetch(forum, forum.start_url(start)))[0] == address(forum.entry)
+    assert sum(request.status == 200 for request in forum.log) <= MOST_PAGES + 1
+    assert "action" not in {request.kind for request in forum.log}
+
+
+def test_a_page_without_links_leaves_the_fallback_rule():
+    forum = generate(2, mount="/forum/")
+    assert entries(forum, Page("<p>Nothing here</p>", f"{forum.origin}/forum/x/y"))[0] == address(forum.entry)

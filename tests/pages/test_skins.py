@@ -1,0 +1,60 @@
+"""Posts and bylines in markup that the analysis was not built on."""
+
+from dataclasses import replace
+
+import pytest
+
+from ontoforum import analyze_page
+from ontoforum.learning.extraction import Extractor
+from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.profile import Profile
+from ontoforum.pages.analysis import Page
+from tests.pages.skins import SKINS, TALK, URL, thread_page
+
+UNDATED = {"flarum-noscript"}
+every_skin = pytest.mark.parametrize("skin", SKINS)
+
+
+def told(posts):
+    return [(post.author, post.date and post.date[:10], post.text, post.quotes) for post in posts]
+
+
+def truth(skin, talk):
+    return [(said.name, None if skin in UNDATED else f"{said.at:%F}", said.text, ()) for said in talk]
+
+
+@every_skin
+@pytest.mark.parametrize("count", [5, 2, 1])
+def test_a_page_gives_each_authors_own_words_and_date(skin, count, request):
+    if count == 1 and skin in ("flarum-noscript", "questions"):
+        request.applymarker(pytest.mark.xfail(reason="a lone post with no date, or with an editor's box, is no thread"))
+    page = analyze_page(thread_page(skin, TALK[:count]), URL)
+    assert told(page.posts) == truth(skin, TALK[:count])
+
+
+@every_skin
+def test_a_template_from_members_posts_reads_a_guests_too(skin):
+    members = [said for said in TALK if not said.is_guest]
+    extractor = Extractor(Profile(Patterns(URL)))
+    for talk in (members, members[1:], members[:2], members[2:]):
+        extractor.study(Page(thread_page(skin, talk), URL))
+    assert extractor.profile.template
+    for talk in (TALK, TALK[:1], TALK[2:3]):
+        page = Page(thread_page(skin, talk), URL)
+        assert told(extractor.read(page, extractor.locate(page))) == truth(skin, talk)
+
+
+@every_skin
+def test_quotations_are_kept_apart(skin):
+    quoting = f"</p><blockquote><cite>Marta wrote:</cite>{TALK[0].text}</blockquote><p>{TALK[1].text}"
+    posts = analyze_page(thread_page(skin, [TALK[0], replace(TALK[1], text=quoting), *TALK[2:]]), URL).posts
+    assert [post.text for post in posts] == [said.text for said in TALK]
+    assert [(quote.author, quote.text) for post in posts for quote in post.quotes] == [("Marta", TALK[0].text)]
+
+
+@pytest.mark.parametrize("skin", [skin for skin in SKINS if skin not in UNDATED])
+def test_every_post_has_its_own_number_and_url(skin):
+    posts = analyze_page(thread_page(skin), URL).posts
+    numbers = [str(n if skin == "discourse-crawler" else 90210 + 7 * n) for n in range(1, len(TALK) + 1)]
+    assert [post.key for post in posts] == numbers
+    assert all(number in post.url for number, post in zip(numbers, posts, strict=True))

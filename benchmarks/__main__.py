@@ -16,6 +16,7 @@ BENCHMARKS = {
     "concept_search": True,
     "semantic": True,
     "watches": False,
+    "postgres": False,
     "nodes": False,
     "scale": False,
 }

@@ -65,9 +65,8 @@ def starts(corpora: Path) -> None:
         for engine in ENGINES
         if run[engine]["coverage"] < 0.99
     ]
-    print(
-        f"{len(cases) * len(ENGINES) - len(missed)} of {len(cases) * len(ENGINES)} runs reach coverage 0.99; missed: {missed}"
-    )
+    total = len(cases) * len(ENGINES)
+    print(f"{total - len(missed)} of {total} runs reach coverage 0.99; missed: {missed}")
     right = []
     for engine in ENGINES:
         header, *rows = _rows(corpora / "forumlab" / "recordings" / f"{engine}.jsonl.xz")

@@ -8,6 +8,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from ontoforum import __version__
+from ontoforum.errors import UserError
 from ontoforum.pages.limits import MOST_BYTES
 
 FOCUS_MIDDLEWARE = {"ontoforum.middlewares.focus.FocusMiddleware": 550}
@@ -36,6 +37,7 @@ CRAWL_DEFAULTS: dict[str, Any] = {
     "RETRY_TIMES": 3,
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",  # the summary names what was given up on
     "METAREFRESH_MAXDELAY": 5,
+    "REFERRER_POLICY": "no-referrer",  # the response that a request is yielded with may be another forum's
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "CONCURRENT_ITEMS": 1,
@@ -49,7 +51,6 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
     "SPIDER_MIDDLEWARES": {
         **FOCUS_MIDDLEWARE,
         # Requests come from the frontier, and not from the response with which they happen to be yielded.
-        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },
     "DOWNLOADER_MIDDLEWARES": {
@@ -85,6 +86,16 @@ def apply_crawl_defaults(settings: BaseSettings) -> None:
     # Merely importing these takes longer than crawling fifty pages.
     unused = {path: None for path, switch in CONSOLES.items() if not settings.getbool(switch)}
     _add_components(settings, "EXTENSIONS", {**unused})
+
+
+def read_number(settings: BaseSettings, name: str) -> float | None:
+    try:
+        value = None if settings[name] in (None, "") else float(settings[name])
+    except ValueError:
+        value = -1
+    if value is not None and not value >= 0:
+        raise UserError(f"{name} is {settings[name]!r}. Set it to a number that is not negative.")
+    return value
 
 
 def _apply_own(settings: BaseSettings) -> None:

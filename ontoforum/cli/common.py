@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+import sys
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -33,3 +36,30 @@ def printable(text: str) -> str:
 def echo_json(row: Mapping[str, Any]) -> None:
     line = json.dumps(row, ensure_ascii=False)
     click.echo(CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode())
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        click.echo(printable(f"Warning: {warning}"), err=True)
+
+
+def query_text(words: tuple[str, ...]) -> str:
+    context = click.get_current_context()
+    if words == ("-h",):
+        click.echo(context.get_help())
+        context.exit()
+    for word in words:
+        if word.startswith("--"):
+            name = word.partition("=")[0]
+            options = [option for parameter in context.command.params for option in parameter.opts]
+            raise click.NoSuchOption(name, possibilities=get_close_matches(name, options), ctx=context)
+    return " ".join(words)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def highlighted(text: str) -> str:
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return click.style(text, fg="yellow", bold=True) if in_colour else f"**{text}**"

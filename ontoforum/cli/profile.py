@@ -15,6 +15,7 @@ from ontoforum.errors import UserError
 if TYPE_CHECKING:
     from sqlalchemy import Row
 
+    from ontoforum.learning.profile import Profile
     from ontoforum.store.database import Store
 
 
@@ -33,15 +34,15 @@ def profile(
     forum: str | None, output: Path | None, load: Path | None, relearn: bool, folder: Path, as_json: bool
 ) -> None:
     """Show what was learned about FORUM: its id, its entry or a part of it. With one forum stored, leave it out."""
+    from ontoforum.learning.profile import Profile
     from ontoforum.store.database import Store
 
     with Store(folder) as store:
         row = _chosen(store, forum)
         learned = row.profile
         if load or relearn:
-            learned = _replace(
-                store, row, _read(load) if load else {"entry": row.entry, "name": row.name, "patterns": {}}, bool(load)
-            )
+            blank = {"entry": row.entry, "name": row.name, "patterns": {}}
+            learned = _replace(store, row, Profile.read(load) if load else Profile.from_dict(blank), bool(load))
     if output:
         try:
             output.write_text(json.dumps(learned, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
@@ -69,21 +70,10 @@ def _chosen(store: Store, name: str | None) -> Row[Any]:
         return find_forum(connection, name)
 
 
-def _read(path: Path) -> Any:
-    from ontoforum.textfiles import read_text
-
-    try:
-        return json.loads(read_text(path, "profile"))
-    except json.JSONDecodeError as error:
-        advice = " A regex's backslashes are doubled in JSON." if "escape" in error.msg else ""
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct it and try again.{advice}") from None
-
-
-def _replace(store: Store, row: Row[Any], data: Any, is_edited: bool) -> dict[str, Any]:
-    from ontoforum.learning.profile import Profile, forum_id
+def _replace(store: Store, row: Row[Any], new: Profile, is_edited: bool) -> dict[str, Any]:
+    from ontoforum.learning.profile import forum_id
     from ontoforum.store import forums
 
-    new = Profile.from_dict(data)
     if forum_id(new.entry) != forum_id(row.entry):
         raise UserError(f"That is the profile of {new.entry}, not of {row.entry}. Name the forum that it belongs to.")
     new.edited = is_edited

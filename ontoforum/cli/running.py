@@ -83,14 +83,25 @@ class _Progress(logging.Handler):
         super().__init__(logging.WARNING)
         self.crawler = crawler
         self._on_terminal = sys.stderr.isatty()
+        self._troubles: set[str] = set()
         self._started = time.monotonic()
         self._next = self._started + (0 if self._on_terminal else 1)
         crawler.signals.connect(self._draw, signals.response_received)
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not getattr(record, "in_summary", False):
-            self.clear()
-            click.echo(printable(self.format(record)), err=True)
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, OSError):
+            # A feed that cannot be written fails anew for each post, and its traceback is of no help.
+            text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+            if text in self._troubles:
+                return
+            self._troubles.add(text)
+        elif getattr(record, "in_summary", False):
+            return
+        else:
+            text = self.format(record)
+        self.clear()
+        click.echo(printable(text), err=True)
 
     def clear(self) -> None:
         if self._on_terminal:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.cli.common import dir_option, echo_json, highlighted, json_option, one_line, printable, query_text, warn
 from ontoforum.cli.filters import filter_options
 from ontoforum.cli.terms import topic_from_options
 
@@ -60,13 +58,13 @@ def search(
     from ontoforum.topics.expansion import expand
     from ontoforum.topics.query import parse_query
 
-    parsed, filters = parse_query(_query_text(words)), Filters(**narrowing)
+    parsed, filters = parse_query(query_text(words)), Filters(**narrowing)
     with Store(folder) as store, store.reading() as connection:
         query: Query | Expansion = parsed
         if ontologies or lexicon:
             topic = topic_from_options(ontologies, (), lexicon, folder)
             query = expand(parsed, topic.ontology, post_languages(connection))
-            _warn([*topic.warnings, *query.warnings()])
+            warn([*topic.warnings, *query.warnings()])
         results = search_posts(connection, query, filters, limit=limit, offset=offset)
         shown = 0
         for shown, hit in enumerate(results.hits, 1):
@@ -79,38 +77,20 @@ def search(
             click.echo(_summary(offset, shown, results.total, filtered=filters != Filters()), err=not shown)
 
 
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        click.echo(printable(f"Warning: {warning}"), err=True)
-
-
-def _query_text(words: tuple[str, ...]) -> str:
-    context = click.get_current_context()
-    if words == ("-h",):
-        click.echo(context.get_help())
-        context.exit()
-    for word in words:
-        if word.startswith("--"):
-            name = word.partition("=")[0]
-            options = [option for parameter in context.command.params for option in parameter.opts]
-            raise click.NoSuchOption(name, possibilities=get_close_matches(name, options), ctx=context)
-    return " ".join(words)
-
-
 def _described(hit: Hit, place: int) -> str:
     post = hit.post
     facts = (post["author"], (post["date"] or "")[:10], post["board"], f"post {post['position']}")
     snippet = "".join(
-        _highlighted(printable(piece)) if marked else printable(piece) for piece, marked in hit.snippet.pieces()
+        highlighted(printable(piece)) if marked else printable(piece) for piece, marked in hit.snippet.pieces()
     )
-    counts = [f"{_one_line(keyword)}: {count}" for keyword, count in hit.counts.items()]
+    counts = [f"{one_line(keyword)}: {count}" for keyword, count in hit.counts.items()]
     lines = (
-        click.style(f"{place}. {_one_line(post['title'] or '(no title)')}", bold=True),
-        _one_line(", ".join(filter(None, facts))),
+        click.style(f"{place}. {one_line(post['title'] or '(no title)')}", bold=True),
+        one_line(", ".join(filter(None, facts))),
         snippet,
         click.style(f"score {hit.score:.2f}" + (f" ({', '.join(counts)})" if counts else ""), dim=True),
         _concepts_line(hit),
-        click.style(_one_line(post["url"]), dim=True),
+        click.style(one_line(post["url"]), dim=True),
     )
     return "\n   ".join(filter(None, lines)) + "\n"
 
@@ -120,16 +100,7 @@ def _concepts_line(hit: Hit) -> str:
         reason.label + (f" ({reason.relation})" if reason.distance else "") for reason in hit.reasons[:_CONCEPTS_SHOWN]
     ]
     more = f" and {len(hit.reasons) - len(named)} more" if len(hit.reasons) > len(named) else ""
-    return click.style(_one_line(f"concepts: {', '.join(named)}{more}"), dim=True) if named else ""
-
-
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def _highlighted(text: str) -> str:
-    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return click.style(text, fg="yellow", bold=True) if in_colour else f"**{text}**"
+    return click.style(one_line(f"concepts: {', '.join(named)}{more}"), dim=True) if named else ""
 
 
 def _echo(text: str) -> None:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ontoforum.cli.common import dir_option, echo_json, json_option, printable
-from ontoforum.cli.search import _highlighted, _one_line, _query_text, _warn
+from ontoforum.cli.common import dir_option, echo_json, highlighted, json_option, one_line, printable, query_text, warn
 from ontoforum.cli.terms import topic_from_options
 from ontoforum.errors import UserError
 
@@ -48,8 +47,8 @@ def watch() -> None:
 @_defining_options
 def add(name: str, words: tuple[str, ...], **options: Any) -> None:
     """Watch for posts that meet a query, which is written as for a search."""
-    text = _query_text(words)
-    _query_text((name,))  # a mistyped option is no name
+    text = query_text(words)
+    query_text((name,))  # a mistyped option is no name
     added, changed, _ = _save(lambda definer: [definer.watch(name, text)], **options)
     done = "Added" if added else "Changed" if changed else "Kept"
     click.echo(f"{done} the watch {name!r}. It applies to the posts that crawls store from now on.")
@@ -122,10 +121,10 @@ def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bo
             post, pieces = record["post"], snippet_of(row, record).pieces()
             facts = (post["author"], (post["date"] or "")[:10], post["board"], delivery_of(row))
             lines = (
-                click.style(_one_line(f"[{row.name}] {post['title'] or '(no title)'}"), bold=True),
-                _one_line(", ".join(filter(None, facts))),
-                "".join(_highlighted(printable(piece)) if marked else printable(piece) for piece, marked in pieces),
-                click.style(_one_line(post["url"]), dim=True),
+                click.style(one_line(f"[{row.name}] {post['title'] or '(no title)'}"), bold=True),
+                one_line(", ".join(filter(None, facts))),
+                "".join(highlighted(printable(piece)) if marked else printable(piece) for piece, marked in pieces),
+                click.style(one_line(post["url"]), dim=True),
             )
             click.echo("\n   ".join(filter(None, lines)) + "\n")
         if not shown:
@@ -181,7 +180,7 @@ def _save(
         with store.writing() as connection:
             added, changed = watches.save(connection, defined, replace=replace)
     warnings = [*(topic.warnings if topic else ()), *definer.warnings]
-    _warn(
+    warn(
         warnings[:WARNINGS_SHOWN] + [f"and {len(warnings) - WARNINGS_SHOWN:,} more."] * (len(warnings) > WARNINGS_SHOWN)
     )
     return added, changed, len(defined) - added - changed
@@ -197,4 +196,4 @@ def _described(row: Row[Any]) -> str:
         row.webhook and f"webhook at {shown_webhook(row.webhook)}",
         row.waiting and f"waiting: {row.waiting:,}" + (f" ({row.problem})" if row.problem else ""),
     )
-    return f"{click.style(row.name, bold=True)}: {_one_line(row.query)}\n   {_one_line('; '.join(filter(None, facts)))}"
+    return f"{click.style(row.name, bold=True)}: {one_line(row.query)}\n   {one_line('; '.join(filter(None, facts)))}"

@@ -25,8 +25,9 @@ TEXTS_RECALLED = 5000
 
 
 class Delivery:
-    def __init__(self, context: Context, known_signatures: dict[str, list[str]]) -> None:
+    def __init__(self, context: Context, known_signatures: dict[str, list[str]], pseudonymize: bool = False) -> None:
         self.context = context
+        self._pseudonymize = pseudonymize
         self.signatures = Signatures(known_signatures)
         self._unsettled: dict[str, tuple[set[str | None], bool]] = {}  # by thread: authors, and whether dates are open
         self._ready: dict[str, int] = {}
@@ -109,7 +110,7 @@ class Delivery:
                     own = self.signatures.trim(author, text)
                     return own, context.match(own if own != text else None).concepts()
 
-                corrections.retext(connection, context.forum_id, author, correct)
+                corrections.retext(connection, context.forum_id, author, correct, pseudonymize=self._pseudonymize)
             forums.change(connection, context.forum_id, {"signatures": self.signatures.known})
         self._found.clear()
 

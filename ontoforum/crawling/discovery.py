@@ -11,14 +11,14 @@ from ontoforum.crawling.fetching import Result, same_site
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
 from ontoforum.crawling.scout import Scout, Steps
-from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog
+from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog, main_links
 from ontoforum.learning.patterns import Patterns
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.learning.survey import survey
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import letters
 from ontoforum.pages.link_groups import Link
-from ontoforum.pages.urls import address, host_of, without_session
+from ontoforum.pages.urls import host_of, without_session
 from ontoforum.seeds import Seed
 from ontoforum.store import forums
 from ontoforum.store.changes import Changes
@@ -98,14 +98,10 @@ def _follow_move(scout: Scout, seed: Seed, new: Profile, entry: Page, stored: di
         is_namesake = bool(old.name) and old.name == new.name
         if is_namesake or old.patterns.allows(seed.url):
             answer = yield from scout.get(old.entry)
-            leads_here = answer.page is not None and _main_links(answer.page) == _main_links(entry)
+            leads_here = answer.page is not None and main_links(answer.page) == main_links(entry)
             if leads_here or (is_namesake and answer.problem == "not_found"):
                 yield Changes(name, forum=forums.profile_columns(new.to_dict()) | {"round_started": None})
                 return
-
-
-def _main_links(page: Page) -> set[str]:
-    return {address(link.url) for group in page.groups[:1] for link in group.links}
 
 
 def _stored_forum(scout: Scout, url: str) -> Discovery:

@@ -14,9 +14,10 @@ from ontoforum.crawling.discovery import Discovery, discover
 from ontoforum.crawling.fetching import Fetch
 from ontoforum.crawling.forum import ForumCrawl
 from ontoforum.crawling.job import Job, Work
+from ontoforum.crawling.options import Options
 from ontoforum.crawling.outcomes import FINISHED, Report
 from ontoforum.crawling.scout import Scout
-from ontoforum.crawling.setup import Setup
+from ontoforum.crawling.setup import Setup, focus_for
 from ontoforum.errors import UserError
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.pages.urls import host_of
@@ -24,6 +25,7 @@ from ontoforum.seeds import Seed
 from ontoforum.store import cache, forums, lookups
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import StoreError
+from ontoforum.topics.focus import Focus
 
 RECORDED_EVERY = 1.0  # seconds
 
@@ -96,6 +98,9 @@ class ForumJob(Job):
             stored = forums.on_host(connection, profile.patterns.host)
         return next((row.id for row in stored if forum_id(row.entry) == own), own)
 
+    def new_focus(self, options: Options) -> Focus:
+        return focus_for(options, self.setup.threshold)
+
     def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
         if context.options.refresh == "cache":
             return CacheCrawl(context, delivery, 0.0)
@@ -120,7 +125,8 @@ class ForumJob(Job):
         if reused:
             self._note(f"Going on with the forum's saved {', '.join(reused)}. Name an empty value to drop one.")
         topic = setup.topic(options)
-        context = Context(store, self.scout, name, profile, options, topic, setup.focus(options), self.count)
+        focus = self.new_focus(options)
+        context = Context(store, self.scout, name, profile, options, topic, focus, self.count)
         saved = options.saved() | ({"terms": topic.fingerprint} if topic else {})
         record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
         with store.writing() as connection:
@@ -133,7 +139,7 @@ class ForumJob(Job):
         self.scout.forum_id, self.scout.run_id = name, context.run_id
         if any(saved.get(key) != forum.options.get(key) for key in ("terms", "focus")):
             rounds.rerank(context)
-        self.crawl = self.new_crawl(context, Delivery(context, forum.signatures))
+        self.crawl = self.new_crawl(context, Delivery(context, forum.signatures, setup.pseudonymize))
         changes = self.crawl.begin(forum, saved != forum.options, seeded)
         changes.forum |= forums.profile_columns(profile.to_dict()) | {"options": saved}
         yield changes

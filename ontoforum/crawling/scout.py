@@ -49,7 +49,7 @@ class Scout:
             return value
 
     def get(self, url: str, is_seed: bool = False) -> Steps[Result]:
-        # Every run starts by asking for a seed: that is what allows a private address, and shows that a forum has moved.
+        # Every run starts by asking for a seed: that allows a private address, and shows that a forum has moved.
         if (self._has_asked or not is_seed) and (known := self.recall(url)):
             return known
         self._has_asked = True

@@ -26,6 +26,7 @@ class Setup:
     threshold: float | None = None
     model: str | None = None  # of sentence embeddings
     sample_share: float = 0.05
+    pseudonymize: bool = False
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)
     _topics: dict[Any, Topic] = field(default_factory=dict)
@@ -48,9 +49,10 @@ class Setup:
                 self.tell(warning)
         return self._topics[key]
 
-    def focus(self, options: Options) -> Focus:
-        if not options.has_topic:
-            return Focus()
-        if options.focus == "average":
-            return Average()
-        return Order(self.threshold) if options.focus == "order" else Tunnel(self.threshold)
+
+def focus_for(options: Options, threshold: float | None) -> Focus:
+    if not options.has_topic:
+        return Focus()
+    if options.focus == "average":
+        return Average()
+    return Order(threshold) if options.focus == "order" else Tunnel(threshold)

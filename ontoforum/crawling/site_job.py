@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ontoforum.crawling.context import Context
 from ontoforum.crawling.delivery import Delivery
 from ontoforum.crawling.discovery import CAUSES, Discovery
@@ -12,7 +10,6 @@ from ontoforum.crawling.host import ForumJob
 from ontoforum.crawling.job import Work
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scout import Steps
-from ontoforum.crawling.setup import Setup
 from ontoforum.crawling.site import SiteCrawl, page_problem
 from ontoforum.learning.patterns import Patterns
 from ontoforum.learning.profile import Profile, stable_id
@@ -25,16 +22,11 @@ from ontoforum.store import forums
 from ontoforum.topics.site_focus import SiteFocus
 
 
-class SiteSetup(Setup):
-    def focus(self, options: Options) -> SiteFocus:
-        return SiteFocus(super().focus(options))
-
-
 class SiteJob(ForumJob):
     is_site = True
 
-    def __init__(self, setup: Setup, seeds: Sequence[Seed]) -> None:
-        super().__init__(SiteSetup(**vars(setup)), seeds)
+    def new_focus(self, options: Options) -> SiteFocus:
+        return SiteFocus(super().new_focus(options))
 
     def work(self) -> Work:
         """The first seed that gives a page opens the site. The others are crawled like links."""

@@ -12,10 +12,20 @@ from ontoforum.pages.actions import is_action
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import text_of
 from ontoforum.pages.rows import read_rows
-from ontoforum.pages.urls import address, host_of, is_file, locator, origin_of, without_default_page, without_session
+from ontoforum.pages.urls import (
+    SCRIPT,
+    address,
+    host_of,
+    is_file,
+    locator,
+    origin_of,
+    without_default_page,
+    without_session,
+)
 from ontoforum.pages.vocabulary import FORUM, HOME
 
-FORUM_FOLDER = re.compile(r"/[^?]*?(?:forum|board|community|discus)s?/", re.IGNORECASE)
+# "radforum" and "messageboard" name a forum, but "keyboard" does not.
+FORUM_FOLDER = re.compile(r"/[^?]*?(?:forum|(?<![a-z])(?:message|bulletin)?board|community|discus)s?/", re.IGNORECASE)
 FILLERS = frozenset(("list", "main", "message", "user", "visit", "notre", "unser", "zum", "nuestro", "liste", "список"))
 BLOG_SIGNS = re.compile(
     r"/(?:19|20)\d\d/\d\d/|/(?:blog|news|shop|products?|articles?)/|BlogPosting|NewsArticle|/Product"
@@ -104,7 +114,9 @@ def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[
         if page is None:
             continue
         names = _names(page, url)
-        if earlier := next((visit for visit in visits if visit.names & names), None):
+        if earlier := next((visit for visit in visits if visit.names & names or _are_twins(visit.page, page)), None):
+            if _is_script_in(address(page.url), address(earlier.page.url)):
+                earlier.page = page
             earlier.names |= names
             earlier.called_forum |= called_forum
         else:
@@ -130,6 +142,20 @@ def _is_article(page: Page) -> bool:
     if "DiscussionForumPosting" in types or "QAPage" in types:
         return False
     return bool(BLOG_SIGNS.search(f"{locator(page.url)} {types}") or document.tree.css_first(".hentry, .h-entry"))
+
+
+def main_links(page: Page) -> set[str]:
+    return {address(link.url) for group in page.groups[:1] for link in group.links}
+
+
+def _are_twins(one: Page, other: Page) -> bool:
+    """A folder may show what one of its scripts does. The script then names the entry, whichever was met first."""
+    folder, script = sorted((address(one.url), address(other.url)), key=len)
+    return _is_script_in(script, folder) and bool(one.groups) and main_links(one) == main_links(other)
+
+
+def _is_script_in(name: str, folder: str) -> bool:
+    return folder.endswith("/") and SCRIPT.fullmatch(name.removeprefix(folder)) is not None
 
 
 def _names(page: Page, url: str) -> set[str]:
@@ -173,7 +199,9 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
     signposts = _signposts(visit.page, same_site)
     selves = {label for url, label in signposts if address(url) in visit.names and _names_a_forum(label)}
     if visit.lists_boards and (selves or visit.called_forum) and len(visit.trail) <= 1:
-        return {name for name in visit.trail if not _is_root(name) or (_is_root(own) and name != own)} - visit.listed
+        above = {name for name in visit.trail if not _is_root(name) or (_is_root(own) and name != own)}
+        scripts = {address(url) for url, label in signposts if _names_a_forum(label)}
+        return (above | {name for name in scripts if _is_script_in(name, own)}) - visit.listed
     ways = set(visit.trail[:2])
     for url, label in signposts:
         name = address(url)

@@ -10,6 +10,7 @@ from ontoforum.learning.profile import Profile
 from ontoforum.learning.template import Template
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.dates import DateText, settle_order
+from ontoforum.pages.document import text_of
 from ontoforum.pages.language import detect_language
 from ontoforum.pages.posts import Post, PostParts, read_posts, written_dates
 
@@ -27,7 +28,6 @@ class Extractor:
         self._samples: deque[Page] = deque(maxlen=SAMPLES_KEPT)
         self._dates: deque[DateText] = deque(maxlen=DATES_KEPT)
         self._pages_read = 0
-        self._doubts = 0
 
     def study(self, page: Page) -> None:
         """Take a thread page as an example. Until `ready`, pages should wait to be read."""
@@ -93,7 +93,10 @@ class Extractor:
             template = induce(self._samples) if fitting or not parts else None
             if template:
                 self.profile.template, parts = template, template.locate(page.document)
-        return analysed if _completeness(analysed) > _completeness(parts) and _covers(analysed, parts) else parts
+        if _completeness(analysed) > _completeness(parts) and _covers(analysed, parts):
+            return analysed
+        _fill_bylines(parts, analysed)
+        return parts
 
 
 def _shows_posts(page: Page) -> bool:
@@ -108,6 +111,14 @@ def _summary(parts: Sequence[PostParts]) -> list[Hashable]:
 
 def _completeness(parts: Sequence[PostParts]) -> int:
     return sum(1 + bool(part.author) + bool(part.when) for part in parts)
+
+
+def _fill_bylines(parts: Sequence[PostParts], analysed: Sequence[PostParts]) -> None:
+    """Analysis may have taken a box around a post's text, or one within it, and still have found its byline."""
+    if len(parts) == len(analysed):
+        for part, other in zip(parts, analysed, strict=True):
+            if text_of(part.body) == text_of(other.body):
+                part.author, part.when = part.author or other.author, part.when or other.when
 
 
 def _covers(analysed: Sequence[PostParts], parts: Sequence[PostParts]) -> bool:

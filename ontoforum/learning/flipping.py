@@ -89,7 +89,7 @@ class Flipper:
         number = patterns.id_in(owner, role)
         if number is not None:
             other = patterns.id_in(link.url, role)
-            kept = number in tokens if number.isdigit() else number in link.url
+            kept = number in tokens if number.isdecimal() else number in link.url
             return kept and (other in (None, number) or _extends(link.url, owner))
         if patterns.rule_for(owner, role) is None:  # the entry, whose further pages may be anywhere
             return link.strength > 1 and not (

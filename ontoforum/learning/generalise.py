@@ -87,7 +87,7 @@ def generalise_flip(example: str, varying: Collection[str], entry: str, has_slug
             part = escape(value)
         elif (inner := PAGE_BEFORE_SLUG.match(value)) and inner[1] + value[inner.end() :] in varying:
             part = _numbers_blanked(inner[0]) + _anything(in_query) + "+"
-        elif value.isdigit() or (shared and not has_slug):
+        elif value.isdecimal() or (shared and not has_slug):
             part = _numbers_blanked(value)
         elif value in varying or (not shared and _is_cursor(value, tokens, lead)):
             part = _anything(in_query) + "+"
@@ -117,7 +117,7 @@ def _is_cursor(value: str, tokens: list[str], lead: str) -> bool:
 
 
 def _numbers_blanked(text: str) -> str:
-    return "".join(NUMBER if part.isdigit() else escape(part) for part in DIGITS.split(text))
+    return "".join(NUMBER if part.isdecimal() else escape(part) for part in DIGITS.split(text))
 
 
 def _anything(in_query: bool) -> str:
@@ -183,7 +183,7 @@ def _identity(parts: list[_Part], examples: int) -> int | None:
 
     def likelihood(place: int) -> tuple[bool, bool, bool, int, int]:
         part = parts[place]
-        size = max(int(value[:18]) if value.isdigit() else 0 for value in part.values)
+        size = max(int(value[:18]) if value.isdecimal() else 0 for value in part.values)
         alone = parts[place - 1].pattern.endswith(("/", "=", ",", "?")) or not parts[place - 1].pattern
         return (
             bool(ID_NAMES.fullmatch(part.lead)),

@@ -46,7 +46,7 @@ class Patterns:
     def note_boards(self, urls: Iterable[str]) -> None:
         """A board's slug in other URLs is not part of their pattern, however few other boards have shown so far."""
         for url in urls:
-            values = [value for value in split_locator(locator(url))[1] if value and not value.isdigit()]
+            values = [value for value in split_locator(locator(url))[1] if value and not value.isdecimal()]
             fixed = "".join(rule.regex for rule in self.pages["index"])
             if values and not SCRIPT.fullmatch(values[-1]) and "?" not in locator(url) and values[-1] not in fixed:
                 self._board_slugs.add(values[-1])

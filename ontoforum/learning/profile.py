@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, cast, get_args
 
 from ontoforum.errors import UserError
@@ -12,6 +14,7 @@ from ontoforum.learning.patterns import ROLES, Patterns, Rule
 from ontoforum.learning.template import Template
 from ontoforum.pages.dates import DateOrder
 from ontoforum.pages.urls import address, host_of
+from ontoforum.textfiles import read_text
 
 FIELDS = ("entry", "name", "language", "date_order", "edited", "patterns", "template", "ignored")
 PATTERN_NAMES = ("index", "thread", "index_flip", "thread_flip")
@@ -55,6 +58,14 @@ class Profile:
             "template": self.template and self.template.to_dict(),
             "ignored": list(self.ignored),
         }
+
+    @classmethod
+    def read(cls, path: Path) -> Profile:
+        try:
+            return cls.from_dict(json.loads(read_text(path, "profile")))
+        except json.JSONDecodeError as error:
+            advice = " A regex's backslashes are doubled in JSON." if "escape" in error.msg else ""
+            raise UserError(f"{path}, line {error.lineno}: {error.msg}. Correct it and try again.{advice}") from None
 
     @classmethod
     def from_dict(cls, data: Any) -> Profile:

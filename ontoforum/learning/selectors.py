@@ -62,7 +62,7 @@ def _steps(node: LexborNode) -> list[str]:
         value = attributes.get(name) or ""
         if numbered := NUMBERED_NAME.fullmatch(value):
             steps.append(f'{tag}[{name}^="{numbered[1]}"]')
-        elif value[:1].isdigit():
+        elif value[:1].isdecimal():
             steps.append(f"{tag}[{name}]")
         elif name == "id" and PLAIN_NAME.fullmatch(value):
             steps.append(f"{tag}#{value}")

@@ -11,20 +11,18 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import BaseSettings
 
-from ontoforum.cli.profile import _read as read_profile
+from ontoforum.addon import read_number
 from ontoforum.crawling.options import TOPIC, Options
+from ontoforum.crawling.setup import focus_for
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.language import detect_language
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.site_page import Anchor, SitePage
 from ontoforum.pages.urls import address, host_of
-from ontoforum.spiders.base import _number as read_number
-from ontoforum.topics.focus import Average, Order
 from ontoforum.topics.matcher import Matcher
 from ontoforum.topics.site_focus import SiteFocus, Verdict
 from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
-from ontoforum.topics.tunnel import Tunnel
 
 logger = logging.getLogger(__name__)
 
@@ -40,9 +38,9 @@ class Steering:
         path = settings["ONTOFORUM_PROFILE"]
         if not (options.has_topic or path):
             raise NotConfigured("Set ONTOFORUM_ONTOLOGY, ONTOFORUM_KEYWORDS, ONTOFORUM_LEXICON or ONTOFORUM_PROFILE.")
-        self._mode = options.focus
+        self._options = options
         self._threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
-        self._patterns = Profile.from_dict(read_profile(Path(path))).patterns if path else None
+        self._patterns = Profile.read(Path(path)).patterns if path else None
         self._topic = _load_topic(options, settings["ONTOFORUM_DIR"]) if options.has_topic else None
         self._hosts: dict[str, tuple[SiteFocus, Matcher]] = {}
         self._pages: WeakKeyDictionary[Response, tuple[dict[str, Anchor], Verdict]] = WeakKeyDictionary()
@@ -56,7 +54,7 @@ class Steering:
             return
         if (host := host_of(response.url)) not in self._hosts:
             language = detect_language(page.document.visible_text, page.document.language)
-            self._hosts[host] = self._new_focus(), self._topic.matcher(language)
+            self._hosts[host] = SiteFocus(focus_for(self._options, self._threshold)), self._topic.matcher(language)
             if warning := self._topic.language_warning(language):
                 logger.warning("%s: %s", host, warning)
         focus, matcher = self._hosts[host]
@@ -84,11 +82,6 @@ class Steering:
         request.meta[DISTANCE] = prospect.distance
         request.priority += round(PRIORITY_STEPS * focus.priority(prospect))
         return None
-
-    def _new_focus(self) -> SiteFocus:
-        if self._mode == "average":
-            return SiteFocus(Average())
-        return SiteFocus((Order if self._mode == "order" else Tunnel)(self._threshold))
 
 
 def _load_topic(options: Options, folder: str | None) -> Topic:

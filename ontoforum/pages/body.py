@@ -94,8 +94,6 @@ class _Reader:
             elif tag == "br":
                 if not self.end_line():
                     self.gap = True
-            elif depth > DEEPEST:
-                self.words.append(node.text())
             elif tag and tag[0] != "-" and tag not in CONTROLS:
                 self.read_element(node, tag, depth + 1)
 
@@ -104,7 +102,9 @@ class _Reader:
         names = attributes.get("class") or ""
         if (attributes and is_unseen(node, attributes, names)) or (tag != "p" and is_furniture(node, tag)):
             return
-        if tag == "img":
+        if depth > DEEPEST:
+            self.words.append(node.text())
+        elif tag == "img":
             self.words.append(_emoji(attributes))
         elif tag == "pre" or (tag == "code" and (node.css_first("br") or "\n" in node.text().strip())):
             self.read_code(node)

@@ -38,7 +38,7 @@ class Layout:
             piece
             for place, piece in enumerate(self.outline.pieces)
             if len(piece.text) < 50 and place not in dated
-            if (piece.text[0].isdigit() if piece.element.link else DIGITS.search(piece.text))
+            if (piece.text[0].isdecimal() if piece.element.link else DIGITS.search(piece.text))
         ]
 
     @cached_property

@@ -31,7 +31,9 @@ def is_pager_label(label: str) -> bool:
     if len(label) > 20:
         return False
     return (
-        label in NEXT_ARROWS or (len(label) < 4 and label.isdigit()) or label.strip(ARROWS_AND_DOTS).casefold() in NEXT
+        label in NEXT_ARROWS
+        or (len(label) < 4 and label.isdecimal())
+        or label.strip(ARROWS_AND_DOTS).casefold() in NEXT
     )
 
 

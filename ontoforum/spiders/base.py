@@ -16,10 +16,9 @@ from scrapy import Item, Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from ontoforum.addon import apply_crawl_defaults
+from ontoforum.addon import apply_crawl_defaults, read_number
 from ontoforum.crawling.fetching import Fetch, Result
 from ontoforum.crawling.host import ForumJob, PreviewJob
 from ontoforum.crawling.options import Options
@@ -78,14 +77,12 @@ class JobSpider(Spider):
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
-        # A closing engine abandons this generator, which must then hold neither the turn nor any posts.
-        requests = []
-        async for output in self._advance():
-            if isinstance(output, Request):
-                requests.append(output)
-            else:
-                await self._send(output)
-        for request in requests:
+        # Scrapy can hang if it is closed while start() sends items, so work that needs no request gets a callback too.
+        if self.options.refresh == "cache":
+            self._call_back()
+            return
+        # A closing engine abandons this generator, which must then not hold the turn.
+        for request in [request async for request in self._advance()]:
             yield request
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
@@ -159,12 +156,14 @@ class JobSpider(Spider):
             self.options = Options.parse(self._arguments, self.arguments)
             seeds = self.options.read_seeds()
             access.configure(self.crawler, self.options, seeds.urls)
-            threshold, share = _number(settings, "ONTOFORUM_THRESHOLD"), _number(settings, "ONTOFORUM_SAMPLE_SHARE")
+            threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
+            share = read_number(settings, "ONTOFORUM_SAMPLE_SHARE")
             url = settings["ONTOFORUM_DATABASE_URL"] or None
             setup = Setup(Store(settings["ONTOFORUM_DIR"], create=True, url=url), self.options, self._count, self._tell)
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
+            setup.pseudonymize = settings.getbool("ONTOFORUM_PSEUDONYMIZE")
             self._setup = setup
             setup.topic(self.options)
         except UserError as error:
@@ -232,6 +231,11 @@ class JobSpider(Spider):
         self._fetches[ticket] = job, fetch
         return request_for(fetch, ticket, self.parse, self.failed)
 
+    def _call_back(self) -> None:
+        """Have `parse` called, with nothing downloaded."""
+        assert self.crawler.engine is not None
+        self.crawler.engine.crawl(Request("data:,", self.parse, dont_filter=True))
+
     async def _send(self, item: Item) -> None:
         assert self.crawler.engine is not None
         await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
@@ -252,12 +256,11 @@ class JobSpider(Spider):
 
     def _on_idle(self) -> None:
         """Requests that some other component has dropped never come back, so their jobs have to be told."""
-        assert self.crawler.engine is not None
         if self._jobs and not self._fatal:
             for job, fetch in self._fetches.values():
                 job.receive(fetch, Result(problem="dropped"))
             self._fetches.clear()
-            self.crawler.engine.crawl(Request("data:,", self.parse, dont_filter=True))
+            self._call_back()
             raise DontCloseSpider
         failures = [report.outcome for report in self.reports if report.outcome != FINISHED]
         # One bad seed among good ones did not end the crawl.
@@ -276,13 +279,3 @@ class JobSpider(Spider):
     def _on_engine_stopped(self) -> None:
         if self._setup:
             self._setup.store.close()
-
-
-def _number(settings: BaseSettings, name: str) -> float | None:
-    try:
-        value = None if settings[name] in (None, "") else float(settings[name])
-    except ValueError:
-        value = -1
-    if value is not None and not value >= 0:
-        raise UserError(f"{name} is {settings[name]!r}. Set it to a number that is not negative.")
-    return value

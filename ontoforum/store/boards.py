@@ -34,12 +34,8 @@ def summarise_boards(connection: Connection, forum_id: str) -> list[BoardSummary
     boards = {board.key: board for board in listings if board.page == 1 and board.reason != "duplicate"}
     unfinished = {page.key for page in listings if page.page > 1 and page.state == "pending"}
     of_forum = (table.c.forum_id == forum_id, table.c.kind == "thread", table.c.page == 1)
-    listed = {
-        key: count
-        for key, count in connection.execute(
-            select(table.c.board, func.count()).where(*of_forum).group_by(table.c.board)
-        )
-    }  # noqa: C416
+    counting = select(table.c.board, func.count()).where(*of_forum).group_by(table.c.board)
+    listed = dict(connection.execute(counting).all())
     children: defaultdict[str, list[Target]] = defaultdict(list)
     for board in boards.values():
         if board.key:

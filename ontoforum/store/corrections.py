@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from ontoforum.store import outbox
+from ontoforum.store import outbox, watch_matches
 from ontoforum.store.keyword_index import Entry
 from ontoforum.store.posts import Written
 from ontoforum.store.schema import posts, threads
@@ -18,7 +18,14 @@ from ontoforum.store.statements import batches
 Concepts = list[dict[str, Any]]
 
 
-def retext(connection: Connection, forum_id: str, author: str, correct: Callable[[str], tuple[str, Concepts]]) -> None:
+def retext(
+    connection: Connection,
+    forum_id: str,
+    author: str,
+    correct: Callable[[str], tuple[str, Concepts]],
+    *,
+    pseudonymize: bool = False,
+) -> None:
     """Replace the text of an author's posts, as when their signature has become known."""
     written = Written()
     columns = (posts.c.number, posts.c.thread_id, posts.c.text, posts.c.indexed_title)
@@ -30,6 +37,7 @@ def retext(connection: Connection, forum_id: str, author: str, correct: Callable
             written.index.append(Entry(row.number, row.indexed_title, text))
             outbox.add(connection, forum_id, row.thread_id, [row.number])
     written.update_index(connection)
+    watch_matches.note(connection, written.index, written.unindex, pseudonymize=pseudonymize)
 
 
 def redate(connection: Connection, forum_id: str, resolve: Callable[[str, datetime], str | None]) -> None:

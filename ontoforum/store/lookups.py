@@ -32,7 +32,8 @@ def thread_opened_by(
 
 def thread_url(connection: Connection, thread_id: str) -> str | None:
     """Where the thread was last read."""
-    return connection.scalar(select(threads.c.url).where(threads.c.id == thread_id))
+    url: str | None = connection.scalar(select(threads.c.url).where(threads.c.id == thread_id))
+    return url
 
 
 def failures(connection: Connection, forum_id: str, in_round: int) -> Counter[str]:

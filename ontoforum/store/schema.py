@@ -85,7 +85,7 @@ urls = Table(
     Column("threads", Integer),  # as advertised
     Column("posts", Integer),  # as advertised
     Column("latest", Text),  # the date of the latest activity, as advertised
-    Column("activity", Text),  # a hash of whatever else in its row changes with a reply
+    Column("activity", Text),  # a hash of what else in its row changes with a reply; for a site, the way there
     Column("round", Integer, nullable=False),  # in which it was last queued
     Column("fetched_at", Text),
 )

@@ -54,6 +54,7 @@ def test_a_tag_that_is_left_open_does_not_swallow_the_page(tag):
 
 
 def test_scripts_and_styles_are_no_text():
-    html = '<script type="application/ld+json">{"@type": "QAPage"}</script><p>a<svg><style>b</style>c</svg><script>d</script>'
+    html = '<script type="application/ld+json">{"@type": "QAPage"}</script>'
+    html += "<p>a<svg><style>b</style>c</svg><script>d</script>"
     document = Document(html, "http://a.test/")
     assert (document.visible_text, document.linked_data, document.has_scripts) == ("a", '{"@type": "QAPage"}', True)

@@ -116,6 +116,14 @@ def test_a_match_in_what_turns_out_to_be_a_signature_is_never_sent(store, hook):
     assert matched(store) == {("w", "t2")}
 
 
+def test_a_match_in_a_signature_is_withdrawn_without_a_webhook_too(store):
+    watch(store, {"w": "fever"})
+    post(store, "Hello\nSaturday Night Fever fan", "A fever\nSaturday Night Fever fan")
+    with store.writing() as connection:
+        corrections.retext(connection, "f", "Ann", lambda text: (text.partition("\n")[0], []))
+    assert matched(store) == {("w", "t2")}
+
+
 def test_a_forgotten_post_is_not_sent_and_a_pseudonymous_one_has_no_name(store, hook):
     watch(store, {"w": "fever"}, webhook=hook.url, pseudonymize=True)
     post(store, "fever", "fever too, @Bartholomew. Yours, Annabel", author="Annabel")

@@ -46,7 +46,7 @@ def find_bodies(layout: Layout) -> list[Column]:
     if main is None:
         return []
     start, end = main.records[0].start, main.records[-1].end
-    opening = _best(layout, candidates, 0, start, alone=True)
+    opening = _best(layout, candidates, 0, start, alone=True) if _has_byline(layout, 0, start) else None
     if opening and _is_opening_post(layout, opening, main):
         return [opening, main]
     replies = _best(layout, candidates, end, len(layout.outline.elements)) if len(main.records) == 1 else None
@@ -55,26 +55,32 @@ def find_bodies(layout: Layout) -> list[Column]:
     return [main]
 
 
+def _has_byline(layout: Layout, start: int, end: int) -> bool:
+    return any(not stamp.is_other for stamp in between(layout.bylines, start, end))
+
+
 def _best(layout: Layout, candidates: list[list[Element]], start: int, end: int, alone: bool = False) -> Column | None:
     flow = layout.flow
     within = {}
     for column in candidates:
-        if part := [element for element in between(column, start, end) if element.end <= end]:
+        if part := [element for element in column if start <= element.index and element.end <= end]:
             if alone:
                 part = [max(part, key=lambda element: flow[element.index])]
-            within[tuple(element.index for element in part)] = part
+            within[tuple(part)] = part
 
     def promise(column: list[Element]) -> float:
-        worth = sum(_worth(flow[element.index]) for element in column)
+        worth = sum([_worth(flow[element.index]) for element in column])
         return worth * min(1, (len(layout.bylines) + 1) / len(column)) if layout.bylines else worth
 
     def heaviest(column: list[Element]) -> float:
-        return fmean(flow[element.index] for element in column)
+        return sum([flow[element.index] for element in column]) / len(column)
 
     columns = sorted(within.values(), key=promise, reverse=True)
     weighed = columns[:COLUMNS_WEIGHED] + sorted(columns[COLUMNS_WEIGHED:], key=heaviest, reverse=True)[:4]
-    best = max((_weigh(layout, column, start, end) for column in weighed), key=lambda it: it.score, default=None)
-    return _widened(layout, best, start, end) if best and best.score > 0 else None
+    best = None
+    for column in weighed:
+        best = _weigh(layout, column, start, end, best.score if best else 0.0) or best
+    return best and _widened(layout, best, start, end)
 
 
 def _worth(flow: float) -> float:
@@ -82,18 +88,33 @@ def _worth(flow: float) -> float:
     return math.pow(math.log1p(flow / 4), 1.5)
 
 
-def _weigh(layout: Layout, bodies: list[Element], start: int, end: int) -> Column:
+def _weigh(layout: Layout, bodies: list[Element], start: int, end: int, rival: float = -1.0) -> Column | None:
+    """None as soon as it is clear that the column cannot score more than `rival`. The cheap factors come first."""
+    step = 1 if len(bodies) <= 12 else len(bodies) // 12 + 1
+    score = sum([_worth(layout.flow[body.index]) for body in bodies]) * _uniformity(bodies) ** 2
+    plausibilities = [_plausibility(layout, body) for body in bodies[::step]]
+    if score * fmean(plausibilities) * _for_date(1) * _for_name(1) <= rival:
+        return None
     records = records_around(bodies) if len(bodies) > 1 else [_lone_record(layout, bodies[0], start, end)]
     records[0] = _below_title(layout, records[0])
-    sample = records if len(records) <= 12 else records[:: len(records) // 12 + 1]
-    dates = [_date_evidence(layout, record) for record in sample]
-    names = [_name_evidence(layout, record) for record in sample]
-    dated, named = fmean(dates), fmean(names)
+    sample = records[::step]
+    dated = fmean([_date_evidence(layout, record) for record in sample])
+    score *= _for_date(dated)
+    score *= fmean([factor * _closeness(layout, record) for factor, record in zip(plausibilities, sample, strict=True)])
+    if score * _for_name(1) <= rival:
+        return None
+    named = fmean([_name_evidence(layout, record) for record in sample])
     teasers = _share_of_teasers(layout, sample)
-    score = sum(_worth(layout.flow[body.index]) for body in bodies) * _uniformity(bodies) ** 2
-    score *= (0.12 + dated**2) * (0.25 + named**2) * (1 - 0.85 * teasers)
-    score *= fmean(_plausibility(layout, record.pivot) * _closeness(layout, record) for record in sample)
-    return Column(records, score, dated, named, teasers)
+    score *= _for_name(named) * (1 - 0.85 * teasers)
+    return Column(records, score, dated, named, teasers) if score > rival else None
+
+
+def _for_date(share: float) -> float:
+    return 0.12 + share**2
+
+
+def _for_name(share: float) -> float:
+    return 0.25 + share**2
 
 
 def _below_title(layout: Layout, record: Record) -> Record:
@@ -218,7 +239,7 @@ def _widened(layout: Layout, column: Column, start: int, end: int) -> Column:
             _has_loose_prose(layout, parent, record.pivot)
             for record, parent in zip(column.records, parents, strict=True)
         ):
-            return _weigh(layout, bodies, start, end)
+            return _weigh(layout, bodies, start, end) or column
     return column
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, partial
 from itertools import islice
 
 from ontoforum.pages.furniture import is_button_row
@@ -20,21 +21,20 @@ def candidate_columns(layout: Layout) -> list[list[Element]]:
     flow = layout.flow
     columns: defaultdict[Hashable, list[Element]] = defaultdict(list)
     for element in layout.outline.elements:
-        if element.tag not in NEVER_BODIES and (element.attributes or element.tag not in PLAIN_TEXT):
+        is_box = element.tag not in NEVER_BODIES and (element.attributes or element.tag not in PLAIN_TEXT)
+        if is_box and (element.children or element.last > element.first):
             for key in _keys(element):
                 columns[key].append(element)
-    distinct: dict[tuple[int, ...], list[Element]] = {}
-    for column in columns.values():
-        if any(flow[element.index] >= 0.5 for element in column):
-            kept = outermost([element for element in column if _has_content(layout, element)])
-            distinct.setdefault(tuple(element.index for element in kept), kept)
-    return list(distinct.values())
+    with_prose = {element for element in layout.outline.elements if flow[element.index] >= 0.5}
+    has_content = cache(partial(_has_content, layout))
+    distinct = dict.fromkeys(tuple(column) for column in columns.values() if not with_prose.isdisjoint(column))
+    kept = dict.fromkeys(tuple(outermost(filter(has_content, column))) for column in distinct)
+    return [list(column) for column in kept]
 
 
 def _has_content(layout: Layout, element: Element) -> bool:
-    if element.last == element.first:
-        return bool(element.children)
-    return element.last - element.first > 12 or layout.flow[element.index] > 4 or not is_button_row(element.node)
+    texts = element.last - element.first
+    return not 0 < texts <= 12 or layout.flow[element.index] > 4 or not is_button_row(element.node)
 
 
 def _keys(element: Element) -> Iterator[Hashable]:
@@ -77,7 +77,7 @@ def _numbered_box_around(element: Element) -> Element | None:
     return next((part for part in above if part.get("id")[-1:].isdigit()), None)
 
 
-def outermost(elements: list[Element]) -> list[Element]:
+def outermost(elements: Iterable[Element]) -> list[Element]:
     kept: list[Element] = []
     for element in elements:
         if not kept or element.index >= kept[-1].end:

@@ -83,9 +83,10 @@ def apply_crawl_defaults(settings: BaseSettings) -> None:
     settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
     for name, components in COMPONENTS.items():
         _add_components(settings, name, components)
-    # Merely importing these takes longer than crawling fifty pages.
-    unused = {path: None for path, switch in CONSOLES.items() if not settings.getbool(switch)}
-    _add_components(settings, "EXTENSIONS", {**unused})
+    # Merely importing these takes longer than crawling fifty pages, and Scrapy imports even those set to None.
+    for path, switch in CONSOLES.items():
+        if not settings.getbool(switch):
+            settings["EXTENSIONS_BASE"].pop(path, None)
 
 
 def read_number(settings: BaseSettings, name: str) -> float | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,8 +11,8 @@ from ontoforum.pages.bodies import Column, find_bodies
 from ontoforum.pages.dates import settle_order
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document
-from ontoforum.pages.features import measure
-from ontoforum.pages.kind import Kind, chances
+from ontoforum.pages.features import other_features, post_features
+from ontoforum.pages.kind import Kind, chances, is_plainly_thread
 from ontoforum.pages.layout import Layout
 from ontoforum.pages.limits import TooLarge, check_size
 from ontoforum.pages.link_groups import Link, LinkGroup, find_link_groups, titled_links
@@ -60,10 +61,16 @@ class Page:
 
     @cached_property
     def features(self) -> dict[str, float]:
-        return measure(self.layout, self.columns, self.post_parts, self.groups)
+        return self._post_features | other_features(self.layout, self.columns, self.groups)
+
+    @cached_property
+    def _post_features(self) -> dict[str, float]:
+        return post_features(self.layout, self.columns, self.post_parts)
 
     @cached_property
     def chances(self) -> dict[Kind, float]:
+        if is_plainly_thread(self._post_features):
+            return {"index": 0.01, "thread": 0.98, "other": 0.01}
         found = chances(self.features)
         # The classifier has learned that posts are dated, but a page for browsers without scripts may show no date.
         if found["thread"] < 0.5 and self._is_undated_conversation():
@@ -105,12 +112,24 @@ def analyze_page(html: str | bytes, url: str, *, fetched_at: datetime | None = N
     """
     if fetched_at and fetched_at.tzinfo is None:
         fetched_at = fetched_at.replace(tzinfo=UTC)
+    # Until the analysis ends, none of its many objects is garbage, so looking for some would only waste time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _analysis(html, url, fetched_at)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _analysis(html: str | bytes, url: str, fetched_at: datetime | None) -> PageAnalysis:
     try:
         check_size(html)
         page = Page(html if isinstance(html, str) else decode(html, None)[0], url, fetched_at)
     except TooLarge:
         return PageAnalysis("other", [])
-    if page.kind != "thread":
-        return PageAnalysis(page.kind, [])
-    order = settle_order(written_dates(page.post_parts), page.document.language)
-    return PageAnalysis("thread", read_posts(page.document, page.post_parts, order))
+    parts = page.post_parts if page.kind == "thread" else []
+    order = settle_order(written_dates(parts), page.document.language)
+    posts = read_posts(page.document, parts, order)
+    page.document.outline.dismantle()
+    return PageAnalysis(page.kind, posts)

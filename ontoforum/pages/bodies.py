@@ -24,6 +24,7 @@ from ontoforum.pages.records import Record, records_around
 from ontoforum.pages.vocabulary import BUTTONS
 
 COLUMNS_WEIGHED = 24
+MOST_PLAUSIBLE = 1.8
 BODY_NAMES = re.compile(r"content|body|text|message|msg|comment|post", re.IGNORECASE)
 SCHEMA_BODIES = frozenset(("text", "articleBody", "commentText", "reviewBody"))
 
@@ -91,7 +92,10 @@ def _worth(flow: float) -> float:
 def _weigh(layout: Layout, bodies: list[Element], start: int, end: int, rival: float = -1.0) -> Column | None:
     """None as soon as it is clear that the column cannot score more than `rival`. The cheap factors come first."""
     step = 1 if len(bodies) <= 12 else len(bodies) // 12 + 1
-    score = sum([_worth(layout.flow[body.index]) for body in bodies]) * _uniformity(bodies) ** 2
+    score = sum([_worth(layout.flow[body.index]) for body in bodies])
+    if score * MOST_PLAUSIBLE * _for_date(1) * _for_name(1) <= rival:
+        return None
+    score *= _uniformity(bodies) ** 2
     plausibilities = [_plausibility(layout, body) for body in bodies[::step]]
     if score * fmean(plausibilities) * _for_date(1) * _for_name(1) <= rival:
         return None
@@ -179,11 +183,12 @@ def _closeness(layout: Layout, record: Record) -> float:
 
 
 def _name_evidence(layout: Layout, record: Record) -> float:
-    scores = [
-        min(name.score / CLEAR_NAME, 1) * (0.6 if record.pivot.holds(name.element) else 1)
-        for name in layout.names.within(record)
-    ]
-    return max([0.0, *scores])
+    best = 0.0
+    for name in layout.names.each_within(record):
+        best = max(best, min(name.score / CLEAR_NAME, 1) * (0.6 if record.pivot.holds(name.element) else 1))
+        if best == 1:
+            break
+    return best
 
 
 def _share_of_teasers(layout: Layout, records: list[Record]) -> float:
@@ -222,7 +227,7 @@ def _plausibility(layout: Layout, body: Element) -> float:
     if layout.heading and body.index < layout.heading.index:
         factor *= 0.5
     # Of two elements with the same prose, the inner one has less else in it.
-    return factor * (1 + 0.002 * body.depth)
+    return min(factor * (1 + 0.002 * body.depth), MOST_PLAUSIBLE)
 
 
 def _widened(layout: Layout, column: Column, start: int, end: int) -> Column:

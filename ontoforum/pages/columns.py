@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, partial
 from itertools import islice
 
+from ontoforum.pages.document import letters
 from ontoforum.pages.furniture import is_button_row
 from ontoforum.pages.layout import DIGITS, Layout
 from ontoforum.pages.outline import HEADINGS, INLINE, Element
@@ -22,7 +23,7 @@ def candidate_columns(layout: Layout) -> list[list[Element]]:
     columns: defaultdict[Hashable, list[Element]] = defaultdict(list)
     for element in layout.outline.elements:
         is_box = element.tag not in NEVER_BODIES and (element.attributes or element.tag not in PLAIN_TEXT)
-        if is_box and (element.children or element.last > element.first):
+        if is_box and (element.children or element.last > element.first) and not _is_menu_entry(element):
             for key in _keys(element):
                 columns[key].append(element)
     with_prose = {element for element in layout.outline.elements if flow[element.index] >= 0.5}
@@ -32,9 +33,21 @@ def candidate_columns(layout: Layout) -> list[list[Element]]:
     return [list(column) for column in kept]
 
 
+def _is_menu_entry(element: Element) -> bool:
+    """A short part of a link, or a list item that is one link and nothing else."""
+    if element.last - element.first > 1:
+        return False
+    if element.link:
+        return element.link.last - element.link.first <= 2
+    only = element.children[0] if element.tag == "li" and len(element.children) == 1 else None
+    return only is not None and only.link is only and (only.first, only.last) == (element.first, element.last)
+
+
 def _has_content(layout: Layout, element: Element) -> bool:
-    texts = element.last - element.first
-    return not 0 < texts <= 12 or layout.flow[element.index] > 4 or not is_button_row(element.node)
+    pieces = layout.outline.pieces[element.first : min(element.last, element.first + 13)]
+    if not 0 < len(pieces) <= 12 or layout.flow[element.index] > 4:
+        return True
+    return any(not piece.element.link and letters(piece.text) for piece in pieces) or not is_button_row(element.node)
 
 
 def _keys(element: Element) -> Iterator[Hashable]:

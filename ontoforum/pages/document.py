@@ -27,6 +27,7 @@ BASE_PARTS = re.compile(r"(https?://[^/?#]+)((?:/[^/?#.][^/?#]*)*/)[^/]*?(?:[?#]
 TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
 LETTERS = re.compile(r"[\W_]+")
+NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def fold(text: str | None) -> str:
@@ -36,6 +37,8 @@ def fold(text: str | None) -> str:
 
 def letters(text: str) -> str:
     """What is left of a text when case, spacing and punctuation do not matter."""
+    if text.isascii():
+        return text.encode().translate(None, NO_LETTERS).lower().decode()
     return LETTERS.sub("", text.casefold())
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
 
@@ -23,13 +24,7 @@ from ontoforum.pages.vocabulary import LATEST, REPLY_COUNT, THREAD_COUNT
 DISCUSSION_SCHEMA = re.compile(r"DiscussionForumPosting|QAPage|SocialMediaPosting")
 
 
-def measure(
-    layout: Layout, columns: Sequence[Column], parts: Sequence[PostParts], groups: Sequence[LinkGroup]
-) -> dict[str, float]:
-    return _post_features(layout, columns, parts) | _listing_features(layout, columns, groups) | _page_features(layout)
-
-
-def _post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[PostParts]) -> dict[str, float]:
+def post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[PostParts]) -> dict[str, float]:
     main = max(columns, key=lambda column: column.score, default=None)
     bodies = [record.pivot for column in columns for record in column.records]
     prose = sum(sum(layout.prose[body.first : body.last]) for body in bodies)
@@ -59,6 +54,10 @@ def _post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[Po
         "posts_in_margin": _share([layout.outline.in_margin(body) for body in bodies]),
         "title_repeats": _scaled(subjects, 6),
     }
+
+
+def other_features(layout: Layout, columns: Sequence[Column], groups: Sequence[LinkGroup]) -> dict[str, float]:
+    return _listing_features(layout, columns, groups) | _page_features(layout)
 
 
 def _listing_features(layout: Layout, columns: Sequence[Column], groups: Sequence[LinkGroup]) -> dict[str, float]:
@@ -99,10 +98,15 @@ def _page_features(layout: Layout) -> dict[str, float]:
         "no_stamps": float(not layout.bylines),
         "link_text_share": _share([piece.element.link is not None for piece in pieces]),
         "form_fields": _scaled(len(fields), 12),
-        "count_labels": _scaled(sum(bool(REPLY_COUNT.search(it) or THREAD_COUNT.search(it)) for it in labels), 30),
-        "latest_labels": float(any(LATEST.search(label) for label in labels)),
+        "count_labels": _scaled(sum(map(_names_a_count, labels)), 30),
+        "latest_labels": float(any(map(LATEST.search, set(labels)))),
         "discussion_schema": float(bool(DISCUSSION_SCHEMA.search(types + document.linked_data))),
     }
+
+
+@lru_cache(maxsize=4096)
+def _names_a_count(label: str) -> bool:
+    return not label.isdecimal() and bool(REPLY_COUNT.search(label) or THREAD_COUNT.search(label))
 
 
 def _page_share(layout: Layout, records: Sequence[Record]) -> float:

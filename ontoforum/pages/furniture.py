@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -27,7 +28,12 @@ EDIT_NOTE_NAMES = re.compile(r"edited|last.?edit|edit.?(?:note|info|reason)", re
 def is_signature(node: LexborNode) -> bool:
     attributes = node.attributes
     names = " ".join([value for name in NAMING if (value := attributes.get(name))])
-    return bool(SIGNATURE_NAMES.search(names[:300])) and node.tag not in ("a", "img", *HEADINGS)
+    return _names_a_signature(names[:300]) and node.tag not in ("a", "img", *HEADINGS)
+
+
+@lru_cache(maxsize=2048)
+def _names_a_signature(names: str) -> bool:
+    return SIGNATURE_NAMES.search(names) is not None
 
 
 def is_button_row(node: LexborNode) -> bool:

@@ -15,7 +15,7 @@ from operator import attrgetter
 from ontoforum.pages.actions import is_action
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.layout import Layout
-from ontoforum.pages.names import CLEAR_NAME, PROFILE_URL
+from ontoforum.pages.names import CLEAR_NAME, leads_to_profile
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, span_between
 from ontoforum.pages.pagers import is_pager_label
 from ontoforum.pages.records import Record, records_around
@@ -235,7 +235,7 @@ def _is_person(layout: Layout, link: Link) -> bool:
     names = layout.names.within(Record(element, element.index, element.end))
     kind_of_page = locator(link.url).lower().replace(link.label.lower(), "")[:60]
     return any(name.score > CLEAR_NAME + 0.3 for name in names) or (
-        len(link.label.split()) < 3 and bool(PROFILE_URL.search(kind_of_page))
+        len(link.label.split()) < 3 and leads_to_profile(kind_of_page)
     )
 
 

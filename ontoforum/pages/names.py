@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 from ontoforum.pages.actions import is_action
@@ -33,7 +35,7 @@ HAS_LETTER = re.compile(r"[^\W\d_]")
 COUNTER = re.compile(r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|#\d+.*|\d+(?:\.[\dx*]+){3}")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Name:
     text: str
     element: Element
@@ -54,16 +56,25 @@ class Names:
 
     def within(self, record: Record) -> list[Name]:
         if (span := (record.start, record.end)) not in self._found:
-            numbers = span_between(self._pieces, *span)
-            self._judged |= {number: self._judge(number) for number in numbers if number not in self._judged}
-            self._found[span] = [name for number in numbers if (name := self._judged[number])]
+            self._found[span] = list(self.each_within(record))
         return self._found[span]
+
+    def each_within(self, record: Record) -> Iterator[Name]:
+        """Texts are judged only as far as they are asked for."""
+        judged = self._judged
+        for number in span_between(self._pieces, record.start, record.end):
+            if number not in judged:
+                judged[number] = self._judge(number)
+            if name := judged[number]:
+                yield name
 
     def _judge(self, number: int) -> Name | None:
         piece = self._pieces[number]
         if len(piece.text) > (LONGEST_NAME * 3 if number in self._dated else LONGEST_NAME + 12):
             return None
         element = piece.element
+        if not (element.link or HAS_LETTER.search(piece.text)):
+            return None
         text = name_of(piece.text, linked=element.link is not None)
         if not text or text.casefold() in BUTTONS or (len(self._title) > 8 and self._title in letters(text)):
             return None
@@ -73,7 +84,7 @@ class Names:
             return None
         href = element.link.get("href") if element.link else ""
         # For guests, a name may lead to the login form.
-        if href and not PROFILE_URL.search(href) and is_action(self._document.absolute(href) or ""):
+        if href and not leads_to_profile(href) and is_action(self._document.absolute(href) or ""):
             return None
         score = _name_score(text, element) + self._score_of_surroundings(number, text, href)
         return Name(text, element, piece.place, score, number) if score > -1 else None
@@ -82,7 +93,7 @@ class Names:
         piece, dated = self._pieces[number], self._dated
         before = self._pieces[number - 1].text if number else ""
         score = 0.0
-        if AFTER_BY.search(before[-20:]) or (text != piece.text and STARTS_WITH_BY.match(piece.text)):
+        if _ends_in_by(before[-20:]) or (text != piece.text and STARTS_WITH_BY.match(piece.text)):
             score += -2.0 if is_other_date(f"{before} {piece.text}") or LATEST.search(before) else 1.5
         elif text != piece.text and (piece.text.rstrip().endswith((":", "：")) or is_other_date(piece.text)):
             score -= 1.5
@@ -116,12 +127,27 @@ class Names:
         return number - box.first <= 2 and box.last - box.first <= 8 and EDITED.match(opening) is not None
 
 
+@lru_cache(maxsize=4096)
+def _markup_signs(names: str) -> tuple[bool, bool]:
+    return bool(NOT_NAME_MARKUP.search(names)), bool(NAME_MARKUP.search(names))
+
+
+@lru_cache(maxsize=4096)
+def leads_to_profile(href: str) -> bool:
+    return PROFILE_URL.search(href) is not None
+
+
+@lru_cache(maxsize=4096)
+def _ends_in_by(text: str) -> bool:
+    return AFTER_BY.search(text) is not None
+
+
 def _name_score(text: str, element: Element) -> float:
     score = 0.0
     if link := element.link:
         href = link.get("href")
         if not href.startswith(("#", "javascript")):
-            score += 0.6 + 1.6 * bool(PROFILE_URL.search(href)) + 1.2 * ("author" in link.get("rel"))
+            score += 0.6 + 1.6 * leads_to_profile(href) + 1.2 * ("author" in link.get("rel"))
             score += 0.8 * (len(text) > 2 and " " not in text[20:] and letters(text) in letters(unquote(href)))
     marked = emphasised = False
     distance = -1
@@ -133,10 +159,10 @@ def _name_score(text: str, element: Element) -> float:
         if part.tag in ("blockquote", "button", "label") or is_hidden(part.attributes):
             score -= 2.0
         if part.attributes and not marked:
-            names = part.names
-            if distance <= 1 and NOT_NAME_MARKUP.search(names):
+            speaks_against, speaks_for = _markup_signs(part.names)
+            if distance <= 1 and speaks_against:
                 score, marked = score - 0.8, True
-            elif NAME_MARKUP.search(names):
+            elif speaks_for:
                 score, marked = score + (2.0, 1.6, 1.0, 0.6)[distance], True
     score += 0.8 * emphasised
     if text.casefold() in ROLES or text.casefold().endswith(RANKS) or COUNTER.fullmatch(text) or text.isdigit():

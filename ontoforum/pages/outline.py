@@ -66,6 +66,7 @@ def is_hidden(attributes: dict[str, str | None]) -> bool:
 
 @lru_cache(maxsize=4096)
 def _classes(value: str | None) -> tuple[str, ...]:
+    """Without the numbers that tell rows or users apart, as in bg2 and user-17."""
     return tuple(NUMBERED_CLASS.sub(r"\1", name) for name in (value or "").split())
 
 
@@ -80,6 +81,7 @@ class Element:
     __slots__ = (
         "attributes",
         "children",
+        "classes",
         "depth",
         "end",
         "first",
@@ -90,33 +92,26 @@ class Element:
         "order",
         "parent",
         "path",
+        "place",
         "tag",
     )
 
     def __init__(self, node: LexborNode, tag: str, parent: Element | None, index: int, first: int) -> None:
         self.node = node
         self.tag = tag
-        self.attributes = node.attributes
+        self.attributes = attributes = node.attributes
+        self.classes = _classes(attributes["class"]) if "class" in attributes else ()
         self.parent = parent
         self.order: int = len(parent.children) if parent else 0  # its place among its siblings
         self.children: list[Element] = []
-        self.index = self.end = index
+        self.index = self.place = self.end = index
         self.first = self.last = first
         self.depth: int = parent.depth + 1 if parent else 0
         self.path = 0  # equal for elements that are reached through the same tags
-        self.link: Element | None = self if tag == "a" and "href" in self.attributes else parent and parent.link
+        self.link: Element | None = self if tag == "a" and "href" in attributes else parent and parent.link
 
     def get(self, name: str) -> str:
         return self.attributes.get(name) or ""
-
-    @property
-    def place(self) -> int:
-        return self.index
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        """Without the numbers that tell rows or users apart, as in bg2 and user-17."""
-        return _classes(self.attributes.get("class"))
 
     @property
     def names(self) -> str:
@@ -189,8 +184,15 @@ class Outline:
     def text(self, element: Element) -> str:
         return " ".join([piece.text for piece in self.pieces[element.first : element.last]])
 
+    def dismantle(self) -> None:
+        """Undo the cycles, so that the elements are freed without the garbage collector, which takes far longer."""
+        for element in self.elements:
+            element.parent = element.link = None
+
     def in_margin(self, element: Element) -> bool:
         """Whether the element is in a menu, a sidebar or the like. A wrapper of most of the page is none of these."""
+        if element.index in self._margins:
+            return self._margins[element.index]
         chain = []
         verdict = False
         for ancestor in element.lineage():
@@ -226,8 +228,8 @@ class Outline:
                 run += top.tag not in INLINE or top.tag == "a"
                 node, top = top.node.next, top.parent
             elif (tag := node.tag) == "-text":
-                if words := (node.text_content or "").split():
-                    pieces.append(Piece(" ".join(words), top, run, len(elements) - 1))
+                if (text := node.text_content) and not text.isspace():
+                    pieces.append(Piece(" ".join(text.split()), top, run, len(elements) - 1))
                 node = node.next
             elif not tag or tag[0] == "-":
                 node = node.next

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -30,7 +31,8 @@ def choose_permalinks(
     times = Counter(href for own in links for href in {link.get("href") for link in own})
     chosen: list[Element | None] = []
     for record, own, stamp in zip(records, links, stamps, strict=True):
-        anchors = {_anchor_name(part.node) for part in layout.outline.elements[max(record.start - 2, 0) : record.end]}
+        parts = layout.outline.elements[max(record.start - 2, 0) : record.end]
+        anchors = {_anchor_name(part.node) for part in parts if _may_be_anchor(part)}
         scored = [
             (_permalink_score(layout, link, stamp, anchors), link) for link in own if times[link.get("href")] == 1
         ]
@@ -96,8 +98,12 @@ def _permalink_score(layout: Layout, link: Element, stamp: Stamp | None, anchors
 
 
 def _names_a_post(element: Element) -> bool:
-    name = _anchor_name(element.node) if element.attributes else ""
+    name = _anchor_name(element.node) if _may_be_anchor(element) else ""
     return bool(name and _token(name) and not NOT_A_POST.search(name))
+
+
+def _may_be_anchor(element: Element) -> bool:
+    return "id" in element.attributes or "name" in element.attributes
 
 
 def _anchor_name(node: LexborNode) -> str:
@@ -105,6 +111,7 @@ def _anchor_name(node: LexborNode) -> str:
     return attributes.get("id") or (attributes.get("name") if node.tag == "a" else None) or ""
 
 
+@lru_cache(maxsize=2048)
 def _token(name: str) -> str | None:
     """The part of an anchor's name that tells posts apart."""
     name = name[-200:]

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from ontoforum.pages.outline import Element
 
 LONGEST_HEADER = 6  # siblings that can stand before a record's main part and still belong to it
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """The elements numbered from `start` up to `end`, around the `pivot` by which the record was found."""
 
     pivot: Element

@@ -27,6 +27,7 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 ESCAPED_SYNTAX = re.compile(r"%(2f|3f|26|3b|3d|23|25)", re.IGNORECASE)
 
 
+@lru_cache(maxsize=8192)
 def without_session(url: str) -> str:
     """
     >>> without_session("http://a.test/view.php?sid=0123456789abcdef0123&t=4#p9")
@@ -35,6 +36,7 @@ def without_session(url: str) -> str:
     return LOOSE_ENDS.sub("", SESSION.sub("", url)) if "=" in url else url
 
 
+@lru_cache(maxsize=8192)
 def host_of(url: str) -> str:
     """The name and port, with or without 'www.' alike."""
     parts = PARTS.match(url)
@@ -69,6 +71,7 @@ def locator(url: str) -> str:
     return UNDECODED.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", decoded)
 
 
+@lru_cache(maxsize=8192)
 def address(url: str) -> str:
     """What two URLs share if they are surely the same page."""
     path, mark, query = locator(url).partition("?")
@@ -87,12 +90,14 @@ def split_locator(text: str) -> tuple[list[str], list[str]]:
     return ["/"] * len(segments) + fields[::2], segments + fields[1::2]
 
 
+@lru_cache(maxsize=8192)
 def skeleton(text: str) -> str:
     """A locator with its values blanked out. The name of a script is no value."""
     pairs = zip(*split_locator(text), strict=True)
     return "".join(lead + (value if SCRIPT.fullmatch(value) else "*" * bool(value)) for lead, value in pairs)
 
 
+@lru_cache(maxsize=8192)
 def is_file(url: str) -> bool:
     """Whether a URL plainly leads to a picture, a download or a feed. A slug may end in '.js', so not beyond doubt."""
     found = FILE.search(locator(url))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import atexit
 import gc
 import secrets
 import time
@@ -74,6 +75,7 @@ class JobSpider(Spider):
         gc.set_threshold(max(gc.get_threshold()[0], 20_000))
         spider._prepare()
         gc.freeze()
+        atexit.register(gc.freeze)  # nor is anything gained by a last collection
         return spider
 
     async def start(self) -> AsyncIterator[Any]:

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, or_, select, true, update
 
 from ontoforum.pages.urls import address
+from ontoforum.store import direct
 from ontoforum.store.schema import pages
 from ontoforum.store.statements import timestamp, upsert
 
@@ -49,7 +50,7 @@ class CacheEntry:
 
 
 def compress(data: bytes) -> bytes:
-    return zstd.compress(data)
+    return zstd.compress(data, level=1)
 
 
 def decompress(data: bytes) -> bytes:
@@ -78,7 +79,7 @@ def save(connection: Connection, entry: CacheEntry, forum_id: str | None, run_id
     # A second look at a page must not forget which forum and thread it belongs to.
     kept = ("address", "number", *(("forum_id", "thread_id", "rank", "kind") if forum_id is None else ()))
     updated = tuple(name for name in row if name not in kept)
-    connection.execute(upsert(connection, pages, ("address",), updated), row)
+    direct.insert(connection, upsert(connection, pages, ("address",), updated), [row])
 
 
 def load(connection: Connection, url: str) -> Download | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -89,7 +90,7 @@ class Store:
     def _errors_explained(self) -> Iterator[None]:
         try:
             yield
-        except (DBAPIError, FileExistsError, NotADirectoryError, PermissionError) as error:
+        except (DBAPIError, sqlite3.Error, FileExistsError, NotADirectoryError, PermissionError) as error:
             cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0].rstrip(".")
             raise StoreError(f"The store {self.name} cannot be used: {cause}. {self.backend.advice}") from error
 

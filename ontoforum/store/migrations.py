@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import pkgutil
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select
 
-import ontoforum.store
 from ontoforum.store import concept_index, keyword_index
 from ontoforum.store.backend import NoStore, StoreError
 from ontoforum.store.schema import metadata
@@ -20,15 +18,16 @@ if TYPE_CHECKING:
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
 
+MODULES_WITH_TABLES = ("schema", "concept_index", "schedules", "tombstones", "watches")
+
 # UPGRADES[n] takes a store from version n + 1 to n + 2. A new store is created in the latest format at once.
 UPGRADES: list[Callable[[Connection], None]] = []
 
 
 def all_tables() -> list[Table]:
-    """Each after those that it refers to. Any module of this package may define some."""
-    for module in pkgutil.iter_modules(ontoforum.store.__path__, "ontoforum.store."):
-        if not module.ispkg:
-            import_module(module.name)
+    """Each after those that it refers to."""
+    for name in MODULES_WITH_TABLES:
+        import_module(f"ontoforum.store.{name}")
     return metadata.sorted_tables
 
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, or_, select, true, update
 
+from ontoforum.store import direct
 from ontoforum.store.post_records import record_of, select_posts
 from ontoforum.store.schema import outbox, posts, threads
 from ontoforum.store.statements import batches, upsert
 
 
 def add(connection: Connection, forum_id: str, thread_id: str, numbers: Sequence[int]) -> None:
-    if numbers:
-        rows = [{"number": number, "forum_id": forum_id, "thread_id": thread_id, "run_id": None} for number in numbers]
-        connection.execute(upsert(connection, outbox, ("number",), ("run_id",)), rows)
+    rows = [{"number": number, "forum_id": forum_id, "thread_id": thread_id, "run_id": None} for number in numbers]
+    direct.insert(connection, upsert(connection, outbox, ("number",), ("run_id",)), rows)
 
 
 def waiting_threads(connection: Connection, forum_id: str, run_id: int) -> list[str]:

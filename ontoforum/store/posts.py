@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select, true, update
+from sqlalchemy import Connection, Row, Update, bindparam, func, or_, select, update
 
-from ontoforum.store import keyword_index, outbox
+from ontoforum.store import direct, keyword_index, outbox
 from ontoforum.store.keyword_index import Entry
 from ontoforum.store.schema import posts, revisions, threads
 from ontoforum.store.statements import upsert
@@ -59,20 +59,33 @@ _NEARBY = select(posts).where(
     or_(posts.c.page == 1, posts.c.page.between(bindparam("low"), bindparam("high"))),
 )
 _THREAD = select(threads.c.reading_started).where(threads.c.id == bindparam("thread"))
-_INSERT = posts.insert().returning(posts.c.number, posts.c.id)
+_INSERT = posts.insert()
+_EARLIER = (posts.c.thread_id == bindparam("thread"), posts.c.page < bindparam("page"))
+_LAST_PAGE_BEFORE = select(func.max(posts.c.page)).where(*_EARLIER)
+_ON_PAGE = select(posts.c.id, posts.c.number, posts.c.position, posts.c.fetched_at).where(
+    posts.c.thread_id == bindparam("thread"), posts.c.page == bindparam("page"), posts.c.status == "live"
+)
+_VANISH = (
+    update(posts)
+    .where(posts.c.thread_id == bindparam("thread"), posts.c.status == "live")
+    .values(status="deleted", run_id=bindparam("run"))
+    .returning(posts.c.number, posts.c.forum_id)
+)
+_VANISH_IF_UNSEEN = _VANISH.where(posts.c.fetched_at < bindparam("since"))
+_WITH_IDS = select(posts).where(posts.c.id.in_(bindparam("ids")))
 
 
 def save_page(connection: Connection, page: ThreadPage, run_id: int | None, written: Written) -> None:
     thread_id = page.thread["id"]
-    known = connection.execute(_THREAD, {"thread": thread_id}).first()
+    known = direct.fetch(connection, _THREAD, thread=thread_id)
     held = _held_near(connection, page) if known else {}
     start, before = _posts_before(connection, page) if page.page > 1 else (0, None)
-    reading = known.reading_started if known else None
+    reading = known[0][0] if known else None
     # A reading that has missed a page cannot tell which posts have vanished.
     reading = page.fetched_at if page.page == 1 else reading if reading and before and before >= reading else None
     reading = reading and min(reading, page.fetched_at)  # learning may have fetched a later page first
     thread = page.thread | {"reading_started": None if page.is_last else reading}
-    connection.execute(upsert(connection, threads, ("id",), tuple(thread)), thread)
+    direct.insert(connection, upsert(connection, threads, ("id",), tuple(thread)), [thread])
     fresh: list[dict[str, Any]] = []
     pairs = _pair(page, held)
     for position, (post, old) in enumerate(pairs, start + 1):
@@ -84,10 +97,11 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
             _see_again(connection, old, values, run_id, written)
     if fresh:
         _drop_false_replies(connection, fresh, held)
-        numbers = {row.id: row.number for row in connection.execute(_INSERT, fresh)}
+        direct.insert(connection, _INSERT, fresh)
+        numbers = {row[0]: row[1] for row in direct.fetch(connection, _ON_PAGE, thread=thread_id, page=page.page)}
         written.index += [Entry(numbers[row["id"]], row["indexed_title"], row["text"]) for row in fresh]
         written.new += len(fresh)
-        outbox.add(connection, page.thread["forum_id"], thread_id, list(numbers.values()))
+        outbox.add(connection, page.thread["forum_id"], thread_id, [numbers[row["id"]] for row in fresh])
     # What an earlier reading of this very fetch found, and this one does not, was never a post.
     kept = {old.id for _, old in pairs if old is not None}
     if misread := [
@@ -95,7 +109,7 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
         for row in held.values()
         if (row.page, row.fetched_at) == (page.page, page.fetched_at) and row.id not in kept
     ]:
-        _mark(connection, thread_id, run_id, written, posts.c.id.in_(misread))
+        _mark(connection, _VANISH.where(posts.c.id.in_(misread)), written, thread=thread_id, run=run_id)
     if known and reading and page.is_last:
         mark_deleted(connection, thread_id, run_id, written, unseen_since=reading)
 
@@ -111,42 +125,36 @@ def mark_deleted(
     connection: Connection, thread_id: str, run_id: int | None, written: Written, unseen_since: str | None = None
 ) -> None:
     """Posts that have vanished are kept."""
-    _mark(connection, thread_id, run_id, written, posts.c.fetched_at < unseen_since if unseen_since else true())
+    if unseen_since:
+        _mark(connection, _VANISH_IF_UNSEEN, written, thread=thread_id, run=run_id, since=unseen_since)
+    else:
+        _mark(connection, _VANISH, written, thread=thread_id, run=run_id)
 
 
-def _mark(
-    connection: Connection, thread_id: str, run_id: int | None, written: Written, which: ColumnElement[bool]
-) -> None:
-    gone = update(posts).where(posts.c.thread_id == thread_id, posts.c.status == "live", which)
-    rows = connection.execute(
-        gone.values(status="deleted", run_id=run_id).returning(posts.c.number, posts.c.forum_id)
-    ).all()
+def _mark(connection: Connection, statement: Update, written: Written, **values: Any) -> None:
+    rows = connection.execute(statement, values).all()
     if rows:
         written.deleted += len(rows)
-        outbox.add(connection, rows[0].forum_id, thread_id, [row.number for row in rows])
+        outbox.add(connection, rows[0].forum_id, values["thread"], [row.number for row in rows])
 
 
 def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
     where = {"thread": page.thread["id"], "low": page.page - 1, "high": page.page + 1}
     held = {row.id: row for row in connection.execute(_NEARBY, where)}
     if others := [name for post in page.posts if post.id not in held for name in (post.id, post.spare_id)]:
-        held |= {row.id: row for row in connection.execute(select(posts).where(posts.c.id.in_(others)))}
+        held |= {row.id: row for row in connection.execute(_WITH_IDS, {"ids": others})}
     return held
 
 
 def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | None]:
     """How many posts precede the page, and when the page before it was fetched. A missing one is taken to be full."""
-    earlier = (posts.c.thread_id == page.thread["id"], posts.c.page < page.page)
-    last_page = connection.scalar(select(func.max(posts.c.page)).where(*earlier))
+    [(last_page,)] = direct.fetch(connection, _LAST_PAGE_BEFORE, thread=page.thread["id"], page=page.page)
     if last_page is None:
         return (page.page - 1) * len(page.posts), None
-    on_it = select(posts.c.position, posts.c.fetched_at).where(
-        earlier[0], posts.c.page == last_page, posts.c.status == "live"
-    )
-    rows = connection.execute(on_it).all()
+    rows = direct.fetch(connection, _ON_PAGE, thread=page.thread["id"], page=last_page)
     # Posts that the latest fetch of that page did not show have moved or vanished.
-    latest = max((row.fetched_at for row in rows), default=None)
-    positions = [row.position for row in rows if row.fetched_at == latest]
+    latest = max((fetched_at for *_, fetched_at in rows), default=None)
+    positions = [position for *_, position, fetched_at in rows if fetched_at == latest]
     missing = page.page - 1 - last_page
     return max(positions, default=0) + missing * len(positions), None if missing else latest
 

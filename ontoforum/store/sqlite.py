@@ -11,7 +11,13 @@ from sqlalchemy import URL, Connection, create_engine, event
 
 from ontoforum.store.backend import NoStore
 
-BUSY_SECONDS = 60
+PRAGMAS = (
+    "busy_timeout = 60000",  # ms
+    "foreign_keys = ON",
+    "synchronous = NORMAL",
+    "cache_size = -16000",  # kB
+    "wal_autocheckpoint = 4000",  # pages; a crawl writes the same ones again and again
+)
 
 
 class SQLite:
@@ -40,7 +46,8 @@ class SQLite:
 
     def begin(self, connection: Connection, writes: bool) -> None:
         # A writer takes the lock first, because upgrading a read lock fails without waiting.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+        connection.begin()
+        _driver(connection).execute("BEGIN IMMEDIATE" if writes else "BEGIN")
 
     def claim(self, connection: Connection, name: str) -> Callable[[], None] | None:
         lock = FileLock(self._path.parent / "locks" / f"{name}.lock", thread_local=False)
@@ -52,8 +59,7 @@ class SQLite:
 
     def compact(self, connection: Connection) -> str | None:
         """SQLite leaves what was deleted in the index's old segments, in free pages and in its log."""
-        database = connection.connection.driver_connection
-        assert database is not None
+        database = _driver(connection)
         try:
             database.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
             database.execute("VACUUM")
@@ -63,7 +69,13 @@ class SQLite:
         return "another program is reading it" if is_busy else None
 
 
+def _driver(connection: Connection) -> sqlite3.Connection:
+    database: sqlite3.Connection | None = connection.connection.driver_connection
+    assert database is not None
+    return database
+
+
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # transactions are begun by hand, so that they cover DDL too
-    for pragma in (f"busy_timeout = {BUSY_SECONDS * 1000}", "foreign_keys = ON", "synchronous = NORMAL"):
+    for pragma in PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

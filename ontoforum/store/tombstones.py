@@ -12,6 +12,7 @@ from sqlalchemy import Column, Connection, Index, Integer, Table, Text, bindpara
 from ontoforum.errors import UserError
 from ontoforum.pages.document import letters
 from ontoforum.pages.unquoting import names_in
+from ontoforum.store import direct
 from ontoforum.store.schema import metadata
 from ontoforum.store.statements import batches, upsert
 
@@ -88,7 +89,7 @@ class Forgotten:
         self._key, self._owner = ("forum_id", forum_id) if forum_id else ("host", host)
 
     def __bool__(self) -> bool:
-        return self.connection.execute(_ANY[self._key], {"owner": self._owner}).first() is not None
+        return bool(direct.fetch(self.connection, _ANY[self._key], owner=self._owner))
 
     def among(self, marks: Iterable[str]) -> set[str]:
         own = select(tombstones.c.mark).where(tombstones.c[self._key] == self._owner)

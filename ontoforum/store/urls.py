@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from ontoforum.store import direct
 from ontoforum.store.schema import urls
 from ontoforum.store.statements import batches, upsert
 
@@ -52,8 +53,7 @@ def save(connection: Connection, forum_id: str, targets: Iterable[Target]) -> No
         | {name: getattr(target, name) for name in FIELDS}
         for target in targets
     }
-    if rows:
-        connection.execute(upsert(connection, urls, ("forum_id", "kind", "key", "page")), list(rows.values()))
+    direct.insert(connection, upsert(connection, urls, ("forum_id", "kind", "key", "page")), list(rows.values()))
 
 
 def find(connection: Connection, forum_id: str, *conditions: ColumnElement[Any]) -> Iterator[Target]:

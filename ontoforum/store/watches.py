@@ -32,6 +32,7 @@ from sqlalchemy import (
 )
 
 from ontoforum.errors import UserError
+from ontoforum.store import direct
 from ontoforum.store.schema import RowId, metadata
 from ontoforum.store.statements import batches, timestamp, upsert
 from ontoforum.topics.percolation import Candidate, Cue, Rule, prefix_lengths
@@ -141,7 +142,7 @@ def count(connection: Connection) -> int:
 
 
 def any_exist(connection: Connection) -> bool:
-    return connection.scalar(_ANY) is not None
+    return bool(direct.fetch(connection, _ANY))
 
 
 def met_by(connection: Connection, posts: Sequence[Candidate]) -> list[list[Row[Any]]]:

@@ -1,14 +1,17 @@
 """What a store promises on either database."""
 
+import pkgutil
 import random
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
+from importlib import import_module
 
 import pytest
-from sqlalchemy import func, inspect, select
+from sqlalchemy import Table, func, inspect, select
 
+import ontoforum.store
 from ontoforum.store import cache, migrations, urls
 from ontoforum.store.database import FILE_NAME, NoStore, Store, StoreError
 from ontoforum.store.schema import posts, threads
@@ -162,3 +165,12 @@ def test_a_file_that_cannot_be_used_is_left_untouched(tmp_path, spoil, message):
     result = command("status", tmp_path)
     assert (result.exit_code, message in result.stderr) == (1, True)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {FILE_NAME: before}
+
+
+def test_every_module_with_tables_is_known_to_the_migrations():
+    def tables_in(names):
+        modules = [import_module(f"ontoforum.store.{name}") for name in names]
+        return {it for module in modules for it in vars(module).values() if isinstance(it, Table)}
+
+    every = tables_in(module.name for module in pkgutil.iter_modules(ontoforum.store.__path__))
+    assert every - tables_in(migrations.MODULES_WITH_TABLES) == {migrations.applied}

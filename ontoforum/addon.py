@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from typing import Any
 
@@ -41,6 +42,7 @@ CRAWL_DEFAULTS: dict[str, Any] = {
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "CONCURRENT_ITEMS": 1,
+    "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",  # each host's job keeps its own requests few
     "FEED_EXPORT_ENCODING": "utf-8",
 }
 CONSOLES = {
@@ -81,6 +83,8 @@ def apply_crawl_defaults(settings: BaseSettings) -> None:
     settings.setdict(CRAWL_DEFAULTS, "addon")
     contact = " ".join(str(settings["ONTOFORUM_CONTACT"] or "").split())
     settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
+    if settings["LOG_LEVEL"] not in ("DEBUG", logging.DEBUG):
+        settings.set("LOG_FORMATTER", "ontoforum.spiders.logs.WithoutDebugLines", "addon")
     for name, components in COMPONENTS.items():
         _add_components(settings, name, components)
     # Merely importing these takes longer than crawling fifty pages, and Scrapy imports even those set to None.

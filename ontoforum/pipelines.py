@@ -82,7 +82,7 @@ class CommitPipeline:
         if self._hides_names and self._pseudonyms is None:
             self._pseudonyms = _pseudonyms_for(item.store, self.crawler.settings["ONTOFORUM_PSEUDONYM_KEY"])
         item.changes.pseudonymize = self._hides_names
-        with item.store.writing() as connection:
+        with item.store.deferring() as connection:  # the spider flushes before its next request
             for write in (*item.writes, item.changes.write_progress):
                 write(connection)
         self._have_matches_sent(item)

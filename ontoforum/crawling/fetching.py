@@ -66,7 +66,7 @@ class Result:
     def cache_entry(self, kind: str, rank: float | None = None, thread_id: str | None = None) -> CacheEntry | None:
         if not (self.download and self.page):
             return None
-        return CacheEntry(self.download, self.encoding, kind, len(self.page.document.visible_text), rank, thread_id)
+        return CacheEntry(self.download, self.encoding, kind, self.page.document.text_length, rank, thread_id)
 
 
 def _server_time(download: Download) -> datetime:

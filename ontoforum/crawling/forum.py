@@ -83,7 +83,7 @@ class ForumCrawl:
     def next_fetch(self) -> Steps[Fetch | None]:
         """The next page that needs a request. On the way, skip what is refused and read what learning has fetched."""
         context = self.context
-        skipped = context.changes()
+        skipped = Changes(context.forum_id, context.run_id)
         fetch = None
         while fetch is None and not self.stopped and (target := context.frontier.pop()):
             if self._preview and (target.kind == "thread" or target.page > 1):
@@ -95,7 +95,7 @@ class ForumCrawl:
                     self._detours.append(target)
             elif known := context.scout.take(target.url):
                 yield skipped
-                skipped = context.changes()
+                skipped = Changes(context.forum_id, context.run_id)
                 yield from self.read(target, known)
             else:
                 fetch = Fetch(target.url, target, headers=self._conditions(target))
@@ -104,6 +104,11 @@ class ForumCrawl:
 
     def refusal(self, target: Target) -> str | None:
         """Why a page is not to be fetched now, if it is not."""
+        is_exempt = (target.kind == "index" and target.page == 1) or target.reason in NOT_UP_TO_FOCUS
+        return self.bar(target) or (None if is_exempt or target.fetched_at else self.context.focus.refusal(target))
+
+    def bar(self, target: Target) -> str | None:
+        """What rules a page out, however it ranks."""
         context, scope = self.context, self.context.scope
         if target.kind == "index" and target.page == 1:
             is_open = target.key == ENTRY or target.reason == "detour" or scope.covers(target.key)
@@ -116,7 +121,7 @@ class ForumCrawl:
             return "no_pattern"
         if target.kind == "thread" and self._walls[target.board] >= WALLS_IN_A_BOARD:
             return "login_wall"
-        return None if target.reason in NOT_UP_TO_FOCUS or target.fetched_at else context.focus.refusal(target)
+        return None
 
     def read(self, target: Target, result: Result) -> Steps[None]:
         context = self.context

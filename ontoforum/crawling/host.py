@@ -80,7 +80,8 @@ class ForumJob(Job):
         self._file_report()
 
     def refusal(self, fetch: Fetch) -> str | None:
-        return self.crawl.refusal(fetch.target) if self.crawl and fetch.target else None
+        """The focus is not asked again: by now it counts this very request as spent, and might turn it down forever."""
+        return self.crawl.bar(fetch.target) if self.crawl and fetch.target else None
 
     def count(self, name: str, times: int = 1) -> None:
         self.report.counts[name] += times

@@ -101,11 +101,14 @@ class SiteCrawl(ForumCrawl):
     def refusal(self, target: Target) -> str | None:
         if target.kind == "index" or target.fetched_at:
             return None
-        if target.key in self._aliases:
-            return "duplicate"
-        way = Way.to(target)
-        trap = self._traps.refusal(target.url, way)
-        return trap or (None if target.reason in NOT_UP_TO_FOCUS else self._focus.refusal_at(target, way.distance))
+        if (reason := self.bar(target)) or target.reason in NOT_UP_TO_FOCUS:
+            return reason
+        return self._focus.refusal_at(target, Way.to(target).distance)
+
+    def bar(self, target: Target) -> str | None:
+        if target.kind == "index" or target.fetched_at:
+            return None
+        return "duplicate" if target.key in self._aliases else self._traps.refusal(target.url, Way.to(target))
 
     def read(self, target: Target, result: Result) -> Steps[None]:
         if result.is_unchanged:

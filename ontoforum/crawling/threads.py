@@ -48,7 +48,7 @@ class ThreadReader:
             return problem
         if target.page == 1 and target.board in (None, ENTRY):
             yield from context.scout.follow(survey_trail(context.profile, page, context.scope.excludes))
-        changes = context.changes(target)
+        changes = Changes(context.forum_id, context.run_id, targets=[target])
         if target.page == 1 and (problem := self._place(changes, target, page, posts)):
             return problem
         if target.reason == "update" and target.page > 1 and target.fetched_at and self._has_shifted(target, posts):

@@ -32,7 +32,7 @@ LONGEST_BACKOFF = 120.0
 WORTH_TELLING = 10.0  # a wait this long would look like a hang
 RULES_FRESH_FOR = 24 * 3600
 FOLLOWED_REDIRECTS = 5
-META_REFRESH = re.compile(rb"""=["']?(?i:refresh)["'\s>]""")
+META_REFRESH = re.compile(rb"""=\s*["']?(?i:refresh)["'\s>]""")
 
 
 class Closing(IgnoreRequest):
@@ -84,6 +84,8 @@ class ChallengeMiddleware:
         would_go_on = response.status in (429, 503) or META_REFRESH.search(response.body)
         if would_go_on and obstacle_in(page_of(response)) == "challenge":
             request.meta.update(dont_retry=True, dont_redirect=True)
+        elif response.status == 200 and not would_go_on:
+            request.meta["dont_redirect"] = True  # spares Scrapy decoding the page to look for a refresh
         return response
 
 

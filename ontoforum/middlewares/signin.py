@@ -119,7 +119,8 @@ class SignInMiddleware:
                 if meta.get(REPEATED, 0) >= (3 if session.witness else 1):
                     session.rejection = "the forum shows its pages for guests even after signing in"
                 await self._sign_in(session, request)
-        kept = {key: value for key, value in meta.items() if not key.startswith(("redirect_", "dont_merge_cookies"))}
+        of_last_try = ("redirect_", "dont_redirect", "dont_merge_cookies")
+        kept = {key: value for key, value in meta.items() if not key.startswith(of_last_try)}
         return request.replace(url=meta[ORIGIN], meta=kept | {REPEATED: meta.get(REPEATED, 0) + 1})
 
     async def _still_holds(self, session: _Session, cause: Request) -> bool:

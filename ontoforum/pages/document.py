@@ -64,13 +64,14 @@ class Document:
         for opening, tag in LEFT_OPEN.items():
             html = tag.sub("", html) if opening in html else html
         self.tree = LexborHTMLParser(html)
-        unseen = self.tree.css(", ".join(NEVER_TEXT))
+        unseen = self.tree.css(", ".join([*NEVER_TEXT, "base"]))
         scripts = [node for node in unseen if node.tag == "script"]
         self.linked_data = " ".join(it.text() for it in scripts if it.attrs.get("type") == "application/ld+json")
         self.has_scripts = bool(scripts)
+        bases = [fold(node.attributes.get("href")) for node in unseen if node.tag == "base"]
         for node in reversed(unseen):
             node.decompose()
-        self.base = _join(url, self.attribute("base[href]", "href") or "") or url
+        self.base = _join(url, next(filter(None, bases), "")) or url
         self._base_parts = BASE_PARTS.fullmatch(self.base)
 
     def attribute(self, selector: str, name: str) -> str | None:
@@ -133,6 +134,12 @@ class Document:
         link = heading.css_first("a[href]") or heading.parent
         url = self.absolute(link.attributes.get("href")) if link is not None else None
         return url is not None and len(url) < len(self.url) and HOME_PATH.search(url) is not None
+
+    @property
+    def text_length(self) -> int:
+        """Characters of visible text, but with the white space inside each text as it stands."""
+        body = self.tree.body
+        return 0 if body is None else len(body.text(separator=" ", strip=True, skip_empty=True))
 
     @cached_property
     def visible_text(self) -> str:

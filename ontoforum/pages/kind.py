@@ -19,9 +19,9 @@ def is_plainly_thread(features: Mapping[str, float]) -> bool:
     """Whether the features of the posts leave no doubt, so that the page's links need not be studied."""
     return (
         features["posts_many_whole"] >= 0.7
-        and features["posts_date_order"] >= 0.5
+        and features["posts_date_order"] >= 0.8  # at least five, since a few boards may be in order by chance
         and features["posts_prose_share"] > 0.5
-        and max(features["posts_anchored"], features["posts_permalinked"]) > 0.6
+        and features["posts_anchored"] > 0.6
         and not features["posts_in_margin"]
     )
 

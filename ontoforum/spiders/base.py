@@ -39,6 +39,7 @@ from ontoforum.store.changes import Changes
 from ontoforum.store.database import Store, StoreError
 
 IN_SUMMARY = {"in_summary": True}  # the command prints these itself
+LONGEST_GATHERING = 0.05  # seconds
 LONGEST_STRETCH = 0.5  # seconds of work after which a signal gets its turn
 
 
@@ -61,6 +62,7 @@ class JobSpider(Spider):
         self._fetches: dict[str, tuple[ForumJob, Fetch]] = {}
         self._tickets = (f"{run}-{number}" for run in [secrets.token_hex(4)] for number in count())
         self._turn = asyncio.Lock()
+        self._gathering: dict[ForumJob, asyncio.Event] = {}
         self._fatal: str | None = None
 
     @classmethod
@@ -71,10 +73,8 @@ class JobSpider(Spider):
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
         crawler.signals.connect(spider._on_feeds_closed, signals.feed_exporter_closed)
         crawler.signals.connect(spider._on_engine_stopped, signals.engine_stopped)
-        # Parsing makes many short-lived objects, and collecting after every 700 of them is a tenth of a crawl's time.
-        gc.set_threshold(max(gc.get_threshold()[0], 20_000))
         spider._prepare()
-        gc.freeze()
+        gc.freeze()  # what exists by now lasts, so the collector need not look at it
         atexit.register(gc.freeze)  # nor is anything gained by a last collection
         return spider
 
@@ -91,6 +91,8 @@ class JobSpider(Spider):
         job, fetch = self._fetches.pop(response.meta.get(TICKET, ""), (None, None))
         if job and fetch:
             self._receive(job, fetch, result_of_response(fetch, response, job.scout.encoding), response.meta)
+            if not await self._gather(job):
+                return
         async for output in self._advance(job):
             yield output
 
@@ -130,6 +132,7 @@ class JobSpider(Spider):
                     for output in job.cut_short(self._fatal or "cut_short"):
                         if isinstance(output, Changes):
                             await self._commit(job, output)
+                            job.setup.store.flush()
                         else:
                             await self._send(self.item_class(output))
                 except StoreError as error:
@@ -193,23 +196,30 @@ class JobSpider(Spider):
         )
         job.receive(fetch, result)
 
+    async def _gather(self, job: ForumJob) -> bool:
+        """Answers that come close together are read in one go, for less CPU. Returns whether the caller reads them."""
+        expects_more = any(other is job for other, _ in self._fetches.values())
+        if job in self._gathering:
+            if not expects_more:
+                self._gathering[job].set()
+            return False
+        if expects_more:
+            self._gathering[job] = asyncio.Event()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._gathering[job].wait(), LONGEST_GATHERING)
+            del self._gathering[job]
+        return True
+
     async def _advance(self, only: ForumJob | None = None) -> AsyncIterator[Any]:
         """One job at a time, so that each step sees the store as the step before left it."""
         async with self._turn:
             waiting = deque([only] if only else self._jobs)
-            pause_at = time.monotonic() + LONGEST_STRETCH
             while not self._fatal and (job := waiting.popleft() if waiting else self._next_job()):
                 try:
-                    for output in job.advance():
-                        if isinstance(output, Changes):
-                            await self._commit(job, output)
-                            if time.monotonic() > pause_at:
-                                await asyncio.sleep(0)
-                                pause_at = time.monotonic() + LONGEST_STRETCH
-                                if not self.crawler.crawling:
-                                    return
-                        else:
-                            yield self._request(job, output) if isinstance(output, Fetch) else self.item_class(output)
+                    async for output in self._steps_of(job):
+                        yield output
+                    if not (self.crawler.crawling or job.is_done):
+                        return
                 except StoreError as error:
                     self._stop("store_error", str(error))
                 except Exception as error:
@@ -221,6 +231,30 @@ class JobSpider(Spider):
                     self._jobs.remove(job)
         if self._fatal:
             raise CloseSpider(self._fatal)
+
+    async def _steps_of(self, job: ForumJob) -> AsyncIterator[Any]:
+        """Requests leave only once the pages before them are committed, so a crash costs only what was in flight."""
+        store, requests = job.setup.store, []
+        pause_at = time.monotonic() + LONGEST_STRETCH
+        try:
+            for output in job.advance():
+                if isinstance(output, Fetch):
+                    requests.append(self._request(job, output))
+                elif not isinstance(output, Changes):
+                    store.flush()
+                    yield self.item_class(output)
+                else:
+                    await self._commit(job, output)
+                    if time.monotonic() > pause_at:
+                        store.flush()
+                        await asyncio.sleep(0)
+                        pause_at = time.monotonic() + LONGEST_STRETCH
+                        if not self.crawler.crawling:
+                            return
+        finally:
+            store.flush()
+        for request in requests:
+            yield request
 
     def _next_job(self) -> ForumJob | None:
         if not (self._setup and self._hosts and len(self._jobs) < self.crawler.settings.getint("CONCURRENT_REQUESTS")):

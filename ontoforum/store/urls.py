@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from ontoforum.store import direct
 from ontoforum.store.schema import urls
@@ -45,6 +45,12 @@ class Target:
 
 FIELDS = tuple(field.name for field in fields(Target))
 _SELECT = select(*(urls.c[name] for name in FIELDS))
+_FIRST_PAGES = _SELECT.where(
+    urls.c.forum_id == bindparam("forum"),
+    urls.c.kind == bindparam("kind"),
+    urls.c.key.in_(bindparam("keys")),
+    urls.c.page == 1,
+)
 
 
 def save(connection: Connection, forum_id: str, targets: Iterable[Target]) -> None:
@@ -62,11 +68,12 @@ def find(connection: Connection, forum_id: str, *conditions: ColumnElement[Any])
 
 
 def first_pages(connection: Connection, forum_id: str, kind: str, keys: Sequence[str]) -> dict[str, Target]:
-    return {
-        target.key: target
+    found = (
+        Target(*row)
         for batch in batches(keys)
-        for target in find(connection, forum_id, urls.c.kind == kind, urls.c.key.in_(batch), urls.c.page == 1)
-    }
+        for row in connection.execute(_FIRST_PAGES, {"forum": forum_id, "kind": kind, "keys": batch})
+    )
+    return {target.key: target for target in found}
 
 
 def all_pages(connection: Connection, forum_id: str, kind: str, key: str) -> list[Target]:

@@ -14,7 +14,7 @@ from sqlalchemy import Table, func, inspect, select
 import ontoforum.store
 from ontoforum.store import cache, migrations, urls
 from ontoforum.store.database import FILE_NAME, NoStore, Store, StoreError
-from ontoforum.store.schema import posts, threads
+from ontoforum.store.schema import posts, term_sets, threads
 from ontoforum.store.search import all_posts
 from ontoforum.store.search_filters import Filters
 from tests.commands import run
@@ -174,3 +174,24 @@ def test_every_module_with_tables_is_known_to_the_migrations():
 
     every = tables_in(module.name for module in pkgutil.iter_modules(ontoforum.store.__path__))
     assert every - tables_in(migrations.MODULES_WITH_TABLES) == {migrations.applied}
+
+
+def test_deferred_writes_show_to_others_only_once_flushed_and_fail_together(tmp_path):
+    def names(store):
+        with store.reading() as connection:
+            return set(connection.scalars(select(term_sets.c.fingerprint)))
+
+    def defer(name):
+        with writer.deferring() as connection:
+            connection.execute(term_sets.insert().values(fingerprint=name, concepts=b""))
+
+    with Store(tmp_path, create=True) as writer, Store(tmp_path) as other:
+        defer("a")
+        assert (names(writer), names(other)) == ({"a"}, set())
+        writer.flush()
+        defer("b")
+        with pytest.raises(StoreError, match="UNIQUE"):
+            defer("a")
+        defer("c")
+        with writer.writing():
+            assert names(other) == {"a", "c"}

@@ -1,6 +1,6 @@
 """Quality and CPU time on the recorded forums and saved pages.
 
-usage: python -m benchmarks.recordings CORPORA [PART ...]     parts: cpu pages scrambled starts weather focus
+usage: python -m benchmarks.recordings CORPORA [PART ...]     parts: cpu pages scrambled starts weather update focus
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from ontoforum.learning.entry import fallback_entry
 from ontoforum.pages.urls import address
-from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments
+from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments, update_recording
 
 CLASSES = re.compile(r'(\bclass=")([^"]*)')
 
@@ -87,6 +87,13 @@ def weather(corpora: Path) -> None:
         )
 
 
+def update(corpora: Path) -> None:
+    for engine in ENGINES:
+        with tempfile.TemporaryDirectory() as folder:
+            requests, posts = update_recording(corpora, engine, Path(folder))
+        show(f"{engine}, unchanged", {"requests": requests, "posts": len(posts)})
+
+
 def focus(corpora: Path) -> None:
     for mode in ("tunnel", "order", "average"):
         for topic in ("sci.med", "sci.space"):
@@ -100,7 +107,7 @@ def _rows(path: Path) -> list[dict]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cpu, pages, scrambled, starts, weather, focus)}
+    parts = {part.__name__: part for part in (cpu, pages, scrambled, starts, weather, update, focus)}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]).resolve())
 

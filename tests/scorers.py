@@ -1,10 +1,13 @@
 """Running the corpora's own scorers, and reading their figures."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
+from threading import Thread
+from unittest import mock
 
-from tests.commands import run
+from tests.commands import run, scrapy_crawl
 
 ENGINES = ("bbpress", "flaskbb", "fluxbb", "machina", "mybb", "nodebb", "phorum", "phpbb", "smf")
 
@@ -14,6 +17,24 @@ def score_recordings(corpora, *words, engines=ENGINES):
     paths = [corpora / "forumlab" / "recordings" / f"{engine}.jsonl.xz" for engine in engines]
     lines = _output(corpora / "forumlab" / "score.py", *paths, *words)
     return {line.split()[0]: _figures(line) for line in lines}
+
+
+def update_recording(corpora, engine, folder):
+    """Crawl a recording twice. Returns how many requests its server got the second time, and what was delivered."""
+    lab = corpora / "forumlab"
+    with mock.patch.object(sys, "path", [str(lab), *sys.path]):
+        replay = importlib.import_module("replay")
+    recording = replay.Recording.load(lab / "recordings" / f"{engine}.jsonl.xz")
+    with replay.Replay(recording) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            for _ in range(2):
+                server.log.clear()
+                done = scrapy_crawl("forum", folder, url=server.url(recording.header["entry"]))
+                assert done.reason == "finished", done.stderr
+        finally:
+            server.shutdown()
+    return len(server.log), done.items
 
 
 def score_pages(corpora):

@@ -46,7 +46,7 @@ class ThreadReader:
         chain = context.chains.get(target) or Chain()
         if target.page > 1 and (problem := self._check_flip(target, page, set(map(_mark, posts)) <= chain.seen)):
             return problem
-        if target.page == 1 and target.board in (None, ENTRY):
+        if target.page == 1 and (target.board in (None, ENTRY) or self._trails_agreeing < TRAILS_TO_BELIEVE):
             yield from context.scout.follow(survey_trail(context.profile, page, context.scope.excludes))
         changes = Changes(context.forum_id, context.run_id, targets=[target])
         if target.page == 1 and (problem := self._place(changes, target, page, posts)):

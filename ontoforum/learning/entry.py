@@ -123,7 +123,13 @@ def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[
             visits.append(_Visit(page, called_forum or _is_named_forum(page.url), names))
             _add_leads(leads, visits[-1], same_site)
         tried |= names
-    return [(_settled_url(visit.page), visit.page) for visit in _ranked(visits)]
+    # Boards that show no counts can pass for posts. The vote among their targets will tell.
+    doubtful = [
+        visit
+        for visit in visits
+        if (visit.called_forum or visit.names & set(visits[0].trail)) and any(map(is_listing, visit.page.groups[:1]))
+    ]
+    return [(_settled_url(visit.page), visit.page) for visit in _ranked(visits) or doubtful]
 
 
 def looks_like_blog(listing: Page, samples: Sequence[Page]) -> bool:
@@ -207,7 +213,7 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
         name = address(url)
         if name not in visit.listed and (_names_a_forum(label) or (_is_ancestor(name, own) and not _is_root(name))):
             ways.add(name)
-    if not visit.lists_boards and not visit.trail:
+    if not visit.trail:
         ways.add(address(fallback_entry(visit.page.url)))
     return ways
 

@@ -28,6 +28,7 @@ class Extractor:
         self._samples: deque[Page] = deque(maxlen=SAMPLES_KEPT)
         self._dates: deque[DateText] = deque(maxlen=DATES_KEPT)
         self._pages_read = 0
+        self._harmless_spares = {0}
 
     def study(self, page: Page) -> None:
         """Take a thread page as an example. Until `ready`, pages should wait to be read."""
@@ -58,8 +59,15 @@ class Extractor:
         """`parts` are the template's finds, and `expected` is how many posts the listing promises at least."""
         template = self.profile.template
         self._pages_read += 1
-        if not parts or (not self.profile.edited and self._is_doubtful(template, parts, expected)):
+        if not parts:
             parts = self._second_opinion(page, parts)
+        elif not self.profile.edited:
+            # Each post has an anchor, so one that is left over may be that of a post which the template has missed.
+            spare = max(template.count_anchors(page.document) - len(parts), 0) if template else 0
+            if spare not in self._harmless_spares or self._is_doubtful(template, parts, expected):
+                found, parts = len(parts), self._second_opinion(page, parts)
+                if len(parts) == found == len(page.post_parts):
+                    self._harmless_spares.add(spare)
         self.note_dates(written_dates(parts), page.document.language)
         return read_posts(page.document, parts, self.profile.date_order, self.profile.language)
 

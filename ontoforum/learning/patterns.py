@@ -15,6 +15,7 @@ Role = Literal["index", "thread"]
 ROLES: tuple[Role, ...] = ("index", "thread")
 EXAMPLES_KEPT = 8
 LONGEST_URL = 2083
+WORDS = re.compile(r"(?<!\\)[a-z]{1,20}")  # those that a regex spells out
 
 
 @dataclass(slots=True)
@@ -76,8 +77,9 @@ class Patterns:
         if role == "thread" or rule is None:
             return number
         # Categories and boards may be numbered apart.
-        words = re.findall(r"(?<!\\)[a-z]{1,20}", rule.regex.partition("(?P<id>")[0].removeprefix(self._folder))
-        return f"{words[0] if words else ''}:{number}"
+        path, _, query = rule.regex.partition("(?P<id>")[0].removeprefix(self._folder).partition("\\?")
+        words = [*WORDS.findall(query)[-1:], *WORDS.findall(path), ""]  # one script may serve both
+        return f"{words[0]}:{number}"
 
     def learn(self, role: Role, urls: Iterable[str]) -> None:
         """Widen a rule, or add one, so that these URLs match."""

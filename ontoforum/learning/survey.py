@@ -53,7 +53,9 @@ def survey(
     patterns = profile.patterns
     explained: list[LinkGroup] = []
     trials = 0
-    for group in page.groups[:GROUPS_CONSIDERED]:
+    groups = page.groups[:GROUPS_CONSIDERED]
+    groups.sort(key=lambda group: any(_is_category_of(group, other) for other in page.groups[:4]))
+    for group in groups:
         if any(other.surrounds(group) for other in explained):
             continue
         if group.people > 0.5 and group is not page.groups[0]:
@@ -61,7 +63,7 @@ def survey(
         role = role_of(group, patterns)
         if role is None and trials < TRIALS_A_PAGE and _deserves_trial(profile, page, group, explained):
             trials += 1
-            role = yield from _trial(profile, page, group, may_fetch, leading=group is page.groups[0])
+            role = yield from _trial(profile, page, group, may_fetch, leading=group is groups[0])
         if role and (is_listing(group) or not explained) and not (group.jumps and explained):
             explained.append(group)
             if any(not patterns.rule_for(link.url, role) for link in group.links) or _ids_collide(
@@ -75,13 +77,15 @@ def survey(
 
 
 def survey_trail(profile: Profile, page: Page, is_excluded: Callable[[str, str], bool]) -> Learning[None]:
-    """Where the entry only lists recent threads, a thread's breadcrumbs are the way to its board."""
+    """A thread's breadcrumbs lead to its board, also where the entry lists no boards or a sub-board was missed."""
     patterns = profile.patterns
     names = [address(crumb.url) for crumb in page.trail]
-    if profile.edited or patterns.pages["index"] or address(profile.entry) not in names:
+    if profile.edited or address(profile.entry) not in names:
         return
     title = letters(page.document.heading)
     below = [crumb for crumb in page.trail[names.index(address(profile.entry)) + 1 :] if letters(crumb.label) != title]
+    if patterns.pages["index"] and not any(patterns.rule_for(crumb.url, "index") for crumb in below[:-1]):
+        return
     for crumb in below[-1:]:
         name = f"{skeleton(locator(crumb.url))} in the breadcrumbs"
         if name not in profile.ignored and not patterns.allows(crumb.url) and not is_excluded(crumb.label, crumb.url):
@@ -129,6 +133,12 @@ def _is_view_of(text: str, own: str) -> bool:
 def _heads(group: LinkGroup, other: LinkGroup) -> bool:
     """Whether the links are the headings of categories whose boards are right below them."""
     return all(any(row.holds(link.element) for link in other.links) for row in group.rows)
+
+
+def _is_category_of(group: LinkGroup, other: LinkGroup) -> bool:
+    """A category's page may have only a board or two, and so shows less well what it is than its boards do."""
+    is_longer_list = len(other.links) > len(group.links) and is_listing(other) and other.people < 0.5
+    return is_longer_list and _heads(group, other) and not group.surrounds(other)
 
 
 def _is_kin(text: str, own: str, patterns: Patterns) -> bool:
@@ -200,6 +210,10 @@ def _chances(profile: Profile, page: Page, leading: bool) -> dict[Kind, float]:
         return {"thread": 1.0} if chances["thread"] > 0.05 else chances
     if (profile.template or chances["thread"] < 0.8) and lists_known_pages(page, profile.patterns):
         return {"index": 0.8} if chances["index"] > 0.05 else chances
+    top = page.groups[0] if page.groups else None
+    if leading and top and top.dated > 0.8 and len(top.links) > 3 and top.people < 0.5 and not top.in_margin:
+        # Without counts, a board looks much like any other list, but the forum's main list has led here.
+        chances = chances | {"index": chances["index"] + chances["other"], "other": 0.0}
     # A main list that leads to pages which the template does not fit means a new theme. A lesser list means a blog.
     doubt = 0.7 * chances["thread"] if profile.template and not leading else 0.0
     return {"index": chances["index"], "thread": chances["thread"] - doubt, "other": chances["other"] + doubt}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from ontoforum.pages.stamps import when_in
 
 Side = Literal["before", "inside", "after"]
 FARTHEST = 8
+LAST_NUMBER = re.compile(r"(?<!\d)(\d+)\D{0,3}$")
 PARTS = ("author", "date", "link", "anchor")
 
 
@@ -57,6 +59,13 @@ class Template:
                 foreign += loose_byline(body, name, when)
             parts.append(PostParts(body, name, when, author, date, link, anchor, foreign))
         return parts
+
+    def count_anchors(self, document: Document) -> int:
+        """How many posts the page seems to have by their numbers, or failing those by their permalinks."""
+        finders = self.finders["anchor"] or self.finders["link"]
+        found = document.tree.css(_any_of([finder.selector for finder in finders])) if finders else []
+        names = (it.get("id") or it.get("name") or it.get("href") or "" for it in (node.attrs for node in found))
+        return len({number[1] for number in map(LAST_NUMBER.search, names) if number})
 
     def to_dict(self) -> dict[str, Any]:
         finders = {

@@ -200,9 +200,9 @@ def _narrowed(layout: Layout, row: Record) -> Record:
 
 
 def _lone_row(layout: Layout, element: Element) -> Record:
-    """The nearest box with a date and a count in it, or else with either."""
+    """The nearest box with a date and a count in it. Failing that, the small box with the most dates, or a count."""
     best = Record(element, element.index, element.end)
-    is_partial = False
+    most = (0, False)
     for part in element.lineage():
         if element.depth - part.depth > 7 or part.last - part.first > 30 or element.first - part.first > 4:
             break
@@ -211,12 +211,11 @@ def _lone_row(layout: Layout, element: Element) -> Record:
         row = Record(element, part.index, part.end)
         if _is_whole_row(layout, part, element):
             return row
-        if (
-            not is_partial
-            and part.last - part.first < 12
-            and (between(layout.stamps, row.start, row.end) or _has_count(layout, row))
-        ):
-            best, is_partial = row, True
+        if part.last - part.first < 12:
+            # A title's cell may have the thread's first date, while the next cell has that of its last post.
+            shown = (len(between(layout.stamps, row.start, row.end)), _has_count(layout, row))
+            if shown > most:
+                best, most = row, shown
     return best
 
 

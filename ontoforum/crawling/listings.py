@@ -161,10 +161,16 @@ class ListingReader:
             # An undated row above a recent one, in a list by latest activity, is recent too.
             later = [other.latest for other in rows[place:] if other.latest and not other.pinned]
             latest = max([row.latest, *later]) if row.latest and context.scope.since and not row.pinned else row.latest
+            # A thread that was reached under another name has no row yet with which to compare later ones.
+            is_first_row = old is not None and old.reason == "duplicate" and old.board is None
+            if old and is_first_row and old.round == context.round:
+                old.title, old.board = row.title, target.key
+                old.posts, old.latest, old.activity = row.posts, latest, row.activity
+                changes.targets.append(old)
             is_changed = (
                 old is None
                 or old.state == "unlisted"
-                or (old.round < context.round and _has_changed(old, row, target.key))
+                or (old.round < context.round and (is_first_row or _has_changed(old, row, target.key)))
                 or (old.round < context.round and old.reason == "not_found" and old.fetched_at is not None)
             )
             # After a change of URL scheme, every board is read to its end for the new addresses.

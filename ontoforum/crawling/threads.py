@@ -154,7 +154,8 @@ class ThreadReader:
                 if urls.first_pages(connection, context.forum_id, "thread", [other[0]]):
                     return "duplicate"
             target.thread_id = stable_id(context.forum_id, other[0])
-            changes.targets.append(Target("thread", other[0], 1, other[1], state="skipped", reason="duplicate"))
+            proper = Target("thread", other[0], 1, other[1], state="skipped", reason="duplicate", round=context.round)
+            changes.targets.append(proper)
         if context.round > 1 or target.reason == "unlisted":
             with context.store.reading() as connection:
                 twin = lookups.thread_opened_by(

@@ -87,6 +87,8 @@ class Flipper:
         patterns = self.profile.patterns
         tokens = TOKENS.findall(locator(link.url))
         number = patterns.id_in(owner, role)
+        if role == "index" and self._pages_a_thread(link.url, owner, page):
+            return False
         if number is not None:
             other = patterns.id_in(link.url, role)
             kept = number in tokens if number.isdecimal() else number in link.url
@@ -96,6 +98,15 @@ class Flipper:
                 role == "index" and patterns.is_flip(link.url, "thread") and link.strength < 3
             )
         return any(set(TOKENS.findall(locator(url))) - FILE_WORDS <= set(tokens) for url in (owner, page.url))
+
+    def _pages_a_thread(self, url: str, board: str, page: Page) -> bool:
+        """A thread's URL may have its board's id or slug in it, and so may the pager in its row."""
+        patterns = self.profile.patterns
+        if not patterns.is_flip(url, "thread") or patterns.is_flip(url, "index"):
+            return False
+        tokens, own = (set(TOKENS.findall(locator(it))) | FILE_WORDS for it in (url, board))
+        threads = (set(TOKENS.findall(locator(it.url))) for it in page.links if patterns.rule_for(it.url, "thread"))
+        return any(thread <= tokens and not thread <= own for thread in threads)
 
 
 def _extends(url: str, owner: str) -> bool:

@@ -59,7 +59,10 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
         for link, record, row in zip(group.links, group.rows, advertised[id(group)], strict=True)
         if patterns.rule_for(link.url, role) and not repeats_itself(link.url)
     ]
-    for role, link, record, row in sorted(rows, key=lambda entry: entry[1].element.index):
+    rows.sort(key=lambda entry: entry[1].element.index)
+    last_posts = _last_posts([entry[:3] for entry in rows])
+    rows = [entry for entry in rows if entry[1].element.index not in last_posts]
+    for role, link, record, row in rows:
         key = patterns.key(link.url, role)
         if (role, key) not in taken:
             taken.add((role, key))
@@ -107,6 +110,19 @@ def _main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
         ):
             lists.append((role, group))
     return lists
+
+
+def _last_posts(rows: list[tuple[Role, Link, Record]]) -> set[int]:
+    """The places of the thread links that stand alone in a board's row. They may lead to any page of their threads."""
+    places = set()
+    for place, (role, _, record) in enumerate(rows):
+        if role == "index":
+            inside = [
+                link for its, link, _ in rows[place + 1 : place + 3] if its == "thread" and record.holds(link.element)
+            ]
+            if len(inside) == 1:
+                places.add(inside[0].element.index)
+    return places
 
 
 def _is_aside(group: LinkGroup, role: Role, lists: list[tuple[Role, LinkGroup]], page: Page) -> bool:

@@ -169,7 +169,7 @@ def _trial(
         if (
             not (leading and group.counted)
             and not patterns.rule_for(link.url, "thread")
-            and _is_known_thread(patterns, target)
+            and _is_known_thread(patterns, target, link.url)
         ):
             votes["other"] += DECISIVE_LEAD
         else:
@@ -219,10 +219,19 @@ def _chances(profile: Profile, page: Page, leading: bool) -> dict[Kind, float]:
     return {"index": chances["index"], "thread": chances["thread"] - doubt, "other": chances["other"] + doubt}
 
 
-def _is_known_thread(patterns: Patterns, page: Page) -> bool:
+def _is_known_thread(patterns: Patterns, page: Page, asked: str) -> bool:
     """Whether the link to it was just another way to a thread that has a proper URL, as one to its last post is."""
     if patterns.rule_for(page.url, "thread") or patterns.is_flip(page.url, "thread"):
         return True
-    title = letters(page.document.heading)
-    selves = [page.document.canonical, *(it.url for it in page.links if title and letters(it.label) == title)]
-    return page.kind == "thread" and any(url and patterns.rule_for(url, "thread") for url in selves)
+    title, canonical = letters(page.document.heading), page.document.canonical
+    selves = [it.url for it in page.links if title and letters(it.label) == title]
+    if address(page.url) == address(asked):
+        selves = [url for url in selves if not _is_short_for(url, asked, patterns)]
+    return page.kind == "thread" and any(url and patterns.rule_for(url, "thread") for url in (canonical, *selves))
+
+
+def _is_short_for(known: str, asked: str, patterns: Patterns) -> bool:
+    """A box of recent threads may link by id alone, and be met before the boards' own lists with their slugs."""
+    short, full = locator(known), locator(asked)
+    is_variant = full.startswith(short.rstrip("/")) or _is_view_of(full, short)
+    return patterns.id_in(known, "thread") in re.findall(r"\d+", full) and len(full) > len(short) and not is_variant

@@ -200,23 +200,28 @@ def _narrowed(layout: Layout, row: Record) -> Record:
 
 
 def _lone_row(layout: Layout, element: Element) -> Record:
-    """The nearest box with a date and a count in it. Failing that, the small box with the most dates, or a count."""
-    best = Record(element, element.index, element.end)
-    most = (0, False)
+    """The nearest box with a date and a count in it, or else with either, and any cell beside it that adds a date."""
+    best, most, is_whole = element, (0, False), False
     for part in element.lineage():
         if element.depth - part.depth > 7 or part.last - part.first > 30 or element.first - part.first > 4:
             break
         if layout.heading and part.holds(layout.heading):
             break
-        row = Record(element, part.index, part.end)
-        if _is_whole_row(layout, part, element):
-            return row
-        if part.last - part.first < 12:
-            # A title's cell may have the thread's first date, while the next cell has that of its last post.
-            shown = (len(between(layout.stamps, row.start, row.end)), _has_count(layout, row))
-            if shown > most:
-                best, most = row, shown
-    return best
+        shown = (
+            len(between(layout.stamps, part.index, part.end)),
+            _has_count(layout, Record(element, part.index, part.end)),
+        )
+        if is_whole:
+            # The title's cell may have the thread's first date and a pager, and the next cell its last post.
+            if part.last - best.last > 8 or part.first < best.first:
+                break
+            is_better = shown[0] > most[0]
+        else:
+            is_whole = all(shown)
+            is_better = is_whole or (shown > most and part.last - part.first < 12)
+        if is_better:
+            best, most = part, shown
+    return Record(element, best.index, best.end)
 
 
 def _is_whole_row(layout: Layout, part: Element, link: Element) -> bool:

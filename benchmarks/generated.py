@@ -19,12 +19,11 @@ STARTS = ("thread", "entry", "index", "other", "home")
 STRUCTURAL = ("thread missed", "thread invented", "positions")
 
 
-def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+def measure(title: str, count: int, **traits: int) -> None:
     forums_with: Counter[str] = Counter()
     efficiency, coverage = [], []
     for seed in range(FIRST_SEED, FIRST_SEED + count):
-        forum = generate(seed)
+        forum = generate(seed, **traits)
         with tempfile.TemporaryDirectory() as folder:
             mistakes = count_mistakes(forum, crawl(forum, folder, forum.start_url(STARTS[seed % 5], seed)).items)
         forums_with.update(list(mistakes))
@@ -32,9 +31,15 @@ def main() -> None:
         forums_with["every post once and in its place"] += not any(mistakes[kind] for kind in STRUCTURAL)
         efficiency.append(forum.efficiency)
         coverage.append(forum.coverage)
-    print(f"{count} forums: mean coverage {fmean(coverage):.3f}, mean efficiency {fmean(efficiency):.3f}")
+    print(f"{count} {title}: mean coverage {fmean(coverage):.3f}, mean efficiency {fmean(efficiency):.3f}")
     for kind, forums in forums_with.most_common():
         print(f"  {forums:4} with {kind}")
+
+
+def main() -> None:
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    measure("forums", count)
+    measure("forums of six threads", count, threads=6)
 
 
 if __name__ == "__main__":

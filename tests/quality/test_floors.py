@@ -4,7 +4,7 @@ import pytest
 
 from scripts.train_page_kinds import cross_validate, read_examples
 from tests.corpora import corpus
-from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments
+from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments, update_recording
 
 RECORDING_FLOORS = {
     "found": 0.995,
@@ -42,9 +42,18 @@ def test_bad_weather_loses_no_post(corpora, engine, weather):
     assert below(figures, {"found": 0.995, "exact_f1": 0.99, "efficiency": 0.9}) == {}
 
 
+@pytest.mark.parametrize("engine", ["nodebb", "phorum", "phpbb"])
+def test_an_unchanged_recording_is_updated_in_few_requests(corpora, engine, tmp_path):
+    requests, posts = update_recording(corpora, engine, tmp_path)
+    assert posts == []
+    assert requests <= 20
+
+
 @pytest.mark.parametrize("topic", ["sci.med", "sci.space"])
 def test_a_focused_crawl_finds_its_topic_cheaply(corpora, topic):
-    figures = score_recordings(corpora, *topic_arguments(corpora, topic), engines=["phpbb", "flaskbb"])["mean"]
+    # One request at a time, since the order in which answers arrive decides what is skipped.
+    arguments = topic_arguments(corpora, topic, "-s CONCURRENT_REQUESTS_PER_DOMAIN=1")
+    figures = score_recordings(corpora, *arguments, engines=["phpbb", "flaskbb"])["mean"]
     assert below(figures, {"recall": 0.85, "precision": 0.85, "strays": 0.3}) == {}
     assert figures["cost"] <= 0.65
 

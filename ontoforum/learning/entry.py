@@ -11,6 +11,7 @@ from ontoforum.learning.survey import Learning, is_listing
 from ontoforum.pages.actions import is_action
 from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import text_of
+from ontoforum.pages.names import leads_to_profile
 from ontoforum.pages.rows import read_rows
 from ontoforum.pages.urls import (
     SCRIPT,
@@ -68,6 +69,11 @@ class _Visit:
             for group in self.page.groups[:1]
             for link in group.links[:1]
         )
+
+    @property
+    def belongs_to_a_member(self) -> bool:
+        """The threads that one person started look just like a small forum."""
+        return not self.called_forum and leads_to_profile(locator(self.page.url))
 
     @cached_property
     def trail(self) -> list[str]:
@@ -194,7 +200,8 @@ def _ranked(visits: list[_Visit]) -> list[_Visit]:
         score = 2 * visit.page.chances["index"] + 1.5 * visit.called_forum + 1.5 * visit.lists_boards
         score += 2 * any(visit.is_above(other) for other in others)
         score -= 4 * any(other.is_above(visit) for other in others if other.may_be_entry)
-        return score - 2 * visit.lists_articles - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
+        score -= 2 * visit.lists_articles + 2 * visit.belongs_to_a_member
+        return score - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
 
     return sorted(candidates, key=merit, reverse=True)
 

@@ -52,3 +52,20 @@ def test_the_entry_is_found_from_any_page(start, structure, mount, neighbour):
 def test_a_page_without_links_leaves_the_fallback_rule():
     forum = generate(2, mount="/forum/")
     assert entries(forum, Page("<p>Nothing here</p>", f"{forum.origin}/forum/x/y"))[0] == address(forum.entry)
+
+
+@pytest.mark.parametrize("path", ["/user/ann/topics", "/members/ann.7/threads", "/search.php?author_id=7"])
+def test_a_members_list_of_threads_is_not_the_entry(path):
+    def listing(folder, counts):
+        rows = "".join(
+            f'<tr><td><a href="/{folder}/{number}">On wet brakes, part {number}</a></td><td>{counts}</td>'
+            f'<td><a href="/user/ann">ann</a> 2024-03-{20 - number} 10:00</td></tr>'
+            for number in range(1, 9)
+        )
+        return f'<a href="/">Home</a><table>{rows}</table>'
+
+    search = find_entries(Page(listing("t", "7 topics"), f"http://a.test{path}"), lambda url: True)
+    assert next(search) == "http://a.test/"
+    with pytest.raises(StopIteration) as end:
+        search.send(Page(listing("c", "12</td><td>140"), "http://a.test/"))
+    assert end.value.value[0][0] == "http://a.test/"

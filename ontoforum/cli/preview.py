@@ -60,4 +60,4 @@ def _table(boards: list[BoardSummary]) -> list[str]:
 def _duration(seconds: int) -> str:
     units = ((86400, "days"), (3600, "hours"), (60, "minutes"))
     size, name = next(((size, name) for size, name in units if seconds >= 2 * size), (1, "seconds"))
-    return f"{round(seconds / size):,} {name}"
+    return f"{round(seconds / size):,} {name}" if seconds > 1 else "a second"

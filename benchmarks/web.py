@@ -66,6 +66,8 @@ def _pages(connection: Connection) -> dict[str, str]:
         "posts of a forum": {"forum": post.forum_id},
         "posts of a board": {"board": board},
         "posts of an author": {"forum": post.forum_id, "author": post.author},
+        "posts of an author, any forum": {"author": post.author},
+        "posts of an author in a month": {"author": post.author, "since": month, "until": month},
         "posts of a month": {"forum": post.forum_id, "since": month, "until": month},
         "posts with a concept": {"forum": post.forum_id, "concept": concept.get("iri")},
     }

@@ -133,6 +133,7 @@ posts = Table(
     Column("indexed_title", Text, nullable=False, default=""),  # needed to take it out of the keyword index again
     Index("posts_by_thread", "thread_id", "page"),
     Index("posts_by_author", "forum_id", "author"),
+    Index("posts_by_date", "date"),
     Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")),  # lets search skip them unread
 )
 

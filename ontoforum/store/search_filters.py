@@ -11,7 +11,7 @@ from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, select
 
 from ontoforum.errors import UserError
 from ontoforum.store import concept_index
@@ -44,7 +44,9 @@ def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElemen
     if forum_id is not None:
         conditions.append(posts.c.forum_id == forum_id)
     if filters.author is not None:
-        conditions.append(posts.c.author.in_(_author_spellings(connection, filters.author, forum_id)))
+        # The index of authors starts with the forum, so one is always named.
+        in_forum = posts.c.forum_id.in_(select(forums.c.id) if forum_id is None else [forum_id])
+        conditions += [in_forum, posts.c.author.in_(_author_spellings(connection, filters.author, in_forum))]
     if filters.board is not None:
         on_board = threads.c.board.in_(_board_spellings(connection, filters.board, forum_id))
         conditions.append(posts.c.thread_id.in_(select(threads.c.id).where(on_board)))
@@ -98,10 +100,9 @@ def _board_spellings(connection: Connection, name: str, forum_id: str | None) ->
     raise UserError(f"No board is called {name!r}. {advice}")
 
 
-def _author_spellings(connection: Connection, name: str, forum_id: str | None) -> list[str]:
+def _author_spellings(connection: Connection, name: str, in_forum: ColumnElement[bool]) -> list[str]:
     """The name as given if someone has it, since Bob and bob can be two people. Failing that, in any case."""
-    forum_ids = select(forums.c.id) if forum_id is None else [forum_id]  # the index of authors starts with the forum
-    named = select(posts.c.author).where(posts.c.forum_id.in_(forum_ids), posts.c.author.is_not(None))
+    named = select(posts.c.author).where(in_forum, posts.c.author.is_not(None))
     if connection.scalar(named.where(posts.c.author == name).limit(1)):
         return [name]
     authors: list[str] = list(connection.scalars(named.distinct()))
@@ -141,7 +142,7 @@ def _date_conditions(filters: Filters) -> list[ColumnElement[bool]]:
         conditions.append(posts.c.date >= re.sub(r"(-01)+$", "", since))  # "2020" is since 2020-01-01
     if until:
         until = _widest_ending_with(until)
-        conditions.append(func.substr(posts.c.date, 1, len(until)) <= until)
+        conditions.append(posts.c.date < f"{until}~")  # sorts after every date within the period
         conditions.extend(posts.c.date != until[:length] for length in (4, 7) if length < len(until))
     return conditions
 

@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 from ontoforum.learning.entry import fallback_entry
-from ontoforum.pages.urls import address
+from ontoforum.urls.normalize import address
 from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments, update_recording
 
 CLASSES = re.compile(r'(\bclass=")([^"]*)')

@@ -6,13 +6,13 @@ __version__ = "0.1.0"
 __all__ = ["analyze_page"]
 
 if TYPE_CHECKING:
-    from ontoforum.pages.analysis import analyze_page
+    from ontoforum.pages.page import analyze_page
 else:
 
     def __getattr__(name: str) -> Any:
         # Imported late, so that commands which analyse no page start quickly.
         if name != "analyze_page":
             raise AttributeError(f"module 'ontoforum' has no attribute '{name}'")
-        from ontoforum.pages.analysis import analyze_page
+        from ontoforum.pages.page import analyze_page
 
         return analyze_page

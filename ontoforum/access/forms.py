@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.actions import is_sign_in, is_sign_out
 from ontoforum.pages.document import Document
-from ontoforum.pages.urls import host_of
+from ontoforum.urls.actions import is_sign_in, is_sign_out
+from ontoforum.urls.normalize import host_of
 
 NAME_TYPES = ("text", "email", "tel")
 NAME_WORDS = re.compile(r"user|login|mail|name|nick|auth|account|^log$", re.IGNORECASE)

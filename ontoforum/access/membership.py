@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 from ontoforum.access.cookies import parse_cookies
 from ontoforum.crawling.fetching import same_site
 from ontoforum.errors import UserError
-from ontoforum.pages.urls import host_of, origin_of
 from ontoforum.seeds import clean_url
 from ontoforum.textfiles import read_text
+from ontoforum.urls.normalize import host_of, origin_of
 
 MEMBERSHIP = "ONTOFORUM_MEMBERSHIP"  # the setting in which the middlewares find it
 SECRETS = ("ONTOFORUM_USERNAME", "ONTOFORUM_PASSWORD", "ONTOFORUM_HTTP_AUTH")

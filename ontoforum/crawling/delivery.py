@@ -14,7 +14,7 @@ from typing import Any
 from ontoforum.crawling.context import Context
 from ontoforum.learning.signatures import Signatures
 from ontoforum.pages.dates import find_dates
-from ontoforum.pages.posts import Post
+from ontoforum.pages.posts.extract import Post
 from ontoforum.store import corrections, forums, lookups, outbox
 from ontoforum.store.statements import batches
 

@@ -15,13 +15,13 @@ from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_bl
 from ontoforum.learning.patterns import Patterns
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.learning.survey import survey
-from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import letters
-from ontoforum.pages.link_groups import Link
-from ontoforum.pages.urls import host_of, without_session
+from ontoforum.pages.links.groups import Link
+from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
 from ontoforum.store import forums
 from ontoforum.store.changes import Changes
+from ontoforum.urls.normalize import host_of, without_session
 
 CANDIDATES_TRIED = 3
 # What a failed search for the entry is put down to, the most telling cause first.

@@ -9,13 +9,13 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ontoforum.pages.analysis import Page
 from ontoforum.pages.decoding import decode, is_web_page
+from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.limits import TooLarge
-from ontoforum.pages.obstacles import find_obstacle
-from ontoforum.pages.urls import host_of
+from ontoforum.pages.page import Page
 from ontoforum.store.cache import CacheEntry, Download
 from ontoforum.store.urls import Target
+from ontoforum.urls.normalize import host_of
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract

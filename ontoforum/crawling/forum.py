@@ -18,12 +18,12 @@ from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.threads import ThreadReader
 from ontoforum.learning.survey import lists_known_pages
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.obstacles import find_obstacle
-from ontoforum.pages.urls import address
+from ontoforum.pages.error_pages import find_obstacle
+from ontoforum.pages.page import Page
 from ontoforum.store import cache
 from ontoforum.store.changes import Changes
 from ontoforum.store.urls import Target
+from ontoforum.urls.normalize import address
 
 # How many answers of a kind in a row end the crawl, and what that is called.
 STOPPERS = {

@@ -10,14 +10,14 @@ from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
 from ontoforum.learning.listing import Listed, read_listing
 from ontoforum.learning.survey import survey
-from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import letters
-from ontoforum.pages.link_groups import Link
-from ontoforum.pages.urls import address, locator, skeleton
+from ontoforum.pages.links.groups import Link
+from ontoforum.pages.page import Page
 from ontoforum.store import cache, urls
 from ontoforum.store.changes import Changes
 from ontoforum.store.statements import timestamp
 from ontoforum.store.urls import Target
+from ontoforum.urls.normalize import address, locator, skeleton
 
 COUNTS_IN_LABEL = re.compile(r"\s*\([\d\s,./]+\)$")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from ontoforum.crawling.options import Options
 from ontoforum.learning.patterns import Patterns
 from ontoforum.pages.document import letters
-from ontoforum.pages.urls import address
 from ontoforum.store.urls import Target
+from ontoforum.urls.normalize import address
 
 ENTRY = ""  # the entry's key among the boards
 

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from ontoforum.crawling.fetching import Fetch, Result
 from ontoforum.learning.survey import Learning
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.obstacles import find_obstacle
-from ontoforum.pages.urls import address
+from ontoforum.pages.error_pages import find_obstacle
+from ontoforum.pages.page import Page
 from ontoforum.store import cache
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import Store
+from ontoforum.urls.normalize import address
 
 T = TypeVar("T")
 # A step of a crawl yields changes, which are committed before it goes on, and fetches, whose results it is sent.

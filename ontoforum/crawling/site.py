@@ -16,17 +16,17 @@ from ontoforum.crawling.frontier import Frontier
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.site_traps import FARM, Traps, Way, digest_of
 from ontoforum.learning.profile import stable_id
-from ontoforum.pages.actions import is_action
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.obstacles import TERSE_PAGE, find_obstacle
-from ontoforum.pages.site_page import Anchor, SitePage
-from ontoforum.pages.urls import address, host_of
+from ontoforum.pages.article import Anchor, SitePage
+from ontoforum.pages.error_pages import TERSE_PAGE, find_obstacle
+from ontoforum.pages.page import Page
 from ontoforum.store import urls
 from ontoforum.store.changes import Changes
 from ontoforum.store.posts import PostRow, ThreadPage
 from ontoforum.store.statements import timestamp
 from ontoforum.store.urls import Target
 from ontoforum.topics.site_focus import SiteFocus, Verdict, is_stuffed, section_of
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import address, host_of
 
 LEAST_PROSE = 200  # characters
 SHELL_TEXT = 30  # characters, as in "Loading, please wait"

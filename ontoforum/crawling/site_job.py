@@ -13,13 +13,13 @@ from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.site import SiteCrawl, page_problem
 from ontoforum.learning.patterns import Patterns
 from ontoforum.learning.profile import Profile, stable_id
-from ontoforum.pages.analysis import Page
+from ontoforum.pages.article import SitePage
 from ontoforum.pages.language import detect_language
-from ontoforum.pages.site_page import SitePage
-from ontoforum.pages.urls import origin_of, without_session
+from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
 from ontoforum.store import forums
 from ontoforum.topics.site_focus import SiteFocus
+from ontoforum.urls.normalize import origin_of, without_session
 
 
 class SiteJob(ForumJob):

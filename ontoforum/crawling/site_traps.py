@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass
 
 from ontoforum.learning.patterns import LONGEST_URL
 from ontoforum.learning.profile import stable_id
-from ontoforum.pages.site_page import SitePage
-from ontoforum.pages.urls import address, locator, repeats_itself
+from ontoforum.pages.article import SitePage
 from ontoforum.store.urls import Target
 from ontoforum.topics.site_focus import section_of
+from ontoforum.urls.normalize import address, locator, repeats_itself
 
 WORD = re.compile(r"\b[^\W\d_]+\b")
 TOKEN = re.compile(r"(?<![^\W_])(?=[a-z]*\d)[a-z\d]{8,}", re.IGNORECASE)

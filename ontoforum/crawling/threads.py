@@ -14,17 +14,17 @@ from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
 from ontoforum.learning.profile import stable_id
 from ontoforum.learning.survey import survey_trail
-from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import letters
-from ontoforum.pages.posts import Post
-from ontoforum.pages.trail import Crumb
-from ontoforum.pages.urls import address
+from ontoforum.pages.links.breadcrumbs import Crumb
+from ontoforum.pages.page import Page
+from ontoforum.pages.posts.extract import Post
 from ontoforum.store import corrections, lookups, urls
 from ontoforum.store.changes import Changes
 from ontoforum.store.posts import PostRow, ThreadPage
 from ontoforum.store.statements import timestamp
 from ontoforum.store.urls import Target
 from ontoforum.topics.matches import Matches
+from ontoforum.urls.normalize import address
 
 TRAILS_TO_BELIEVE = 40
 ELLIPSES = ("...", "…")

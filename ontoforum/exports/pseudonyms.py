@@ -15,9 +15,9 @@ from filelock import FileLock
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ontoforum.errors import UserError
-from ontoforum.pages.credits import LONGEST_NAME
+from ontoforum.pages.attribution import LONGEST_NAME
 from ontoforum.pages.document import text_of
-from ontoforum.pages.unquoting import names_in
+from ontoforum.pages.posts.redact import names_in
 from ontoforum.store.post_records import FIELDS
 
 KEY_FILE = "pseudonym.key"

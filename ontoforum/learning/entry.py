@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ontoforum.learning.survey import Learning, is_listing
-from ontoforum.pages.actions import is_action
-from ontoforum.pages.analysis import Page
 from ontoforum.pages.document import text_of
-from ontoforum.pages.names import leads_to_profile
-from ontoforum.pages.rows import read_rows
-from ontoforum.pages.urls import (
+from ontoforum.pages.layout.name_spans import leads_to_profile
+from ontoforum.pages.links.row_counts import read_rows
+from ontoforum.pages.page import Page
+from ontoforum.pages.vocabulary import FORUM, HOME
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import (
     SCRIPT,
     address,
     host_of,
@@ -23,7 +24,6 @@ from ontoforum.pages.urls import (
     without_default_page,
     without_session,
 )
-from ontoforum.pages.vocabulary import FORUM, HOME
 
 # "radforum" and "messageboard" name a forum, but "keyboard" does not.
 FORUM_FOLDER = re.compile(r"/[^?]*?(?:forum|(?<![a-z])(?:message|bulletin)?board|community|discus)s?/", re.IGNORECASE)

@@ -8,11 +8,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from ontoforum.learning.induction import induce
 from ontoforum.learning.profile import Profile
 from ontoforum.learning.template import Template
-from ontoforum.pages.analysis import Page
 from ontoforum.pages.dates import DateText, settle_order
 from ontoforum.pages.document import text_of
 from ontoforum.pages.language import detect_language
-from ontoforum.pages.posts import Post, PostParts, read_posts, written_dates
+from ontoforum.pages.page import Page
+from ontoforum.pages.posts.extract import Post, PostParts, read_posts, written_dates
 
 SAMPLES_KEPT = 10
 CONVERSATIONS_NEEDED = 3  # pages with several posts: one post alone does not show what repeats

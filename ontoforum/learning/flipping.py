@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from ontoforum.learning.patterns import Role
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.pagers import PagerLink
-from ontoforum.pages.urls import locator, without_default_page
+from ontoforum.pages.links.pagination import PagerLink
+from ontoforum.pages.page import Page
+from ontoforum.urls.normalize import locator, without_default_page
 
 TOKENS = re.compile(r"[^\W\d_]+|\d+")
 FILE_WORDS = frozenset(("html", "htm", "php", "index"))

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ontoforum.pages.urls import SCRIPT, split_locator
+from ontoforum.urls.normalize import SCRIPT, split_locator
 
 NUMBER = r"\d+"
 DIGITS = re.compile(r"(\d+)")

@@ -10,10 +10,10 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.learning.selectors import selectors_for
 from ontoforum.learning.template import FARTHEST, PARTS, Finder, Side, Template, find_bodies, find_parts, rise_to
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.credits import name_in
-from ontoforum.pages.posts import PostParts
-from ontoforum.pages.stamps import when_in
+from ontoforum.pages.attribution import name_in
+from ontoforum.pages.layout.date_spans import when_in
+from ontoforum.pages.page import Page
+from ontoforum.pages.posts.extract import PostParts
 
 MOST_ALTERNATIVES = 3
 EXAMPLES_TRIED = 3

@@ -9,13 +9,13 @@ from ontoforum.learning.extraction import Extractor
 from ontoforum.learning.patterns import Role
 from ontoforum.learning.profile import Profile
 from ontoforum.learning.survey import is_listing, role_of, role_of_url
-from ontoforum.pages.actions import is_action
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.link_groups import Link, LinkGroup
-from ontoforum.pages.records import Record
-from ontoforum.pages.rows import Advertised, read_rows
-from ontoforum.pages.stamps import When
-from ontoforum.pages.urls import locator, repeats_itself
+from ontoforum.pages.layout.date_spans import When
+from ontoforum.pages.layout.records import Record
+from ontoforum.pages.links.groups import Link, LinkGroup
+from ontoforum.pages.links.row_counts import Advertised, read_rows
+from ontoforum.pages.page import Page
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import locator, repeats_itself
 
 
 @dataclass(slots=True, eq=False)

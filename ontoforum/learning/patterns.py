@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ontoforum.learning.generalise import escape, generalise, generalise_flip
-from ontoforum.pages.urls import SCRIPT, address, host_of, locator, skeleton, split_locator
+from ontoforum.urls.normalize import SCRIPT, address, host_of, locator, skeleton, split_locator
 
 Role = Literal["index", "thread"]
 ROLES: tuple[Role, ...] = ("index", "thread")

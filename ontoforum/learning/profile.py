@@ -13,8 +13,8 @@ from ontoforum.errors import UserError
 from ontoforum.learning.patterns import ROLES, Patterns, Rule
 from ontoforum.learning.template import Template
 from ontoforum.pages.dates import DateOrder
-from ontoforum.pages.urls import address, host_of
 from ontoforum.textfiles import read_text
+from ontoforum.urls.normalize import address, host_of
 
 FIELDS = ("entry", "name", "language", "date_order", "edited", "patterns", "template", "ignored")
 PATTERN_NAMES = ("index", "thread", "index_flip", "thread_flip")

@@ -10,12 +10,12 @@ from typing import TypeVar
 from ontoforum.learning.generalise import generalise
 from ontoforum.learning.patterns import ROLES, Patterns, Role
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.analysis import Page
+from ontoforum.pages.classifier.model import KINDS, Kind
 from ontoforum.pages.document import letters
-from ontoforum.pages.kind import KINDS, Kind
-from ontoforum.pages.link_groups import Link, LinkGroup
-from ontoforum.pages.rows import read_rows
-from ontoforum.pages.urls import address, locator, skeleton
+from ontoforum.pages.links.groups import Link, LinkGroup
+from ontoforum.pages.links.row_counts import read_rows
+from ontoforum.pages.page import Page
+from ontoforum.urls.normalize import address, locator, skeleton
 
 T = TypeVar("T")
 # A piece of learning yields each URL that it wants, and is sent the page, or None if there is none.

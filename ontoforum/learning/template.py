@@ -11,10 +11,10 @@ from typing import Any, Literal, get_args
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from ontoforum.errors import UserError
-from ontoforum.pages.credits import name_in
+from ontoforum.pages.attribution import name_in
 from ontoforum.pages.document import Document
-from ontoforum.pages.posts import PostParts, loose_byline
-from ontoforum.pages.stamps import when_in
+from ontoforum.pages.layout.date_spans import when_in
+from ontoforum.pages.posts.extract import PostParts, loose_byline
 
 Side = Literal["before", "inside", "after"]
 FARTHEST = 8

@@ -17,7 +17,7 @@ from w3lib.http import basic_auth_header
 from ontoforum.access.membership import MEMBERSHIP, Membership
 from ontoforum.crawling.fetching import same_site
 from ontoforum.middlewares.guard import SIGNED_IN
-from ontoforum.pages.urls import origin_of, without_session
+from ontoforum.urls.normalize import origin_of, without_session
 
 MEMBER = "member"  # the key of the jar that holds the user's login
 TOKEN = re.compile(r"(?<![%a-z0-9])(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{20,}", re.IGNORECASE)

@@ -14,8 +14,8 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from ontoforum.access.addresses import is_private, resolve
 from ontoforum.crawling.fetching import same_site
-from ontoforum.pages.actions import is_action, is_sign_in
-from ontoforum.pages.urls import host_of
+from ontoforum.urls.actions import is_action, is_sign_in
+from ontoforum.urls.normalize import host_of
 
 ORIGIN = "ontoforum_origin"  # the URL that the crawl asked for
 IS_SEED = "ontoforum_seed"

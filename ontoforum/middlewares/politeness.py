@@ -22,7 +22,7 @@ from scrapy.utils.misc import build_from_crawler
 
 from ontoforum.middlewares.guard import ANY_SITE, Refused, describe, fetch_aside, is_aside
 from ontoforum.middlewares.reading import obstacle_in, page_of, trouble_of
-from ontoforum.pages.urls import host_of, origin_of
+from ontoforum.urls.normalize import host_of, origin_of
 
 logger = logging.getLogger(__name__)
 

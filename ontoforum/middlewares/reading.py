@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from scrapy.http import Response
 
-from ontoforum.pages.analysis import Page
 from ontoforum.pages.decoding import decode, is_web_page
+from ontoforum.pages.error_pages import Obstacle, find_obstacle
 from ontoforum.pages.limits import TooLarge
-from ontoforum.pages.obstacles import Obstacle, find_obstacle
+from ontoforum.pages.page import Page
 
 
 def content_type_of(response: Response) -> str | None:

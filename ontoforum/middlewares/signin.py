@@ -21,9 +21,9 @@ from ontoforum.middlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, SIGNING_IN, 
 from ontoforum.middlewares.politeness import Closing
 from ontoforum.middlewares.reading import markup_of, obstacle_in, page_of, trouble_of
 from ontoforum.middlewares.rendering import RENDER
-from ontoforum.pages.actions import is_action, is_sign_in
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.urls import origin_of
+from ontoforum.pages.page import Page
+from ontoforum.urls.actions import is_action, is_sign_in
+from ontoforum.urls.normalize import origin_of
 
 logger = logging.getLogger(__name__)
 

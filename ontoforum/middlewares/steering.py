@@ -15,14 +15,14 @@ from ontoforum.addon import read_number
 from ontoforum.crawling.options import TOPIC, Options
 from ontoforum.crawling.setup import focus_for
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.analysis import Page
+from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.pages.language import detect_language
 from ontoforum.pages.limits import TooLarge
-from ontoforum.pages.site_page import Anchor, SitePage
-from ontoforum.pages.urls import address, host_of
+from ontoforum.pages.page import Page
 from ontoforum.topics.matcher import Matcher
 from ontoforum.topics.site_focus import SiteFocus, Verdict
 from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
+from ontoforum.urls.normalize import address, host_of
 
 logger = logging.getLogger(__name__)
 

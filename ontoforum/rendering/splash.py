@@ -20,8 +20,8 @@ from scrapy.http.request import NO_CALLBACK
 from ontoforum.middlewares.guard import Refused
 from ontoforum.middlewares.politeness import Closing
 from ontoforum.pages.document import fold
-from ontoforum.pages.urls import origin_of
 from ontoforum.rendering.visit import Resource, Visit
+from ontoforum.urls.normalize import origin_of
 
 # scrapy-splash 0.11 imports this from where Scrapy no longer has it.
 vars(scrapy.utils.url).setdefault("canonicalize_url", w3lib.url.canonicalize_url)

@@ -16,8 +16,8 @@ from ontoforum.crawling.fetching import same_site
 from ontoforum.middlewares.guard import ANY_SITE, ORIGIN, Refused, describe, fetch_aside
 from ontoforum.middlewares.politeness import Closing
 from ontoforum.middlewares.reading import content_type_of, trouble_of
-from ontoforum.pages.actions import is_action, is_sign_in
-from ontoforum.pages.urls import host_of
+from ontoforum.urls.actions import is_action, is_sign_in
+from ontoforum.urls.normalize import host_of
 
 logger = logging.getLogger(__name__)
 

@@ -13,13 +13,13 @@ from typing import Any
 from sqlalchemy import Row
 
 from ontoforum.crawling.outcomes import FINISHED
-from ontoforum.pages.urls import host_of
 from ontoforum.scheduling.nodes import Node, NodeError, Refused
 from ontoforum.scheduling.plan import Entry, Plan
 from ontoforum.store import schedules
 from ontoforum.store.database import Store
 from ontoforum.store.sqlite import SQLite
 from ontoforum.store.statements import timestamp
+from ontoforum.urls.normalize import host_of
 
 REPORTER = "ontoforum.scheduling.reporting.JobReporter"
 MOST_ATTEMPTS = 5

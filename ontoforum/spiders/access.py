@@ -14,8 +14,8 @@ from scrapy.settings import BaseSettings
 from ontoforum.access.membership import MEMBERSHIP, read_membership
 from ontoforum.crawling.options import Options
 from ontoforum.errors import UserError
-from ontoforum.pages.urls import host_of
 from ontoforum.seeds import Seed
+from ontoforum.urls.normalize import host_of
 
 DEFAULTS = {
     "ONTOFORUM_COOKIES": None,

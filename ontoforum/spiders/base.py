@@ -28,7 +28,6 @@ from ontoforum.crawling.setup import Setup
 from ontoforum.errors import UserError
 from ontoforum.items import PageItem, PostItem
 from ontoforum.middlewares.politeness import CRAWL_DELAY
-from ontoforum.pages.urls import host_of
 from ontoforum.pipelines import PageStored
 from ontoforum.seeds import Seed
 from ontoforum.spiders import access
@@ -37,6 +36,7 @@ from ontoforum.spiders.feeds import Feeds
 from ontoforum.store import forums, outbox
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import Store, StoreError
+from ontoforum.urls.normalize import host_of
 
 IN_SUMMARY = {"in_summary": True}  # the command prints these itself
 LONGEST_GATHERING = 0.05  # seconds

@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
-from ontoforum.pages.urls import address
 from ontoforum.store.post_records import record_of, select_posts
 from ontoforum.store.schema import pages, posts, runs, threads, urls
 from ontoforum.store.search_filters import Filters, conditions_of, find_forum
 from ontoforum.store.statements import batches
+from ontoforum.urls.normalize import address
 
 _PAGE_FACTS = select(pages.c.address, pages.c.number, pages.c.kind, pages.c.rank, pages.c.text_length)
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select, true, update
 
-from ontoforum.pages.urls import address
 from ontoforum.store import direct
 from ontoforum.store.schema import pages
 from ontoforum.store.statements import timestamp, upsert
+from ontoforum.urls.normalize import address
 
 if sys.version_info >= (3, 14):
     from compression import zstd

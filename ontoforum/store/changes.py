@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from ontoforum.pages.urls import host_of
 from ontoforum.store import cache, forums, posts, screening, urls, watch_matches
 from ontoforum.store.cache import CacheEntry
 from ontoforum.store.posts import ThreadPage, Written
 from ontoforum.store.tombstones import Forgotten
 from ontoforum.store.urls import Target
+from ontoforum.urls.normalize import host_of
 
 
 @dataclass(slots=True)

@@ -11,7 +11,6 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 
 from ontoforum.errors import UserError
-from ontoforum.pages.urls import address, host_of
 from ontoforum.store import forums as forum_store
 from ontoforum.store.database import Store
 from ontoforum.store.forgetting import Eraser
@@ -20,6 +19,7 @@ from ontoforum.store.schema import pages, posts, threads, urls
 from ontoforum.store.search_filters import Filters, conditions_of, find_forum
 from ontoforum.store.statements import timestamp
 from ontoforum.store.tombstones import FORUM, tombstones
+from ontoforum.urls.normalize import address, host_of
 
 
 @dataclass(frozen=True, slots=True)

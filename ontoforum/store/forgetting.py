@@ -10,8 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete, func, or_, select, update
 
 from ontoforum.pages.document import letters
-from ontoforum.pages.unquoting import without_quotes
-from ontoforum.pages.urls import address, host_of
+from ontoforum.pages.posts.redact import without_quotes
 from ontoforum.store import keyword_index, tombstones, watch_matches
 from ontoforum.store import outbox as outbox_store
 from ontoforum.store.cache import decompress
@@ -20,6 +19,7 @@ from ontoforum.store.schema import forums, metadata, outbox, pages, posts, revis
 from ontoforum.store.screening import shows_forgotten
 from ontoforum.store.statements import batches, upsert
 from ontoforum.store.tombstones import FORUM, Forgotten, content_mark, gaps, mark, passage_mark, sentence_marks
+from ontoforum.urls.normalize import address, host_of
 
 SHORTEST_TITLE = 15  # letters; a shorter one may be any page's link to "Help"
 SHORTEST_EXCERPT = 8

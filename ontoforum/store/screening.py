@@ -12,15 +12,15 @@ from urllib.parse import urljoin
 from sqlalchemy import Connection, delete, select, update
 
 from ontoforum.pages.document import fold, letters
-from ontoforum.pages.outline import INLINE
-from ontoforum.pages.unquoting import without_quotes
-from ontoforum.pages.urls import address
+from ontoforum.pages.layout.tree import INLINE
+from ontoforum.pages.posts.redact import without_quotes
 from ontoforum.store import posts as post_store
 from ontoforum.store.cache import CacheEntry
 from ontoforum.store.posts import PostRow, ThreadPage, Written
 from ontoforum.store.schema import outbox, posts, revisions, threads
 from ontoforum.store.statements import upsert
 from ontoforum.store.tombstones import FORUM, Forgotten, content_mark, gaps, mark, passage_mark, sentence_marks
+from ontoforum.urls.normalize import address
 
 WORDS_IN_A_BYLINE = 16
 WORDS_IN_A_NAME = 5

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from ontoforum.pages.urls import address
 from ontoforum.store.boards import advertised_totals, summarise_boards
 from ontoforum.store.schema import forums, pages, posts, runs, threads, urls
 from ontoforum.store.statements import BATCH
+from ontoforum.urls.normalize import address
 
 QUIET_RUNS = 3  # in a row without a new post, after which a forum counts as having stopped yielding
 

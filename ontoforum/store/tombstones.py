@@ -11,7 +11,7 @@ from sqlalchemy import Column, Connection, Index, Integer, Table, Text, bindpara
 
 from ontoforum.errors import UserError
 from ontoforum.pages.document import letters
-from ontoforum.pages.unquoting import names_in
+from ontoforum.pages.posts.redact import names_in
 from ontoforum.store import direct
 from ontoforum.store.schema import metadata
 from ontoforum.store.statements import batches, upsert

@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ontoforum.pages.site_page import Anchor, SitePage
-from ontoforum.pages.urls import locator
+from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.topics.focus import Focus, Lead, Order
 from ontoforum.topics.matches import Matches
 from ontoforum.topics.tunnel import Tunnel
 from ontoforum.topics.yields import PROMISING_TITLE
+from ontoforum.urls.normalize import locator
 
 LONGEST_TUNNEL = 4  # irrelevant pages in a row; twice as many for a link whose words are promising
 PAGE_WEIGHT = 0.25  # in a link's rank, where a specific term in its own words is about 1

@@ -9,7 +9,7 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ontoforum import __version__
-from ontoforum.pages.urls import host_of
+from ontoforum.urls.normalize import host_of
 
 MEDIA_TYPE = "application/atom+xml"
 NEVER = "1970-01-01T00:00:00Z"

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ontoforum.errors import UserError
-from ontoforum.pages.urls import host_of
+from ontoforum.urls.normalize import host_of
 
 PASSWORD_VARIABLE = "ONTOFORUM_SERVE_PASSWORD"
 MOST_AT_ONCE = 4

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from flask import request
 
-from ontoforum.pages.urls import host_of
+from ontoforum.urls.normalize import host_of
 
 REASONS = {
     "barren_board": "Its board had stopped giving relevant threads.",

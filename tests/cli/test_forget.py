@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select, update
 
-from ontoforum.pages.unquoting import names_in, without_quotes
+from ontoforum.pages.posts.redact import names_in, without_quotes
 from ontoforum.store.cache import decompress
 from ontoforum.store.database import Store
 from ontoforum.store.schema import pages, revisions

@@ -3,8 +3,8 @@ from urllib.parse import urljoin
 import pytest
 
 from ontoforum.learning.entry import MOST_PAGES, fallback_entry, find_entries
-from ontoforum.pages.analysis import Page
-from ontoforum.pages.urls import address
+from ontoforum.pages.page import Page
+from ontoforum.urls.normalize import address
 from tests.synthetic import generate
 
 

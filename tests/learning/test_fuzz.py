@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from ontoforum.learning.patterns import LONGEST_URL, Patterns
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.actions import is_action
-from ontoforum.pages.urls import address, is_file, locator, repeats_itself, split_locator, without_session
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import address, is_file, locator, repeats_itself, split_locator, without_session
 
 SITE = "http://club.test/"
 SCRAPS = [

@@ -6,7 +6,7 @@ from ontoforum.errors import UserError
 from ontoforum.learning.induction import induce
 from ontoforum.learning.patterns import Patterns
 from ontoforum.learning.profile import Profile, forum_id
-from ontoforum.pages.analysis import Page
+from ontoforum.pages.page import Page
 from tests.pages.skins import TALK, URL, thread_page
 
 ENTRY = "http://club.test/forum/"

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from ontoforum import analyze_page
 from ontoforum.pages import limits
+from ontoforum.pages.classifier.model import KINDS
 from ontoforum.pages.document import Document
-from ontoforum.pages.kind import KINDS
 from tests.pages.skins import SKINS, TALK, TITLE, URL, framed, thread_page
 from tests.synthetic import generate
 

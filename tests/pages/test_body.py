@@ -2,8 +2,8 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from ontoforum.pages.body import read_body
-from ontoforum.pages.credits import bare_name, credited_name, is_credit
+from ontoforum.pages.attribution import bare_name, credited_name, is_credit
+from ontoforum.pages.posts.text import read_body
 
 
 def read(html):

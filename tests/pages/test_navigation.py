@@ -6,7 +6,7 @@ import pytest
 from ontoforum.learning.flipping import Flipper
 from ontoforum.learning.patterns import Patterns
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.analysis import Page
+from ontoforum.pages.page import Page
 
 SITE = "http://club.test"
 PAGERS = {

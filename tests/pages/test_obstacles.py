@@ -3,9 +3,9 @@ import lzma
 
 import pytest
 
-from ontoforum.pages.actions import is_action, is_sign_in, is_sign_out
 from ontoforum.pages.document import Document
-from ontoforum.pages.obstacles import find_obstacle
+from ontoforum.pages.error_pages import find_obstacle
+from ontoforum.urls.actions import is_action, is_sign_in, is_sign_out
 from tests.corpora import corpus
 from tests.synthetic import CHOICES, generate
 from tests.synthetic.addresses import ACTIONS, Addresses

@@ -8,7 +8,7 @@ from ontoforum import analyze_page
 from ontoforum.learning.extraction import Extractor
 from ontoforum.learning.patterns import Patterns
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.analysis import Page
+from ontoforum.pages.page import Page
 from tests.pages.skins import SKINS, TALK, URL, thread_page
 
 UNDATED = {"flarum-noscript"}

@@ -1,6 +1,6 @@
 import pytest
 
-from ontoforum.pages.urls import address, host_of, is_file, locator, repeats_itself, skeleton, without_session
+from ontoforum.urls.normalize import address, host_of, is_file, locator, repeats_itself, skeleton, without_session
 
 SESSION = "0123456789abcdef0123456789abcdef"
 

@@ -10,14 +10,14 @@ from sqlalchemy import Row
 
 from ontoforum.learning.patterns import ROLES, Patterns, Role
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.actions import is_action
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document, text_of
 from ontoforum.pages.limits import TooLarge
-from ontoforum.pages.urls import address, host_of, is_file
 from ontoforum.store import browsing, cache, forums, urls
 from ontoforum.store.urls import Target
 from ontoforum.topics.focus import Average, Order
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import address, host_of, is_file
 from ontoforum.web import sandbox
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, site

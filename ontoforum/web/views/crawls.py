@@ -10,9 +10,9 @@ from werkzeug import Response
 
 from ontoforum.crawling.options import Options
 from ontoforum.errors import UserError
-from ontoforum.pages.urls import host_of
 from ontoforum.seeds import seed_of
 from ontoforum.store import browsing
+from ontoforum.urls.normalize import host_of
 from ontoforum.web.launcher import Crawl
 from ontoforum.web.site import connection, offered_ontologies, site
 

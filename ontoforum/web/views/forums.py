@@ -6,9 +6,9 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from ontoforum.pages.urls import origin_of
 from ontoforum.store import browsing
 from ontoforum.store.status import all_forums, recent_runs
+from ontoforum.urls.normalize import origin_of
 from ontoforum.web import charts, figures
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, figure, forum_or_404

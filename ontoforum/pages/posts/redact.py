@@ -8,7 +8,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ontoforum.pages.credits import credited_name, is_credit
+from ontoforum.pages.attribution import credited_name, is_credit
 from ontoforum.pages.document import letters, text_of
 
 Quotes = Sequence[Mapping[str, Any]]

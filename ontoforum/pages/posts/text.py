@@ -9,10 +9,10 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.credits import credited_name, is_credit
+from ontoforum.pages.attribution import credited_name, is_credit
 from ontoforum.pages.document import fold, text_of
-from ontoforum.pages.furniture import closing_edit_note, is_edit_note, is_furniture, is_unseen
-from ontoforum.pages.outline import HEADINGS, INLINE
+from ontoforum.pages.layout.tree import HEADINGS, INLINE
+from ontoforum.pages.posts.boilerplate import closing_edit_note, is_edit_note, is_furniture, is_unseen
 from ontoforum.pages.vocabulary import CODE_LABEL, UNFOLD_LABEL
 
 DEEPEST = 120  # below this, markup is flattened, which keeps the recursion bounded

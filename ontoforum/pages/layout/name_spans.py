@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
 
-from ontoforum.pages.actions import is_action
-from ontoforum.pages.credits import LONGEST_NAME, STARTS_WITH_BY, name_of
+from ontoforum.pages.attribution import LONGEST_NAME, STARTS_WITH_BY, name_of
 from ontoforum.pages.document import Document, letters
-from ontoforum.pages.outline import HEADINGS, Element, is_hidden, span_between
-from ontoforum.pages.records import Record
-from ontoforum.pages.stamps import is_other_date
+from ontoforum.pages.layout.date_spans import is_other_date
+from ontoforum.pages.layout.records import Record
+from ontoforum.pages.layout.tree import HEADINGS, Element, is_hidden, span_between
 from ontoforum.pages.vocabulary import BUTTONS, BY, BYLINE_FILLER, EDITED, GUESTS, LATEST, RANKS, ROLES
+from ontoforum.urls.actions import is_action
 
 PROFILE_URL = re.compile(
     r"profil|member|membre|miembro|mitglied|benutzer|user(?!_?group)|usuario|utente|author|people|account|perfil|"

@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.bodies import Column
-from ontoforum.pages.body import Quote, read_body
-from ontoforum.pages.bylines import choose_authors, choose_dates
-from ontoforum.pages.credits import bare_name
+from ontoforum.pages.attribution import bare_name
 from ontoforum.pages.dates import DateOrder, DateText
 from ontoforum.pages.document import Document, fold, letters
-from ontoforum.pages.layout import DIGITS, Layout
-from ontoforum.pages.names import Name
-from ontoforum.pages.outline import HEADINGS, INLINE, Element
-from ontoforum.pages.permalinks import choose_anchors, choose_permalinks, identify
-from ontoforum.pages.stamps import Stamp, When
+from ontoforum.pages.layout.date_spans import Stamp, When
+from ontoforum.pages.layout.measures import DIGITS, Layout
+from ontoforum.pages.layout.name_spans import Name
+from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element
+from ontoforum.pages.posts.bylines import choose_authors, choose_dates
+from ontoforum.pages.posts.locate import Column
+from ontoforum.pages.posts.permalinks import choose_anchors, choose_permalinks, identify
+from ontoforum.pages.posts.text import Quote, read_body
 
 INDENT = re.compile(r"(?:margin|padding)-(?:left|inline-start)\s*:\s*(\d+)")
 LEVEL = re.compile(r"(?:depth|level|indent)[-_]?(\d+)")

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from ontoforum.pages.bodies import Column, find_bodies
+from ontoforum.pages.classifier.features import other_features, post_features
+from ontoforum.pages.classifier.model import Kind, chances, is_plainly_thread
 from ontoforum.pages.dates import settle_order
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document
-from ontoforum.pages.features import other_features, post_features
-from ontoforum.pages.kind import Kind, chances, is_plainly_thread
-from ontoforum.pages.layout import Layout
+from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.limits import TooLarge, check_size
-from ontoforum.pages.link_groups import Link, LinkGroup, find_link_groups, titled_links
-from ontoforum.pages.pagers import PagerLink, find_pager_links
-from ontoforum.pages.posts import Post, PostParts, locate_posts, read_posts, written_dates
-from ontoforum.pages.trail import Crumb, find_trail
+from ontoforum.pages.links.breadcrumbs import Crumb, find_trail
+from ontoforum.pages.links.groups import Link, LinkGroup, find_link_groups, titled_links
+from ontoforum.pages.links.pagination import PagerLink, find_pager_links
+from ontoforum.pages.posts.extract import Post, PostParts, locate_posts, read_posts, written_dates
+from ontoforum.pages.posts.locate import Column, find_bodies
 from ontoforum.pages.vocabulary import PREVIOUS
 
 BACK_ARROWS = " <>«»‹›←→◀◄❮⟨〈＜◂⇐|-"

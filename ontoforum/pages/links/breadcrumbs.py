@@ -8,9 +8,9 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.document import Document, fold, text_of
-from ontoforum.pages.pagers import is_pager_label
-from ontoforum.pages.urls import without_session
+from ontoforum.pages.links.pagination import is_pager_label
 from ontoforum.pages.vocabulary import TRAIL_MARKS
+from ontoforum.urls.normalize import without_session
 
 MARKED_TRAILS = ':is([itemtype*="BreadcrumbList"], [class*="crumb" i], [id*="crumb" i], [aria-label*="crumb" i])'
 POINTING_MARKS = TRAIL_MARKS - set("|")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ontoforum.pages.urls import locator
+from ontoforum.urls.normalize import locator
 
 VERBS = re.compile(
     r"""(?:do|new|add|create|send|make|post|quick|un|up|down|toggle)?[_-]?

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.actions import is_action
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.document import letters, text_of
-from ontoforum.pages.outline import HEADINGS, is_hidden
+from ontoforum.pages.layout.tree import HEADINGS, is_hidden
 from ontoforum.pages.vocabulary import BUTTONS, EDITED
+from ontoforum.urls.actions import is_action
 
 SIGNATURE_NAMES = re.compile(r"signatur|(?<![a-z])(?:(?:user|post)?sig|firma)(?![a-z])", re.IGNORECASE)
 # The attributes that say what an element is. Others may hold an author's name or words.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.actions import is_action
 from ontoforum.pages.document import Document, text_of
-from ontoforum.pages.urls import address, host_of, repeats_itself, without_session
 from ontoforum.pages.vocabulary import NEXT, NEXT_ARROWS
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import address, host_of, repeats_itself, without_session
 
 PAGE_NUMBER = re.compile(r"\W{0,2}(?:page|seite|página|pagina|стр\.?|第)? ?(\d{1,6}) ?[页頁]?\W{0,2}", re.IGNORECASE)
 PAGER_NAMES = re.compile(r"pag(?:er|in|e[_-]?(?:nav|link|list))|pages\b", re.IGNORECASE)

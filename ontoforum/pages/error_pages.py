@@ -6,7 +6,7 @@ import re
 from typing import Literal
 
 from ontoforum.pages.document import Document
-from ontoforum.pages.stamps import find_stamps
+from ontoforum.pages.layout.date_spans import find_stamps
 
 Obstacle = Literal["login_wall", "challenge", "not_found", "needs_script"]
 

@@ -8,9 +8,9 @@ from functools import cache, partial
 from itertools import islice
 
 from ontoforum.pages.document import letters
-from ontoforum.pages.furniture import is_button_row
-from ontoforum.pages.layout import DIGITS, Layout
-from ontoforum.pages.outline import HEADINGS, INLINE, Element
+from ontoforum.pages.layout.measures import DIGITS, Layout
+from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element
+from ontoforum.pages.posts.boilerplate import is_button_row
 
 NEVER_BODIES = HEADINGS | {"a", "b", "i", "em", "strong", "br", "hr", "img", "meta", "link", "input", "button", "label"}
 NEVER_BODIES |= {"ul", "ol", "tr", "tbody", "table", "body"}

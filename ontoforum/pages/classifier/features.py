@@ -9,16 +9,16 @@ from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
 
-from ontoforum.pages.bodies import Column
-from ontoforum.pages.bylines import SOME_NOW
 from ontoforum.pages.document import letters
-from ontoforum.pages.layout import Layout
-from ontoforum.pages.link_groups import LinkGroup
-from ontoforum.pages.outline import between
-from ontoforum.pages.posts import PostParts
-from ontoforum.pages.records import Record
-from ontoforum.pages.rows import read_rows
-from ontoforum.pages.stamps import When
+from ontoforum.pages.layout.date_spans import When
+from ontoforum.pages.layout.measures import Layout
+from ontoforum.pages.layout.records import Record
+from ontoforum.pages.layout.tree import between
+from ontoforum.pages.links.groups import LinkGroup
+from ontoforum.pages.links.row_counts import read_rows
+from ontoforum.pages.posts.bylines import SOME_NOW
+from ontoforum.pages.posts.extract import PostParts
+from ontoforum.pages.posts.locate import Column
 from ontoforum.pages.vocabulary import LATEST, REPLY_COUNT, THREAD_COUNT
 
 DISCUSSION_SCHEMA = re.compile(r"DiscussionForumPosting|QAPage|SocialMediaPosting")

@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
 
-from ontoforum.pages.actions import is_action
-from ontoforum.pages.body import QUOTE_NAMES
-from ontoforum.pages.columns import candidate_columns, outermost
 from ontoforum.pages.document import letters
-from ontoforum.pages.furniture import is_signature
-from ontoforum.pages.layout import Layout
-from ontoforum.pages.names import CLEAR_NAME
-from ontoforum.pages.outline import Element, between, is_hidden
-from ontoforum.pages.records import Record, records_around
+from ontoforum.pages.layout.measures import Layout
+from ontoforum.pages.layout.name_spans import CLEAR_NAME
+from ontoforum.pages.layout.records import Record, records_around
+from ontoforum.pages.layout.tree import Element, between, is_hidden
+from ontoforum.pages.posts.boilerplate import is_signature
+from ontoforum.pages.posts.candidates import candidate_columns, outermost
+from ontoforum.pages.posts.text import QUOTE_NAMES
 from ontoforum.pages.vocabulary import BUTTONS
+from ontoforum.urls.actions import is_action
 
 COLUMNS_WEIGHED = 24
 MOST_PLAUSIBLE = 1.8

@@ -1,4 +1,4 @@
-"""The page classifier: a softmax over layout features, whose weights are data in kind_weights.json."""
+"""The page classifier: a softmax over layout features, whose weights are data in weights.json."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Literal
 
 Kind = Literal["index", "thread", "other"]
 KINDS: tuple[Kind, ...] = ("index", "thread", "other")
-WEIGHTS_FILE = "kind_weights.json"
+WEIGHTS_FILE = "weights.json"
 BIAS = "bias"
 
 
@@ -37,5 +37,5 @@ def chances(features: Mapping[str, float]) -> dict[Kind, float]:
 
 @cache
 def _weights() -> dict[Kind, dict[str, float]]:
-    stored = json.loads(resources.files("ontoforum.pages").joinpath(WEIGHTS_FILE).read_text(encoding="utf-8"))
+    stored = json.loads(resources.files("ontoforum.pages.classifier").joinpath(WEIGHTS_FILE).read_text(encoding="utf-8"))
     return {kind: stored[kind] for kind in KINDS}

@@ -10,13 +10,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.actions import is_action
 from ontoforum.pages.document import Document, letters
-from ontoforum.pages.layout import DIGITS, Layout
-from ontoforum.pages.outline import Element
-from ontoforum.pages.records import Record
-from ontoforum.pages.stamps import Stamp
-from ontoforum.pages.urls import host_of, locator, without_session
+from ontoforum.pages.layout.date_spans import Stamp
+from ontoforum.pages.layout.measures import DIGITS, Layout
+from ontoforum.pages.layout.records import Record
+from ontoforum.pages.layout.tree import Element
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import host_of, locator, without_session
 
 POST_LABEL = re.compile(r"(?:#|№|No\.?) ?[\d,]*|¶|permalink|link", re.IGNORECASE)
 POST_PARAMETER = re.compile(r"[?&;](?:p|pid|post|post_?id|msg|comment)=(\d+)", re.IGNORECASE)

@@ -12,15 +12,15 @@ from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
-from ontoforum.pages.actions import is_action
 from ontoforum.pages.dates import find_dates
-from ontoforum.pages.layout import Layout
-from ontoforum.pages.names import CLEAR_NAME, leads_to_profile
-from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, span_between
-from ontoforum.pages.pagers import is_pager_label
-from ontoforum.pages.records import Record, records_around
-from ontoforum.pages.urls import host_of, is_file, locator, skeleton, split_locator, without_session
+from ontoforum.pages.layout.measures import Layout
+from ontoforum.pages.layout.name_spans import CLEAR_NAME, leads_to_profile
+from ontoforum.pages.layout.records import Record, records_around
+from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element, between, span_between
+from ontoforum.pages.links.pagination import is_pager_label
 from ontoforum.pages.vocabulary import BUTTONS, LATEST
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import host_of, is_file, locator, skeleton, split_locator, without_session
 
 # The letters beside an id that say what it is the id of, as in thread-5.html, t5-title or title-t5.html.
 MARKER = re.compile(r"^([a-z]{1,12})[-_]?\d+(?![a-z]{2}|[a-z]\d|[a-z]$)|[-_]([a-z]{1,2})\d+(?:\.\w+)?$")

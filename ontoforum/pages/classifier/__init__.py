@@ -1,0 +1,1 @@
+"""Telling listings and threads from other pages."""

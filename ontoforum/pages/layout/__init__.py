@@ -1,0 +1,1 @@
+"""Measuring a page: its tree, its repeated records, and where it shows dates and names."""

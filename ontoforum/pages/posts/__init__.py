@@ -1,0 +1,1 @@
+"""A page's posts: finding them, and reading their text, bylines and permalinks."""

@@ -1,0 +1,1 @@
+"""URLs: comparing them, the ones that are never requested, and the states that one goes through in a crawl."""

@@ -11,8 +11,8 @@ from ontoforum.crawling.frontier import Frontier
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import ENTRY, Scope
 from ontoforum.crawling.scout import Scout
-from ontoforum.learning.extraction import Extractor
-from ontoforum.learning.flipping import Flip, Flipper
+from ontoforum.learning.extractor import Extractor
+from ontoforum.learning.links.page_flipping import Flip, Flipper
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import Store

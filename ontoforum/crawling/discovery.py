@@ -12,9 +12,9 @@ from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
 from ontoforum.crawling.scout import Scout, Steps
 from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog, main_links
-from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.vote import survey
 from ontoforum.learning.profile import Profile, forum_id
-from ontoforum.learning.survey import survey
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.groups import Link
 from ontoforum.pages.page import Page

@@ -17,7 +17,7 @@ from ontoforum.crawling.revisits import Revisits
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.threads import ThreadReader
-from ontoforum.learning.survey import lists_known_pages
+from ontoforum.learning.links.vote import lists_known_pages
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page
 from ontoforum.store import cache

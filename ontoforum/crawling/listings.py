@@ -8,8 +8,8 @@ from ontoforum.crawling.context import Chain, Context
 from ontoforum.crawling.fetching import Result
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
-from ontoforum.learning.listing import Listed, read_listing
-from ontoforum.learning.survey import survey
+from ontoforum.learning.links.listing import Listed, read_listing
+from ontoforum.learning.links.vote import survey
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.groups import Link
 from ontoforum.pages.page import Page

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from ontoforum.crawling.options import Options
-from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.pages.document import letters
 from ontoforum.store.urls import Target
 from ontoforum.urls.normalize import address

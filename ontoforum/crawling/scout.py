@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from ontoforum.crawling.fetching import Fetch, Result
-from ontoforum.learning.survey import Learning
+from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page
 from ontoforum.store import cache

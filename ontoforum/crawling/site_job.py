@@ -11,7 +11,7 @@ from ontoforum.crawling.job import Work
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.site import SiteCrawl, page_problem
-from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.pages.article import SitePage
 from ontoforum.pages.language import detect_language

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from dataclasses import asdict, dataclass
 
-from ontoforum.learning.patterns import LONGEST_URL
+from ontoforum.learning.itf.patterns import LONGEST_URL
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.article import SitePage
 from ontoforum.store.urls import Target

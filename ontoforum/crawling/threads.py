@@ -12,8 +12,8 @@ from ontoforum.crawling.listings import ListingReader
 from ontoforum.crawling.revisits import REREADINGS, Revisits
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import Steps
+from ontoforum.learning.links.vote import survey_trail
 from ontoforum.learning.profile import stable_id
-from ontoforum.learning.survey import survey_trail
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.breadcrumbs import Crumb
 from ontoforum.pages.page import Page

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ontoforum.learning.survey import Learning, is_listing
+from ontoforum.learning.links.vote import Learning, is_listing
 from ontoforum.pages.document import text_of
 from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.links.row_counts import read_rows

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from ontoforum.errors import UserError
-from ontoforum.learning.patterns import ROLES, Patterns, Rule
-from ontoforum.learning.template import Template
+from ontoforum.learning.itf.patterns import ROLES, Patterns, Rule
+from ontoforum.learning.template.model import Template
 from ontoforum.pages.dates import DateOrder
 from ontoforum.textfiles import read_text
 from ontoforum.urls.normalize import address, host_of

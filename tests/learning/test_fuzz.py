@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ontoforum.learning.patterns import LONGEST_URL, Patterns
+from ontoforum.learning.itf.patterns import LONGEST_URL, Patterns
 from ontoforum.learning.profile import Profile
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, is_file, locator, repeats_itself, split_locator, without_session

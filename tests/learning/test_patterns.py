@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.itf.patterns import Patterns
 
 SITE = "http://club.test"
 SLUGS = ("wet-brakes", "top-10-tyres-of-2021", "hello", "2020-in-review", "ключ-на-15", "a.b-testing")

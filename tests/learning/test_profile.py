@@ -3,9 +3,9 @@ import json
 import pytest
 
 from ontoforum.errors import UserError
-from ontoforum.learning.induction import induce
-from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile, forum_id
+from ontoforum.learning.template.induction import induce
 from ontoforum.pages.page import Page
 from tests.pages.skins import TALK, URL, thread_page
 

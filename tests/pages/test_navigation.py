@@ -3,8 +3,8 @@
 # ruff: noqa: E501
 import pytest
 
-from ontoforum.learning.flipping import Flipper
-from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.page_flipping import Flipper
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.page import Page
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from ontoforum import analyze_page
-from ontoforum.learning.extraction import Extractor
-from ontoforum.learning.patterns import Patterns
+from ontoforum.learning.extractor import Extractor
+from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.page import Page
 from tests.pages.skins import SKINS, TALK, URL, thread_page

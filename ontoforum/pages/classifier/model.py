@@ -37,5 +37,7 @@ def chances(features: Mapping[str, float]) -> dict[Kind, float]:
 
 @cache
 def _weights() -> dict[Kind, dict[str, float]]:
-    stored = json.loads(resources.files("ontoforum.pages.classifier").joinpath(WEIGHTS_FILE).read_text(encoding="utf-8"))
+    stored = json.loads(
+        resources.files("ontoforum.pages.classifier").joinpath(WEIGHTS_FILE).read_text(encoding="utf-8")
+    )
     return {kind: stored[kind] for kind in KINDS}

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template
 from sqlalchemy import Row
 
-from ontoforum.learning.patterns import ROLES, Patterns, Role
+from ontoforum.learning.itf.patterns import ROLES, Patterns, Role
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document, text_of

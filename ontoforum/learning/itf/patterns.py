@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ontoforum.learning.generalise import escape, generalise, generalise_flip
+from ontoforum.learning.itf.generalise import escape, generalise, generalise_flip
 from ontoforum.urls.normalize import SCRIPT, address, host_of, locator, skeleton, split_locator
 
 Role = Literal["index", "thread"]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.learning.selectors import selectors_for
-from ontoforum.learning.template import FARTHEST, PARTS, Finder, Side, Template, find_bodies, find_parts, rise_to
+from ontoforum.learning.template.model import FARTHEST, PARTS, Finder, Side, Template, find_bodies, find_parts, rise_to
+from ontoforum.learning.template.selectors import selectors_for
 from ontoforum.pages.attribution import name_in
 from ontoforum.pages.layout.date_spans import when_in
 from ontoforum.pages.page import Page

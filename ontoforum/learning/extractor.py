@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
 
-from ontoforum.learning.induction import induce
 from ontoforum.learning.profile import Profile
-from ontoforum.learning.template import Template
+from ontoforum.learning.template.induction import induce
+from ontoforum.learning.template.model import Template
 from ontoforum.pages.dates import DateText, settle_order
 from ontoforum.pages.document import text_of
 from ontoforum.pages.language import detect_language

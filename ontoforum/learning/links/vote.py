@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
-from ontoforum.learning.generalise import generalise
-from ontoforum.learning.patterns import ROLES, Patterns, Role
+from ontoforum.learning.itf.generalise import generalise
+from ontoforum.learning.itf.patterns import ROLES, Patterns, Role
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.classifier.model import KINDS, Kind
 from ontoforum.pages.document import letters

@@ -5,10 +5,10 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass, field
 
-from ontoforum.learning.extraction import Extractor
-from ontoforum.learning.patterns import Role
+from ontoforum.learning.extractor import Extractor
+from ontoforum.learning.itf.patterns import Role
+from ontoforum.learning.links.vote import is_listing, role_of, role_of_url
 from ontoforum.learning.profile import Profile
-from ontoforum.learning.survey import is_listing, role_of, role_of_url
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.links.groups import Link, LinkGroup

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ontoforum.learning.patterns import Role
+from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.links.pagination import PagerLink
 from ontoforum.pages.page import Page

@@ -1,0 +1,1 @@
+"""ITF regexes: the patterns of a forum's index, thread and page-flipping URLs."""

@@ -1,0 +1,1 @@
+"""The post template: what it is, and inducing it from example pages."""

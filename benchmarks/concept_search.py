@@ -16,12 +16,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from ontoforum.ontology.model import Ontology
+from ontoforum.query.expansion import Expansion, expand
+from ontoforum.query.tree import Query, Term
 from ontoforum.store.database import Store
 from ontoforum.store.search import search_posts
 from ontoforum.store.search_filters import Filters
-from ontoforum.topics.expansion import Expansion, expand
-from ontoforum.topics.ontology import Ontology
-from ontoforum.topics.query_tree import Query, Term
 from ontoforum.topics.topic import load_topic
 from tests.store.searchable import fill
 

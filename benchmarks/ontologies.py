@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 from pathlib import Path
 
-from ontoforum.topics.frequency import frequencies
+from ontoforum.text.frequency import frequencies
 from ontoforum.topics.matcher import Matcher
 from ontoforum.topics.topic import load_topic
 

@@ -11,13 +11,13 @@ from itertools import pairwise
 
 from sqlalchemy import Connection, func, select
 
+from ontoforum.query.parser import parse_query
+from ontoforum.query.tokens import words_of
 from ontoforum.store.database import Store
 from ontoforum.store.post_records import select_posts
 from ontoforum.store.schema import posts
 from ontoforum.store.search import search_posts
 from ontoforum.store.search_filters import Filters
-from ontoforum.topics.query import parse_query
-from ontoforum.topics.search_words import words_of
 
 SAMPLED_POSTS = 5000
 REPEATS = 3

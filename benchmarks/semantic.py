@@ -14,9 +14,9 @@ from typing import Any
 
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
+from ontoforum.focus.board_stats import USUAL_THRESHOLD, thread_score
 from ontoforum.topics.matches import Matches
 from ontoforum.topics.topic import Topic, load_topic
-from ontoforum.topics.yields import USUAL_THRESHOLD, thread_score
 
 # A newsgroup, the files of its ontology, and keywords.
 CASES: tuple[tuple[str, list[str], list[str]], ...] = (

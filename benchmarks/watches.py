@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 
 import wordfreq
 
+from ontoforum.query.percolation import Candidate
 from ontoforum.store import watches
 from ontoforum.store.database import Store
 from ontoforum.store.watches import Watch
-from ontoforum.topics.percolation import Candidate
 from ontoforum.watching.definitions import Definer
 
 COUNTS = (100, 100_000, 1_000_000)

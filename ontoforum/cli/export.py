@@ -57,10 +57,10 @@ def export(
     """Write out the stored posts, thread by thread, or the cached pages."""
     from ontoforum.exports.pseudonyms import Pseudonyms, load_key
     from ontoforum.exports.source import Source, fields_named
+    from ontoforum.query.parser import parse_query
     from ontoforum.store.database import Store
     from ontoforum.store.exporting import Selected, Selection, known_authors
     from ontoforum.store.search_filters import Filters
-    from ontoforum.topics.query import parse_query
 
     path = None if path is None or str(path) == "-" else path.expanduser()
     manifest = manifest and manifest.expanduser()

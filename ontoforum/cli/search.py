@@ -13,9 +13,9 @@ from ontoforum.cli.filters import filter_options
 from ontoforum.cli.terms import topic_from_options
 
 if TYPE_CHECKING:
+    from ontoforum.query.expansion import Expansion
+    from ontoforum.query.tree import Query
     from ontoforum.store.search import Hit
-    from ontoforum.topics.expansion import Expansion
-    from ontoforum.topics.query_tree import Query
 
 _CONCEPTS_SHOWN = 6
 
@@ -52,11 +52,11 @@ def search(
     '(flu OR cold) vaccin*'   a group, and any word that starts so
     fever --ontology health   also "pyrexia", and the kinds of fever
     """
+    from ontoforum.query.expansion import expand
+    from ontoforum.query.parser import parse_query
     from ontoforum.store.database import Store
     from ontoforum.store.search import post_languages, search_posts
     from ontoforum.store.search_filters import Filters
-    from ontoforum.topics.expansion import expand
-    from ontoforum.topics.query import parse_query
 
     parsed, filters = parse_query(query_text(words)), Filters(**narrowing)
     with Store(folder) as store, store.reading() as connection:

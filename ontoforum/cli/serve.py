@@ -38,7 +38,7 @@ def serve(
     """Read, search and crawl in a web browser."""
     from waitress.server import create_server
 
-    from ontoforum.topics.reading.files import open_ontology
+    from ontoforum.ontology.readers.files import open_ontology
     from ontoforum.web.app import create_app, warm_up
     from ontoforum.web.guard import LOCAL_NAMES, Access
     from ontoforum.web.launcher import PASSWORD_VARIABLE

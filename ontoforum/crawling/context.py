@@ -11,6 +11,7 @@ from ontoforum.crawling.frontier import Frontier
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import ENTRY, Scope
 from ontoforum.crawling.scout import Scout
+from ontoforum.focus.modes import Focus
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.links.page_flipping import Flip, Flipper
 from ontoforum.learning.profile import Profile, stable_id
@@ -18,7 +19,6 @@ from ontoforum.store.changes import Changes
 from ontoforum.store.database import Store
 from ontoforum.store.forums import profile_columns
 from ontoforum.store.urls import Target
-from ontoforum.topics.focus import Focus
 from ontoforum.topics.matches import Matches
 
 if TYPE_CHECKING:

@@ -19,12 +19,12 @@ from ontoforum.crawling.outcomes import FINISHED, Report
 from ontoforum.crawling.scout import Scout
 from ontoforum.crawling.setup import Setup, focus_for
 from ontoforum.errors import UserError
+from ontoforum.focus.modes import Focus
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.seeds import Seed
 from ontoforum.store import cache, forums, lookups
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import StoreError
-from ontoforum.topics.focus import Focus
 from ontoforum.urls.normalize import host_of
 
 RECORDED_EVERY = 1.0  # seconds

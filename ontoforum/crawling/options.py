@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ontoforum.errors import UserError
+from ontoforum.focus.modes import MODES
 from ontoforum.seeds import Seeds, read_seeds, seed_of
-from ontoforum.topics.focus import MODES
 
 DEFAULT_SEEDS = Path("seeds/initURL.txt")
 TOPIC = ("ontology", "keywords", "lexicon")

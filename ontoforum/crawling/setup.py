@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.outcomes import Report
+from ontoforum.focus.modes import Average, Focus, Order
+from ontoforum.focus.tunnel import Tunnel
 from ontoforum.store.database import Store
-from ontoforum.topics.focus import Average, Focus, Order
-from ontoforum.topics.tunnel import Tunnel
 
 if TYPE_CHECKING:
     from ontoforum.topics.topic import Topic

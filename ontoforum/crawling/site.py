@@ -15,6 +15,7 @@ from ontoforum.crawling.forum import NOT_UP_TO_FOCUS, ForumCrawl
 from ontoforum.crawling.frontier import Frontier
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.site_traps import FARM, Traps, Way, digest_of
+from ontoforum.focus.site import SiteFocus, Verdict, is_stuffed, section_of
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.pages.error_pages import TERSE_PAGE, find_obstacle
@@ -24,7 +25,6 @@ from ontoforum.store.changes import Changes
 from ontoforum.store.posts import PostRow, ThreadPage
 from ontoforum.store.statements import timestamp
 from ontoforum.store.urls import Target
-from ontoforum.topics.site_focus import SiteFocus, Verdict, is_stuffed, section_of
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of
 

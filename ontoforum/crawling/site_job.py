@@ -11,6 +11,7 @@ from ontoforum.crawling.job import Work
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scout import Steps
 from ontoforum.crawling.site import SiteCrawl, page_problem
+from ontoforum.focus.site import SiteFocus
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.pages.article import SitePage
@@ -18,7 +19,6 @@ from ontoforum.pages.language import detect_language
 from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
 from ontoforum.store import forums
-from ontoforum.topics.site_focus import SiteFocus
 from ontoforum.urls.normalize import origin_of, without_session
 
 

@@ -14,13 +14,13 @@ from scrapy.settings import BaseSettings
 from ontoforum.addon import read_number
 from ontoforum.crawling.options import TOPIC, Options
 from ontoforum.crawling.setup import focus_for
+from ontoforum.focus.site import SiteFocus, Verdict
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.pages.language import detect_language
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
 from ontoforum.topics.matcher import Matcher
-from ontoforum.topics.site_focus import SiteFocus, Verdict
 from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
 from ontoforum.urls.normalize import address, host_of
 

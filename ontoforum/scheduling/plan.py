@@ -19,12 +19,12 @@ from zoneinfo import ZoneInfo
 from ontoforum.access.membership import SECRETS
 from ontoforum.crawling.options import LISTS, Options
 from ontoforum.errors import UserError
+from ontoforum.ontology.readers.files import bundled_ontologies
 from ontoforum.scheduling.timing import Cron, Every, cron_of, duration_of
 from ontoforum.seeds import clean_url
 from ontoforum.spiders.forum import ForumSpider
 from ontoforum.spiders.site import SiteSpider
 from ontoforum.textfiles import read_text
-from ontoforum.topics.reading.files import bundled_ontologies
 from ontoforum.urls.normalize import address, host_of
 
 SPIDERS = {spider.name: spider for spider in (ForumSpider, SiteSpider)}

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ontoforum.errors import UserError
 
 if TYPE_CHECKING:
-    from ontoforum.topics.meaning import Vector
+    from ontoforum.topics.embeddings import Vector
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER = "tokenizer.json"

@@ -9,11 +9,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, tuple_
 
 from ontoforum.errors import UserError
+from ontoforum.query.tree import Query
 from ontoforum.store import keyword_index
 from ontoforum.store.post_records import record_of, select_posts
 from ontoforum.store.schema import forums, pages, posts, runs
 from ontoforum.store.search_filters import Filters, conditions_of, find_forum
-from ontoforum.topics.query_tree import Query
 from ontoforum.urls.normalize import address
 
 _POSTS_AT_ONCE = 200

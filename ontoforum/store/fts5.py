@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Float, Integer, Subquery, column, func, literal, select, table
 
+from ontoforum.query.tokens import spaced_words
+from ontoforum.query.tree import And, Not, Or, Query, Term
 from ontoforum.store.schema import posts
-from ontoforum.topics.query_tree import And, Not, Or, Query, Term
-from ontoforum.topics.search_words import spaced_words
 
 if TYPE_CHECKING:
     from ontoforum.store.keyword_index import Entry

@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 
 from sqlalchemy import Connection, Subquery
 
+from ontoforum.query.tree import Query
 from ontoforum.store import fts5
 from ontoforum.store.statements import is_postgres
-from ontoforum.topics.query_tree import Query
 
 TITLE_WEIGHT = 2.0
 

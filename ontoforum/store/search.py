@@ -8,14 +8,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, func, literal, select, union_all
 
+from ontoforum.query.expansion import Expansion, Reason
+from ontoforum.query.snippets import MarkedText, Snippet
+from ontoforum.query.tree import Or, Query, Term, wanted_terms
 from ontoforum.store import keyword_index
 from ontoforum.store.post_records import record_of, select_posts
 from ontoforum.store.schema import forums, posts
 from ontoforum.store.search_filters import Filters, conditions_of
 from ontoforum.store.statements import is_postgres
-from ontoforum.topics.expansion import Expansion, Reason
-from ontoforum.topics.query_snippets import MarkedText, Snippet
-from ontoforum.topics.query_tree import Or, Query, Term, wanted_terms
 
 _BATCH = 500
 _MOST_ROWS = 2**60  # databases refuse a limit or offset beyond 64 bits

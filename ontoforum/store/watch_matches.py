@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, select
 
+from ontoforum.query.percolation import Candidate
 from ontoforum.store import watches as watch_store
 from ontoforum.store.keyword_index import Entry
 from ontoforum.store.post_records import select_posts
 from ontoforum.store.schema import posts
 from ontoforum.store.statements import BATCH, batches, timestamp, upsert
 from ontoforum.store.watches import matches, watches
-from ontoforum.topics.percolation import Candidate
 
 SETTLING = timedelta(seconds=60)  # for a post's last lines to turn out to be a signature, before it is sent
 

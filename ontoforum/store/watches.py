@@ -32,10 +32,10 @@ from sqlalchemy import (
 )
 
 from ontoforum.errors import UserError
+from ontoforum.query.percolation import Candidate, Cue, Rule, prefix_lengths
 from ontoforum.store import direct
 from ontoforum.store.schema import RowId, metadata
 from ontoforum.store.statements import batches, timestamp, upsert
-from ontoforum.topics.percolation import Candidate, Cue, Rule, prefix_lengths
 
 LONGEST_NAME = 200
 NAME = re.compile(f"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]{{1,{LONGEST_NAME}}}")

@@ -1,1 +1,1 @@
-"""From an ontology to terms and ranks, and the query language."""
+"""A topic: the chosen concepts' terms, and finding and weighing them in text."""

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ontoforum.topics.frequency import frequencies
-from ontoforum.topics.ontology import Concept
-from ontoforum.topics.words import fold, is_unspaced, primary_language, tokenize
+from ontoforum.ontology.model import Concept
+from ontoforum.text.frequency import frequencies
+from ontoforum.text.tokens import fold, is_unspaced, primary_language, tokenize
 
 USUAL_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "zh", "ja")
 SAMPLE_SIZE = 1000

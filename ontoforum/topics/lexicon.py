@@ -10,11 +10,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ontoforum.errors import UserError
+from ontoforum.ontology.lookup import Finder
+from ontoforum.ontology.model import LABEL, OWN_TERM, Name, Ontology, texts_in
+from ontoforum.ontology.readers.names import clean
+from ontoforum.text.tokens import primary_language
 from ontoforum.textfiles import Row, read_rows
-from ontoforum.topics.ontology import LABEL, OWN_TERM, Name, Ontology, texts_in
-from ontoforum.topics.reading.names import clean
-from ontoforum.topics.selection import Finder
-from ontoforum.topics.words import primary_language
 
 OWN_TERMS = "urn:ontoforum:term:"
 COLUMNS = {

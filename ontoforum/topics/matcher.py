@@ -10,13 +10,13 @@ from itertools import compress, count, pairwise
 from operator import or_
 from typing import NamedTuple
 
-from ontoforum.topics.compounds import LINKING_LETTERS, terms_in_compound
-from ontoforum.topics.frequency import COMMON, frequency
+from ontoforum.ontology.model import ConceptList
+from ontoforum.text.compounds import LINKING_LETTERS, terms_in_compound
+from ontoforum.text.frequency import COMMON, frequency
+from ontoforum.text.tokens import BREAK, TOKEN, Memo, fold, is_unspaced, stemmer_for, tokenize
 from ontoforum.topics.matches import Matches, Tally
-from ontoforum.topics.ontology import ConceptList
-from ontoforum.topics.term_table import TermTable
-from ontoforum.topics.weighing import weigh
-from ontoforum.topics.words import BREAK, TOKEN, Memo, fold, is_unspaced, stemmer_for, tokenize
+from ontoforum.topics.terms import TermTable
+from ontoforum.topics.weights import weigh
 
 # The concepts that some tokens mention, each by its IRI. None is no term, and an empty tuple an excluded one.
 Meaning = tuple[tuple[str, Tally], ...]

@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ontoforum.errors import UserError
+from ontoforum.ontology.cache import Cache, collector_paused
+from ontoforum.ontology.lookup import Finder
+from ontoforum.ontology.model import ConceptList, Ontology
+from ontoforum.ontology.readers.files import Source
+from ontoforum.ontology.readers.loader import Reading, read_ontologies
+from ontoforum.ontology.readers.names import clean
+from ontoforum.text.tokens import STEMMER_VERSION, primary_language
 from ontoforum.textfiles import read_bytes
-from ontoforum.topics.cache import Cache, collector_paused
 from ontoforum.topics.languages import coverage_of
 from ontoforum.topics.lexicon import Exclusion, amend, iri_for_term, own_names, read_lexicon, without_excluded
 from ontoforum.topics.matcher import Matcher
-from ontoforum.topics.ontology import ConceptList, Ontology
-from ontoforum.topics.reading.files import Source
-from ontoforum.topics.reading.loader import Reading, read_ontologies
-from ontoforum.topics.reading.names import clean
-from ontoforum.topics.selection import Finder
-from ontoforum.topics.term_table import TermTable, build_term_table
-from ontoforum.topics.words import STEMMER_VERSION, primary_language
+from ontoforum.topics.terms import TermTable, build_term_table
 
 if TYPE_CHECKING:
-    from ontoforum.topics.meaning import Encoder
+    from ontoforum.topics.embeddings import Encoder
 
 # Where, within a data folder, compiled topics belong.
 CACHE_FOLDER_NAME = "compiled"
@@ -92,7 +92,7 @@ class Topic:
         table = self._term_table(language)
         if self._encoder is None or not self._understands(language):
             return Matcher(table, self.concepts)
-        from ontoforum.topics.meaning import MeaningMatcher, direction_of
+        from ontoforum.topics.embeddings import MeaningMatcher, direction_of
 
         if not (direction := self._cache.get("direction", self.fingerprint)):
             direction = direction_of(self.concepts, coverage_of(self.concepts, "").main_language, self._encoder)

@@ -8,14 +8,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ontoforum.errors import UserError
+from ontoforum.ontology.model import Ontology
+from ontoforum.query.expansion import expand
+from ontoforum.query.parser import parse_query
+from ontoforum.query.percolation import ALWAYS, cues_of, rule_of
 from ontoforum.store.watches import LONGEST_NAME, NAME, Watch
+from ontoforum.text.frequency import frequency
+from ontoforum.text.tokens import primary_language
 from ontoforum.textfiles import Row, read_rows
-from ontoforum.topics.expansion import expand
-from ontoforum.topics.frequency import frequency
-from ontoforum.topics.ontology import Ontology
-from ontoforum.topics.percolation import ALWAYS, cues_of, rule_of
-from ontoforum.topics.query import parse_query
-from ontoforum.topics.words import primary_language
 
 COLUMNS = ("name", "query", "webhook")
 

@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, Row
 
 from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+from ontoforum.query.percolation import query_of
+from ontoforum.query.snippets import MarkedText, Snippet
+from ontoforum.query.tree import wanted_terms
 from ontoforum.store.exporting import known_authors
 from ontoforum.store.post_records import record_of
-from ontoforum.topics.percolation import query_of
-from ontoforum.topics.query_snippets import MarkedText, Snippet
-from ontoforum.topics.query_tree import wanted_terms
 
 
 class Records:

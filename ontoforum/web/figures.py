@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from ontoforum.focus.board_stats import USUAL_THRESHOLD
 from ontoforum.store import census, forums
 from ontoforum.store.boards import BoardSummary, summarise_boards
 from ontoforum.store.census import Census
 from ontoforum.store.status import all_forums, forum_status
-from ontoforum.topics.yields import USUAL_THRESHOLD
 from ontoforum.web.class_tree import ClassTree
 from ontoforum.web.site import Site
 

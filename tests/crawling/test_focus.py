@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ontoforum.topics.focus import Average
+from ontoforum.focus.modes import Average
 from tests.crawling.forums import gist, live, plain_forum, query, truth
 from tests.offline import crawl, stored_posts
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from ontoforum.errors import UserError
+from ontoforum.focus.board_stats import USUAL_THRESHOLD, thread_score
 from ontoforum.semantic import encoder
 from ontoforum.semantic.encoder import DEFAULT_MODEL, TOKENIZER, WEIGHTS, load_encoder
 from ontoforum.topics.matches import Matches
 from ontoforum.topics.topic import load_topic
-from ontoforum.topics.yields import USUAL_THRESHOLD, thread_score
 
 pytest.importorskip("onnxruntime", reason="the semantic extra is not installed")
 hub = pytest.importorskip("huggingface_hub", reason="the semantic extra is not installed")

@@ -3,13 +3,13 @@ import re
 
 import pytest
 
+from ontoforum.query.parser import MAX_DEPTH, MAX_WORDS, QueryError, parse_query
+from ontoforum.query.tokens import words_of
+from ontoforum.query.tree import And, Not, Or
 from ontoforum.store import keyword_index
 from ontoforum.store.database import Store
 from ontoforum.store.search import all_posts, search_posts
 from ontoforum.store.search_filters import Filters
-from ontoforum.topics.query import MAX_DEPTH, MAX_WORDS, QueryError, parse_query
-from ontoforum.topics.query_tree import And, Not, Or
-from ontoforum.topics.search_words import words_of
 from tests.store.searchable import fill
 
 

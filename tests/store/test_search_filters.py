@@ -1,10 +1,10 @@
 import pytest
 
 from ontoforum.errors import UserError
+from ontoforum.query.parser import parse_query
 from ontoforum.store.database import Store
 from ontoforum.store.search import all_posts, search_posts
 from ontoforum.store.search_filters import Filters, find_forum
-from ontoforum.topics.query import parse_query
 from tests.store.searchable import fill
 
 POSTS = [

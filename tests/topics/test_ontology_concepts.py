@@ -1,6 +1,6 @@
 import pytest
 
-from ontoforum.topics.reading.names import name_from_iri
+from ontoforum.ontology.readers.names import name_from_iri
 from tests.topics.ontology_samples import NS, terms_of, topic_of
 
 FLU = ':A a owl:Class ; rdfs:label "flu" '

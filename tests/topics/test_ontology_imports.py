@@ -4,7 +4,7 @@ import hashlib
 import pytest
 
 from ontoforum.errors import UserError
-from ontoforum.topics.reading import loader
+from ontoforum.ontology.readers import loader
 from ontoforum.topics.topic import load_topic
 from tests.topics.ontology_samples import PREFIXES, saved, terms_of
 

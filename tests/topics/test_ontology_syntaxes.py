@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from ontoforum.errors import UserError
-from ontoforum.topics.reading import files, rdf
+from ontoforum.ontology.readers import files, rdf
 from ontoforum.topics.topic import load_topic
 from tests.topics import ontology_samples as samples
 from tests.topics.ontology_samples import EX, PREFIXES, RDF_XML, XMLNS, saved, terms_of

@@ -1,7 +1,7 @@
 import pytest
 
-from ontoforum.topics.query import MAX_DEPTH, MAX_WORDS, QueryError, parse_query
-from ontoforum.topics.query_tree import And, Not, Or, Term, wanted_terms
+from ontoforum.query.parser import MAX_DEPTH, MAX_WORDS, QueryError, parse_query
+from ontoforum.query.tree import And, Not, Or, Term, wanted_terms
 
 
 def term(*words, prefix=False):

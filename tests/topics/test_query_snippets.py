@@ -1,8 +1,8 @@
 import pytest
 
-from ontoforum.topics.query import parse_query
-from ontoforum.topics.query_snippets import SNIPPET_LENGTH, MarkedText
-from ontoforum.topics.query_tree import wanted_terms
+from ontoforum.query.parser import parse_query
+from ontoforum.query.snippets import SNIPPET_LENGTH, MarkedText
+from ontoforum.query.tree import wanted_terms
 
 
 def shown(text, query):

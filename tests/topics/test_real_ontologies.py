@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from rdflib import OWL, RDF, RDFS, Graph, URIRef
 
-from ontoforum.topics.reading.files import bundled_ontologies
+from ontoforum.ontology.readers.files import bundled_ontologies
 from ontoforum.topics.topic import load_topic
 from tests.corpora import corpus
 from tests.topics.ontology_samples import found
@@ -125,7 +125,7 @@ def test_bundled_ontologies_load_from_a_zipped_egg(tmp_path):
             archive.write(path, path.relative_to(root))
         for path in root.glob("ontologies/*.*"):
             archive.write(path, f"ontoforum/bundled/{path.name}")
-    code = "from ontoforum.topics.reading.files import *; print(f := bundled_ontologies()['space'], f.read_bytes())"
+    code = "from ontoforum.ontology.readers.files import *; print(f := bundled_ontologies()['space'], f.read_bytes())"
     output = subprocess.check_output(
         [sys.executable, "-c", code], cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(egg)}, text=True
     )

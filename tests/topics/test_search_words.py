@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ontoforum.topics.search_words import composed, located_words, words_of
+from ontoforum.query.tokens import composed, located_words, words_of
 
 
 @pytest.mark.parametrize(

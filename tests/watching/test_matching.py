@@ -4,12 +4,12 @@ import pytest
 from sqlalchemy import func, select
 
 from ontoforum.errors import UserError
+from ontoforum.query.expansion import expand
+from ontoforum.query.parser import parse_query
+from ontoforum.query.percolation import Candidate
 from ontoforum.store import erasures, watches
 from ontoforum.store.search import all_posts
 from ontoforum.store.search_filters import Filters
-from ontoforum.topics.expansion import expand
-from ontoforum.topics.percolation import Candidate
-from ontoforum.topics.query import parse_query
 from ontoforum.topics.topic import load_topic
 from tests.watching.storing import matched, post, watch
 

@@ -28,9 +28,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
 
+from ontoforum.query.tokens import words_of
+from ontoforum.query.tree import And, Not, Or, Query, Term, wanted_terms
 from ontoforum.store.schema import posts
-from ontoforum.topics.query_tree import And, Not, Or, Query, Term, wanted_terms
-from ontoforum.topics.search_words import words_of
 
 if TYPE_CHECKING:
     from ontoforum.store.keyword_index import Entry

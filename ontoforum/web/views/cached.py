@@ -8,6 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template
 from sqlalchemy import Row
 
+from ontoforum.focus.modes import Average, Order
 from ontoforum.learning.itf.patterns import ROLES, Patterns, Role
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.decoding import decode
@@ -15,7 +16,6 @@ from ontoforum.pages.document import Document, text_of
 from ontoforum.pages.limits import TooLarge
 from ontoforum.store import browsing, cache, forums, urls
 from ontoforum.store.urls import Target
-from ontoforum.topics.focus import Average, Order
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of, is_file
 from ontoforum.web import sandbox

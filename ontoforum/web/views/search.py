@@ -13,15 +13,15 @@ from sqlalchemy import Row
 
 from ontoforum.errors import UserError
 from ontoforum.exports.streams import MEDIA_TYPES, stream
+from ontoforum.query.expansion import Expansion, Reason, expand
+from ontoforum.query.parser import parse_query
+from ontoforum.query.snippets import MarkedText
+from ontoforum.query.tree import Query
 from ontoforum.store import browsing
 from ontoforum.store.database import StoreError
 from ontoforum.store.search import Hit, all_posts, post_languages, search_posts
 from ontoforum.store.search_filters import Filters
 from ontoforum.store.status import all_forums
-from ontoforum.topics.expansion import Expansion, Reason, expand
-from ontoforum.topics.query import parse_query
-from ontoforum.topics.query_snippets import MarkedText
-from ontoforum.topics.query_tree import Query
 from ontoforum.web import figures
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, figure, offered_ontologies, site

@@ -11,10 +11,10 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request
 from sqlalchemy import Row
 
+from ontoforum.focus.board_stats import TITLE_WEIGHT
 from ontoforum.learning.profile import Profile
 from ontoforum.store import browsing
 from ontoforum.topics.matcher import Hit, Matcher
-from ontoforum.topics.yields import TITLE_WEIGHT
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, forum_or_404, site
 

@@ -1,0 +1,130 @@
+"""How a topic steers a crawl of pages that are no threads. A site's sections stand in for a forum's boards."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ontoforum.focus.board_stats import PROMISING_TITLE
+from ontoforum.focus.modes import Focus, Lead, Order
+from ontoforum.focus.tunnel import Tunnel
+from ontoforum.pages.article import Anchor, SitePage
+from ontoforum.topics.matches import Matches
+from ontoforum.urls.normalize import locator
+
+LONGEST_TUNNEL = 4  # irrelevant pages in a row; twice as many for a link whose words are promising
+PAGE_WEIGHT = 0.25  # in a link's rank, where a specific term in its own words is about 1
+CROWDING = 0.02  # what a section loses each time its pages double, so that equal sections take turns
+TIE_BREAK = 0.02  # between links that the mode takes for equal
+NUMBERS = re.compile(r"\d+")
+
+
+def section_of(url: str) -> str:
+    """The first folder, without its numbers.
+
+    >>> section_of("http://a.test/news2024/may/7"), section_of("http://a.test/about")
+    ('news#', '')
+    """
+    folders = locator(url).partition("?")[0].split("/")[1:-1]
+    return NUMBERS.sub("#", folders[0]) if folders else ""
+
+
+def is_stuffed(text: Matches) -> bool:
+    """Nobody writes so many terms with so few words between them."""
+    is_repetitive = text.total >= 4 * len(text.tallies)
+    return text.total >= 12 and text.total >= (0.3 if is_repetitive else 0.6) * text.words
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What a fetched page is worth, and what its links inherit."""
+
+    text: Matches
+    score: float | None
+    evidence: float  # from 0 to 1, and a half at the threshold
+    distance: int  # irrelevant pages in a row, up to and including this one
+    lists_promise: bool
+    ranks: dict[str, float]  # of the links, by their labels
+    dropped: str | None  # the reason, if any, for which none of its links is followed
+
+
+@dataclass(frozen=True, slots=True)
+class Prospect:
+    """A link as judged."""
+
+    key: str
+    board: str | None
+    rank: float
+    distance: int
+    kind: str = "thread"
+    page: int = 1
+
+
+class SiteFocus(Focus):
+    """Adds to one of the forums' modes what links between any pages need."""
+
+    def __init__(self, mode: Focus) -> None:
+        self._mode = mode
+        self._pages: Counter[str | None] = Counter()
+
+    def read(self, name: str, page: SitePage, distance: int, match: Callable[[str], Matches]) -> Verdict:
+        """`distance` is that of the link which led to the page."""
+        section, title, text = section_of(page.url), match(page.title), match(page.text)
+        if section and section not in self._pages:
+            self.meet_board(section, section, match(section.replace("-", " ").replace("_", " ")))
+        score = self.score(title, text)
+        dropped = self.saw_thread(name, section or None, score or 0.0, title + text)
+        evidence = self._mode.yields.evidence(score or 0.0) if isinstance(self._mode, Order) else 0.0
+        ranks = {it.label: self.link_rank(match(it.label)) for it in page.anchors.values()}
+        listed = (ranks[it.label] for it in page.anchors.values() if not it.in_menu)
+        lists_promise = any(rank >= PROMISING_TITLE for rank in listed)
+        return Verdict(text, score, evidence, 0 if evidence >= 0.5 else distance + 1, lists_promise, ranks, dropped)
+
+    def prospect(self, verdict: Verdict, anchor: Anchor, match: Callable[[str], Matches]) -> Prospect:
+        own = verdict.ranks.get(anchor.label)
+        own = self.link_rank(match(anchor.label)) if own is None else own
+        # A menu is the same on every page, so the page says nothing for its links.
+        rank = own + PAGE_WEIGHT * verdict.evidence * (not anchor.in_menu)
+        # A list is read on for as long as it names promising pages.
+        distance = 0 if anchor.is_flip and verdict.lists_promise else verdict.distance
+        return Prospect(anchor.url, section_of(anchor.url) or None, rank, distance)
+
+    def refusal_at(self, lead: Lead, distance: int) -> str | None:
+        if not isinstance(self._mode, Tunnel) or not distance:
+            return None
+        reach = LONGEST_TUNNEL * (2 if lead.rank >= PROMISING_TITLE else 1)
+        return "too_far" if distance > reach else self.refusal(lead)
+
+    def score(self, title: Matches, text: Matches) -> float | None:
+        return self._mode.score(Matches(), Matches()) if is_stuffed(text) else self._mode.score(title, text)
+
+    def link_rank(self, title: Matches) -> float:
+        return self._mode.link_rank(title)
+
+    def meet_board(self, key: str, name: str, matches: Matches) -> None:
+        self._mode.meet_board(key, name, matches)
+
+    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
+        self._pages[board] += 1
+        return self._mode.saw_thread(thread, board, score, page)
+
+    def priority(self, lead: Lead) -> float:
+        if lead.kind == "index":  # the seed
+            return math.inf
+        crowding = CROWDING * math.log2(1 + self._pages[lead.board])
+        return self._mode.priority(lead) - crowding + TIE_BREAK * lead.rank
+
+    def note_flight(self, lead: Lead, change: int) -> None:
+        self._mode.note_flight(lead, change)
+
+    def refusal(self, lead: Lead) -> str | None:
+        return self._mode.refusal(lead)
+
+    def conclude(self) -> None:
+        self._mode.conclude()
+
+    def judge(self, board: str | None, score: float | None, final: bool) -> tuple[float | None, bool | None]:
+        return self._mode.judge(board, score, final)

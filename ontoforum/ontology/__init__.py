@@ -1,0 +1,1 @@
+"""Ontologies: reading them, and looking up their concepts."""

@@ -1,0 +1,121 @@
+"""Find an ontology's bytes, on disk or among the bundled ones, and unpack them within limits."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import hashlib
+import io
+import os
+import re
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from ontoforum.errors import UserError
+from ontoforum.ontology.readers.vocabulary import Refused
+from ontoforum.textfiles import decode, read_bytes
+
+MAX_BYTES = 1 << 30
+# Real ontologies shrink to a thirtieth or so. Far more than that is a bomb, and need not be unpacked to the limit.
+MAX_GZIP_RATIO = 250
+CHUNK = 1 << 24
+TOO_LARGE = "is over the limit of 1 GiB. Use its OBO edition or a subset (`robot extract` makes one)."
+DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file that a topic was made from. `path` is None for a bundled ontology."""
+
+    name: str
+    path: str | None
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class OntologyFile:
+    source: Source
+    data: bytes
+
+
+def bundled_ontologies() -> dict[str, Traversable]:
+    folder: Traversable
+    try:
+        folder = resources.files("ontoforum.bundled")
+    except ModuleNotFoundError:
+        folder = Path(__file__).parents[3] / "ontologies"
+    files = folder.iterdir() if folder.is_dir() else ()
+    return {file.name.removesuffix(".owl"): file for file in files if file.name.endswith(".owl")}
+
+
+def open_ontology(name: str) -> OntologyFile:
+    """A file of this name if there is one, or else the bundled ontology."""
+    if re.match(r"(https?|ftp)://", name, re.IGNORECASE):
+        raise UserError(
+            f"The ontology {name} is a URL, and ontologies are never fetched. Download it and name the file."
+        )
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own method raises for an unknown user
+    if not os.path.isfile(path):  # noqa: PTH113 - and this one for an overlong name or a closed folder
+        bundled = bundled_ontologies()
+        if resource := bundled.get(name.lower().removesuffix(".owl")):
+            data = resource.read_bytes()
+            return OntologyFile(Source(name, None, hashlib.sha256(data).hexdigest()), data)
+        if not os.path.exists(path):  # noqa: PTH110
+            raise UserError(
+                f"The ontology {name} does not exist. Name a file (paths start from {Path.cwd()}) "
+                f"or a bundled ontology: {', '.join(sorted(bundled))}."
+            )
+    # A pipe has no size, so the length is checked again after reading.
+    size = path.stat().st_size
+    if size > MAX_BYTES or len(data := read_bytes(path, "ontology", (size or MAX_BYTES) + 1)) > MAX_BYTES:
+        raise UserError(f"The ontology {name} {TOO_LARGE}")
+    return OntologyFile(Source(name, str(path.resolve()), hashlib.sha256(data).hexdigest()), data)
+
+
+def as_utf8(data: bytes) -> bytes:
+    """The content, unpacked, in UTF-8 and with line ends that every parser counts alike."""
+    if data.startswith(b"\x1f\x8b"):
+        data = _gunzip(data)
+    if data.startswith((b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")):
+        raise Refused("is an archive of a kind other than gzip. Unpack it and name the file inside.")
+    if not data[:4096].strip(b"\x00") and data:
+        raise Refused("is not a text file. Download it again.")
+    if b"\x00" not in data[:4096] and _is_utf8(data):
+        return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if declared := DECLARED_ENCODING.match(data):
+        encoding = declared[1].decode().lower()
+        # Editors re-save a file without touching its declaration, so a claim to be Unicode proves nothing here.
+        if not encoding.startswith("utf"):
+            with suppress(LookupError, UnicodeError):
+                data = data.decode(encoding).encode()
+    return decode(data).encode()
+
+
+def _gunzip(data: bytes) -> bytes:
+    packed, unpacked = io.BytesIO(data), io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=packed) as file:
+            while chunk := file.read(CHUNK):
+                unpacked.write(chunk)
+                if unpacked.tell() > MAX_BYTES:
+                    raise Refused(TOO_LARGE)
+                # Judged on the input used so far, so that a bomb is refused at its start.
+                if unpacked.tell() > CHUNK + MAX_GZIP_RATIO * packed.tell():
+                    raise Refused(f"unpacks to over {MAX_GZIP_RATIO} times its size. If you trust it, gunzip it first.")
+    except (OSError, EOFError, zlib.error) as error:
+        raise Refused(f"is a damaged gzip file ({error}). Download it again.") from error
+    return unpacked.getvalue()
+
+
+def _is_utf8(data: bytes) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for start in range(0, len(data), CHUNK):
+            decoder.decode(data[start : start + CHUNK], final=start + CHUNK >= len(data))
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The query language: parsing, widening by an ontology, snippets and standing queries."""

@@ -1,0 +1,1 @@
+"""Words in any language: tokens, stems, inflections, spellings and frequencies."""

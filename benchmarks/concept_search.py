@@ -20,8 +20,8 @@ from ontoforum.ontology.model import Ontology
 from ontoforum.query.expansion import Expansion, expand
 from ontoforum.query.tree import Query, Term
 from ontoforum.store.database import Store
-from ontoforum.store.search import search_posts
-from ontoforum.store.search_filters import Filters
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import search_posts
 from ontoforum.topics.topic import load_topic
 from tests.store.searchable import fill
 

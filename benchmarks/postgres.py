@@ -14,9 +14,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.search import measure
-from ontoforum.store import keyword_index
 from ontoforum.store.copying import copy_store
 from ontoforum.store.database import URL_VARIABLE, Store
+from ontoforum.store.index import keyword_index
 from ontoforum.store.schema import posts, threads
 from tests.offline import crawl, stored_posts
 from tests.postgres import running_cluster

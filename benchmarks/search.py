@@ -13,11 +13,11 @@ from sqlalchemy import Connection, func, select
 
 from ontoforum.query.parser import parse_query
 from ontoforum.query.tokens import words_of
+from ontoforum.store.content.post_records import select_posts
 from ontoforum.store.database import Store
-from ontoforum.store.post_records import select_posts
 from ontoforum.store.schema import posts
-from ontoforum.store.search import search_posts
-from ontoforum.store.search_filters import Filters
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import search_posts
 
 SAMPLED_POSTS = 5000
 REPEATS = 3

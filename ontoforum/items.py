@@ -9,8 +9,8 @@ from scrapy import Field, Item
 from sqlalchemy import Connection
 
 from ontoforum.store.changes import Changes
+from ontoforum.store.content.post_records import FIELDS
 from ontoforum.store.database import Store
-from ontoforum.store.post_records import FIELDS
 
 
 class PostItem(Item):

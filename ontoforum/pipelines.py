@@ -13,8 +13,8 @@ from scrapy.exceptions import DropItem
 
 from ontoforum.errors import UserError
 from ontoforum.items import PageItem, PostItem
-from ontoforum.store import watch_deliveries
 from ontoforum.store.database import Store, StoreError
+from ontoforum.store.watches import watch_deliveries
 
 if TYPE_CHECKING:
     from ontoforum.exports.pseudonyms import Pseudonyms
@@ -133,7 +133,7 @@ class CommitPipeline:
 
 def _pseudonyms_for(store: Store, key: str | None) -> Pseudonyms:
     from ontoforum.exports.pseudonyms import Pseudonyms, load_key
-    from ontoforum.store.exporting import known_authors
+    from ontoforum.store.reports.export import known_authors
 
     def authors_among(forum_id: str, names: Collection[str]) -> set[str]:
         with store.reading() as connection:

@@ -13,11 +13,11 @@ from ontoforum.crawling.outcomes import Report
 from ontoforum.crawling.setup import Setup
 from ontoforum.seeds import seed_of
 from ontoforum.spiders.forum import ForumSpider
-from ontoforum.store import outbox
-from ontoforum.store.cache import Download
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import outbox
+from ontoforum.store.content.page_cache import Download
+from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.database import Store
-from ontoforum.store.post_records import record_of, select_posts
 
 
 @dataclass

@@ -59,8 +59,8 @@ def export(
     from ontoforum.exports.source import Source, fields_named
     from ontoforum.query.parser import parse_query
     from ontoforum.store.database import Store
-    from ontoforum.store.exporting import Selected, Selection, known_authors
-    from ontoforum.store.search_filters import Filters
+    from ontoforum.store.reports.export import Selected, Selection, known_authors
+    from ontoforum.store.search.filters import Filters
 
     path = None if path is None or str(path) == "-" else path.expanduser()
     manifest = manifest and manifest.expanduser()

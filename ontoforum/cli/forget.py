@@ -35,14 +35,14 @@ def forget(forum: str | None, yes: bool, as_json: bool, folder: Path, **options:
 
     Its earlier revisions and the quotations of it go too, and later crawls leave it out.
     """
-    from ontoforum.store import erasures
     from ontoforum.store.database import Store
+    from ontoforum.store.forget import plan
 
     kind, name = _request(forum, options)
     with Store(folder) as store:
         if kind == "allow":
             with store.writing() as connection:
-                erasures.allow_forum(connection, name)
+                plan.allow_forum(connection, name)
             click.echo("The forum may be crawled again.", err=as_json)
             return
         if kind != "compact":
@@ -52,7 +52,7 @@ def forget(forum: str | None, yes: bool, as_json: bool, folder: Path, **options:
             else:
                 counted = [_counted(removed[unit], unit) for unit in _COUNTED if removed[unit]]
                 click.echo(f"Removed {', '.join(counted) or 'nothing'}.")
-        erasures.compact(store)
+        plan.compact(store)
 
 
 def _request(forum: str | None, options: dict[str, str | None]) -> tuple[str, str]:
@@ -67,28 +67,28 @@ def _request(forum: str | None, options: dict[str, str | None]) -> tuple[str, st
 
 
 def _erase(store: Store, kind: str, name: str, forum: str | None, yes: bool) -> Counter[str]:
-    from ontoforum.store import erasures
+    from ontoforum.store.forget import plan
 
-    finders = {"forum": erasures.of_forum, "thread": erasures.of_thread, "post": erasures.of_post}
+    finders = {"forum": plan.of_forum, "thread": plan.of_thread, "post": plan.of_post}
     with store.reading() as connection:
-        erasure = erasures.of_author(connection, name, forum) if kind == "author" else finders[kind](connection, name)
+        erasure = plan.of_author(connection, name, forum) if kind == "author" else finders[kind](connection, name)
     _confirm(f"This removes {erasure.label} for good: {_counted(erasure.posts, 'posts')}.", yes)
-    return erasures.carry_out(store, erasure)
+    return plan.carry_out(store, erasure)
 
 
 def _drop_pages(store: Store, _kind: str, age: str, forum: str | None, yes: bool) -> Counter[str]:
     from ontoforum.crawling.options import AGE, Options
-    from ontoforum.store import erasures
+    from ontoforum.store.forget import plan
 
     span = Options(refresh=age).refresh_age if AGE.fullmatch(age) else None
     if span is None:
         raise UserError(f"{age!r} is not an age. Write hours, days or weeks: 12h, 30d or 4w.")
     with store.reading() as connection:
-        old = erasures.pages_before(connection, datetime.now(UTC) - span, forum)
-        count = erasures.count_pages(connection, old)
+        old = plan.pages_before(connection, datetime.now(UTC) - span, forum)
+        count = plan.count_pages(connection, old)
     _confirm(f"This removes {_counted(count, 'pages')}. Their posts stay.", yes or not count)
     with store.writing() as connection:
-        return Counter(pages=erasures.drop_pages(connection, old))
+        return Counter(pages=plan.drop_pages(connection, old))
 
 
 def _confirm(consequence: str, yes: bool) -> None:

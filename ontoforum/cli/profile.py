@@ -57,8 +57,8 @@ def profile(
 
 def _chosen(store: Store, name: str | None) -> Row[Any]:
     from ontoforum.learning.profile import Profile
-    from ontoforum.store.search_filters import find_forum
-    from ontoforum.store.status import all_forums
+    from ontoforum.store.reports.status import all_forums
+    from ontoforum.store.search.filters import find_forum
 
     with store.reading() as connection:
         rows = all_forums(connection)
@@ -72,7 +72,7 @@ def _chosen(store: Store, name: str | None) -> Row[Any]:
 
 def _replace(store: Store, row: Row[Any], new: Profile, is_edited: bool) -> dict[str, Any]:
     from ontoforum.learning.profile import forum_id
-    from ontoforum.store import forums
+    from ontoforum.store.content import forums
 
     if forum_id(new.entry) != forum_id(row.entry):
         raise UserError(f"That is the profile of {new.entry}, not of {row.entry}. Name the forum that it belongs to.")

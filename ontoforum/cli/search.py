@@ -15,7 +15,7 @@ from ontoforum.cli.terms import topic_from_options
 if TYPE_CHECKING:
     from ontoforum.query.expansion import Expansion
     from ontoforum.query.tree import Query
-    from ontoforum.store.search import Hit
+    from ontoforum.store.search.posts import Hit
 
 _CONCEPTS_SHOWN = 6
 
@@ -55,8 +55,8 @@ def search(
     from ontoforum.query.expansion import expand
     from ontoforum.query.parser import parse_query
     from ontoforum.store.database import Store
-    from ontoforum.store.search import post_languages, search_posts
-    from ontoforum.store.search_filters import Filters
+    from ontoforum.store.search.filters import Filters
+    from ontoforum.store.search.posts import post_languages, search_posts
 
     parsed, filters = parse_query(query_text(words)), Filters(**narrowing)
     with Store(folder) as store, store.reading() as connection:

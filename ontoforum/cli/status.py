@@ -29,9 +29,9 @@ def status(
 ) -> None:
     """Show what the store holds, for every forum or for FORUM, and how its runs went."""
     from ontoforum.store.database import Store
+    from ontoforum.store.reports.status import all_forums, forum_status, found_urls, recent_runs
     from ontoforum.store.schedules import latest_jobs
-    from ontoforum.store.search_filters import find_forum
-    from ontoforum.store.status import all_forums, forum_status, found_urls, recent_runs
+    from ontoforum.store.search.filters import find_forum
 
     with Store(folder) as store, store.reading() as connection:
         chosen = [find_forum(connection, forum)] if forum else all_forums(connection)

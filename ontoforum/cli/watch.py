@@ -15,7 +15,7 @@ from ontoforum.errors import UserError
 if TYPE_CHECKING:
     from sqlalchemy import Row
 
-    from ontoforum.store.watches import Watch
+    from ontoforum.store.watches.queries import Watch
     from ontoforum.watching.definitions import Definer
 
 WARNINGS_SHOWN = 20
@@ -69,7 +69,7 @@ def import_(file: Path, **options: Any) -> None:
 def list_(as_json: bool, folder: Path) -> None:
     """List the watches, with their numbers of matches."""
     from ontoforum.store.database import Store
-    from ontoforum.store.watch_matches import summaries
+    from ontoforum.store.watches.watch_matches import summaries
 
     row = None
     with Store(folder) as store, store.reading() as connection:
@@ -87,12 +87,12 @@ def list_(as_json: bool, folder: Path) -> None:
 @dir_option
 def remove(names: tuple[str, ...], folder: Path) -> None:
     """Remove watches and their matches. The posts stay."""
-    from ontoforum.store import watches
     from ontoforum.store.database import Store
+    from ontoforum.store.watches import queries
 
     with Store(folder) as store, store.writing() as connection:
-        numbers = list({watches.find(connection, name).number for name in names})
-        watches.remove(connection, numbers)
+        numbers = list({queries.find(connection, name).number for name in names})
+        queries.remove(connection, numbers)
     click.echo(f"Watches removed: {len(numbers):,}.")
 
 
@@ -106,12 +106,12 @@ def remove(names: tuple[str, ...], folder: Path) -> None:
 @dir_option
 def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bool, folder: Path) -> None:
     """Show the matches of one watch or of all, newest first."""
-    from ontoforum.store import watch_matches, watches
     from ontoforum.store.database import Store
+    from ontoforum.store.watches import queries, watch_matches
     from ontoforum.watching.records import Records, delivery_of, snippet_of
 
     with Store(folder) as store, store.reading() as connection:
-        number = None if name is None else watches.find(connection, name).number
+        number = None if name is None else queries.find(connection, name).number
         records, shown = Records(connection, store.folder, pseudonymize=pseudonymize), 0
         for row in watch_matches.newest(connection, number, limit or (None if as_json else 20)):
             record, shown = records.of(row), shown + 1
@@ -139,7 +139,7 @@ def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bo
 def send(now: bool, folder: Path) -> None:
     """Send the matches that wait for their webhook. Crawls do so too."""
     from ontoforum.store.database import Store
-    from ontoforum.store.watch_deliveries import hasten
+    from ontoforum.store.watches.watch_deliveries import hasten
     from ontoforum.watching.webhooks import send_due
 
     with Store(folder) as store:
@@ -165,9 +165,9 @@ def _save(
     folder: Path,
 ) -> tuple[int, int, int]:
     """How many were added, changed and left as they were."""
-    from ontoforum.store import watches
     from ontoforum.store.database import Store
-    from ontoforum.store.search import post_languages
+    from ontoforum.store.search.posts import post_languages
+    from ontoforum.store.watches import queries
     from ontoforum.watching.definitions import Definer
 
     sources = [*ontologies, *filter(None, [lexicon])]
@@ -178,7 +178,7 @@ def _save(
         definer = Definer(languages, topic.ontology if topic else None, sources, webhook, pseudonymize)
         defined = define(definer)
         with store.writing() as connection:
-            added, changed = watches.save(connection, defined, replace=replace)
+            added, changed = queries.save(connection, defined, replace=replace)
     warnings = [*(topic.warnings if topic else ()), *definer.warnings]
     warn(
         warnings[:WARNINGS_SHOWN] + [f"and {len(warnings) - WARNINGS_SHOWN:,} more."] * (len(warnings) > WARNINGS_SHOWN)

@@ -11,8 +11,8 @@ from ontoforum.crawling import rounds
 from ontoforum.crawling.fetching import Fetch, Result
 from ontoforum.crawling.forum import ForumCrawl
 from ontoforum.crawling.scout import Steps
-from ontoforum.store import cache, urls
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import page_cache, urls
 from ontoforum.store.schema import urls as table
 
 
@@ -33,7 +33,7 @@ class CacheCrawl(ForumCrawl):
         while self._pages:
             target = self._pages.pop()
             with context.store.reading() as connection:
-                download = cache.load(connection, target.url)
+                download = page_cache.load(connection, target.url)
             result = Result.of(download, context.scout.encoding) if download else None
             page = result.page if result else None
             if result and page and (posts := context.extractor.read(page, context.extractor.locate(page))):

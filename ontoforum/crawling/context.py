@@ -16,9 +16,9 @@ from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.links.page_flipping import Flip, Flipper
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.store.changes import Changes
+from ontoforum.store.content.forums import profile_columns
+from ontoforum.store.content.urls import Target
 from ontoforum.store.database import Store
-from ontoforum.store.forums import profile_columns
-from ontoforum.store.urls import Target
 from ontoforum.topics.matches import Matches
 
 if TYPE_CHECKING:

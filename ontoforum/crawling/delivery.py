@@ -15,8 +15,9 @@ from ontoforum.crawling.context import Context
 from ontoforum.learning.signatures import Signatures
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.posts.extract import Post
-from ontoforum.store import corrections, forums, lookups, outbox
-from ontoforum.store.statements import batches
+from ontoforum.store import corrections
+from ontoforum.store.content import forums, outbox, post_queries
+from ontoforum.store.sql import batches
 
 BATCH = 200
 LONGEST_WAIT = 2.0  # seconds for which settled posts are left to make up a batch
@@ -41,7 +42,7 @@ class Delivery:
         if not self._has_recalled:
             self._has_recalled = True
             with self.context.store.reading() as connection:
-                for author, text in lookups.latest_texts(connection, self.context.forum_id, TEXTS_RECALLED):
+                for author, text in post_queries.latest_texts(connection, self.context.forum_id, TEXTS_RECALLED):
                     self._observe(author, text)
         for post in posts:
             self._observe(post.author, post.text)

@@ -19,8 +19,8 @@ from ontoforum.pages.document import letters
 from ontoforum.pages.links.groups import Link
 from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
-from ontoforum.store import forums
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import forums
 from ontoforum.urls.normalize import host_of, without_session
 
 CANDIDATES_TRIED = 3

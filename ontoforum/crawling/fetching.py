@@ -13,8 +13,8 @@ from ontoforum.pages.decoding import decode, is_web_page
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
-from ontoforum.store.cache import CacheEntry, Download
-from ontoforum.store.urls import Target
+from ontoforum.store.content.page_cache import CacheEntry, Download
+from ontoforum.store.content.urls import Target
 from ontoforum.urls.normalize import host_of
 
 if TYPE_CHECKING:

@@ -20,9 +20,9 @@ from ontoforum.crawling.threads import ThreadReader
 from ontoforum.learning.links.vote import lists_known_pages
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page
-from ontoforum.store import cache
 from ontoforum.store.changes import Changes
-from ontoforum.store.urls import Target
+from ontoforum.store.content import page_cache
+from ontoforum.store.content.urls import Target
 from ontoforum.urls.normalize import address
 
 # How many answers of a kind in a row end the crawl, and what that is called.
@@ -315,7 +315,7 @@ class ForumCrawl:
     def _from_cache(self, target: Target, answer: Result) -> Result:
         """The server has said that the cached page is still what it would send."""
         with self.context.store.reading() as connection:
-            download = cache.load(connection, target.url)
+            download = page_cache.load(connection, target.url)
         if download is None or answer.download is None:
             return Result(problem="http_304")
         download.fetched_at = answer.download.fetched_at
@@ -325,4 +325,4 @@ class ForumCrawl:
         if not target.fetched_at and target.reason not in ("update", "refresh"):
             return {}
         with self.context.store.reading() as connection:
-            return cache.validators(connection, target.url)
+            return page_cache.validators(connection, target.url)

@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable
 from itertools import count
 
-from ontoforum.store.urls import Target
+from ontoforum.store.content.urls import Target
 
 BACKLOG = ("refresh", "recall")
 

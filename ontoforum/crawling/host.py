@@ -22,8 +22,8 @@ from ontoforum.errors import UserError
 from ontoforum.focus.modes import Focus
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.seeds import Seed
-from ontoforum.store import cache, forums, lookups
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import forums, page_cache, post_queries
 from ontoforum.store.database import StoreError
 from ontoforum.urls.normalize import host_of
 
@@ -113,7 +113,7 @@ class ForumJob(Job):
             run_id = forums.start_run(connection, None, seed.url, self.setup.options.saved(), None)
             forums.record_run(connection, run_id, self.report.counts, discovery.outcome)
             if not keep_pages:
-                cache.end_learning(connection, host_of(discovery.entry), None)
+                page_cache.end_learning(connection, host_of(discovery.entry), None)
         self._file_report()
 
     def _open(self, name: str, profile: Profile, seeded: Sequence[str]) -> Work:
@@ -196,7 +196,7 @@ class ForumJob(Job):
             forums.record_run(connection, context.run_id, counts, report.outcome)
             if is_complete:
                 forums.change(connection, context.forum_id, {"round_started": None})
-                cache.end_learning(connection, context.patterns.host, context.forum_id)
+                page_cache.end_learning(connection, context.patterns.host, context.forum_id)
 
     def _outcome(self, context: Context) -> str:
         report = self.report
@@ -206,9 +206,9 @@ class ForumJob(Job):
         if missing := context.scope.missing(context.scope.unwanted):
             self._note(f"No board {' or '.join(map(repr, missing))} was met, so that excluded nothing.")
         with self.setup.store.reading() as connection:
-            has_threads = lookups.has_threads(connection, context.forum_id)
+            has_threads = post_queries.has_threads(connection, context.forum_id)
             # Earlier runs of this round may have given up on pages too.
-            failures = lookups.failures(connection, context.forum_id, context.round)
+            failures = post_queries.failures(connection, context.forum_id, context.round)
         chose_none = any(
             report.counts[f"dropped/{reason}"] for reason in rounds.OPEN_TO_APPEAL if reason != "login_wall"
         )
@@ -266,4 +266,4 @@ class EntryJob(ForumJob):
             else:
                 self.give_up(seed, discovery, keep_pages=True)
         with self.setup.store.writing() as connection:
-            cache.end_learning(connection, host_of(self.seeds[0].url), None)
+            page_cache.end_learning(connection, host_of(self.seeds[0].url), None)

@@ -13,10 +13,10 @@ from ontoforum.learning.links.vote import survey
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.groups import Link
 from ontoforum.pages.page import Page
-from ontoforum.store import cache, urls
 from ontoforum.store.changes import Changes
-from ontoforum.store.statements import timestamp
-from ontoforum.store.urls import Target
+from ontoforum.store.content import page_cache, urls
+from ontoforum.store.content.urls import Target
+from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import address, locator, skeleton
 
 COUNTS_IN_LABEL = re.compile(r"\s*\([\d\s,./]+\)$")
@@ -113,7 +113,7 @@ class ListingReader:
     def _fetched_in_this_round(self, url: str) -> Result | None:
         context = self.context
         with context.store.reading() as connection:
-            download = cache.load(connection, url)
+            download = page_cache.load(connection, url)
         return (
             Result.of(download, context.scout.encoding)
             if download and download.fetched_at >= context.round_started

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ontoforum.crawling.context import Context
-from ontoforum.store import lookups, posts, urls
 from ontoforum.store.changes import Changes
-from ontoforum.store.urls import Target
+from ontoforum.store.content import post_queries, posts, urls
+from ontoforum.store.content.urls import Target
 
 REREADINGS = ("update", "refresh", "recall")
 
@@ -54,7 +54,7 @@ class Revisits:
     def other_key(self, thread_id: str, target: Target) -> str | None:
         """The key under which the thread was last read, if a change of URL scheme has given it two."""
         with self.context.store.reading() as connection:
-            url = lookups.thread_url(connection, thread_id)
+            url = post_queries.thread_url(connection, thread_id)
         if url is None or url == target.owner:
             return None
         key = self.context.patterns.key(url, "thread")
@@ -64,4 +64,4 @@ class Revisits:
         if target.kind != "thread" or target.reason not in REREADINGS:
             return False
         with self.context.store.reading() as connection:
-            return bool(lookups.post_ids_on_page(connection, self.context.thread_id(target), target.page))
+            return bool(post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page))

@@ -13,11 +13,12 @@ from sqlalchemy import Row
 from ontoforum.crawling.context import Context
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.crawling.scout import FRESH_FOR
-from ontoforum.store import corrections, lookups, urls
+from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import post_queries, urls
+from ontoforum.store.content.urls import Target
 from ontoforum.store.schema import urls as table
-from ontoforum.store.statements import batches, timestamp
-from ontoforum.store.urls import Target
+from ontoforum.store.sql import batches, timestamp
 from ontoforum.topics.matches import Matches
 
 # Skipped for these reasons, a page is judged again when the topic or scope changes.
@@ -171,7 +172,7 @@ def queue_incomplete(context: Context) -> Changes:
     if not counted:
         return changes
     with context.store.reading() as connection:
-        held = lookups.posts_held(connection, context.forum_id)
+        held = post_queries.posts_held(connection, context.forum_id)
     is_open = (table.c.state == "failed") | table.c.reason.in_(OPEN_TO_APPEAL)
     open_threads = {it.key for it in _find(context, table.c.kind == "thread", table.c.page > 1, is_open)}
     lacking = {target: (target.posts or 0) - held.get(context.thread_id(target), 0) for target in counted}

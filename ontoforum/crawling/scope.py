@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from ontoforum.crawling.options import Options
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.pages.document import letters
-from ontoforum.store.urls import Target
+from ontoforum.store.content.urls import Target
 from ontoforum.urls.normalize import address
 
 ENTRY = ""  # the entry's key among the boards

@@ -10,8 +10,8 @@ from ontoforum.crawling.fetching import Fetch, Result
 from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page
-from ontoforum.store import cache
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import page_cache
 from ontoforum.store.database import Store
 from ontoforum.urls.normalize import address
 
@@ -34,7 +34,7 @@ class Scout:
         self._has_asked = False
         self._recent: dict[str, Result] = {}
         with store.reading() as connection:
-            self._stored = cache.learning_addresses(connection, datetime.now(UTC) - FRESH_FOR)
+            self._stored = page_cache.learning_addresses(connection, datetime.now(UTC) - FRESH_FOR)
 
     def follow(self, learning: Learning[T], reusable: Callable[[str], Result | None] | None = None) -> Steps[T]:
         page: Page | None = None
@@ -74,7 +74,7 @@ class Scout:
         if name in self._recent or name not in self._stored:
             return self._recent.get(name)
         with self.store.reading() as connection:
-            download = cache.load(connection, url)
+            download = page_cache.load(connection, url)
         return Result.of(download, self.encoding) if download else None
 
     def keep(self, url: str, result: Result) -> None:

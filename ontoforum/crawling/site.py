@@ -20,11 +20,11 @@ from ontoforum.learning.profile import stable_id
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.pages.error_pages import TERSE_PAGE, find_obstacle
 from ontoforum.pages.page import Page
-from ontoforum.store import urls
 from ontoforum.store.changes import Changes
-from ontoforum.store.posts import PostRow, ThreadPage
-from ontoforum.store.statements import timestamp
-from ontoforum.store.urls import Target
+from ontoforum.store.content import urls
+from ontoforum.store.content.posts import PostRow, ThreadPage
+from ontoforum.store.content.urls import Target
+from ontoforum.store.sql import timestamp
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of
 

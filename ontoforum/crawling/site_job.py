@@ -18,7 +18,7 @@ from ontoforum.pages.article import SitePage
 from ontoforum.pages.language import detect_language
 from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
-from ontoforum.store import forums
+from ontoforum.store.content import forums
 from ontoforum.urls.normalize import origin_of, without_session
 
 

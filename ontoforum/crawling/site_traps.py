@@ -11,7 +11,7 @@ from ontoforum.focus.site import section_of
 from ontoforum.learning.itf.patterns import LONGEST_URL
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.article import SitePage
-from ontoforum.store.urls import Target
+from ontoforum.store.content.urls import Target
 from ontoforum.urls.normalize import address, locator, repeats_itself
 
 WORD = re.compile(r"\b[^\W\d_]+\b")

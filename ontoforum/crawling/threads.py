@@ -18,11 +18,12 @@ from ontoforum.pages.document import letters
 from ontoforum.pages.links.breadcrumbs import Crumb
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post
-from ontoforum.store import corrections, lookups, urls
+from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
-from ontoforum.store.posts import PostRow, ThreadPage
-from ontoforum.store.statements import timestamp
-from ontoforum.store.urls import Target
+from ontoforum.store.content import post_queries, urls
+from ontoforum.store.content.posts import PostRow, ThreadPage
+from ontoforum.store.content.urls import Target
+from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address
 
@@ -158,7 +159,7 @@ class ThreadReader:
             changes.targets.append(proper)
         if context.round > 1 or target.reason == "unlisted":
             with context.store.reading() as connection:
-                twin = lookups.thread_opened_by(
+                twin = post_queries.thread_opened_by(
                     connection, context.forum_id, first.author, first.text, first.date, target.title
                 )
             if twin and twin != context.thread_id(target) and target.reason == "unlisted":
@@ -182,7 +183,7 @@ class ThreadReader:
 
     def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
         with self.context.store.reading() as connection:
-            held = lookups.post_ids_on_page(connection, self.context.thread_id(target), target.page)
+            held = post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page)
         rows = _rows(self.context.thread_id(target), posts, [post.text for post in posts], [Matches()] * len(posts))
         return not held <= {name for row in rows for name in (row.id, row.spare_id)}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ontoforum import __version__
 from ontoforum.exports.source import Source
-from ontoforum.store.statements import timestamp
+from ontoforum.store.sql import timestamp
 
 
 def manifest_of(source: Source, options: Mapping[str, Any], files: Sequence[str]) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ontoforum.exports import spreadsheet
 from ontoforum.exports.source import Source
-from ontoforum.store.cache import decompress
+from ontoforum.store.content.page_cache import decompress
 
 COLUMNS = ("file", "url", "kind", "forum_id", "thread_id", "rank", "fetched_at", "status", "encoding", "members_only")
 PAGES_A_FOLDER = 1000

@@ -18,7 +18,7 @@ from ontoforum.errors import UserError
 from ontoforum.pages.attribution import LONGEST_NAME
 from ontoforum.pages.document import text_of
 from ontoforum.pages.posts.redact import names_in
-from ontoforum.store.post_records import FIELDS
+from ontoforum.store.content.post_records import FIELDS
 
 KEY_FILE = "pseudonym.key"
 SHORTEST_KEY = 16

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Row
 
 from ontoforum.errors import UserError
-from ontoforum.store.exporting import Selected
-from ontoforum.store.post_records import FIELDS
+from ontoforum.store.content.post_records import FIELDS
+from ontoforum.store.reports.export import Selected
 
 if TYPE_CHECKING:
     from ontoforum.exports.pseudonyms import Pseudonyms

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ontoforum.exports import jsonl, spreadsheet
-from ontoforum.store.post_records import FIELDS
+from ontoforum.store.content.post_records import FIELDS
 
 MEDIA_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8"}
 _LINES = {"jsonl": jsonl.lines, "csv": spreadsheet.lines}

@@ -18,7 +18,7 @@ from ontoforum import __version__
 from ontoforum.exports import jsonl
 from ontoforum.exports.software import software_of
 from ontoforum.exports.source import Source
-from ontoforum.store.cache import Download, download_of
+from ontoforum.store.content.page_cache import Download, download_of
 
 # The cache holds bodies unpacked, so these would mislead a reader.
 _OF_THE_TRANSFER = ("content-encoding", "transfer-encoding")

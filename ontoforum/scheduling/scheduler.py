@@ -16,9 +16,9 @@ from ontoforum.crawling.outcomes import FINISHED
 from ontoforum.scheduling.nodes import Node, NodeError, Refused
 from ontoforum.scheduling.plan import Entry, Plan
 from ontoforum.store import schedules
+from ontoforum.store.backends.sqlite import SQLite
 from ontoforum.store.database import Store
-from ontoforum.store.sqlite import SQLite
-from ontoforum.store.statements import timestamp
+from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import host_of
 
 REPORTER = "ontoforum.scheduling.reporting.JobReporter"

@@ -33,8 +33,8 @@ from ontoforum.seeds import Seed
 from ontoforum.spiders import access
 from ontoforum.spiders.exchange import TICKET, request_for, result_of_failure, result_of_response
 from ontoforum.spiders.feeds import Feeds
-from ontoforum.store import forums, outbox
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import forums, outbox
 from ontoforum.store.database import Store, StoreError
 from ontoforum.urls.normalize import host_of
 

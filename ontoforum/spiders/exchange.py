@@ -14,7 +14,7 @@ from twisted.python.failure import Failure
 
 from ontoforum.crawling.fetching import Fetch, Result
 from ontoforum.middlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, Refused, describe
-from ontoforum.store.cache import Download
+from ontoforum.store.content.page_cache import Download
 
 TICKET = "ontoforum_ticket"
 REDIRECTS = (301, 302, 303, 307, 308)

@@ -7,11 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from ontoforum.store import cache, forums, posts, screening, urls, watch_matches
-from ontoforum.store.cache import CacheEntry
-from ontoforum.store.posts import ThreadPage, Written
-from ontoforum.store.tombstones import Forgotten
-from ontoforum.store.urls import Target
+from ontoforum.store.content import forums, page_cache, posts, urls
+from ontoforum.store.content.page_cache import CacheEntry
+from ontoforum.store.content.posts import ThreadPage, Written
+from ontoforum.store.content.tombstones import Forgotten
+from ontoforum.store.content.urls import Target
+from ontoforum.store.forget import screening
+from ontoforum.store.watches import watch_matches
 from ontoforum.urls.normalize import host_of
 
 
@@ -35,7 +37,7 @@ class Changes:
         if self.page:
             forgotten = Forgotten(connection, self.forum_id, host_of(self.page.download.url))
             if not forgotten or screening.may_cache(forgotten, self.page, self.thread):
-                cache.save(connection, self.page, self.forum_id, self.run_id)
+                page_cache.save(connection, self.page, self.forum_id, self.run_id)
 
     def write_posts(self, connection: Connection) -> None:
         if self.thread:

@@ -8,14 +8,14 @@ from contextlib import ExitStack
 from sqlalchemy import Connection, Table, column, func, inspect, literal, select, table
 
 from ontoforum.errors import UserError
-from ontoforum.store import keyword_index
-from ontoforum.store.concept_index import concepts, mentions
 from ontoforum.store.database import Store
-from ontoforum.store.keyword_index import Entry
+from ontoforum.store.index import keyword_index
+from ontoforum.store.index.concept_index import concepts, mentions
+from ontoforum.store.index.keyword_index import Entry
 from ontoforum.store.migrations import all_tables
+from ontoforum.store.reports.status import all_forums
 from ontoforum.store.schema import pages, posts
-from ontoforum.store.statements import BATCH, take_turns
-from ontoforum.store.status import all_forums
+from ontoforum.store.sql import BATCH, take_turns
 
 _PAGES_AT_ONCE = 50
 _DERIVED = (concepts, mentions)  # the target's triggers fill these

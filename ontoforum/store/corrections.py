@@ -9,11 +9,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from ontoforum.store import outbox, watch_matches
-from ontoforum.store.keyword_index import Entry
-from ontoforum.store.posts import Written
+from ontoforum.store.content import outbox
+from ontoforum.store.content.posts import Written
+from ontoforum.store.index.keyword_index import Entry
 from ontoforum.store.schema import posts, threads
-from ontoforum.store.statements import batches
+from ontoforum.store.sql import batches
+from ontoforum.store.watches import watch_matches
 
 Concepts = list[dict[str, Any]]
 

@@ -12,9 +12,9 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from ontoforum.errors import UserError
-from ontoforum.store.backend import Backend, NoStore, StoreError
+from ontoforum.store.backends.base import Backend, NoStore, StoreError
+from ontoforum.store.backends.sqlite import SQLite
 from ontoforum.store.migrations import migrate
-from ontoforum.store.sqlite import SQLite
 
 __all__ = ["FILE_NAME", "URL_VARIABLE", "NoStore", "Store", "StoreError"]
 
@@ -130,6 +130,6 @@ class Store:
 def _backend(folder: Path, url: str | None) -> Backend:
     if not url:
         return SQLite(folder / FILE_NAME)
-    from ontoforum.store.postgres.server import PostgreSQL
+    from ontoforum.store.backends.postgres.server import PostgreSQL
 
     return PostgreSQL(url)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Insert, Select
 from sqlalchemy.dialects import sqlite
 
-from ontoforum.store.statements import is_postgres
+from ontoforum.store.sql import is_postgres
 
 Values = Mapping[str, Any]
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select
 
-from ontoforum.store import concept_index, keyword_index
-from ontoforum.store.backend import NoStore, StoreError
+from ontoforum.store.backends.base import NoStore, StoreError
+from ontoforum.store.index import concept_index, keyword_index
 from ontoforum.store.schema import metadata
-from ontoforum.store.statements import take_turns
+from ontoforum.store.sql import take_turns
 
 if TYPE_CHECKING:
     from ontoforum.store.database import Store

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Boolean, Column, Connection, Integer, Row, Table, Text, delete, select, update
 
 from ontoforum.store.schema import metadata
-from ontoforum.store.statements import upsert
+from ontoforum.store.sql import upsert
 
 scheduled_jobs = Table(
     "scheduled_jobs",

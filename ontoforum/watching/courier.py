@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Collection
 
 from ontoforum.errors import UserError
-from ontoforum.store import watch_deliveries
 from ontoforum.store.database import Store
+from ontoforum.store.watches import watch_deliveries
 from ontoforum.watching.webhooks import Sender, Sent
 
 logger = logging.getLogger(__name__)

@@ -14,8 +14,8 @@ from ontoforum.exports.pseudonyms import Pseudonyms, load_key
 from ontoforum.query.percolation import query_of
 from ontoforum.query.snippets import MarkedText, Snippet
 from ontoforum.query.tree import wanted_terms
-from ontoforum.store.exporting import known_authors
-from ontoforum.store.post_records import record_of
+from ontoforum.store.content.post_records import record_of
+from ontoforum.store.reports.export import known_authors
 
 
 class Records:

@@ -13,8 +13,8 @@ import requests
 
 from ontoforum import __version__
 from ontoforum.query.percolation import Candidate
-from ontoforum.store import watch_deliveries as deliveries
 from ontoforum.store.database import Store
+from ontoforum.store.watches import watch_deliveries as deliveries
 from ontoforum.watching.records import Records, shown_webhook
 
 TIMEOUT = 10  # seconds to connect, and again to answer

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from ontoforum import __version__
 from ontoforum.errors import UserError
 from ontoforum.store.database import StoreError
-from ontoforum.store.status import all_forums
+from ontoforum.store.reports.status import all_forums
 from ontoforum.web import figures, guard, wording
 from ontoforum.web.site import EXTENSION, Site, connection, figure, offered_ontologies, release_connection
 from ontoforum.web.views import cached, crawls, forums, ontology, search, threads, watches

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ontoforum.ontology.model import EQUIVALENT
-from ontoforum.store.census import Census
+from ontoforum.store.reports.totals import Census
 from ontoforum.topics.topic import Topic
 
 MOST_NODES = 600  # on one page; an ontology may have a hundred thousand classes

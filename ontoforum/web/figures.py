@@ -9,10 +9,11 @@ from typing import Any
 from sqlalchemy import Connection
 
 from ontoforum.focus.board_stats import USUAL_THRESHOLD
-from ontoforum.store import census, forums
-from ontoforum.store.boards import BoardSummary, summarise_boards
-from ontoforum.store.census import Census
-from ontoforum.store.status import all_forums, forum_status
+from ontoforum.store.content import forums
+from ontoforum.store.reports import totals
+from ontoforum.store.reports.boards import BoardSummary, summarise_boards
+from ontoforum.store.reports.status import all_forums, forum_status
+from ontoforum.store.reports.totals import Census
 from ontoforum.web.class_tree import ClassTree
 from ontoforum.web.site import Site
 
@@ -42,7 +43,7 @@ class CrawlRecord:
 
 def contents(site: Site, connection: Connection) -> dict[str, Contents]:
     """By forum id."""
-    counted, boards = census.take_census(connection), census.threads_by_board(connection)
+    counted, boards = totals.take_census(connection), totals.threads_by_board(connection)
     found = {}
     for forum in all_forums(connection):
         own = counted.get(forum.id) or Census()
@@ -62,6 +63,6 @@ def crawl_record(_site: Site, connection: Connection, forum_id: str) -> CrawlRec
     return CrawlRecord(
         forum_status(connection, forum, recent=0),
         summarise_boards(connection, forum_id),
-        census.harvest(connection, forum_id, least_score),
+        totals.harvest(connection, forum_id, least_score),
         least_score,
     )

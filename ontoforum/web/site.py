@@ -12,10 +12,10 @@ from flask import abort, current_app, g
 from sqlalchemy import Connection, Row
 
 from ontoforum.ontology.readers.files import bundled_ontologies
-from ontoforum.store import forums
-from ontoforum.store.census import store_state
+from ontoforum.store.content import forums
 from ontoforum.store.database import URL_VARIABLE, NoStore, Store
-from ontoforum.store.status import all_forums
+from ontoforum.store.reports.status import all_forums
+from ontoforum.store.reports.totals import store_state
 from ontoforum.web.background import Background
 from ontoforum.web.guard import Access
 from ontoforum.web.launcher import Launcher

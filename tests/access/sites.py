@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from types import SimpleNamespace
 
-from ontoforum.store.cache import decompress
+from ontoforum.store.content.page_cache import decompress
 from tests.synthetic import Answer, generate
 
 PLAIN = {

@@ -5,10 +5,10 @@ import pytest
 from sqlalchemy import select, update
 
 from ontoforum.pages.posts.redact import names_in, without_quotes
-from ontoforum.store.cache import decompress
+from ontoforum.store.content.page_cache import decompress
 from ontoforum.store.database import Store
 from ontoforum.store.schema import pages, revisions
-from ontoforum.store.statements import timestamp
+from ontoforum.store.sql import timestamp
 from tests.exports.exporting import command
 from tests.offline import crawl, stored_posts
 from tests.synthetic import Quote, generate

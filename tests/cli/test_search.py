@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 from ontoforum.cli.common import CONTROL_CHARACTERS
 from ontoforum.cli.search import search
+from ontoforum.store.content.post_records import FIELDS
 from ontoforum.store.database import Store
-from ontoforum.store.post_records import FIELDS
 from tests.store.searchable import fill
 
 STEERING = "\x1b]0;x\x07\x9b2J\u202e\r\n"

@@ -4,9 +4,10 @@ import pytest
 from click.testing import CliRunner
 
 from ontoforum.cli import main
-from ontoforum.store import forums, schedules
+from ontoforum.store import schedules
+from ontoforum.store.content import forums
 from ontoforum.store.database import Store
-from ontoforum.store.statements import timestamp
+from ontoforum.store.sql import timestamp
 from tests.commands import json_lines
 
 USUAL = [("finished", 900), ("finished", 0), ("finished", 12)]

@@ -13,10 +13,10 @@ from warcio import ArchiveIterator
 from ontoforum.exports.software import software_of
 from ontoforum.exports.spreadsheet import LONGEST_CELL
 from ontoforum.exports.streams import stream
-from ontoforum.store.cache import CacheEntry, Download
 from ontoforum.store.changes import Changes
+from ontoforum.store.content.page_cache import CacheEntry, Download
+from ontoforum.store.content.post_records import FIELDS
 from ontoforum.store.database import Store
-from ontoforum.store.post_records import FIELDS
 from tests.commands import json_lines, run
 from tests.exports.exporting import command, export
 from tests.offline import crawl, stored_posts

@@ -9,8 +9,8 @@ import time
 from contextlib import contextmanager
 
 from ontoforum.scheduling.nodes import Node
+from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.database import Store
-from ontoforum.store.post_records import record_of, select_posts
 from ontoforum.store.schedules import latest_jobs
 from scripts.local_scrapyd import LocalScrapyd, scrapyd_deploy
 from tests.commands import CHECKOUT, environment

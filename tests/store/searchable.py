@@ -1,6 +1,6 @@
 """A small real store for the tests of search and export."""
 
-from ontoforum.store import keyword_index
+from ontoforum.store.index import keyword_index
 from ontoforum.store.schema import forums, posts, threads
 
 FORUMS = {

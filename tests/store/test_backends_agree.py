@@ -11,13 +11,14 @@ from sqlalchemy import select
 from ontoforum.cli import main
 from ontoforum.exports.formats import FORMATS
 from ontoforum.query.parser import parse_query
-from ontoforum.store import copying, keyword_index
-from ontoforum.store.concept_index import concepts, mentions
+from ontoforum.store import copying
+from ontoforum.store.backends.postgres import compaction
 from ontoforum.store.database import Store, StoreError
+from ontoforum.store.index import keyword_index
+from ontoforum.store.index.concept_index import concepts, mentions
 from ontoforum.store.migrations import all_tables
-from ontoforum.store.postgres import compaction
-from ontoforum.store.search import search_posts
-from ontoforum.store.search_filters import Filters
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import search_posts
 from ontoforum.web.app import create_app
 from ontoforum.web.site import Site
 from tests.commands import FULL_SPEED, json_lines, ontoforum

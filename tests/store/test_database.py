@@ -12,11 +12,12 @@ import pytest
 from sqlalchemy import Table, func, inspect, select
 
 import ontoforum.store
-from ontoforum.store import cache, migrations, urls
+from ontoforum.store import migrations
+from ontoforum.store.content import page_cache, urls
 from ontoforum.store.database import FILE_NAME, NoStore, Store, StoreError
 from ontoforum.store.schema import posts, term_sets, threads
-from ontoforum.store.search import all_posts
-from ontoforum.store.search_filters import Filters
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import all_posts
 from tests.commands import run
 from tests.exports.exporting import command
 from tests.store.searchable import fill
@@ -105,9 +106,9 @@ def test_keys_and_counts_may_be_huge(opened):
         with store.writing() as connection:
             for status, url in enumerate(links):
                 urls.save(connection, "a1", [urls.Target("thread", url, 2**40, url, posts=2**40 + status)])
-                download = cache.Download(url, url, status, [], b"", datetime.now(UTC))
-                cache.save(connection, cache.CacheEntry(download, "utf-8", "thread", 0), "a1", None)
-            assert [cache.load(connection, url).status for url in links] == [2, 1, 2]
+                download = page_cache.Download(url, url, status, [], b"", datetime.now(UTC))
+                page_cache.save(connection, page_cache.CacheEntry(download, "utf-8", "thread", 0), "a1", None)
+            assert [page_cache.load(connection, url).status for url in links] == [2, 1, 2]
             assert [page.posts for page in urls.all_pages(connection, "a1", "thread", links[0])] == [2**40 + 2]
             assert len(list(all_posts(connection, None, Filters(author=long, board=long, concept=long)))) == 1
 

@@ -12,12 +12,12 @@ from threading import Barrier
 import pytest
 from sqlalchemy import select
 
-from ontoforum.store import keyword_index
 from ontoforum.store.database import Store, StoreError
-from ontoforum.store.exporting import Selected, Selection
+from ontoforum.store.index import keyword_index
+from ontoforum.store.reports.export import Selected, Selection
 from ontoforum.store.schema import posts, runs
-from ontoforum.store.search import all_posts
-from ontoforum.store.search_filters import Filters
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import all_posts
 from tests.commands import scrapy_crawl
 from tests.exports.exporting import command
 from tests.offline import stored_posts

@@ -6,10 +6,10 @@ import pytest
 from ontoforum.query.parser import MAX_DEPTH, MAX_WORDS, QueryError, parse_query
 from ontoforum.query.tokens import words_of
 from ontoforum.query.tree import And, Not, Or
-from ontoforum.store import keyword_index
 from ontoforum.store.database import Store
-from ontoforum.store.search import all_posts, search_posts
-from ontoforum.store.search_filters import Filters
+from ontoforum.store.index import keyword_index
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import all_posts, search_posts
 from tests.store.searchable import fill
 
 

@@ -3,8 +3,8 @@ import pytest
 from ontoforum.errors import UserError
 from ontoforum.query.parser import parse_query
 from ontoforum.store.database import Store
-from ontoforum.store.search import all_posts, search_posts
-from ontoforum.store.search_filters import Filters, find_forum
+from ontoforum.store.search.filters import Filters, find_forum
+from ontoforum.store.search.posts import all_posts, search_posts
 from tests.store.searchable import fill
 
 POSTS = [

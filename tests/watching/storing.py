@@ -1,16 +1,16 @@
 """Adding watches, and storing posts the way that a crawl does."""
 
-from ontoforum.store import watch_matches, watches
 from ontoforum.store.changes import Changes
-from ontoforum.store.posts import PostRow, ThreadPage
-from ontoforum.store.statements import timestamp
+from ontoforum.store.content.posts import PostRow, ThreadPage
+from ontoforum.store.sql import timestamp
+from ontoforum.store.watches import queries, watch_matches
 from ontoforum.watching.definitions import Definer
 
 
 def watch(store, queries, replace=False, **options):
     definer = Definer(["en"], **options)
     with store.writing() as connection:
-        return watches.save(connection, [definer.watch(name, text) for name, text in queries.items()], replace=replace)
+        return queries.save(connection, [definer.watch(name, text) for name, text in queries.items()], replace=replace)
 
 
 def post(store, *texts, thread="t", title="A title", author="Ann", url="https://forum.example/t"):

@@ -7,9 +7,10 @@ from ontoforum.errors import UserError
 from ontoforum.query.expansion import expand
 from ontoforum.query.parser import parse_query
 from ontoforum.query.percolation import Candidate
-from ontoforum.store import erasures, watches
-from ontoforum.store.search import all_posts
-from ontoforum.store.search_filters import Filters
+from ontoforum.store.forget import plan
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import all_posts
+from ontoforum.store.watches import queries
 from ontoforum.topics.topic import load_topic
 from tests.watching.storing import matched, post, watch
 
@@ -91,7 +92,7 @@ def test_a_name_may_hold_the_joiners_of_persian_and_of_emoji(store):
     name = "تب\u200cها 👨\u200d🔬"
     watch(store, {name: "fever"})
     with store.reading() as connection:
-        assert watches.find(connection, name).query == "fever"
+        assert queries.find(connection, name).query == "fever"
 
 
 def test_a_name_is_taken_until_its_watch_is_replaced_or_removed(store):
@@ -104,7 +105,7 @@ def test_a_name_is_taken_until_its_watch_is_replaced_or_removed(store):
     post(store, "fever", "cough", thread="b")
     assert matched(store) == {("w", "a1"), ("w", "b2")}
     with store.writing() as connection:
-        watches.remove(connection, [watches.find(connection, "w").number])
+        queries.remove(connection, [queries.find(connection, "w").number])
     watch(store, {"w": "rash"})
     post(store, "cough", thread="c")
     assert matched(store) == set()
@@ -113,9 +114,9 @@ def test_a_name_is_taken_until_its_watch_is_replaced_or_removed(store):
 @pytest.mark.parametrize(
     ("erasure", "left"),
     [
-        pytest.param(lambda view: erasures.of_post(view, "a1"), {"a2", "b1"}, id="post"),
-        pytest.param(lambda view: erasures.of_author(view, "Ann", None), {"b1"}, id="author"),
-        pytest.param(lambda view: erasures.of_forum(view, "f"), set(), id="forum"),
+        pytest.param(lambda view: plan.of_post(view, "a1"), {"a2", "b1"}, id="post"),
+        pytest.param(lambda view: plan.of_author(view, "Ann", None), {"b1"}, id="author"),
+        pytest.param(lambda view: plan.of_forum(view, "f"), set(), id="forum"),
     ],
 )
 def test_forgetting_removes_matches_for_good(store, erasure, left):
@@ -124,9 +125,9 @@ def test_forgetting_removes_matches_for_good(store, erasure, left):
     post(store, "rash", thread="b", author="Bob")
     with store.reading() as connection:
         chosen = erasure(connection)
-    erasures.carry_out(store, chosen)
+    plan.carry_out(store, chosen)
     if left:
         post(store, "fever", "more fever", thread="a")
     assert matched(store) == {("w", post_id) for post_id in left}
     with store.reading() as connection:
-        assert connection.scalar(select(func.count()).select_from(watches.matches)) == len(left)
+        assert connection.scalar(select(func.count()).select_from(queries.matches)) == len(left)

@@ -5,10 +5,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select
 
-from ontoforum.store import corrections, erasures, watch_deliveries
+from ontoforum.store import corrections
+from ontoforum.store.content.post_records import FIELDS
 from ontoforum.store.database import Store
-from ontoforum.store.post_records import FIELDS
-from ontoforum.store.watches import matches
+from ontoforum.store.forget import plan
+from ontoforum.store.watches import watch_deliveries
+from ontoforum.store.watches.queries import matches
 from ontoforum.watching.webhooks import Sent, send_due
 from tests.watching.receiver import receiving
 from tests.watching.storing import matched, post, watch
@@ -128,8 +130,8 @@ def test_a_forgotten_post_is_not_sent_and_a_pseudonymous_one_has_no_name(store, 
     watch(store, {"w": "fever"}, webhook=hook.url, pseudonymize=True)
     post(store, "fever", "fever too, @Bartholomew. Yours, Annabel", author="Annabel")
     with store.reading() as connection:
-        erasure = erasures.of_post(connection, "t1")
-    erasures.carry_out(store, erasure)
+        erasure = plan.of_post(connection, "t1")
+    plan.carry_out(store, erasure)
     send_due(store)
     assert sent_ids(hook) == ["t2"]
     assert "Annabel" not in json.dumps(hook.attempts)

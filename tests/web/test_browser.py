@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from sqlalchemy import select, update
 
 from demo.forum import DemoForum
-from ontoforum.store import cache, schema
+from ontoforum.store import schema
+from ontoforum.store.content import page_cache
 from ontoforum.store.database import Store
 from tests.commands import FULL_SPEED
 from tests.offline import crawl
@@ -89,7 +90,7 @@ def test_a_hostile_forum_stays_inert_and_every_page_fits_a_phone(page, tmp_path)
                 (schema.threads, {"title": hostile, "board": hostile}),
                 (schema.urls, {"title": hostile}),
                 (schema.forums, {"name": hostile}),
-                (schema.pages, {"body": cache.compress(body.encode())}),
+                (schema.pages, {"body": page_cache.compress(body.encode())}),
             ):
                 connection.execute(update(table).values(values))
             thread, forum = connection.execute(select(schema.threads.c.id, schema.threads.c.forum_id)).first()

@@ -14,8 +14,9 @@ from ontoforum.learning.profile import Profile
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document, text_of
 from ontoforum.pages.limits import TooLarge
-from ontoforum.store import browsing, cache, forums, urls
-from ontoforum.store.urls import Target
+from ontoforum.store.content import forums, page_cache, urls
+from ontoforum.store.content.urls import Target
+from ontoforum.store.reports import browse
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of, is_file
 from ontoforum.web import sandbox
@@ -57,7 +58,7 @@ def page(number: int) -> str:
         forum=forum,
         title=document.heading or document.window_title,
         links=shown,
-        cached=browsing.cached_among(connection(), [link.url for link in shown]),
+        cached=browse.cached_among(connection(), [link.url for link in shown]),
         paging=paging,
         total=len(links),
     )
@@ -76,10 +77,10 @@ def _too_large(error: TooLarge) -> tuple[str, int]:
 
 
 def _load(number: int) -> tuple[Row[Any], str]:
-    row = browsing.load_page(connection(), number)
+    row = browse.load_page(connection(), number)
     if row is None:
         abort(404, "The cache holds no such page.")
-    download = cache.download_of(row, row.url)
+    download = page_cache.download_of(row, row.url)
     return row, decode(download.body, download.header("content-type"), row.encoding)[0]
 
 

@@ -11,7 +11,7 @@ from werkzeug import Response
 from ontoforum.crawling.options import Options
 from ontoforum.errors import UserError
 from ontoforum.seeds import seed_of
-from ontoforum.store import browsing
+from ontoforum.store.reports import browse
 from ontoforum.urls.normalize import host_of
 from ontoforum.web.launcher import Crawl
 from ontoforum.web.site import connection, offered_ontologies, site
@@ -27,7 +27,7 @@ def crawls(problem: str | None = None) -> str:
     return render_template(
         "crawls.html",
         crawls=list(reversed(site().launcher.crawls.values())),
-        runs=browsing.latest_runs(connection(), RUNS_SHOWN),
+        runs=browse.latest_runs(connection(), RUNS_SHOWN),
         problem=problem,
     )
 
@@ -37,8 +37,8 @@ def start() -> Response | tuple[str, int]:
     try:
         url, options, page_limit = _url(), _options(), _page_limit()
         with site().open_store() as store, store.writing() as writer:
-            browsing.overrule_focus(writer, url)
-            after_run = next((run.id for run in browsing.latest_runs(writer, 1)), 0)
+            browse.overrule_focus(writer, url)
+            after_run = next((run.id for run in browse.latest_runs(writer, 1)), 0)
             # Within the transaction, so that a crawl that is refused changes nothing.
             crawl = site().launcher.start(url, options, page_limit, after_run)
     except UserError as error:
@@ -74,7 +74,7 @@ def _crawl(number: int) -> Crawl:
 
 def _run_of(crawl: Crawl) -> Row[Any] | None:
     """A run begins once the forum is found, which may be on another host than the URL's."""
-    later = browsing.runs_after(connection(), crawl.after_run, RUNS_SHOWN)
+    later = browse.runs_after(connection(), crawl.after_run, RUNS_SHOWN)
     if not crawl.is_running:
         forum_id = crawl.report and crawl.report["outcome"] != "already_running" and crawl.report["forum_id"]
         return next((run for run in later if forum_id and run.forum_id == forum_id), None)

@@ -6,8 +6,8 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from ontoforum.store import browsing
-from ontoforum.store.status import all_forums, recent_runs
+from ontoforum.store.reports import browse
+from ontoforum.store.reports.status import all_forums, recent_runs
 from ontoforum.urls.normalize import origin_of
 from ontoforum.web import charts, figures
 from ontoforum.web.paging import Paging
@@ -37,7 +37,7 @@ def forum(forum_id: str) -> str:
         record=record,
         contents=contents,
         runs=recent_runs(connection(), forum_id, RUNS_SHOWN),
-        cached_entry=browsing.cached_among(connection(), [row.entry]).get(row.entry),
+        cached_entry=browse.cached_among(connection(), [row.entry]).get(row.entry),
         harvest=charts.harvest_rate(record.harvest) if record and record.harvest else None,
         **_over_time(contents),
     )
@@ -46,7 +46,7 @@ def forum(forum_id: str) -> str:
 @blueprint.get("/<forum_id>/threads")
 def threads(forum_id: str) -> str:
     row, paging, board = forum_or_404(forum_id), Paging.asked(ROWS_A_PAGE), request.args.get("board") or None
-    found = browsing.best_threads(connection(), forum_id, board, paging.size + 1, paging.offset)
+    found = browse.best_threads(connection(), forum_id, board, paging.size + 1, paging.offset)
     total = paging.offset + len(found)
     if contents := _contents(forum_id):
         total = max(total * bool(found), contents.boards[board] if board else contents.boards.total())
@@ -62,7 +62,7 @@ def urls(forum_id: str) -> str:
     having: dict[str, str | None] = {
         name: value for name in ("kind", "state", "reason") if (value := request.args.get(name))
     }
-    found = browsing.listed_urls(connection(), forum_id, having, paging.size + 1, paging.offset)
+    found = browse.listed_urls(connection(), forum_id, having, paging.size + 1, paging.offset)
     record = figure(figures.crawl_record, forum_id)
     groups = record.status["urls"] if record else []
     counted = sum(group["count"] for group in groups if having.items() <= group.items())
@@ -70,7 +70,7 @@ def urls(forum_id: str) -> str:
         "urls.html",
         forum=row,
         urls=found[: paging.size],
-        cached=browsing.cached_among(connection(), [url.url for url in found]),
+        cached=browse.cached_among(connection(), [url.url for url in found]),
         states=sorted({group["state"] for group in groups}),
         having=having,
         paging=paging,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flask import Blueprint, abort, render_template, request
 
-from ontoforum.store.status import all_forums
+from ontoforum.store.reports.status import all_forums
 from ontoforum.web import figures
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, figure, forum_or_404

@@ -17,11 +17,11 @@ from ontoforum.query.expansion import Expansion, Reason, expand
 from ontoforum.query.parser import parse_query
 from ontoforum.query.snippets import MarkedText
 from ontoforum.query.tree import Query
-from ontoforum.store import browsing
 from ontoforum.store.database import StoreError
-from ontoforum.store.search import Hit, all_posts, post_languages, search_posts
-from ontoforum.store.search_filters import Filters
-from ontoforum.store.status import all_forums
+from ontoforum.store.reports import browse
+from ontoforum.store.reports.status import all_forums
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import Hit, all_posts, post_languages, search_posts
 from ontoforum.web import figures
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, figure, offered_ontologies, site
@@ -95,9 +95,9 @@ def _query() -> Query | Expansion | None:
 def _results(query: Query | Expansion | None, filters: Filters) -> dict[str, Any]:
     paging, is_cut = Paging.asked(HITS_A_PAGE), False
     if query is None:
-        numbers = browsing.filtered_posts(connection(), filters, MOST_LISTED + 1)
+        numbers = browse.filtered_posts(connection(), filters, MOST_LISTED + 1)
         total, is_cut = min(len(numbers), MOST_LISTED), len(numbers) > MOST_LISTED
-        posts = browsing.post_records(connection(), numbers[:total][paging.offset : paging.offset + paging.size])
+        posts = browse.post_records(connection(), numbers[:total][paging.offset : paging.offset + paging.size])
         hits = [Hit(post, 0.0, MarkedText(post["text"], ()).snippet(), {}) for post in posts]
     else:
         results = search_posts(connection(), query, filters, limit=paging.size, offset=paging.offset)

@@ -13,7 +13,7 @@ from sqlalchemy import Row
 
 from ontoforum.focus.board_stats import TITLE_WEIGHT
 from ontoforum.learning.profile import Profile
-from ontoforum.store import browsing
+from ontoforum.store.reports import browse
 from ontoforum.topics.matcher import Hit, Matcher
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, forum_or_404, site
@@ -35,21 +35,21 @@ class Reasons:
 
 @blueprint.get("/threads/<thread_id>")
 def thread(thread_id: str) -> str:
-    row = browsing.load_thread(connection(), thread_id)
+    row = browse.load_thread(connection(), thread_id)
     if row is None:
         abort(404, "The store holds no such thread.")
     forum = forum_or_404(row.forum_id)
-    outline = browsing.thread_outline(connection(), thread_id)
+    outline = browse.thread_outline(connection(), thread_id)
     ids, paging = [post.id for post in outline], Paging.asked(POSTS_A_PAGE)
     if (wanted := request.args.get("post")) in ids:
         paging = Paging(ids.index(wanted) // paging.size + 1, paging.size)
-    posts = browsing.load_posts(connection(), ids[paging.offset : paging.offset + paging.size])
+    posts = browse.load_posts(connection(), ids[paging.offset : paging.offset + paging.size])
     topic, topic_problem = site().topics.if_readable(forum.options)
     matcher = topic.matcher(forum.language) if topic else None
     key = Profile.from_dict(forum.profile).patterns.key(row.url, "thread")
-    page_urls = browsing.thread_page_urls(connection(), row, key)
+    page_urls = browse.thread_page_urls(connection(), row, key)
     shown = {page: page_urls[page] for page in (1, *(post.page for post in posts)) if page in page_urls}
-    cached = browsing.cached_among(connection(), shown.values())
+    cached = browse.cached_among(connection(), shown.values())
     return render_template(
         "thread.html",
         thread=row,

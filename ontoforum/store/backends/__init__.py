@@ -1,0 +1,1 @@
+"""What differs between database systems in connecting, locking and compacting."""

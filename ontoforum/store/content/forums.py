@@ -1,0 +1,81 @@
+"""Forums with their profiles, and the runs that crawled them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, select, update
+
+from ontoforum import __version__
+from ontoforum.store.content.page_cache import compress
+from ontoforum.store.content.tombstones import Forgotten, mark, refuse_forgotten
+from ontoforum.store.schema import forums, runs, term_sets, urls
+from ontoforum.store.sql import batches, timestamp, upsert
+
+
+def load(connection: Connection, forum_id: str) -> Row[Any] | None:
+    return connection.execute(select(forums).where(forums.c.id == forum_id)).first()
+
+
+def on_host(connection: Connection, host: str) -> Sequence[Row[Any]]:
+    named = forums.c.entry.contains(host, autoescape=True)
+    return connection.execute(select(forums).where(named, ~forums.c.is_site)).all()
+
+
+def add(connection: Connection, forum_id: str, profile: Mapping[str, Any], is_site: bool = False) -> None:
+    refuse_forgotten(connection, forum_id, profile["entry"])
+    row = {"id": forum_id, "options": {}, "is_site": is_site, **profile_columns(profile)}
+    connection.execute(upsert(connection, forums, ("id",), ()), row)
+
+
+def change(connection: Connection, forum_id: str, values: Mapping[str, Any]) -> None:
+    if signatures := values.get("signatures"):
+        gone = Forgotten(connection, forum_id).among(mark("author", name) for name in signatures)
+        kept = {name: known for name, known in signatures.items() if mark("author", name) not in gone}
+        values = {**values, "signatures": kept}
+    connection.execute(update(forums).where(forums.c.id == forum_id).values(dict(values)))
+
+
+def profile_columns(profile: Mapping[str, Any]) -> dict[str, Any]:
+    """The profile, and what is copied from it so that queries need not look inside."""
+    return {"profile": profile, **{name: profile[name] for name in ("entry", "name", "language")}}
+
+
+def reopen_listings(connection: Connection, forum_id: str) -> None:
+    """Have the next round read each board to its end, and try again what the patterns had ruled out."""
+    of_forum = urls.c.forum_id == forum_id
+    connection.execute(update(urls).where(of_forum, urls.c.kind == "index").values(fetched_at=None))
+    connection.execute(
+        update(urls).where(of_forum, urls.c.reason.in_(("no_pattern", "no_posts"))).values(state="pending", reason=None)
+    )
+
+
+def start_run(
+    connection: Connection, forum_id: str | None, url: str, options: Mapping[str, Any], topic: Mapping[str, Any] | None
+) -> int:
+    row = {"forum_id": forum_id, "url": url, "version": __version__, "options": options, "topic": topic}
+    statement = runs.insert().values(**row, started_at=timestamp(), counts={}).returning(runs.c.id)
+    return int(connection.execute(statement).scalar_one())
+
+
+def record_run(connection: Connection, run_id: int, counts: Mapping[str, Any], outcome: str | None = None) -> None:
+    """With an outcome, the run has ended."""
+    ending = {"outcome": outcome, "finished_at": timestamp()} if outcome else {}
+    connection.execute(update(runs).where(runs.c.id == run_id).values(counts=dict(counts), **ending))
+
+
+def rename_outcome(connection: Connection, run_ids: Sequence[int], old: str, new: str) -> None:
+    """Why a crawl was cut short is only told after its runs have had to end."""
+    for batch in batches(run_ids):
+        connection.execute(update(runs).where(runs.c.id.in_(batch), runs.c.outcome == old).values(outcome=new))
+
+
+def has_terms(connection: Connection, fingerprint: str) -> bool:
+    return connection.scalar(select(term_sets.c.fingerprint).where(term_sets.c.fingerprint == fingerprint)) is not None
+
+
+def save_terms(connection: Connection, fingerprint: str, concepts: Sequence[Mapping[str, Any]]) -> None:
+    row = {"fingerprint": fingerprint, "concepts": compress(json.dumps(concepts).encode())}
+    connection.execute(upsert(connection, term_sets, ("fingerprint",), ()), row)

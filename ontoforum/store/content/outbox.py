@@ -1,0 +1,43 @@
+"""The posts that are owed to a feed. They leave the outbox only when a feed that took them has closed cleanly."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, or_, select, true, update
+
+from ontoforum.store import direct
+from ontoforum.store.content.post_records import record_of, select_posts
+from ontoforum.store.schema import outbox, posts, threads
+from ontoforum.store.sql import batches, upsert
+
+
+def add(connection: Connection, forum_id: str, thread_id: str, numbers: Sequence[int]) -> None:
+    rows = [{"number": number, "forum_id": forum_id, "thread_id": thread_id, "run_id": None} for number in numbers]
+    direct.insert(connection, upsert(connection, outbox, ("number",), ("run_id",)), rows)
+
+
+def waiting_threads(connection: Connection, forum_id: str, run_id: int) -> list[str]:
+    """The relevant threads with posts that this run has not handed over."""
+    owed = select(outbox.c.thread_id).join(threads, threads.c.id == outbox.c.thread_id)
+    owed = owed.where(outbox.c.forum_id == forum_id, _not_sent_by(run_id), threads.c.relevant == true())
+    return list(dict.fromkeys(connection.scalars(owed.order_by(outbox.c.number))))
+
+
+def take(connection: Connection, thread_ids: Sequence[str], run_id: int, limit: int) -> list[dict[str, Any]]:
+    """Hand the threads' next waiting posts to a run, in their order."""
+    owed = select_posts().join(outbox, outbox.c.number == posts.c.number)
+    owed = owed.where(outbox.c.thread_id.in_(thread_ids), _not_sent_by(run_id))
+    rows = connection.execute(owed.order_by(outbox.c.thread_id, posts.c.position).limit(limit)).all()
+    for batch in batches([row.number for row in rows]):
+        connection.execute(update(outbox).where(outbox.c.number.in_(batch)).values(run_id=run_id))
+    return [record_of(row) for row in rows]
+
+
+def confirm(connection: Connection, run_id: int) -> None:
+    connection.execute(delete(outbox).where(outbox.c.run_id == run_id))
+
+
+def _not_sent_by(run_id: int) -> Any:
+    return or_(outbox.c.run_id.is_(None), outbox.c.run_id != run_id)

@@ -1,0 +1,113 @@
+"""The page cache: each page's original bytes and headers."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, or_, select, true, update
+
+from ontoforum.store import direct
+from ontoforum.store.schema import pages
+from ontoforum.store.sql import timestamp, upsert
+from ontoforum.urls.normalize import address
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+SECRET_HEADERS = frozenset(("set-cookie", "set-cookie2", "authorization", "proxy-authenticate", "www-authenticate"))
+
+
+@dataclass(slots=True)
+class Download:
+    """What a server answered."""
+
+    requested: str
+    url: str
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+    fetched_at: datetime
+    members_only: bool = False
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key.lower() == name), None)
+
+
+@dataclass(slots=True)
+class CacheEntry:
+    download: Download
+    encoding: str
+    kind: str
+    text_length: int
+    rank: float | None = None
+    thread_id: str | None = None
+    for_learning: bool = False
+
+
+def compress(data: bytes) -> bytes:
+    return zstd.compress(data, level=1)
+
+
+def decompress(data: bytes) -> bytes:
+    return zstd.decompress(data)
+
+
+def save(connection: Connection, entry: CacheEntry, forum_id: str | None, run_id: int | None) -> None:
+    download = entry.download
+    row = {
+        "address": address(download.requested),
+        "url": download.url,
+        "forum_id": forum_id,
+        "thread_id": entry.thread_id,
+        "kind": entry.kind,
+        "rank": entry.rank,
+        "text_length": entry.text_length,
+        "run_id": run_id,
+        "fetched_at": timestamp(download.fetched_at),
+        "for_learning": entry.for_learning,
+        "members_only": download.members_only,
+        "status": download.status,
+        "encoding": entry.encoding,
+        "headers": [pair for pair in download.headers if pair[0].lower() not in SECRET_HEADERS],
+        "body": compress(download.body),
+    }
+    # A second look at a page must not forget which forum and thread it belongs to.
+    kept = ("address", "number", *(("forum_id", "thread_id", "rank", "kind") if forum_id is None else ()))
+    updated = tuple(name for name in row if name not in kept)
+    direct.insert(connection, upsert(connection, pages, ("address",), updated), [row])
+
+
+def load(connection: Connection, url: str) -> Download | None:
+    row = connection.execute(select(pages).where(pages.c.address == address(url))).first()
+    return None if row is None else download_of(row, url)
+
+
+def download_of(row: Row[Any], requested: str) -> Download:
+    headers = [(name, value) for name, value in row.headers]
+    fetched_at = datetime.fromisoformat(row.fetched_at)
+    return Download(requested, row.url, row.status, headers, decompress(row.body), fetched_at, row.members_only)
+
+
+def validators(connection: Connection, url: str) -> dict[str, str]:
+    """The request headers with which a server can say that the cached page is still good."""
+    headers = connection.scalar(select(pages.c.headers).where(pages.c.address == address(url))) or []
+    conditions = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+    return {conditions[name.lower()]: value for name, value in headers if name.lower() in conditions}
+
+
+def learning_addresses(connection: Connection, since: datetime) -> set[str]:
+    """The pages that an unfinished crawl fetched for learning."""
+    fresh = pages.c.fetched_at >= timestamp(since)
+    return set(connection.scalars(select(pages.c.address).where(pages.c.for_learning == true(), fresh)))
+
+
+def end_learning(connection: Connection, host: str, forum_id: str | None) -> None:
+    """From now on these pages are ordinary cache entries of the forum, which a later run fetches anew."""
+    on_host = (pages.c.for_learning == true(), pages.c.address.startswith(host + "/", autoescape=True))
+    own = or_(pages.c.forum_id.is_(None), pages.c.forum_id == forum_id)
+    connection.execute(update(pages).where(*on_host, own).values(for_learning=False, forum_id=forum_id))

@@ -1,0 +1,117 @@
+"""What is left of the forgotten: marks, which are hashes by which it is recognised should it come again."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import Column, Connection, Index, Integer, Table, Text, bindparam, select
+
+from ontoforum.errors import UserError
+from ontoforum.pages.document import letters
+from ontoforum.pages.posts.redact import names_in
+from ontoforum.store import direct
+from ontoforum.store.schema import metadata
+from ontoforum.store.sql import batches, upsert
+
+SHORTEST_SENTENCE = 30  # letters; anyone might write a shorter one
+SENTENCE_END = 48  # letters by which a sentence is known when it has been cut short
+_SENTENCES = re.compile(r"[.!?…]\s|[\n。！？]")
+
+# Neither table refers to another, since they outlast a forgotten forum.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("forum_id", Text, primary_key=True),
+    Column("mark", Text, primary_key=True),
+    Column("host", Text, nullable=False),  # for pages that are fetched before their forum is known
+    Index("tombstones_by_host", "host", "mark"),
+)
+
+# The places of forgotten posts, by which the others keep their positions.
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("thread_id", Text, nullable=False, index=True),
+    Column("page", Integer, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("fetched_at", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("text", Text, nullable=False),  # the mark of its words
+)
+
+_ANY = {
+    key: select(tombstones.c.mark).where(tombstones.c[key] == bindparam("owner")).limit(1)
+    for key in ("forum_id", "host")
+}
+
+
+def mark(*parts: str | None) -> str:
+    """The first part says what kind of thing the others name."""
+    return hashlib.blake2b("\0".join(part or "" for part in parts).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+FORUM = mark("forum")
+
+
+def sentence_marks(text: str) -> list[set[str]]:
+    """For each sentence that is long enough to be someone's own, the marks of its two ends."""
+    return [
+        {mark("words", bare[:SENTENCE_END]), mark("words", bare[-SENTENCE_END:])}
+        for bare in map(letters, _SENTENCES.split(text))
+        if len(bare) >= SHORTEST_SENTENCE
+    ]
+
+
+def passage_mark(thread_id: str, text: str) -> str:
+    """Words of any length, which tell only within their thread."""
+    return mark("passage", thread_id, letters(text) or text)
+
+
+def content_mark(thread_id: str, author: str | None, date: str | None, text: str) -> str:
+    """A post, should a new theme number it differently."""
+    return mark("content", author, (date or "")[:16], passage_mark(thread_id, text))
+
+
+def add(connection: Connection, forum_id: str, host: str, marks: Iterable[str]) -> None:
+    if rows := [{"forum_id": forum_id, "host": host, "mark": name} for name in marks]:
+        connection.execute(upsert(connection, tombstones, ("forum_id", "mark"), ()), rows)
+
+
+class Forgotten:
+    """The marks of one forum, or else of all the forums on a host. It is false if there are none."""
+
+    def __init__(self, connection: Connection, forum_id: str | None, host: str = "") -> None:
+        self.connection = connection
+        self._key, self._owner = ("forum_id", forum_id) if forum_id else ("host", host)
+
+    def __bool__(self) -> bool:
+        return bool(direct.fetch(self.connection, _ANY[self._key], owner=self._owner))
+
+    def among(self, marks: Iterable[str]) -> set[str]:
+        own = select(tombstones.c.mark).where(tombstones.c[self._key] == self._owner)
+        return {
+            found
+            for batch in batches(list(set(marks)))
+            for found in self.connection.scalars(own.where(tombstones.c.mark.in_(batch)))
+        }
+
+    def is_quoted(self, quote: Mapping[str, Any], thread_id: str, reply_to: str | None) -> bool:
+        """By its credit, by the post that it links to, or by at least half of its sentences."""
+        sentences = sentence_marks(quote["text"])
+        telling = {passage_mark(thread_id, quote["text"])}
+        for author in names_in(quote):
+            telling |= {mark("author", author), mark("credit", reply_to, author)}
+        found = self.among(telling.union(*sentences))
+        return bool(found & telling) or 2 * sum(bool(ends & found) for ends in sentences) >= max(len(sentences), 1)
+
+
+def refuse_forgotten(connection: Connection, forum_id: str, entry: str) -> None:
+    if Forgotten(connection, forum_id).among([FORUM]):
+        raise UserError(
+            f"The forum at {entry} was forgotten, so it is not crawled. "
+            f"To allow it again, run 'ontoforum forget --allow {forum_id}'."
+        )

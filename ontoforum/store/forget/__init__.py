@@ -1,0 +1,1 @@
+"""Removing people, posts and forums, and keeping them out of later crawls."""

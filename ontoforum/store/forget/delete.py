@@ -1,0 +1,205 @@
+"""Removing posts, threads and forums, with every trace of them, and leaving the marks that keep them out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete, func, or_, select, update
+
+from ontoforum.pages.document import letters
+from ontoforum.pages.posts.redact import without_quotes
+from ontoforum.store.content import outbox as outbox_store
+from ontoforum.store.content import tombstones
+from ontoforum.store.content.page_cache import decompress
+from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, gaps, mark, passage_mark, sentence_marks
+from ontoforum.store.forget.screening import shows_forgotten
+from ontoforum.store.index import keyword_index
+from ontoforum.store.index.keyword_index import Entry
+from ontoforum.store.schema import forums, metadata, outbox, pages, posts, revisions, runs, threads, urls
+from ontoforum.store.sql import batches, upsert
+from ontoforum.store.watches import watch_matches
+from ontoforum.urls.normalize import address, host_of
+
+SHORTEST_TITLE = 15  # letters; a shorter one may be any page's link to "Help"
+SHORTEST_EXCERPT = 8
+
+
+class Eraser:
+    """Forgets parts of one forum within the caller's transaction. `finish` has to follow."""
+
+    def __init__(self, connection: Connection, forum: Row[Any]) -> None:
+        self.connection = connection
+        self.forum = forum
+        self.removed: Counter[str] = Counter()
+        self._host = host_of(forum.entry)
+        self._forgotten = Forgotten(connection, forum.id)
+        self._spared: dict[str, set[str]] = {}  # for each thread that lost a post, the fetches that showed none
+        self._quoting: set[tuple[str, str]] = set()  # threads with the fetches that showed a quotation
+        self._own_pages = or_(
+            pages.c.forum_id == forum.id,
+            pages.c.forum_id.is_(None) & pages.c.address.startswith(self._host + "/", autoescape=True),
+        )
+
+    def forget_post(self, post_id: str) -> None:
+        self._forget_posts(posts.c.id == post_id)
+
+    def forget_author(self, name: str) -> None:
+        self._mark([mark("author", name)])
+        self._forget_posts((posts.c.forum_id == self.forum.id) & (posts.c.author == name))
+        signatures = {author: known for author, known in self.forum.signatures.items() if author != name}
+        self.connection.execute(update(forums).where(forums.c.id == self.forum.id).values(signatures=signatures))
+
+    def forget_thread(self, thread_id: str) -> None:
+        self._mark([mark("thread", thread_id)])
+        self._forget_posts(posts.c.thread_id == thread_id)
+        self._drop_thread(thread_id)
+        self.connection.execute(delete(gaps).where(gaps.c.thread_id == thread_id))
+        listed = update(urls).where(urls.c.forum_id == self.forum.id, urls.c.thread_id == thread_id)
+        self.connection.execute(listed.values(state="skipped", reason="forgotten", url="", first_url=None))
+
+    def finish(self) -> Counter[str]:
+        """Remove the quotations, reply links and cached pages that show what was forgotten."""
+        connection, own = self.connection, posts.c.forum_id == self.forum.id
+        for post in chain.from_iterable(self._rows(posts, own, _has_quotes(posts))):
+            if self._unquote(posts, posts.c.number == post.number, post):
+                outbox_store.add(connection, post.forum_id, post.thread_id, [post.number])
+        earlier = select(revisions, posts.c.thread_id, posts.c.reply_to).join(posts).where(own, _has_quotes(revisions))
+        for row in connection.execute(earlier).all():
+            self._unquote(revisions, (revisions.c.post_id == row.post_id) & (revisions.c.revision == row.revision), row)
+        answered = posts.alias()
+        is_dangling = ~select(answered.c.id).where(answered.c.id == posts.c.reply_to).exists()
+        connection.execute(update(posts).where(own, posts.c.reply_to.is_not(None), is_dangling).values(reply_to=None))
+        for batch in self._rows(pages, self._own_pages):
+            self._drop_pages(pages.c.number.in_([page.number for page in batch if self._shows_any(page)]))
+        return self.removed
+
+    def forget_forum(self) -> Counter[str]:
+        """Earlier marks stay, so that allowing the forum again does not bring back its forgotten authors."""
+        connection, forum_id = self.connection, self.forum.id
+        self._mark([FORUM])
+        for batch in self._rows(posts, posts.c.forum_id == forum_id):
+            self._delete(batch)
+        self._drop_pages(self._own_pages)
+        own_threads = select(threads.c.id).where(threads.c.forum_id == forum_id)
+        connection.execute(delete(gaps).where(gaps.c.thread_id.in_(own_threads)))
+        self.removed["threads"] += connection.execute(delete(threads).where(threads.c.forum_id == forum_id)).rowcount
+        # The newest run stays as a blank, or else its number would be given out again.
+        newest = update(runs).where(
+            runs.c.forum_id == forum_id, runs.c.id == select(func.max(runs.c.id)).scalar_subquery()
+        )
+        blank = newest.values(forum_id=None, url="(a forgotten forum)", options={}, topic=None, counts={})
+        connection.execute(blank.values(outcome="forgotten"))
+        for table in reversed(metadata.sorted_tables):
+            if "forum_id" in table.c and table is not tombstones.tombstones:
+                connection.execute(delete(table).where(table.c.forum_id == forum_id))
+        connection.execute(delete(forums).where(forums.c.id == forum_id))
+        return self.removed
+
+    def _forget_posts(self, chosen: ColumnElement[bool]) -> None:
+        for thread_id in self.connection.scalars(select(posts.c.thread_id).where(chosen).distinct()).all():
+            in_thread = posts.c.thread_id == thread_id
+            rows = self.connection.execute(select(posts).where(in_thread, chosen)).all()
+            self._mark_posts(thread_id, rows)
+            self._note_pages(thread_id, rows)
+            self._delete(rows)
+            if self.connection.execute(select(posts.c.id).where(in_thread).limit(1)).first() is None:
+                self._drop_thread(thread_id)
+
+    def _mark_posts(self, thread_id: str, rows: Sequence[Row[Any]]) -> None:
+        marks: set[str] = set()
+        texts: list[str] = []
+        for post in rows:
+            marks |= {mark("post", post.id), mark("credit", post.id, post.author)}
+            earlier = self.connection.scalars(select(revisions.c.text).where(revisions.c.post_id == post.id)).all()
+            for text in (post.text, *earlier):
+                marks.add(content_mark(thread_id, post.author, post.date, text))
+                marks.update([passage_mark(thread_id, text)], *sentence_marks(text))
+                texts.append(letters(text))
+        # While the words are still here, any excerpt of them can be found, however it was cut.
+        current = select(posts.c.quotes).where(posts.c.thread_id == thread_id)
+        former = select(revisions.c.quotes).join(posts).where(posts.c.thread_id == thread_id)
+        words, authors = "\n".join(texts), {None, *(post.author for post in rows)}
+        for quotes in self.connection.scalars(current.union_all(former)).all():
+            for quote in quotes:
+                excerpt = letters(quote["text"])
+                is_telling = len(excerpt) >= (
+                    SHORTEST_EXCERPT if quote["author"] in authors else tombstones.SHORTEST_SENTENCE
+                )
+                if is_telling and excerpt in words:
+                    marks.add(passage_mark(thread_id, quote["text"]))
+        self._mark(marks)
+        places = [
+            {name: getattr(post, name) for name in ("id", "thread_id", "page", "position", "fetched_at", "status")}
+            | {"text": passage_mark(thread_id, post.text)}
+            for post in rows
+        ]
+        self.connection.execute(upsert(self.connection, gaps, ("id",)), places)
+
+    def _note_pages(self, thread_id: str, rows: Sequence[Row[Any]]) -> None:
+        """A post carries the time of the fetch that showed it. The opening post may be repeated on every page."""
+        untouched = select(posts.c.fetched_at).where(
+            posts.c.thread_id == thread_id, posts.c.fetched_at.not_in({post.fetched_at for post in rows})
+        )
+        is_whole = any(post.position == 1 for post in rows)
+        self._spared[thread_id] = set() if is_whole else set(self.connection.scalars(untouched))
+
+    def _drop_thread(self, thread_id: str) -> None:
+        """With no post left, the title goes too."""
+        listed = (urls.c.forum_id == self.forum.id, urls.c.thread_id == thread_id)
+        names = self.connection.execute(
+            select(urls.c.url, urls.c.title)
+            .where(*listed)
+            .union(select(threads.c.url, threads.c.title).where(threads.c.id == thread_id))
+        ).all()
+        self._mark({mark("link", address(row.url)) for row in names if row.url})
+        self._mark({mark("title", bare) for row in names if len(bare := letters(row.title or "")) >= SHORTEST_TITLE})
+        self.connection.execute(update(urls).where(*listed).values(title=None))
+        self._spared[thread_id] = set()
+        self.removed["threads"] += self.connection.execute(delete(threads).where(threads.c.id == thread_id)).rowcount
+
+    def _delete(self, rows: Sequence[Row[Any]]) -> None:
+        keyword_index.remove(self.connection, [Entry(post.number, post.indexed_title, post.text) for post in rows])
+        for batch in batches(rows):
+            numbers = [post.number for post in batch]
+            self.connection.execute(delete(revisions).where(revisions.c.post_id.in_([post.id for post in batch])))
+            watch_matches.forget(self.connection, [post.id for post in batch])
+            self.connection.execute(delete(outbox).where(outbox.c.number.in_(numbers)))
+            self.connection.execute(delete(posts).where(posts.c.number.in_(numbers)))
+        self.removed["posts"] += len(rows)
+
+    def _unquote(self, table: Table, which: ColumnElement[bool], row: Row[Any]) -> bool:
+        gone = [quote for quote in row.quotes if self._forgotten.is_quoted(quote, row.thread_id, row.reply_to)]
+        if gone:
+            kept = [quote for quote in row.quotes if quote not in gone]
+            values = {"quotes": kept, "html": without_quotes(row.html, row.text, gone, kept)}
+            self.connection.execute(update(table).where(which).values(values))
+            self._quoting.add((row.thread_id, row.fetched_at))
+            self.removed["quotations"] += len(gone)
+        return bool(gone)
+
+    def _shows_any(self, page: Row[Any]) -> bool:
+        return (
+            (page.kind == "thread" and page.thread_id is None)  # fetched for learning: its posts are not known
+            or page.fetched_at not in self._spared.get(page.thread_id, {page.fetched_at})
+            or (page.thread_id, page.fetched_at) in self._quoting
+            or shows_forgotten(self._forgotten, decompress(page.body), page.encoding, page.url)
+        )
+
+    def _drop_pages(self, *conditions: ColumnElement[bool]) -> None:
+        self.removed["pages"] += self.connection.execute(delete(pages).where(*conditions)).rowcount
+
+    def _mark(self, marks: Iterable[str]) -> None:
+        tombstones.add(self.connection, self.forum.id, self._host, marks)
+
+    def _rows(self, table: Table, *conditions: ColumnElement[bool]) -> Iterator[Sequence[Row[Any]]]:
+        """In batches. No cursor stays open, so that the rows may be changed on the way."""
+        numbers = self.connection.scalars(select(table.c.number).where(*conditions).order_by(table.c.number)).all()
+        for batch in batches(numbers):
+            yield self.connection.execute(select(table).where(table.c.number.in_(batch))).all()
+
+
+def _has_quotes(table: Table) -> ColumnElement[bool]:
+    return cast(table.c.quotes, Text) != "[]"

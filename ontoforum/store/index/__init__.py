@@ -1,0 +1,1 @@
+"""The keyword and concept indexes, on each database system."""

@@ -1,0 +1,60 @@
+"""Which posts hold which concept. Triggers keep this in step with `posts.concepts`, whoever writes that."""
+
+from __future__ import annotations
+
+from sqlalchemy import Column, ColumnElement, Connection, Integer, Table, Text, UniqueConstraint, select
+
+from ontoforum.store.schema import RowId, metadata, posts
+from ontoforum.store.sql import is_postgres
+
+concepts = Table(
+    "concepts",
+    metadata,
+    Column("number", RowId, primary_key=True),
+    Column("iri", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    UniqueConstraint("iri", "label").ddl_if("sqlite"),
+)
+
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("concept", Integer, primary_key=True),
+    Column("post", RowId, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+_IRI, _LABEL = "json_extract(value, '$.iri')", "json_extract(value, '$.label')"
+_NUMBERS = (
+    f"FROM json_each({{}}.concepts) CROSS JOIN concepts AS known ON known.iri = {_IRI} AND known.label = {_LABEL}"
+)
+_ADD = f"""
+    INSERT OR IGNORE INTO concepts (iri, label) SELECT {_IRI}, {_LABEL} FROM json_each(new.concepts);
+    INSERT OR IGNORE INTO mentions (concept, post) SELECT known.number, new.number {_NUMBERS.format("new")};"""
+_REMOVE = f"DELETE FROM mentions WHERE post = old.number AND concept IN (SELECT known.number {_NUMBERS.format('old')});"
+_TRIGGERS = (
+    f"mentions_insert AFTER INSERT ON posts WHEN new.concepts != '[]' BEGIN {_ADD} END",
+    f"mentions_update AFTER UPDATE OF concepts ON posts WHEN new.concepts != old.concepts BEGIN {_REMOVE} {_ADD} END",
+    f"mentions_delete AFTER DELETE ON posts WHEN old.concepts != '[]' BEGIN {_REMOVE} END",
+)
+
+
+def create(connection: Connection) -> None:
+    if is_postgres(connection):
+        from ontoforum.store.index.postgres_concepts import create as create_triggers
+
+        create_triggers(connection)
+        return
+    for trigger in _TRIGGERS:
+        connection.exec_driver_sql(f"CREATE TRIGGER {trigger}")
+
+
+def known(connection: Connection) -> list[tuple[int, str, str]]:
+    """The number, IRI and label of each concept that some post holds."""
+    held = select(mentions.c.post).where(mentions.c.concept == concepts.c.number).exists()
+    return [(row.number, row.iri, row.label) for row in connection.execute(select(concepts).where(held))]
+
+
+def holds_any(numbers: list[int]) -> ColumnElement[bool]:
+    """Whether a row of `posts` holds one of these concepts."""
+    return posts.c.number.in_(select(mentions.c.post).where(mentions.c.concept.in_(numbers)))

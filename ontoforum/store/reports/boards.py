@@ -1,0 +1,109 @@
+"""A forum's boards with what they advertise, and what crawling them would cost."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from ontoforum.store.content import urls
+from ontoforum.store.content.urls import Target
+from ontoforum.store.schema import posts
+from ontoforum.store.schema import urls as table
+
+USUAL_POSTS_A_PAGE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class BoardSummary:
+    name: str
+    url: str
+    depth: int
+    threads: int | None
+    posts: int | None
+    threads_listed: int  # found so far in the board itself
+    has_more_pages: bool
+
+
+def summarise_boards(connection: Connection, forum_id: str) -> list[BoardSummary]:
+    """Each board after its parent. A forum that is a single list has one board, the entry."""
+    listings = list(urls.find(connection, forum_id, table.c.kind == "index"))
+    boards = {board.key: board for board in listings if board.page == 1 and board.reason != "duplicate"}
+    unfinished = {page.key for page in listings if page.page > 1 and page.state == "pending"}
+    of_forum = (table.c.forum_id == forum_id, table.c.kind == "thread", table.c.page == 1)
+    counting = select(table.c.board, func.count()).where(*of_forum).group_by(table.c.board)
+    listed = dict(connection.execute(counting).all())
+    children: defaultdict[str, list[Target]] = defaultdict(list)
+    for board in boards.values():
+        if board.key:
+            children[board.board if board.board in boards else ""].append(board)
+
+    def below(key: str, depth: int) -> Iterator[BoardSummary]:
+        for board in sorted(children.pop(key, []), key=lambda board: board.fetched_at or "~"):
+            yield BoardSummary(
+                board.title or "",
+                board.url,
+                depth,
+                board.threads,
+                board.posts,
+                listed.get(board.key, 0),
+                board.key in unfinished,
+            )
+            yield from below(board.key, depth + 1)
+
+    if len(boards) == 1 and "" in boards:
+        return [BoardSummary("(the only list)", boards[""].url, 0, None, None, listed.get("", 0), "" in unfinished)]
+    return list(below("", 0))
+
+
+def advertised_totals(boards: Sequence[BoardSummary]) -> tuple[int | None, int | None]:
+    """Threads and posts in all. A board's counts include those of its sub-boards on some forums, and not on others."""
+    return _total(boards, [board.threads for board in boards]), _total(boards, [board.posts for board in boards])
+
+
+def estimate_requests(connection: Connection, forum_id: str, boards: Sequence[BoardSummary]) -> tuple[int, bool]:
+    """The requests of a whole crawl, and whether that is only a lower bound."""
+    threads, advertised_posts = advertised_totals(boards)
+    seen = sum(board.threads_listed for board in boards)
+    of_threads = (table.c.forum_id == forum_id, table.c.kind == "thread", table.c.page == 1, table.c.posts.is_not(None))
+    lengths = list(connection.scalars(select(table.c.posts).where(*of_threads).limit(5000)))
+    full_page = select(func.max(posts.c.position)).where(posts.c.forum_id == forum_id, posts.c.page == 1)
+    is_paged = connection.scalar(select(table.c.key).where(*of_threads[:2], table.c.page > 1).limit(1)) is not None
+    a_page = max(connection.scalar(full_page) or 1, 1 if is_paged else USUAL_POSTS_A_PAGE)
+    count = max(threads or 0, seen)
+    if lengths:
+        thread_pages = count * sum(math.ceil(max(length, 1) / a_page) for length in lengths) / len(lengths)
+    else:
+        thread_pages = count + max((advertised_posts or 0) - count, 0) / a_page / 2
+    a_listing = max((board.threads_listed for board in boards), default=1) or 1
+    listings = 1 + len(boards) + max(count - seen, 0) / a_listing
+    is_lower_bound = any(board.has_more_pages and board.threads is None for board in boards) and (threads or 0) <= seen
+    return round(max(thread_pages, (advertised_posts or 0) / a_page) + listings), is_lower_bound
+
+
+def _total(boards: Sequence[BoardSummary], counts: Sequence[int | None]) -> int | None:
+    if all(count is None for count in counts):
+        return None
+    # Going backwards, the totals of a board's children are the last ones pushed.
+    totals: list[tuple[int, int, int]] = []
+    for board, count in zip(reversed(boards), reversed(counts), strict=True):
+        inner = inner_threads = 0
+        while totals and totals[-1][0] > board.depth:
+            _, child, child_threads = totals.pop()
+            inner, inner_threads = inner + child, inner_threads + child_threads
+        own_threads = board.threads or 0
+        is_inclusive = own_threads >= inner_threads + board.threads_listed
+        totals.append(
+            (
+                board.depth,
+                *(
+                    (max(count or 0, inner), own_threads)
+                    if is_inclusive
+                    else ((count or 0) + inner, own_threads + inner_threads)
+                ),
+            )
+        )
+    return sum(total for _, total, _ in totals)

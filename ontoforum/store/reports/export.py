@@ -1,0 +1,102 @@
+"""What an export reads: the chosen posts, the pages that show them and the runs behind them. Nothing is held whole."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, tuple_
+
+from ontoforum.errors import UserError
+from ontoforum.query.tree import Query
+from ontoforum.store.content.post_records import record_of, select_posts
+from ontoforum.store.index import keyword_index
+from ontoforum.store.schema import forums, pages, posts, runs
+from ontoforum.store.search.filters import Filters, conditions_of, find_forum
+from ontoforum.urls.normalize import address
+
+_POSTS_AT_ONCE = 200
+_PAGES_AT_ONCE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    filters: Filters
+    query: Query | None = None
+    with_deleted: bool = False
+    changed_since: str | None = None  # a run's number, or "last"
+
+
+class Selected:
+    """A selection in one view of the store. Making it checks the selection, before any output is touched."""
+
+    def __init__(self, connection: Connection, selection: Selection) -> None:
+        self._connection = connection
+        filters = selection.filters
+        self._conditions = conditions_of(connection, filters)
+        self._forum_id = None if filters.forum is None else find_forum(connection, filters.forum).id
+        self._is_whole = replace(selection, with_deleted=False) == Selection(Filters(forum=filters.forum))
+        self.first_run = None if selection.changed_since is None else self._run_named(selection.changed_since)
+        if self.first_run is not None:
+            self._conditions.append(posts.c.run_id >= self.first_run)
+        elif not selection.with_deleted:
+            self._conditions.append(posts.c.status != "deleted")
+        if selection.query is not None:
+            found = keyword_index.matches(connection, selection.query)
+            self._conditions.append(posts.c.number.in_(select(found.c.number)))
+
+    def posts(self) -> Iterator[dict[str, Any]]:
+        ordered = select_posts().where(*self._conditions).order_by(posts.c.thread_id, posts.c.position, posts.c.number)
+        return map(record_of, self._streamed(ordered, _POSTS_AT_ONCE))
+
+    def authors(self) -> Iterator[tuple[str, str | None]]:
+        """Each forum's id with each of its authors' names."""
+        named = select(posts.c.forum_id, posts.c.author).where(*self._conditions).distinct()
+        return ((row.forum_id, row.author) for row in self._streamed(named, _POSTS_AT_ONCE))
+
+    def pages(self) -> Iterator[Row[Any]]:
+        """All the cached pages of the store or of one forum. With a narrower selection, those that show its posts."""
+        conditions: list[ColumnElement[bool]] = [] if self._forum_id is None else [pages.c.forum_id == self._forum_id]
+        if not self._is_whole:
+            fetches = select(posts.c.thread_id, posts.c.fetched_at).where(*self._conditions)
+            conditions.append(tuple_(pages.c.thread_id, pages.c.fetched_at).in_(fetches))
+        return self._streamed(select(pages).where(*conditions).order_by(pages.c.number), _PAGES_AT_ONCE)
+
+    def posts_on(self, page: Row[Any]) -> list[dict[str, Any]]:
+        """A post carries the time of the fetch that last showed it. Failing that, its permalink tells."""
+        if page.thread_id is None:
+            return []
+        in_thread = select_posts().where(posts.c.thread_id == page.thread_id).order_by(posts.c.position)
+        rows = self._connection.execute(in_thread.where(posts.c.fetched_at == page.fetched_at)).all() or [
+            row for row in self._streamed(in_thread, _POSTS_AT_ONCE) if address(row.url) == page.address
+        ]
+        return [record_of(row) for row in rows]
+
+    def runs(self, forum_ids: Collection[str]) -> Iterator[dict[str, Any]]:
+        """The runs of these forums, oldest first."""
+        ordered = select(runs).where(runs.c.id >= (self.first_run or 0)).order_by(runs.c.id)
+        return (row._asdict() for row in self._streamed(ordered, _POSTS_AT_ONCE) if row.forum_id in forum_ids)
+
+    def _streamed(self, statement: Select[Any], at_once: int) -> Iterator[Row[Any]]:
+        return iter(self._connection.execute(statement.execution_options(yield_per=at_once)))
+
+    def _run_named(self, name: str) -> int:
+        own = runs.c.forum_id.in_(select(forums.c.id)) if self._forum_id is None else runs.c.forum_id == self._forum_id
+        last = self._connection.scalar(select(func.max(runs.c.id)).where(own))
+        if last is None:
+            raise UserError("No run has crawled a forum yet. Run 'ontoforum crawl URL' first.")
+        if name == "last":
+            return int(last)
+        newest = self._connection.execute(select(func.max(runs.c.id))).scalar_one()
+        if not (name.isdecimal() and len(name) < 19 and 1 <= int(name) <= newest):
+            raise UserError(
+                f"There is no run {name!r}. Give 'last', or a number up to {newest} from 'ontoforum status'."
+            )
+        return int(name)
+
+
+def known_authors(connection: Connection, forum_id: str, names: Collection[str]) -> set[str]:
+    """Those of the names under which someone has posted in the forum."""
+    named = select(posts.c.author).where(posts.c.forum_id == forum_id, posts.c.author.in_(names))
+    return set(connection.scalars(named.distinct()))

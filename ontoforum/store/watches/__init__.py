@@ -1,0 +1,1 @@
+"""Standing queries, their matches, and what is owed to webhooks."""

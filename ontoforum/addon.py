@@ -56,10 +56,10 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
     },
     "DOWNLOADER_MIDDLEWARES": {
-        "ontoforum.middlewares.guard.GuardMiddleware": 60,
+        "ontoforum.downloadermiddlewares.guard.GuardMiddleware": 60,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-        "ontoforum.middlewares.politeness.RobotsMiddleware": 100,
-        "ontoforum.middlewares.politeness.PaceMiddleware": 950,
+        "ontoforum.downloadermiddlewares.politeness.RobotsMiddleware": 100,
+        "ontoforum.downloadermiddlewares.politeness.PaceMiddleware": 950,
     },
     "ITEM_PIPELINES": {
         "ontoforum.pipelines.PageCachePipeline": 10,

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 from urllib.parse import urljoin
 
-from ontoforum.crawling.fetching import Fetch, Result
-from ontoforum.crawling.host import ForumJob
+from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.crawling.forum.jobs import ForumJob
 from ontoforum.crawling.options import Options
-from ontoforum.crawling.outcomes import Report
+from ontoforum.crawling.report import Report
 from ontoforum.crawling.setup import Setup
 from ontoforum.seeds import seed_of
 from ontoforum.spiders.forum import ForumSpider

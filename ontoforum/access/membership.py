@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ontoforum.access.cookies import parse_cookies
-from ontoforum.crawling.fetching import same_site
+from ontoforum.crawling.engine.messages import same_site
 from ontoforum.errors import UserError
 from ontoforum.seeds import clean_url
 from ontoforum.textfiles import read_text

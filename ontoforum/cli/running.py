@@ -17,7 +17,7 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from ontoforum.cli.common import printable
-from ontoforum.crawling.outcomes import FINISHED, Report
+from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.errors import UserError
 from ontoforum.spiders.base import JobSpider
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
-from ontoforum.crawling.outcomes import FINISHED
+from ontoforum.crawling.report import FINISHED
 
 JOB_FIELDS = ("url", "forum_id", "job_id", "node", "turn", "attempt", "seen_at", "outcome", "problem")
 MOST_IN_FULL = 5  # forums; more are shown one a line

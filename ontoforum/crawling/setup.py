@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ontoforum.crawling.options import Options
-from ontoforum.crawling.outcomes import Report
+from ontoforum.crawling.report import Report
 from ontoforum.focus.modes import Average, Focus, Order
 from ontoforum.focus.tunnel import Tunnel
 from ontoforum.store.database import Store

@@ -1,1 +1,1 @@
-"""Scrapy middlewares."""
+"""The spider middleware, which decides what is followed."""

@@ -13,8 +13,8 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler  # type: ignore[import-untyped]
 
-from ontoforum.middlewares.guard import Refused, describe
-from ontoforum.middlewares.politeness import Closing, is_closing
+from ontoforum.downloadermiddlewares.guard import Refused, describe
+from ontoforum.downloadermiddlewares.politeness import Closing, is_closing
 from ontoforum.rendering.visit import Visit
 
 TICK = 0.05

@@ -17,8 +17,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from ontoforum.middlewares.guard import Refused
-from ontoforum.middlewares.politeness import Closing
+from ontoforum.downloadermiddlewares.guard import Refused
+from ontoforum.downloadermiddlewares.politeness import Closing
 from ontoforum.pages.document import fold
 from ontoforum.rendering.visit import Resource, Visit
 from ontoforum.urls.normalize import origin_of

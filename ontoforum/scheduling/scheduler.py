@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.crawling.outcomes import FINISHED
+from ontoforum.crawling.report import FINISHED
 from ontoforum.scheduling.nodes import Node, NodeError, Refused
 from ontoforum.scheduling.plan import Entry, Plan
 from ontoforum.store import schedules

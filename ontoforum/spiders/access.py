@@ -27,13 +27,13 @@ DEFAULTS = {
     "SPLASH_URL": "http://127.0.0.1:8050",
 }
 ALWAYS = {
-    "ontoforum.middlewares.politeness.ChallengeMiddleware": 585,  # after decompression, before refreshes and retries
+    "ontoforum.downloadermiddlewares.politeness.ChallengeMiddleware": 585,  # after decompression, before refreshes and retries
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
-    "ontoforum.middlewares.cookies.CookiesMiddleware": 700,
+    "ontoforum.downloadermiddlewares.cookies.CookiesMiddleware": 700,
 }
 # Both come to a response after retries, redirects and decompression, and the login is judged on the rendered page.
-SIGN_IN = {"ontoforum.middlewares.signin.SignInMiddleware": 110}
-RENDERING = {"ontoforum.middlewares.rendering.RenderMiddleware": 540}
+SIGN_IN = {"ontoforum.downloadermiddlewares.signin.SignInMiddleware": 110}
+RENDERING = {"ontoforum.rendering.middleware.RenderMiddleware": 540}
 RENDERERS = {
     "splash": ("scrapy_splash", "ontoforum.rendering.splash.SplashRenderer"),
     "browser": ("scrapy_playwright", "ontoforum.rendering.browser.BrowserRenderer"),

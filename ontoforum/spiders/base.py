@@ -20,19 +20,19 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from ontoforum.addon import apply_crawl_defaults, read_number
-from ontoforum.crawling.fetching import Fetch, Result
-from ontoforum.crawling.host import ForumJob, PreviewJob
+from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
 from ontoforum.crawling.options import Options
-from ontoforum.crawling.outcomes import FINISHED, Report
+from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.crawling.setup import Setup
+from ontoforum.downloadermiddlewares.politeness import CRAWL_DELAY
 from ontoforum.errors import UserError
+from ontoforum.extensions.feeds import Feeds
 from ontoforum.items import PageItem, PostItem
-from ontoforum.middlewares.politeness import CRAWL_DELAY
 from ontoforum.pipelines import PageStored
 from ontoforum.seeds import Seed
 from ontoforum.spiders import access
 from ontoforum.spiders.exchange import TICKET, request_for, result_of_failure, result_of_response
-from ontoforum.spiders.feeds import Feeds
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums, outbox
 from ontoforum.store.database import Store, StoreError

@@ -12,8 +12,8 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
-from ontoforum.crawling.fetching import Fetch, Result
-from ontoforum.middlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, Refused, describe
+from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, Refused, describe
 from ontoforum.store.content.page_cache import Download
 
 TICKET = "ontoforum_ticket"

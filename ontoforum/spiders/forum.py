@@ -1,6 +1,6 @@
 """The forum spider: from any page of a forum to its posts."""
 
-from ontoforum.crawling.host import ForumJob
+from ontoforum.crawling.forum.jobs import ForumJob
 from ontoforum.crawling.options import SCOPE, TOPIC
 from ontoforum.spiders import base
 

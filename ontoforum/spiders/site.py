@@ -12,7 +12,7 @@ class SiteSpider(base.JobSpider):
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         # Scrapy imports every spider for any crawl, so the job is imported only for this one.
-        from ontoforum.crawling.site_job import SiteJob
+        from ontoforum.crawling.site.job import SiteJob
 
         type(self).job_class = SiteJob
         super().__init__(name, **arguments)

@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from ontoforum.middlewares.politeness import retry_after
+from ontoforum.downloadermiddlewares.politeness import retry_after
 from tests.access.sites import CHALLENGE, cached_pages, is_thread, site, small_forum, text_file
 from tests.commands import CHECKOUT, environment, run, scrapy_crawl, spider_command
 from tests.synthetic import Answer, serve

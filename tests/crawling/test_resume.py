@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from ontoforum.crawling.host import PreviewJob
+from ontoforum.crawling.forum.jobs import PreviewJob
 from tests.crawling.forums import gist, live, longest, plain_forum, timeless, truth
 from tests.offline import crawl, stored_posts
 

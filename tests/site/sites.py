@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlencode
 
-from ontoforum.crawling.site_job import SiteJob
+from ontoforum.crawling.site.job import SiteJob
 from tests import offline
 from tests.synthetic import Answer
 

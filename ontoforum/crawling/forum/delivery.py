@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from ontoforum.crawling.context import Context
+from ontoforum.crawling.forum.context import Context
 from ontoforum.learning.signatures import Signatures
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.posts.extract import Post

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from ontoforum.crawling.context import Context
-from ontoforum.crawling.delivery import Delivery
-from ontoforum.crawling.discovery import CAUSES, Discovery
-from ontoforum.crawling.fetching import Fetch, Result
-from ontoforum.crawling.host import ForumJob
-from ontoforum.crawling.job import Work
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.job import Work
+from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.forum.discovery import CAUSES, Discovery
+from ontoforum.crawling.forum.jobs import ForumJob
 from ontoforum.crawling.options import Options
-from ontoforum.crawling.scout import Steps
-from ontoforum.crawling.site import SiteCrawl, page_problem
+from ontoforum.crawling.site.crawl import SiteCrawl, page_problem
 from ontoforum.focus.site import SiteFocus
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile, stable_id

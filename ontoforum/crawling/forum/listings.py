@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ontoforum.crawling.context import Chain, Context
-from ontoforum.crawling.fetching import Result
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum.context import Chain, Context
 from ontoforum.crawling.scope import ENTRY
-from ontoforum.crawling.scout import Steps
 from ontoforum.learning.links.listing import Listed, read_listing
 from ontoforum.learning.links.vote import survey
 from ontoforum.pages.document import letters

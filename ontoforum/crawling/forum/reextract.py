@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.crawling import rounds
-from ontoforum.crawling.fetching import Fetch, Result
-from ontoforum.crawling.forum import ForumCrawl
-from ontoforum.crawling.scout import Steps
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.crawling.forum import rounds
+from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache, urls
 from ontoforum.store.schema import urls as table

@@ -20,8 +20,8 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler
 
-from ontoforum.middlewares.guard import ANY_SITE, Refused, describe, fetch_aside, is_aside
-from ontoforum.middlewares.reading import obstacle_in, page_of, trouble_of
+from ontoforum.downloadermiddlewares.guard import ANY_SITE, Refused, describe, fetch_aside, is_aside
+from ontoforum.downloadermiddlewares.responses import obstacle_in, page_of, trouble_of
 from ontoforum.urls.normalize import host_of, origin_of
 
 logger = logging.getLogger(__name__)

@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.crawling.context import Context
-from ontoforum.crawling.delivery import Delivery
-from ontoforum.crawling.fetching import Result
-from ontoforum.crawling.forum import NOT_UP_TO_FOCUS, ForumCrawl
-from ontoforum.crawling.frontier import Frontier
-from ontoforum.crawling.scout import Steps
-from ontoforum.crawling.site_traps import FARM, Traps, Way, digest_of
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.frontier import Frontier
+from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.crawl import NOT_UP_TO_FOCUS, ForumCrawl
+from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.site.traps import FARM, Traps, Way, digest_of
 from ontoforum.focus.site import SiteFocus, Verdict, is_stuffed, section_of
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.article import Anchor, SitePage

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ontoforum.crawling.context import Context
+from ontoforum.crawling.forum.context import Context
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries, posts, urls
 from ontoforum.store.content.urls import Target

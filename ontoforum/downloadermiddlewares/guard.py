@@ -13,7 +13,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
 from ontoforum.access.addresses import is_private, resolve
-from ontoforum.crawling.fetching import same_site
+from ontoforum.crawling.engine.messages import same_site
 from ontoforum.urls.actions import is_action, is_sign_in
 from ontoforum.urls.normalize import host_of
 

@@ -11,9 +11,9 @@ from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from ontoforum.middlewares.guard import ORIGIN, is_aside
-from ontoforum.middlewares.politeness import Closing
-from ontoforum.middlewares.reading import markup_of, obstacle_in, page_of
+from ontoforum.downloadermiddlewares.guard import ORIGIN, is_aside
+from ontoforum.downloadermiddlewares.politeness import Closing
+from ontoforum.downloadermiddlewares.responses import markup_of, obstacle_in, page_of
 from ontoforum.rendering.visit import Renderer, Scripts, Visit
 
 RENDERER = "ONTOFORUM_RENDERER"  # the setting that holds its class

@@ -6,17 +6,17 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
-from ontoforum.crawling import rounds
-from ontoforum.crawling.cached import CacheCrawl
-from ontoforum.crawling.context import Context
-from ontoforum.crawling.delivery import Delivery
-from ontoforum.crawling.discovery import Discovery, discover
-from ontoforum.crawling.fetching import Fetch
-from ontoforum.crawling.forum import ForumCrawl
-from ontoforum.crawling.job import Job, Work
+from ontoforum.crawling.engine.fetcher import Scout
+from ontoforum.crawling.engine.job import Job, Work
+from ontoforum.crawling.engine.messages import Fetch
+from ontoforum.crawling.forum import rounds
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.crawl import ForumCrawl
+from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.forum.discovery import Discovery, discover
+from ontoforum.crawling.forum.reextract import CacheCrawl
 from ontoforum.crawling.options import Options
-from ontoforum.crawling.outcomes import FINISHED, Report
-from ontoforum.crawling.scout import Scout
+from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.crawling.setup import Setup, focus_for
 from ontoforum.errors import UserError
 from ontoforum.focus.modes import Focus

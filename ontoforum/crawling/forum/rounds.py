@@ -10,9 +10,9 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.crawling.context import Context
+from ontoforum.crawling.engine.fetcher import FRESH_FOR
+from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.scope import ENTRY
-from ontoforum.crawling.scout import FRESH_FOR
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries, urls

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
-from ontoforum.crawling.fetching import Fetch, Result
+from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page

@@ -8,15 +8,15 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.crawling import rounds
-from ontoforum.crawling.context import Context
-from ontoforum.crawling.delivery import Delivery
-from ontoforum.crawling.fetching import Fetch, Result
-from ontoforum.crawling.listings import ListingReader
-from ontoforum.crawling.revisits import Revisits
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.crawling.forum import rounds
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.forum.listings import ListingReader
+from ontoforum.crawling.forum.revisits import Revisits
+from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.scope import ENTRY
-from ontoforum.crawling.scout import Steps
-from ontoforum.crawling.threads import ThreadReader
 from ontoforum.learning.links.vote import lists_known_pages
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page

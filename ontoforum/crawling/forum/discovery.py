@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ontoforum.crawling.fetching import Result, same_site
+from ontoforum.crawling.engine.fetcher import Scout, Steps
+from ontoforum.crawling.engine.messages import Result, same_site
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
-from ontoforum.crawling.scout import Scout, Steps
 from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog, main_links
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.links.vote import survey

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from typing import Any
 
-from ontoforum.crawling.fetching import Fetch, Result
+from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.store.changes import Changes
 
 Item = dict[str, Any]

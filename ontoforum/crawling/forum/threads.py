@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ontoforum.crawling.context import Chain, Context
-from ontoforum.crawling.delivery import Delivery
-from ontoforum.crawling.fetching import Result
-from ontoforum.crawling.listings import ListingReader
-from ontoforum.crawling.revisits import REREADINGS, Revisits
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum.context import Chain, Context
+from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.forum.listings import ListingReader
+from ontoforum.crawling.forum.revisits import REREADINGS, Revisits
 from ontoforum.crawling.scope import ENTRY
-from ontoforum.crawling.scout import Steps
 from ontoforum.learning.links.vote import survey_trail
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import letters

@@ -15,8 +15,8 @@ from scrapy.utils.httpobj import urlparse_cached
 from w3lib.http import basic_auth_header
 
 from ontoforum.access.membership import MEMBERSHIP, Membership
-from ontoforum.crawling.fetching import same_site
-from ontoforum.middlewares.guard import SIGNED_IN
+from ontoforum.crawling.engine.messages import same_site
+from ontoforum.downloadermiddlewares.guard import SIGNED_IN
 from ontoforum.urls.normalize import origin_of, without_session
 
 MEMBER = "member"  # the key of the jar that holds the user's login

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from ontoforum.crawling.frontier import Frontier
+from ontoforum.crawling.engine.fetcher import Scout
+from ontoforum.crawling.engine.frontier import Frontier
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import ENTRY, Scope
-from ontoforum.crawling.scout import Scout
 from ontoforum.focus.modes import Focus
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.links.page_flipping import Flip, Flipper

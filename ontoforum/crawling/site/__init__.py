@@ -1,0 +1,1 @@
+"""The crawl of a site that is no forum."""

@@ -1,0 +1,1 @@
+"""Downloader middlewares: politeness, allowed addresses, cookies and signing in."""

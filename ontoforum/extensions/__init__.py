@@ -1,0 +1,1 @@
+"""What listens to a whole crawl: the feeds and the webhooks."""

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from ontoforum.cli.terms import terms
 from ontoforum.errors import UserError
-from tests.topics.ontology_samples import EX, OBO, PREFIXES, classes, saved
+from tests.ontology.samples import EX, OBO, PREFIXES, classes, saved
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from ontoforum import analyze_page
 from ontoforum.pages.decoding import decode
 from tests.offline import crawl
 from tests.pages.skins import TALK, URL
-from tests.pages.test_analysis import conversation
+from tests.pages.test_page import conversation
 from tests.scoring import mistakes
 from tests.synthetic import generate
 

@@ -3,7 +3,7 @@ import pytest
 from ontoforum.errors import UserError
 from ontoforum.topics.lexicon import read_lexicon
 from ontoforum.topics.topic import load_topic
-from tests.topics.ontology_samples import EX, found, saved, terms_of, topic_of
+from tests.ontology.samples import EX, found, saved, terms_of, topic_of
 
 HEALTH = """
 ex:1 a owl:Class ; rdfs:label "fever"@en ; skos:altLabel "temperature"@en .

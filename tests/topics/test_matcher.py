@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ontoforum.topics.matches import REPETITION_CEILING, Matches
 from ontoforum.topics.topic import load_topic
-from tests.topics.ontology_samples import classes, found, topic_of
+from tests.ontology.samples import classes, found, topic_of
 
 MATCHES = [
     ("en", "cough", "Coughing all night"),

@@ -5,8 +5,8 @@ import pytest
 
 from ontoforum.errors import UserError
 from ontoforum.topics.topic import load_topic
-from tests.topics import ontology_samples as samples
-from tests.topics.ontology_samples import EX, classes, found, saved, terms_of, topic_of
+from tests.ontology import samples as samples
+from tests.ontology.samples import EX, classes, found, saved, terms_of, topic_of
 
 TREE = """
 ex:1 a owl:Class ; rdfs:label "Planets", "Planeten"@de ; skos:altLabel "wandering star" .

@@ -8,8 +8,8 @@ import time
 
 from ontoforum.store.database import Store
 from tests.commands import CHECKOUT, environment, json_lines, ontoforum, scrapy_crawl, spider_command
+from tests.crawling.site import sites
 from tests.offline import stored_posts
-from tests.site import sites
 from tests.synthetic import generate, serve
 from tests.watching.receiver import receiving
 from tests.watching.storing import matched, watch

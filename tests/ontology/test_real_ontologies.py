@@ -13,7 +13,7 @@ from rdflib import OWL, RDF, RDFS, Graph, URIRef
 from ontoforum.ontology.readers.files import bundled_ontologies
 from ontoforum.topics.topic import load_topic
 from tests.corpora import corpus
-from tests.topics.ontology_samples import found
+from tests.ontology.samples import found
 
 
 @cache

@@ -6,7 +6,7 @@ import pytest
 from ontoforum.errors import UserError
 from ontoforum.ontology.readers import loader
 from ontoforum.topics.topic import load_topic
-from tests.topics.ontology_samples import PREFIXES, saved, terms_of
+from tests.ontology.samples import PREFIXES, saved, terms_of
 
 PARTS = "http://x.invalid/parts.owl"
 WHEEL = PREFIXES + ":Wheel a owl:Class ."

@@ -4,9 +4,9 @@ import pytest
 
 from tests import commands
 from tests.access.sites import site as serve
+from tests.crawling.site import sites
+from tests.crawling.site.sites import KEYWORDS, ORIGIN, crawl, on_topic, page, prose, tunnel, words
 from tests.offline import stored_posts
-from tests.site import sites
-from tests.site.sites import KEYWORDS, ORIGIN, crawl, on_topic, page, prose, tunnel, words
 from tests.synthetic import Answer
 
 TRAPS = {

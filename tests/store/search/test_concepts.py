@@ -10,8 +10,8 @@ from ontoforum.store.schema import posts
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import all_posts, post_languages, search_posts
 from ontoforum.topics.topic import load_topic
+from tests.query.test_expansion import SYMPTOMS
 from tests.store.searchable import fill
-from tests.topics.test_expansion import SYMPTOMS
 
 FEVER = {"iri": "x:fever", "label": "Fever", "count": 1}
 COUGH = {"iri": "x:cough", "label": "cough", "count": 2}

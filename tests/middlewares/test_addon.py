@@ -10,7 +10,7 @@ from ontoforum.middlewares.focus import FocusMiddleware
 from tests import commands, offline
 from tests.access.sites import forum_answer, small_forum
 from tests.access.sites import site as serve
-from tests.site.sites import KEYWORDS, on_topic, page, prose, served, tunnel
+from tests.crawling.site.sites import KEYWORDS, on_topic, page, prose, served, tunnel
 
 SETTINGS = """
 SPIDER_MODULES = ["walker"]

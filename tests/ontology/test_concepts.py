@@ -1,7 +1,7 @@
 import pytest
 
 from ontoforum.ontology.readers.names import name_from_iri
-from tests.topics.ontology_samples import NS, terms_of, topic_of
+from tests.ontology.samples import NS, terms_of, topic_of
 
 FLU = ':A a owl:Class ; rdfs:label "flu" '
 

@@ -6,8 +6,8 @@ import pytest
 from ontoforum.errors import UserError
 from ontoforum.ontology.readers import files, rdf
 from ontoforum.topics.topic import load_topic
-from tests.topics import ontology_samples as samples
-from tests.topics.ontology_samples import EX, PREFIXES, RDF_XML, XMLNS, saved, terms_of
+from tests.ontology import samples as samples
+from tests.ontology.samples import EX, PREFIXES, RDF_XML, XMLNS, saved, terms_of
 
 SYNTAXES = {
     "rdf-xml": RDF_XML,

@@ -17,8 +17,8 @@ import wordfreq
 
 from ontoforum.query.percolation import Candidate
 from ontoforum.store.database import Store
-from ontoforum.store.watches import queries
-from ontoforum.store.watches.queries import Watch
+from ontoforum.store.watches import watch_queries
+from ontoforum.store.watches.watch_queries import Watch
 from ontoforum.watching.definitions import Definer
 
 COUNTS = (100, 100_000, 1_000_000)
@@ -40,7 +40,7 @@ def main(counts: Sequence[int] = COUNTS) -> None:
         for wanted in sorted(counts):
             while held < wanted:
                 with store.writing() as connection:
-                    held += queries.save(connection, list(islice(defined, min(SAVED_AT_ONCE, wanted - held))))[0]
+                    held += watch_queries.save(connection, list(islice(defined, min(SAVED_AT_ONCE, wanted - held))))[0]
             elapsed, cpu, found = _measure(store, posts)
             target = f"   (target: {TARGET_MILLISECONDS} ms)" if wanted == TARGET_COUNT else ""
             print(f"{wanted:>10,}{elapsed:>12.2f}{cpu:>12.2f}{found:>17.2f}{target}", flush=True)
@@ -59,7 +59,7 @@ def _measure(store: Store, posts: list[str]) -> tuple[float, float, float]:
     for first in range(0, len(posts), POSTS_A_PAGE):
         with store.reading() as connection:
             page = [Candidate("", text) for text in posts[first : first + POSTS_A_PAGE]]
-            found += sum(map(len, queries.met_by(connection, page)))
+            found += sum(map(len, watch_queries.met_by(connection, page)))
     elapsed, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     return 1000 * elapsed / len(posts), 1000 * cpu / len(posts), found / len(posts)
 

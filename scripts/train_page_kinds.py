@@ -21,7 +21,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from ontoforum.pages.classifier import model
+from ontoforum.pages.classifier import model as classifier
 from ontoforum.pages.page import Page
 from tests.synthetic import generate
 
@@ -69,10 +69,11 @@ def cross_validate(examples: Sequence[Example]) -> dict[str, float]:
 def write_weights(model: Pipeline) -> None:
     names, regression = model[0].get_feature_names_out(), model[-1]
     weights = {
-        label: {model.BIAS: round(bias, 3)} | {name: round(weight, 3) for name, weight in zip(names, row, strict=True)}
+        label: {classifier.BIAS: round(bias, 3)}
+        | {name: round(weight, 3) for name, weight in zip(names, row, strict=True)}
         for label, bias, row in zip(regression.classes_, regression.intercept_, regression.coef_, strict=True)
     }
-    Path(model.__file__).with_name(model.WEIGHTS_FILE).write_text(json.dumps(weights, indent=1) + "\n")
+    Path(classifier.__file__).with_name(classifier.WEIGHTS_FILE).write_text(json.dumps(weights, indent=1) + "\n")
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from ontoforum.errors import UserError
 if TYPE_CHECKING:
     from sqlalchemy import Row
 
-    from ontoforum.store.watches.queries import Watch
+    from ontoforum.store.watches.watch_queries import Watch
     from ontoforum.watching.definitions import Definer
 
 WARNINGS_SHOWN = 20
@@ -88,11 +88,11 @@ def list_(as_json: bool, folder: Path) -> None:
 def remove(names: tuple[str, ...], folder: Path) -> None:
     """Remove watches and their matches. The posts stay."""
     from ontoforum.store.database import Store
-    from ontoforum.store.watches import queries
+    from ontoforum.store.watches import watch_queries
 
     with Store(folder) as store, store.writing() as connection:
-        numbers = list({queries.find(connection, name).number for name in names})
-        queries.remove(connection, numbers)
+        numbers = list({watch_queries.find(connection, name).number for name in names})
+        watch_queries.remove(connection, numbers)
     click.echo(f"Watches removed: {len(numbers):,}.")
 
 
@@ -107,11 +107,11 @@ def remove(names: tuple[str, ...], folder: Path) -> None:
 def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bool, folder: Path) -> None:
     """Show the matches of one watch or of all, newest first."""
     from ontoforum.store.database import Store
-    from ontoforum.store.watches import queries, watch_matches
+    from ontoforum.store.watches import watch_matches, watch_queries
     from ontoforum.watching.records import Records, delivery_of, snippet_of
 
     with Store(folder) as store, store.reading() as connection:
-        number = None if name is None else queries.find(connection, name).number
+        number = None if name is None else watch_queries.find(connection, name).number
         records, shown = Records(connection, store.folder, pseudonymize=pseudonymize), 0
         for row in watch_matches.newest(connection, number, limit or (None if as_json else 20)):
             record, shown = records.of(row), shown + 1
@@ -167,7 +167,7 @@ def _save(
     """How many were added, changed and left as they were."""
     from ontoforum.store.database import Store
     from ontoforum.store.search.posts import post_languages
-    from ontoforum.store.watches import queries
+    from ontoforum.store.watches import watch_queries
     from ontoforum.watching.definitions import Definer
 
     sources = [*ontologies, *filter(None, [lexicon])]
@@ -178,7 +178,7 @@ def _save(
         definer = Definer(languages, topic.ontology if topic else None, sources, webhook, pseudonymize)
         defined = define(definer)
         with store.writing() as connection:
-            added, changed = queries.save(connection, defined, replace=replace)
+            added, changed = watch_queries.save(connection, defined, replace=replace)
     warnings = [*(topic.warnings if topic else ()), *definer.warnings]
     warn(
         warnings[:WARNINGS_SHOWN] + [f"and {len(warnings) - WARNINGS_SHOWN:,} more."] * (len(warnings) > WARNINGS_SHOWN)

@@ -27,7 +27,8 @@ DEFAULTS = {
     "SPLASH_URL": "http://127.0.0.1:8050",
 }
 ALWAYS = {
-    "ontoforum.downloadermiddlewares.politeness.ChallengeMiddleware": 585,  # after decompression, before refreshes and retries
+    # After decompression, and before refreshes and retries.
+    "ontoforum.downloadermiddlewares.politeness.ChallengeMiddleware": 585,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "ontoforum.downloadermiddlewares.cookies.CookiesMiddleware": 700,
 }

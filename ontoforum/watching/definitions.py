@@ -12,7 +12,7 @@ from ontoforum.ontology.model import Ontology
 from ontoforum.query.expansion import expand
 from ontoforum.query.parser import parse_query
 from ontoforum.query.percolation import ALWAYS, cues_of, rule_of
-from ontoforum.store.watches.queries import LONGEST_NAME, NAME, Watch
+from ontoforum.store.watches.watch_queries import LONGEST_NAME, NAME, Watch
 from ontoforum.text.frequency import frequency
 from ontoforum.text.tokens import primary_language
 from ontoforum.textfiles import Row, read_rows

@@ -3,14 +3,16 @@
 from ontoforum.store.changes import Changes
 from ontoforum.store.content.posts import PostRow, ThreadPage
 from ontoforum.store.sql import timestamp
-from ontoforum.store.watches import queries, watch_matches
+from ontoforum.store.watches import watch_matches, watch_queries
 from ontoforum.watching.definitions import Definer
 
 
 def watch(store, queries, replace=False, **options):
     definer = Definer(["en"], **options)
     with store.writing() as connection:
-        return queries.save(connection, [definer.watch(name, text) for name, text in queries.items()], replace=replace)
+        return watch_queries.save(
+            connection, [definer.watch(name, text) for name, text in watch_queries.items()], replace=replace
+        )
 
 
 def post(store, *texts, thread="t", title="A title", author="Ann", url="https://forum.example/t"):

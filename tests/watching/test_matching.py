@@ -10,7 +10,7 @@ from ontoforum.query.percolation import Candidate
 from ontoforum.store.forget import plan
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import all_posts
-from ontoforum.store.watches import queries
+from ontoforum.store.watches import watch_queries
 from ontoforum.topics.topic import load_topic
 from tests.watching.storing import matched, post, watch
 
@@ -52,7 +52,7 @@ def test_a_watch_and_a_search_agree(store, seed, concepts):
         post(store, *(text(9) for _ in range(4)), thread=thread, title=text(2))
     searched = set()
     with store.reading() as connection:
-        for name, typed in queries.items():
+        for name, typed in watch_queries.items():
             query = expand(parse_query(typed), ontology, ["en"]) if concepts else parse_query(typed)
             searched |= {(name, found["id"]) for found in all_posts(connection, query, Filters())}
     assert 0.1 < len(searched) / (60 * len(queries)) < 0.9
@@ -92,7 +92,7 @@ def test_a_name_may_hold_the_joiners_of_persian_and_of_emoji(store):
     name = "تب\u200cها 👨\u200d🔬"
     watch(store, {name: "fever"})
     with store.reading() as connection:
-        assert queries.find(connection, name).query == "fever"
+        assert watch_queries.find(connection, name).query == "fever"
 
 
 def test_a_name_is_taken_until_its_watch_is_replaced_or_removed(store):
@@ -105,7 +105,7 @@ def test_a_name_is_taken_until_its_watch_is_replaced_or_removed(store):
     post(store, "fever", "cough", thread="b")
     assert matched(store) == {("w", "a1"), ("w", "b2")}
     with store.writing() as connection:
-        queries.remove(connection, [queries.find(connection, "w").number])
+        watch_queries.remove(connection, [watch_queries.find(connection, "w").number])
     watch(store, {"w": "rash"})
     post(store, "cough", thread="c")
     assert matched(store) == set()
@@ -130,4 +130,4 @@ def test_forgetting_removes_matches_for_good(store, erasure, left):
         post(store, "fever", "more fever", thread="a")
     assert matched(store) == {("w", post_id) for post_id in left}
     with store.reading() as connection:
-        assert connection.scalar(select(func.count()).select_from(queries.matches)) == len(left)
+        assert connection.scalar(select(func.count()).select_from(watch_queries.matches)) == len(left)

@@ -1,4 +1,4 @@
-"""From example URLs to a regex. The regexes are matched against whole locators (see `pages.urls.locator`).
+"""From example URLs to a regex. The regexes are matched against whole locators (see `urls.normalize.locator`).
 
 Every wildcard stops at the punctuation that parts a URL's values, and a value has at most one, so matching is cheap.
 """

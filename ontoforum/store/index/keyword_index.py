@@ -50,7 +50,7 @@ def matches(connection: Connection, query: Query) -> Subquery:
 
 def _index(connection: Connection) -> _Index:
     if not is_postgres(connection):
-        return fts5
+        return sqlite_keywords
     from ontoforum.store.index import postgres_keywords
 
-    return keywords
+    return postgres_keywords

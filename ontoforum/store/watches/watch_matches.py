@@ -13,8 +13,8 @@ from ontoforum.store.content.post_records import select_posts
 from ontoforum.store.index.keyword_index import Entry
 from ontoforum.store.schema import posts
 from ontoforum.store.sql import BATCH, batches, timestamp, upsert
-from ontoforum.store.watches import queries as watch_store
-from ontoforum.store.watches.queries import matches, watches
+from ontoforum.store.watches import watch_queries as watch_store
+from ontoforum.store.watches.watch_queries import matches, watches
 
 SETTLING = timedelta(seconds=60)  # for a post's last lines to turn out to be a signature, before it is sent
 

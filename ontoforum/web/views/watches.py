@@ -8,8 +8,8 @@ from flask import Blueprint, Response, abort, render_template, request, url_for
 from sqlalchemy import Row
 
 from ontoforum.errors import UserError
-from ontoforum.store.watches import queries as watch_store
 from ontoforum.store.watches import watch_matches
+from ontoforum.store.watches import watch_queries as watch_store
 from ontoforum.watching import atom
 from ontoforum.watching.records import Records, delivery_of, shown_webhook, snippet_of
 from ontoforum.web.paging import Paging

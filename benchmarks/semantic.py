@@ -15,6 +15,7 @@ from typing import Any
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
 from ontoforum.focus.board_stats import USUAL_THRESHOLD, thread_score
+from ontoforum.semantic.encoder import load_encoder
 from ontoforum.topics.matches import Matches
 from ontoforum.topics.topic import Topic, load_topic
 
@@ -34,7 +35,7 @@ def main() -> None:
     print(f"{'':28}average precision; precision, recall and F1 at {USUAL_THRESHOLD}; CPU ms a post")
     for newsgroup, files, keywords in CASES:
         topic = load_topic([str(corpora / "ontologies" / file) for file in files], keywords)
-        for name, variant in (("terms", topic), ("meaning", topic.with_meaning(model))):
+        for name, variant in (("terms", topic), ("meaning", topic.with_meaning(load_encoder(model)))):
             print(f"{newsgroup:20}{name:8}{_figures(variant, threads, newsgroup)}")
 
 

@@ -11,11 +11,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ontoforum.access.cookies import parse_cookies
-from ontoforum.crawling.engine.messages import same_site
 from ontoforum.errors import UserError
 from ontoforum.seeds import clean_url
 from ontoforum.textfiles import read_text
-from ontoforum.urls.normalize import host_of, origin_of
+from ontoforum.urls.normalize import host_of, origin_of, same_site
 
 MEMBERSHIP = "ONTOFORUM_MEMBERSHIP"  # the setting in which the middlewares find it
 SECRETS = ("ONTOFORUM_USERNAME", "ONTOFORUM_PASSWORD", "ONTOFORUM_HTTP_AUTH")

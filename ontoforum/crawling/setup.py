@@ -44,7 +44,9 @@ class Setup:
                 options.ontology or (), options.keywords or (), options.lexicon or None, folder
             )
             if self.model:
-                self._topics[key] = self._topics[key].with_meaning(self.model)
+                from ontoforum.semantic.encoder import load_encoder
+
+                self._topics[key] = self._topics[key].with_meaning(load_encoder(self.model))
             for warning in self._topics[key].warnings:
                 self.tell(warning)
         return self._topics[key]

@@ -15,9 +15,8 @@ from scrapy.utils.httpobj import urlparse_cached
 from w3lib.http import basic_auth_header
 
 from ontoforum.access.membership import MEMBERSHIP, Membership
-from ontoforum.crawling.engine.messages import same_site
 from ontoforum.downloadermiddlewares.guard import SIGNED_IN
-from ontoforum.urls.normalize import origin_of, without_session
+from ontoforum.urls.normalize import origin_of, same_site, without_session
 
 MEMBER = "member"  # the key of the jar that holds the user's login
 TOKEN = re.compile(r"(?<![%a-z0-9])(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{20,}", re.IGNORECASE)

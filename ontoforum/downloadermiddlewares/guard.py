@@ -13,14 +13,14 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 
 from ontoforum.access.addresses import is_private, resolve
-from ontoforum.crawling.engine.messages import same_site
 from ontoforum.urls.actions import is_action, is_sign_in
-from ontoforum.urls.normalize import host_of
+from ontoforum.urls.normalize import host_of, same_site
 
 ORIGIN = "ontoforum_origin"  # the URL that the crawl asked for
 IS_SEED = "ontoforum_seed"
 SIGNED_IN = "ontoforum_signed_in"
 SIGNING_IN = "ontoforum_signing_in"  # the one action that the user has asked for
+RENDER = "ontoforum_render"  # also render this request, which the crawl did not ask for
 ANY_SITE = "ontoforum_any_site"
 FROM_PUBLIC = "ontoforum_from_public"  # a public site has had a say in where this request goes
 

@@ -15,15 +15,22 @@ from scrapy.http import Response
 
 from ontoforum.access.forms import find_login_form, shows_member
 from ontoforum.access.membership import MEMBERSHIP, Membership
-from ontoforum.crawling.engine.messages import same_site
 from ontoforum.downloadermiddlewares.cookies import CookiesMiddleware
-from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, SIGNING_IN, Refused, fetch_aside, is_aside
+from ontoforum.downloadermiddlewares.guard import (
+    IS_SEED,
+    ORIGIN,
+    RENDER,
+    SIGNED_IN,
+    SIGNING_IN,
+    Refused,
+    fetch_aside,
+    is_aside,
+)
 from ontoforum.downloadermiddlewares.politeness import Closing
 from ontoforum.downloadermiddlewares.responses import markup_of, obstacle_in, page_of, trouble_of
 from ontoforum.pages.page import Page
-from ontoforum.rendering.middleware import RENDER
 from ontoforum.urls.actions import is_action, is_sign_in
-from ontoforum.urls.normalize import origin_of
+from ontoforum.urls.normalize import origin_of, same_site
 
 logger = logging.getLogger(__name__)
 

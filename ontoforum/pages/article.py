@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from ontoforum.pages.document import fold
-from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element, is_hidden
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, is_hidden
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.boilerplate import UNSEEN_NAMES
 from ontoforum.pages.posts.text import read_body

@@ -9,8 +9,8 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ontoforum.pages.layout.tree import Outline
 from ontoforum.pages.limits import check_markup
+from ontoforum.pages.outline import Outline
 
 NEVER_TEXT = ["script", "style", "svg", "template", "select", "textarea", "iframe", "object", "noframes"]
 # Left open, these swallow the rest of the page. Browsers skip <noscript>, so nobody notices such a frame there.

@@ -11,13 +11,12 @@ from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from ontoforum.downloadermiddlewares.guard import ORIGIN, is_aside
+from ontoforum.downloadermiddlewares.guard import ORIGIN, RENDER, is_aside
 from ontoforum.downloadermiddlewares.politeness import Closing
 from ontoforum.downloadermiddlewares.responses import markup_of, obstacle_in, page_of
 from ontoforum.rendering.visit import Renderer, Scripts, Visit
 
 RENDERER = "ONTOFORUM_RENDERER"  # the setting that holds its class
-RENDER = "ontoforum_render"  # also render this request, which the crawl did not ask for
 SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 # These describe the empty shell, which stays the same when a post is added.
 OF_THE_SHELL = ("ETag", "Last-Modified", "Content-Length")

@@ -12,12 +12,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 
-from ontoforum.crawling.engine.messages import same_site
 from ontoforum.downloadermiddlewares.guard import ANY_SITE, ORIGIN, Refused, describe, fetch_aside
 from ontoforum.downloadermiddlewares.politeness import Closing
 from ontoforum.downloadermiddlewares.responses import content_type_of, trouble_of
 from ontoforum.urls.actions import is_action, is_sign_in
-from ontoforum.urls.normalize import host_of
+from ontoforum.urls.normalize import host_of, same_site
 
 logger = logging.getLogger(__name__)
 

@@ -10,11 +10,9 @@ from sqlalchemy import Connection, Table, column, func, inspect, literal, select
 from ontoforum.errors import UserError
 from ontoforum.store.database import Store
 from ontoforum.store.index import keyword_index
-from ontoforum.store.index.concept_index import concepts, mentions
-from ontoforum.store.index.keyword_index import Entry
-from ontoforum.store.migrations import all_tables
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.reports.status import all_forums
-from ontoforum.store.schema import pages, posts
+from ontoforum.store.schema import concepts, mentions, metadata, pages, posts
 from ontoforum.store.sql import BATCH, take_turns
 
 _PAGES_AT_ONCE = 50
@@ -24,7 +22,7 @@ _given_out = table("sqlite_sequence", column("name"), column("seq"))
 
 def copy_store(source: Store, target: Store, tell: Callable[[str, int], None]) -> None:
     """All or nothing, in constant memory. `tell` is given each table's name and its number of rows when it is done."""
-    tables = [each for each in all_tables() if each not in _DERIVED]
+    tables = [each for each in metadata.sorted_tables if each not in _DERIVED]
     with ExitStack() as held:
         _keep_crawls_out(source, held)
         reader, writer = held.enter_context(source.reading()), held.enter_context(target.writing())
@@ -53,7 +51,7 @@ def _copy_rows(which: Table, reader: Connection, writer: Connection) -> int:
     for rows in reader.execute(select(which).execution_options(yield_per=at_once)).partitions():
         writer.execute(which.insert(), [row._asdict() for row in rows])
         if which is posts:
-            keyword_index.add(writer, [Entry(row.number, row.indexed_title, row.text) for row in rows])
+            keyword_index.add(writer, [IndexEntry(row.number, row.indexed_title, row.text) for row in rows])
         count += len(rows)
     return count
 

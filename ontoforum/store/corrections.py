@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from ontoforum.store.content import outbox
 from ontoforum.store.content.posts import Written
-from ontoforum.store.index.keyword_index import Entry
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, threads
 from ontoforum.store.sql import batches
 from ontoforum.store.watches import watch_matches
@@ -34,8 +34,8 @@ def retext(
         text, concepts = correct(row.text)
         if text != row.text:
             connection.execute(update(posts).where(posts.c.number == row.number).values(text=text, concepts=concepts))
-            written.unindex.append(Entry(row.number, row.indexed_title, row.text))
-            written.index.append(Entry(row.number, row.indexed_title, text))
+            written.unindex.append(IndexEntry(row.number, row.indexed_title, row.text))
+            written.index.append(IndexEntry(row.number, row.indexed_title, text))
             outbox.add(connection, forum_id, row.thread_id, [row.number])
     written.update_index(connection)
     watch_matches.note(connection, written.index, written.unindex, pseudonymize=pseudonymize)

@@ -3,35 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager
+from typing import Protocol
 
 from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select
 
-from ontoforum.store.backends.base import NoStore, StoreError
+from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
 from ontoforum.store.schema import metadata
 from ontoforum.store.sql import take_turns
 
-if TYPE_CHECKING:
-    from ontoforum.store.database import Store
-
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
-
-MODULES_WITH_TABLES = ("schema", "concept_index", "schedules", "tombstones", "watches")
 
 # UPGRADES[n] takes a store from version n + 1 to n + 2. A new store is created in the latest format at once.
 UPGRADES: list[Callable[[Connection], None]] = []
 
 
-def all_tables() -> list[Table]:
-    """Each after those that it refers to."""
-    for name in MODULES_WITH_TABLES:
-        import_module(f"ontoforum.store.{name}")
-    return metadata.sorted_tables
+class _Store(Protocol):
+    name: str
+    backend: Backend
+
+    def reading(self) -> AbstractContextManager[Connection]: ...
+    def writing(self) -> AbstractContextManager[Connection]: ...
 
 
-def migrate(store: Store, create: bool) -> None:
+def migrate(store: _Store, create: bool) -> None:
     """Bring the store to the latest format. Each step commits together with its record."""
     latest = len(UPGRADES) + 1
     with store.reading() as connection:
@@ -59,13 +55,13 @@ def _step(connection: Connection, version: int, latest: int) -> int:
         UPGRADES[version - 1](connection)
         return version + 1
     applied.create(connection)
-    metadata.create_all(connection, all_tables(), checkfirst=False)
+    metadata.create_all(connection, checkfirst=False)
     keyword_index.create(connection)
     concept_index.create(connection)
     return latest
 
 
-def _version(connection: Connection, store: Store) -> int:
+def _version(connection: Connection, store: _Store) -> int:
     tables = inspect(connection).get_table_names()
     if applied.name in tables:
         return connection.scalar(select(func.max(applied.c.version))) or 0

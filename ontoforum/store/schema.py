@@ -13,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    UniqueConstraint,
     column,
     text,
     true,
@@ -178,4 +179,108 @@ pages = Table(
     Column("headers", JSON, nullable=False),  # pairs of name and value, without cookies
     Column("body", LargeBinary, nullable=False),  # the original bytes, compressed with zstd
     Index("pages_for_learning", "address", sqlite_where=column("for_learning") == true()),
+)
+
+concepts = Table(
+    "concepts",
+    metadata,
+    Column("number", RowId, primary_key=True),
+    Column("iri", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    UniqueConstraint("iri", "label").ddl_if("sqlite"),
+)
+
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("concept", Integer, primary_key=True),
+    Column("post", RowId, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+scheduled_jobs = Table(
+    "scheduled_jobs",
+    metadata,
+    Column("key", Text, primary_key=True),  # the spider and the address
+    Column("source", Text, nullable=False),  # the schedule file
+    Column("url", Text, nullable=False),
+    Column("turn", Text, nullable=False),  # the time up to which this job serves the schedule
+    Column("attempt", Integer, nullable=False),  # at this turn
+    Column("job_id", Text, nullable=False, index=True),
+    Column("node", Text, nullable=False),
+    Column("seen_at", Text, nullable=False),  # the latest sign of life, by the scheduler's clock
+    Column("is_open", Boolean, nullable=False),  # until the scheduler is done with this turn
+    # What the job reports
+    Column("has_started", Boolean, nullable=False),
+    Column("pulse", Boolean, nullable=False),  # set by the job and cleared by the scheduler: no clocks have to agree
+    Column("outcome", Text),
+    Column("problem", Text),
+    Column("forum_id", Text),
+)
+
+# Neither table refers to another, since they outlast a forgotten forum.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("forum_id", Text, primary_key=True),
+    Column("mark", Text, primary_key=True),
+    Column("host", Text, nullable=False),  # for pages that are fetched before their forum is known
+    Index("tombstones_by_host", "host", "mark"),
+)
+
+# The places of forgotten posts, by which the others keep their positions.
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("thread_id", Text, nullable=False, index=True),
+    Column("page", Integer, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("fetched_at", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("text", Text, nullable=False),  # the mark of its words
+)
+
+watches = Table(
+    "watches",
+    metadata,
+    Column("number", RowId, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("id", Text, nullable=False),  # random, so that no two stores' matches have the same id
+    Column("query", Text, nullable=False),  # as it was typed
+    Column("sources", JSON, nullable=False),  # the ontologies and the lexicon that widened it
+    Column("rule", JSON, nullable=False),  # what a post must meet
+    Column("webhook", Text),
+    Column("pseudonymize", Boolean, nullable=False),
+    Column("created_at", Text, nullable=False),
+)
+
+cues = Table(
+    "watch_cues",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("watch", RowId, primary_key=True, index=True),
+    Column("second", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+prefixes = Table("watch_prefixes", metadata, Column("length", Integer, primary_key=True, autoincrement=False))
+
+# A match holds nothing of its post, so whatever is corrected or forgotten there is so here.
+matches = Table(
+    "watch_matches",
+    metadata,
+    Column("number", RowId, primary_key=True),
+    Column("watch", RowId, nullable=False),  # no foreign key: removing a watch must not fail another node's crawl
+    Column("post_id", Text, ForeignKey("posts.id"), nullable=False),
+    Column("matched_at", Text, nullable=False),
+    Column("pseudonymize", Boolean, nullable=False),  # the crawl that found it asked for pseudonyms
+    Column("due_at", Text),  # when it may next be sent; null if it is owed to no webhook
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("problem", Text),  # of the last attempt
+    Column("delivered_at", Text),
+    Index("watch_matches_by_post", "post_id", "watch", unique=True),
+    Index("watch_matches_by_watch", "watch", "number"),
+    Index("watch_matches_owed", "due_at", sqlite_where=text("due_at IS NOT NULL")),
+    sqlite_autoincrement=True,  # a sender that holds a number must never find another match under it
 )

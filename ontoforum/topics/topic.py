@@ -48,12 +48,10 @@ class Topic:
         self._encoder = encoder
         self._matchers: dict[str, Matcher] = {}
 
-    def with_meaning(self, model: object) -> Topic:
-        """The same topic, with sentence embeddings in its scores. `model` is a value of ONTOFORUM_SEMANTIC."""
-        from ontoforum.semantic.encoder import load_encoder
-
+    def with_meaning(self, encoder: Encoder | None) -> Topic:
+        """The same topic, with sentence embeddings in its scores."""
         reading = Reading(self.ontology, self.sources, self.warnings)
-        return Topic(reading, self._selected, self.exclusions, self._cache, load_encoder(model))
+        return Topic(reading, self._selected, self.exclusions, self._cache, encoder)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 PARTS = re.compile(r"(?P<scheme>https?)://(?:[^/?#@]*@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?", re.I)
 # A session is a well-known name, or a short name with a long random value. `sid=12` may well be a section.
@@ -116,3 +120,21 @@ def repeats_itself(url: str) -> bool:
     """Whether a path has grown by the same segments again and again, as a wrong relative link makes it."""
     segments = [segment for segment in locator(url).partition("?")[0].split("/") if segment and not segment.isdigit()]
     return len(segments) > 20 or len(segments) - len(set(segments)) >= 3
+
+
+def same_site(url: str, other: str) -> bool:
+    """The same host, or names under one registered domain, as forum.example.org and example.org are."""
+    hosts = host_of(url), host_of(other)
+    if hosts[0] == hosts[1]:
+        return bool(hosts[0])
+    if ":" in hosts[0] or ":" in hosts[1] or hosts[0].split(".")[-2:] != hosts[1].split(".")[-2:]:
+        return False
+    domains = {_domains()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts}
+    return len(domains) == 1 and not hosts[0].replace(".", "").isdigit()
+
+
+@cache
+def _domains() -> TLDExtract:
+    from tldextract import TLDExtract
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

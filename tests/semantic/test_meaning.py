@@ -31,7 +31,7 @@ def topic(plain):
         hub.hf_hub_download(DEFAULT_MODEL, TOKENIZER)
     except OSError as error:
         pytest.skip(f"the model hub cannot be reached: {error}")
-    return plain.with_meaning("1")
+    return plain.with_meaning(load_encoder("1"))
 
 
 @pytest.fixture
@@ -69,17 +69,17 @@ def test_odd_texts_score_little(topic, text):
 
 
 def test_the_fingerprint_follows_the_models_files_and_not_their_place(plain, topic, folder):
-    moved = plain.with_meaning(str(folder))
+    moved = plain.with_meaning(load_encoder(str(folder)))
     assert plain.fingerprint != topic.fingerprint == moved.fingerprint
     assert moved.matcher("en").match(DRIVING) == topic.matcher("en").match(DRIVING)
     with (folder / TOKENIZER).open("a") as file:
         file.write("\n")
-    assert plain.with_meaning(str(folder)).fingerprint != topic.fingerprint
+    assert plain.with_meaning(load_encoder(str(folder))).fingerprint != topic.fingerprint
 
 
 @pytest.mark.parametrize("setting", ["0", "False", False, "off"])
 def test_a_setting_that_says_no_changes_nothing(plain, setting):
-    assert plain.with_meaning(setting).fingerprint == plain.fingerprint
+    assert plain.with_meaning(load_encoder(setting)).fingerprint == plain.fingerprint
 
 
 def test_the_english_model_stays_out_of_other_languages(topic):

@@ -1,21 +1,18 @@
 """What a store promises on either database."""
 
-import pkgutil
 import random
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
-from importlib import import_module
 
 import pytest
-from sqlalchemy import Table, func, inspect, select
+from sqlalchemy import func, inspect, select
 
-import ontoforum.store
 from ontoforum.store import migrations
 from ontoforum.store.content import page_cache, urls
 from ontoforum.store.database import FILE_NAME, NoStore, Store, StoreError
-from ontoforum.store.schema import posts, term_sets, threads
+from ontoforum.store.schema import metadata, posts, term_sets, threads
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import all_posts
 from tests.commands import run
@@ -52,7 +49,7 @@ def test_a_new_process_makes_every_table_and_imports_no_postgresql(tmp_path):
     )
     done = run("-c", script, tmp_path)
     with Store(tmp_path) as store, store.reading() as connection:
-        assert {table.name for table in migrations.all_tables()} <= set(inspect(connection).get_table_names())
+        assert {table.name for table in metadata.sorted_tables} <= set(inspect(connection).get_table_names())
     assert done.stdout == "[]\n"
 
 
@@ -166,15 +163,6 @@ def test_a_file_that_cannot_be_used_is_left_untouched(tmp_path, spoil, message):
     result = command("status", tmp_path)
     assert (result.exit_code, message in result.stderr) == (1, True)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {FILE_NAME: before}
-
-
-def test_every_module_with_tables_is_known_to_the_migrations():
-    def tables_in(names):
-        modules = [import_module(f"ontoforum.store.{name}") for name in names]
-        return {it for module in modules for it in vars(module).values() if isinstance(it, Table)}
-
-    every = tables_in(module.name for module in pkgutil.iter_modules(ontoforum.store.__path__))
-    assert every - tables_in(migrations.MODULES_WITH_TABLES) == {migrations.applied}
 
 
 def test_deferred_writes_show_to_others_only_once_flushed_and_fail_together(tmp_path):

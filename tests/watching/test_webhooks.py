@@ -9,8 +9,8 @@ from ontoforum.store import corrections
 from ontoforum.store.content.post_records import FIELDS
 from ontoforum.store.database import Store
 from ontoforum.store.forget import plan
+from ontoforum.store.schema import matches
 from ontoforum.store.watches import watch_deliveries
-from ontoforum.store.watches.watch_queries import matches
 from ontoforum.watching.webhooks import Sent, send_due
 from tests.watching.receiver import receiving
 from tests.watching.storing import matched, post, watch

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cache
-from typing import TYPE_CHECKING
 
 from ontoforum.pages.decoding import decode, is_web_page
 from ontoforum.pages.error_pages import find_obstacle
@@ -15,10 +13,6 @@ from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
 from ontoforum.store.content.page_cache import CacheEntry, Download
 from ontoforum.store.content.urls import Target
-from ontoforum.urls.normalize import host_of
-
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
 
 STATUS_PROBLEMS = {401: "login_wall", 403: "forbidden", 404: "not_found", 410: "not_found", 429: "rate_limited"}
 
@@ -75,21 +69,3 @@ def _server_time(download: Download) -> datetime:
         moment = parsedate_to_datetime(download.header("date") or "")
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     return download.fetched_at
-
-
-def same_site(url: str, other: str) -> bool:
-    """The same host, or names under one registered domain, as forum.example.org and example.org are."""
-    hosts = host_of(url), host_of(other)
-    if hosts[0] == hosts[1]:
-        return bool(hosts[0])
-    if ":" in hosts[0] or ":" in hosts[1] or hosts[0].split(".")[-2:] != hosts[1].split(".")[-2:]:
-        return False
-    domains = {_domains()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts}
-    return len(domains) == 1 and not hosts[0].replace(".", "").isdigit()
-
-
-@cache
-def _domains() -> TLDExtract:
-    from tldextract import TLDExtract
-
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ontoforum.crawling.engine.fetcher import Scout, Steps
-from ontoforum.crawling.engine.messages import Result, same_site
+from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
 from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog, main_links
@@ -21,7 +21,7 @@ from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums
-from ontoforum.urls.normalize import host_of, without_session
+from ontoforum.urls.normalize import host_of, same_site, without_session
 
 CANDIDATES_TRIED = 3
 # What a failed search for the entry is put down to, the most telling cause first.

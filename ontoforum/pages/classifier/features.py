@@ -13,9 +13,9 @@ from ontoforum.pages.document import letters
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.layout.tree import between
 from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.row_counts import read_rows
+from ontoforum.pages.outline import between
 from ontoforum.pages.posts.bylines import SOME_NOW
 from ontoforum.pages.posts.extract import PostParts
 from ontoforum.pages.posts.locate import Column

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.dates import DateOrder, DateText, find_dates, parse_machine_date
 from ontoforum.pages.document import fold
-from ontoforum.pages.layout.tree import INLINE, Element, Outline, Piece
+from ontoforum.pages.outline import INLINE, Element, Outline, Piece
 from ontoforum.pages.vocabulary import EDITED, JOINED
 
 LONGEST_DATE_LINE = 160

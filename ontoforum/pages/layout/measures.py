@@ -10,7 +10,7 @@ from ontoforum.pages.document import Document, letters
 from ontoforum.pages.layout.date_spans import Stamp, find_stamps
 from ontoforum.pages.layout.name_spans import Names
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element, Piece, between
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, Piece, between
 
 DIGITS = re.compile(r"\d+")
 RICH_TEXT = INLINE | {"p", "ul", "ol", "li", "pre", "center", "br"}

@@ -12,7 +12,7 @@ from ontoforum.pages.attribution import LONGEST_NAME, STARTS_WITH_BY, name_of
 from ontoforum.pages.document import Document, letters
 from ontoforum.pages.layout.date_spans import is_other_date
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.layout.tree import HEADINGS, Element, is_hidden, span_between
+from ontoforum.pages.outline import HEADINGS, Element, is_hidden, span_between
 from ontoforum.pages.vocabulary import BUTTONS, BY, BYLINE_FILLER, EDITED, GUESTS, LATEST, RANKS, ROLES
 from ontoforum.urls.actions import is_action
 

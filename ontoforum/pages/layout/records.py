@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ontoforum.pages.layout.tree import Element
+from ontoforum.pages.outline import Element
 
 LONGEST_HEADER = 6  # siblings that can stand before a record's main part and still belong to it
 

@@ -16,8 +16,8 @@ from ontoforum.pages.dates import find_dates
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME, leads_to_profile
 from ontoforum.pages.layout.records import Record, records_around
-from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element, between, span_between
 from ontoforum.pages.links.pagination import is_pager_label
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, span_between
 from ontoforum.pages.vocabulary import BUTTONS, LATEST
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import host_of, is_file, locator, skeleton, split_locator, without_session

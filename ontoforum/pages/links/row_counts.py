@@ -11,7 +11,7 @@ from itertools import starmap
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.layout.tree import Piece, between
+from ontoforum.pages.outline import Piece, between
 from ontoforum.pages.vocabulary import LATEST, OTHER_COUNT, PINNED, POST_COUNT, REPLY_COUNT, THREAD_COUNT
 
 NUMBER = re.compile(

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.document import letters, text_of
-from ontoforum.pages.layout.tree import HEADINGS, is_hidden
+from ontoforum.pages.outline import HEADINGS, is_hidden
 from ontoforum.pages.vocabulary import BUTTONS, EDITED
 from ontoforum.urls.actions import is_action
 

@@ -14,7 +14,7 @@ from ontoforum.pages.layout.date_spans import Stamp
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import DRESSING, Name
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.layout.tree import Element
+from ontoforum.pages.outline import Element
 from ontoforum.pages.vocabulary import LATEST
 
 OWN_DATE_MARKUP = re.compile(r"publish|created|post.?(?:date|time)", re.IGNORECASE)

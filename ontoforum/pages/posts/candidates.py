@@ -9,7 +9,7 @@ from itertools import islice
 
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout.measures import DIGITS, Layout
-from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element
+from ontoforum.pages.outline import HEADINGS, INLINE, Element
 from ontoforum.pages.posts.boilerplate import is_button_row
 
 NEVER_BODIES = HEADINGS | {"a", "b", "i", "em", "strong", "br", "hr", "img", "meta", "link", "input", "button", "label"}

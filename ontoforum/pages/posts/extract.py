@@ -15,7 +15,7 @@ from ontoforum.pages.document import Document, fold, letters
 from ontoforum.pages.layout.date_spans import Stamp, When
 from ontoforum.pages.layout.measures import DIGITS, Layout
 from ontoforum.pages.layout.name_spans import Name
-from ontoforum.pages.layout.tree import HEADINGS, INLINE, Element
+from ontoforum.pages.outline import HEADINGS, INLINE, Element
 from ontoforum.pages.posts.bylines import choose_authors, choose_dates
 from ontoforum.pages.posts.locate import Column
 from ontoforum.pages.posts.permalinks import choose_anchors, choose_permalinks, identify

@@ -16,7 +16,7 @@ from ontoforum.pages.document import letters
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME
 from ontoforum.pages.layout.records import Record, records_around
-from ontoforum.pages.layout.tree import Element, between, is_hidden
+from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.posts.boilerplate import is_signature
 from ontoforum.pages.posts.candidates import candidate_columns, outermost
 from ontoforum.pages.posts.text import QUOTE_NAMES

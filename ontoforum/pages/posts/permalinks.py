@@ -14,7 +14,7 @@ from ontoforum.pages.document import Document, letters
 from ontoforum.pages.layout.date_spans import Stamp
 from ontoforum.pages.layout.measures import DIGITS, Layout
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.layout.tree import Element
+from ontoforum.pages.outline import Element
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import host_of, locator, without_session
 

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.attribution import credited_name, is_credit
 from ontoforum.pages.document import fold, text_of
-from ontoforum.pages.layout.tree import HEADINGS, INLINE
+from ontoforum.pages.outline import HEADINGS, INLINE
 from ontoforum.pages.posts.boilerplate import closing_edit_note, is_edit_note, is_furniture, is_unseen
 from ontoforum.pages.vocabulary import CODE_LABEL, UNFOLD_LABEL
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Update, bindparam, func, or_, select, up
 from ontoforum.store import direct
 from ontoforum.store.content import outbox
 from ontoforum.store.index import keyword_index
-from ontoforum.store.index.keyword_index import Entry
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, revisions, threads
 from ontoforum.store.sql import upsert
 
@@ -48,8 +48,8 @@ class Written:
     new: int = 0
     changed: int = 0
     deleted: int = 0
-    unindex: list[Entry] = field(default_factory=list)
-    index: list[Entry] = field(default_factory=list)
+    unindex: list[IndexEntry] = field(default_factory=list)
+    index: list[IndexEntry] = field(default_factory=list)
 
     def update_index(self, connection: Connection) -> None:
         keyword_index.remove(connection, self.unindex)
@@ -101,7 +101,7 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
         _drop_false_replies(connection, fresh, held)
         direct.insert(connection, _INSERT, fresh)
         numbers = {row[0]: row[1] for row in direct.fetch(connection, _ON_PAGE, thread=thread_id, page=page.page)}
-        written.index += [Entry(numbers[row["id"]], row["indexed_title"], row["text"]) for row in fresh]
+        written.index += [IndexEntry(numbers[row["id"]], row["indexed_title"], row["text"]) for row in fresh]
         written.new += len(fresh)
         outbox.add(connection, page.thread["forum_id"], thread_id, [numbers[row["id"]] for row in fresh])
     # What an earlier reading of this very fetch found, and this one does not, was never a post.
@@ -233,8 +233,8 @@ def _see_again(
         connection.execute(revisions.insert().values(post_id=old.id, **kept))
         values["revision"] = old.revision + 1
     if (old.text, old.indexed_title) != (values["text"], values["indexed_title"]):
-        written.unindex.append(Entry(old.number, old.indexed_title, old.text))
-        written.index.append(Entry(old.number, values["indexed_title"], values["text"]))
+        written.unindex.append(IndexEntry(old.number, old.indexed_title, old.text))
+        written.index.append(IndexEntry(old.number, values["indexed_title"], values["text"]))
     if edited or old.status != "live" or old.author != values["author"] or old.date != values["date"]:
         written.changed += 1
         values["run_id"] = run_id

@@ -7,41 +7,19 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import Column, Connection, Index, Integer, Table, Text, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from ontoforum.errors import UserError
 from ontoforum.pages.document import letters
 from ontoforum.pages.posts.redact import names_in
 from ontoforum.store import direct
-from ontoforum.store.schema import metadata
+from ontoforum.store.schema import tombstones
 from ontoforum.store.sql import batches, upsert
 
 SHORTEST_SENTENCE = 30  # letters; anyone might write a shorter one
 SENTENCE_END = 48  # letters by which a sentence is known when it has been cut short
 _SENTENCES = re.compile(r"[.!?…]\s|[\n。！？]")
 
-# Neither table refers to another, since they outlast a forgotten forum.
-tombstones = Table(
-    "tombstones",
-    metadata,
-    Column("forum_id", Text, primary_key=True),
-    Column("mark", Text, primary_key=True),
-    Column("host", Text, nullable=False),  # for pages that are fetched before their forum is known
-    Index("tombstones_by_host", "host", "mark"),
-)
-
-# The places of forgotten posts, by which the others keep their positions.
-gaps = Table(
-    "gaps",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("thread_id", Text, nullable=False, index=True),
-    Column("page", Integer, nullable=False),
-    Column("position", Integer, nullable=False),
-    Column("fetched_at", Text, nullable=False),
-    Column("status", Text, nullable=False),
-    Column("text", Text, nullable=False),  # the mark of its words
-)
 
 _ANY = {
     key: select(tombstones.c.mark).where(tombstones.c[key] == bindparam("owner")).limit(1)

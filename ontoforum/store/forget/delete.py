@@ -11,14 +11,15 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete
 
 from ontoforum.pages.document import letters
 from ontoforum.pages.posts.redact import without_quotes
+from ontoforum.store import schema
 from ontoforum.store.content import outbox as outbox_store
 from ontoforum.store.content import tombstones
 from ontoforum.store.content.page_cache import decompress
-from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, gaps, mark, passage_mark, sentence_marks
+from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, mark, passage_mark, sentence_marks
 from ontoforum.store.forget.screening import shows_forgotten
 from ontoforum.store.index import keyword_index
-from ontoforum.store.index.keyword_index import Entry
-from ontoforum.store.schema import forums, metadata, outbox, pages, posts, revisions, runs, threads, urls
+from ontoforum.store.index.entry import IndexEntry
+from ontoforum.store.schema import forums, gaps, metadata, outbox, pages, posts, revisions, runs, threads, urls
 from ontoforum.store.sql import batches, upsert
 from ontoforum.store.watches import watch_matches
 from ontoforum.urls.normalize import address, host_of
@@ -93,7 +94,7 @@ class Eraser:
         blank = newest.values(forum_id=None, url="(a forgotten forum)", options={}, topic=None, counts={})
         connection.execute(blank.values(outcome="forgotten"))
         for table in reversed(metadata.sorted_tables):
-            if "forum_id" in table.c and table is not tombstones.tombstones:
+            if "forum_id" in table.c and table is not schema.tombstones:
                 connection.execute(delete(table).where(table.c.forum_id == forum_id))
         connection.execute(delete(forums).where(forums.c.id == forum_id))
         return self.removed
@@ -161,7 +162,7 @@ class Eraser:
         self.removed["threads"] += self.connection.execute(delete(threads).where(threads.c.id == thread_id)).rowcount
 
     def _delete(self, rows: Sequence[Row[Any]]) -> None:
-        keyword_index.remove(self.connection, [Entry(post.number, post.indexed_title, post.text) for post in rows])
+        keyword_index.remove(self.connection, [IndexEntry(post.number, post.indexed_title, post.text) for post in rows])
         for batch in batches(rows):
             numbers = [post.number for post in batch]
             self.connection.execute(delete(revisions).where(revisions.c.post_id.in_([post.id for post in batch])))

@@ -12,11 +12,10 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 
 from ontoforum.errors import UserError
 from ontoforum.store.content import forums as forum_store
-from ontoforum.store.content.tombstones import FORUM, tombstones
+from ontoforum.store.content.tombstones import FORUM
 from ontoforum.store.database import Store
 from ontoforum.store.forget.delete import Eraser
-from ontoforum.store.migrations import all_tables
-from ontoforum.store.schema import pages, posts, threads, urls
+from ontoforum.store.schema import pages, posts, threads, tombstones, urls
 from ontoforum.store.search.filters import Filters, conditions_of, find_forum
 from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import address, host_of
@@ -87,7 +86,6 @@ def carry_out(store: Store, erasure: Erasure) -> Counter[str]:
         with store.writing() as connection:
             eraser = Eraser(connection, find_forum(connection, erasure.forum.id))
             if erasure.kind == "forum":
-                all_tables()  # every table with a forum's rows has to be known
                 return eraser.forget_forum()
             forget = {"thread": eraser.forget_thread, "post": eraser.forget_post, "author": eraser.forget_author}
             forget[erasure.kind](erasure.name)

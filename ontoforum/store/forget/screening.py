@@ -12,13 +12,13 @@ from urllib.parse import urljoin
 from sqlalchemy import Connection, delete, select, update
 
 from ontoforum.pages.document import fold, letters
-from ontoforum.pages.layout.tree import INLINE
+from ontoforum.pages.outline import INLINE
 from ontoforum.pages.posts.redact import without_quotes
 from ontoforum.store.content import posts as post_store
 from ontoforum.store.content.page_cache import CacheEntry
 from ontoforum.store.content.posts import PostRow, ThreadPage, Written
-from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, gaps, mark, passage_mark, sentence_marks
-from ontoforum.store.schema import outbox, posts, revisions, threads
+from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, mark, passage_mark, sentence_marks
+from ontoforum.store.schema import gaps, outbox, posts, revisions, threads
 from ontoforum.store.sql import upsert
 from ontoforum.urls.normalize import address
 

@@ -2,27 +2,10 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Column, ColumnElement, Connection, Integer, Table, Text, UniqueConstraint, select
+from sqlalchemy import ColumnElement, Connection, select
 
-from ontoforum.store.schema import RowId, metadata, posts
+from ontoforum.store.schema import concepts, mentions, posts
 from ontoforum.store.sql import is_postgres
-
-concepts = Table(
-    "concepts",
-    metadata,
-    Column("number", RowId, primary_key=True),
-    Column("iri", Text, nullable=False),
-    Column("label", Text, nullable=False),
-    UniqueConstraint("iri", "label").ddl_if("sqlite"),
-)
-
-mentions = Table(
-    "mentions",
-    metadata,
-    Column("concept", Integer, primary_key=True),
-    Column("post", RowId, primary_key=True),
-    sqlite_with_rowid=False,
-)
 
 _IRI, _LABEL = "json_extract(value, '$.iri')", "json_extract(value, '$.label')"
 _NUMBERS = (

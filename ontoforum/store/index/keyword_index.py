@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from sqlalchemy import Connection, Subquery
 
 from ontoforum.query.tree import Query
 from ontoforum.store.index import sqlite_keywords
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.sql import is_postgres
 
 TITLE_WEIGHT = 2.0
 
 
-class Entry(NamedTuple):
-    number: int  # posts.number
-    title: str  # the thread's title for its opening post, and empty for the rest
-    text: str
-
-
 class _Index(Protocol):
     def create(self, connection: Connection) -> None: ...
-    def add(self, connection: Connection, entries: Sequence[Entry]) -> None: ...
-    def remove(self, connection: Connection, entries: Sequence[Entry]) -> None: ...
+    def add(self, connection: Connection, entries: Sequence[IndexEntry]) -> None: ...
+    def remove(self, connection: Connection, entries: Sequence[IndexEntry]) -> None: ...
     def matches(self, query: Query, title_weight: float) -> Subquery: ...
 
 
@@ -31,11 +26,11 @@ def create(connection: Connection) -> None:
     _index(connection).create(connection)
 
 
-def add(connection: Connection, entries: Sequence[Entry]) -> None:
+def add(connection: Connection, entries: Sequence[IndexEntry]) -> None:
     _index(connection).add(connection, entries)
 
 
-def remove(connection: Connection, entries: Sequence[Entry]) -> None:
+def remove(connection: Connection, entries: Sequence[IndexEntry]) -> None:
     """The entries must be exactly as they were added: anything else damages an index that keeps no text."""
     _index(connection).remove(connection, entries)
 

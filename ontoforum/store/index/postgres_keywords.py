@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -30,10 +30,8 @@ from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
 
 from ontoforum.query.tokens import words_of
 from ontoforum.query.tree import And, Not, Or, Query, Term, wanted_terms
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts
-
-if TYPE_CHECKING:
-    from ontoforum.store.index.keyword_index import Entry
 
 K1, B = 1.2, 0.75
 _LEXEME_LENGTH = 64  # characters of a word that the index holds
@@ -97,12 +95,12 @@ def create(connection: Connection) -> None:
     _metadata.create_all(connection, checkfirst=False)
 
 
-def add(connection: Connection, entries: Sequence[Entry]) -> None:
+def add(connection: Connection, entries: Sequence[IndexEntry]) -> None:
     if entries:
         connection.exec_driver_sql(_ADD, (json.dumps([_row(entry) for entry in entries], ensure_ascii=False),))
 
 
-def remove(connection: Connection, entries: Sequence[Entry]) -> None:
+def remove(connection: Connection, entries: Sequence[IndexEntry]) -> None:
     if entries:
         connection.exec_driver_sql(_REMOVE, ([entry.number for entry in entries],))
 
@@ -164,7 +162,7 @@ def _spaced(words: Sequence[str]) -> str:
     return f" {'  '.join(words)} "
 
 
-def _row(entry: Entry) -> dict[str, Any]:
+def _row(entry: IndexEntry) -> dict[str, Any]:
     title, body = words_of(entry.title), words_of(entry.text)
     distinct = {word[:_LEXEME_LENGTH] for word in (*title, *body)}
     lexemes = " ".join(distinct)

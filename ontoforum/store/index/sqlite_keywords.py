@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Float, Integer, Subquery, column, func, literal, select, table
 
 from ontoforum.query.tokens import spaced_words
 from ontoforum.query.tree import And, Not, Or, Query, Term
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts
-
-if TYPE_CHECKING:
-    from ontoforum.store.index.keyword_index import Entry
 
 # The column named after the table is FTS5's handle for matching and scoring.
 _keywords = table("keywords", column("rowid", Integer), column("keywords"))
@@ -25,11 +22,11 @@ def create(connection: Connection) -> None:
     )
 
 
-def add(connection: Connection, entries: Sequence[Entry]) -> None:
+def add(connection: Connection, entries: Sequence[IndexEntry]) -> None:
     _write(connection, "INSERT INTO keywords (rowid, title, text) VALUES (?, ?, ?)", entries)
 
 
-def remove(connection: Connection, entries: Sequence[Entry]) -> None:
+def remove(connection: Connection, entries: Sequence[IndexEntry]) -> None:
     _write(connection, "INSERT INTO keywords (keywords, rowid, title, text) VALUES ('delete', ?, ?, ?)", entries)
 
 
@@ -72,7 +69,7 @@ def _any(expressions: list[str]) -> str:
     return f"({' OR '.join(expressions)})"
 
 
-def _write(connection: Connection, statement: str, entries: Sequence[Entry]) -> None:
+def _write(connection: Connection, statement: str, entries: Sequence[IndexEntry]) -> None:
     # FTS5 writes out a segment whenever a number is lower than the one before.
     rows = [(number, title and spaced_words(title), spaced_words(text)) for number, title, text in sorted(entries)]
     if rows:

@@ -8,10 +8,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select, update
 
-from ontoforum.store.schema import posts
+from ontoforum.store.schema import matches, posts, watches
 from ontoforum.store.sql import timestamp
 from ontoforum.store.watches.watch_matches import select_matches
-from ontoforum.store.watches.watch_queries import matches, watches
 
 _WITH_WATCHES = matches.join(watches, watches.c.number == matches.c.watch)
 _IS_OWED = matches.c.due_at.is_not(None)

@@ -10,16 +10,17 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, sel
 
 from ontoforum.query.percolation import Candidate
 from ontoforum.store.content.post_records import select_posts
-from ontoforum.store.index.keyword_index import Entry
-from ontoforum.store.schema import posts
+from ontoforum.store.index.entry import IndexEntry
+from ontoforum.store.schema import matches, posts, watches
 from ontoforum.store.sql import BATCH, batches, timestamp, upsert
 from ontoforum.store.watches import watch_queries as watch_store
-from ontoforum.store.watches.watch_queries import matches, watches
 
 SETTLING = timedelta(seconds=60)  # for a post's last lines to turn out to be a signature, before it is sent
 
 
-def note(connection: Connection, texts: Sequence[Entry], former: Sequence[Entry], *, pseudonymize: bool = False) -> int:
+def note(
+    connection: Connection, texts: Sequence[IndexEntry], former: Sequence[IndexEntry], *, pseudonymize: bool = False
+) -> int:
     """Match posts that are new or have a new text. Returns how many matches are now owed to webhooks.
 
     A post with a `former` text gains only the watches that it did not meet before, and loses those it meets no more.
@@ -91,7 +92,7 @@ def _of(watch: int | None) -> list[ColumnElement[bool]]:
     return [] if watch is None else [matches.c.watch == watch]
 
 
-def _met(connection: Connection, entries: Sequence[Entry]) -> dict[int, dict[int, str | None]]:
+def _met(connection: Connection, entries: Sequence[IndexEntry]) -> dict[int, dict[int, str | None]]:
     """By post and by watch, the webhook."""
     found = watch_store.met_by(connection, [Candidate(each.title, each.text) for each in entries]) if entries else []
     return {each.number: {row.number: row.webhook for row in rows} for each, rows in zip(entries, found, strict=True)}

@@ -12,77 +12,28 @@ from typing import Any
 from sqlalchemy import (
     ARRAY,
     JSON,
-    Boolean,
     Column,
     ColumnElement,
     Connection,
-    ForeignKey,
-    Index,
-    Integer,
     Row,
     Select,
-    Table,
     Text,
     any_,
     bindparam,
     delete,
     func,
     select,
-    text,
 )
 
 from ontoforum.errors import UserError
 from ontoforum.query.percolation import Candidate, Cue, Rule, prefix_lengths
 from ontoforum.store import direct
-from ontoforum.store.schema import RowId, metadata
+from ontoforum.store.schema import cues, matches, prefixes, watches
 from ontoforum.store.sql import batches, timestamp, upsert
 
 LONGEST_NAME = 200
 NAME = re.compile(f"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]{{1,{LONGEST_NAME}}}")
 
-watches = Table(
-    "watches",
-    metadata,
-    Column("number", RowId, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
-    Column("id", Text, nullable=False),  # random, so that no two stores' matches have the same id
-    Column("query", Text, nullable=False),  # as it was typed
-    Column("sources", JSON, nullable=False),  # the ontologies and the lexicon that widened it
-    Column("rule", JSON, nullable=False),  # what a post must meet
-    Column("webhook", Text),
-    Column("pseudonymize", Boolean, nullable=False),
-    Column("created_at", Text, nullable=False),
-)
-
-cues = Table(
-    "watch_cues",
-    metadata,
-    Column("key", Text, primary_key=True),
-    Column("watch", RowId, primary_key=True, index=True),
-    Column("second", Text, primary_key=True),
-    sqlite_with_rowid=False,
-)
-
-prefixes = Table("watch_prefixes", metadata, Column("length", Integer, primary_key=True, autoincrement=False))
-
-# A match holds nothing of its post, so whatever is corrected or forgotten there is so here.
-matches = Table(
-    "watch_matches",
-    metadata,
-    Column("number", RowId, primary_key=True),
-    Column("watch", RowId, nullable=False),  # no foreign key: removing a watch must not fail another node's crawl
-    Column("post_id", Text, ForeignKey("posts.id"), nullable=False),
-    Column("matched_at", Text, nullable=False),
-    Column("pseudonymize", Boolean, nullable=False),  # the crawl that found it asked for pseudonyms
-    Column("due_at", Text),  # when it may next be sent; null if it is owed to no webhook
-    Column("attempts", Integer, nullable=False, default=0),
-    Column("problem", Text),  # of the last attempt
-    Column("delivered_at", Text),
-    Index("watch_matches_by_post", "post_id", "watch", unique=True),
-    Index("watch_matches_by_watch", "watch", "number"),
-    Index("watch_matches_owed", "due_at", sqlite_where=text("due_at IS NOT NULL")),
-    sqlite_autoincrement=True,  # a sender that holds a number must never find another match under it
-)
 
 _ANY = select(watches.c.number).limit(1)
 _PREFIXES = select(prefixes.c.length)

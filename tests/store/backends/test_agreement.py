@@ -15,8 +15,7 @@ from ontoforum.store import copying
 from ontoforum.store.backends.postgres import compaction
 from ontoforum.store.database import Store, StoreError
 from ontoforum.store.index import keyword_index
-from ontoforum.store.index.concept_index import concepts, mentions
-from ontoforum.store.migrations import all_tables
+from ontoforum.store.schema import concepts, mentions, metadata
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import search_posts
 from ontoforum.web.app import create_app
@@ -120,7 +119,7 @@ def test_scores_are_the_same(tmp_path, postgres_url):
 def test_a_copy_has_every_row(copied):
     folder, url = copied
     with Store(folder) as one, Store(folder, url=url) as other, one.reading() as source, other.reading() as target:
-        for table in set(all_tables()) - {concepts, mentions}:
+        for table in set(metadata.sorted_tables) - {concepts, mentions}:
             ordered = select(table).order_by(*table.primary_key)
             assert target.execute(ordered).all() == source.execute(ordered).all(), table.name
 

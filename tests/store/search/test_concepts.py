@@ -5,8 +5,7 @@ from ontoforum.errors import UserError
 from ontoforum.query.expansion import expand
 from ontoforum.query.parser import MAX_DEPTH, parse_query
 from ontoforum.store.database import Store
-from ontoforum.store.index.concept_index import mentions
-from ontoforum.store.schema import posts
+from ontoforum.store.schema import mentions, posts
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import all_posts, post_languages, search_posts
 from ontoforum.topics.topic import load_topic

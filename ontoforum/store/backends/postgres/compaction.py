@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from ontoforum.store.index.postgres_keywords import keywords
-from ontoforum.store.migrations import all_tables
+from ontoforum.store.schema import metadata
 
 PATIENCE = 10.0  # seconds to wait for other sessions
 # A rewrite keeps the rows that an older transaction may still see, or that a writer anywhere on the server predates.
@@ -47,7 +47,7 @@ def _rewrite(connection: Connection) -> str | None:
     def file_of(name: str) -> object:
         return connection.exec_driver_sql("SELECT pg_relation_filenode(%s)", (name,)).scalar()
 
-    for table in (*all_tables(), keywords):
+    for table in (*metadata.sorted_tables, keywords):
         name = connection.dialect.identifier_preparer.format_table(table)
         before = file_of(name)
         connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {name}")

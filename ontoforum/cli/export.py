@@ -18,7 +18,7 @@ from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
 
 if TYPE_CHECKING:
-    from ontoforum.exports.source import Source
+    from ontoforum.exports.source import ExportSource
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -56,7 +56,7 @@ def export(
 ) -> None:
     """Write out the stored posts, thread by thread, or the cached pages."""
     from ontoforum.exports.pseudonyms import Pseudonyms, load_key
-    from ontoforum.exports.source import Source, fields_named
+    from ontoforum.exports.source import ExportSource, fields_named
     from ontoforum.query.parser import parse_query
     from ontoforum.store.database import Store
     from ontoforum.store.reports.export import Selected, Selection, known_authors
@@ -69,7 +69,7 @@ def export(
     selection = Selection(Filters(**filters), parsed, include_deleted, changed_since)
     with suppress(BrokenPipeError), Store(folder) as store, store.reading() as connection:
         _check_places(store.folder, path, manifest)
-        source = Source(Selected(connection, selection))
+        source = ExportSource(Selected(connection, selection))
         if fields is not None:
             source.fields = fields_named(fields)
         if pseudonymize:
@@ -80,7 +80,7 @@ def export(
         _report(source, "page" if FORMATS[format_name].is_raw else "post", path)
 
 
-def _write(source: Source, options: dict[str, Any], path: Path | None, manifest: Path | None) -> None:
+def _write(source: ExportSource, options: dict[str, Any], path: Path | None, manifest: Path | None) -> None:
     from ontoforum.exports.manifest import manifest_of
     from ontoforum.exports.output import MANIFEST, opened, opened_folder
 
@@ -131,7 +131,7 @@ def _check_places(folder: Path, path: Path | None, manifest: Path | None) -> Non
         raise UserError(f"The manifest {manifest} would be replaced with the export. Name a file outside {path}.")
 
 
-def _report(source: Source, unit: str, path: Path | None) -> None:
+def _report(source: ExportSource, unit: str, path: Path | None) -> None:
     count = source.counts[f"{unit}s"]
     if path:
         click.echo(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {path}.", err=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ontoforum import __version__
-from ontoforum.exports.source import Source
+from ontoforum.exports.source import ExportSource
 
 POSTS_SEARCHED_FOR_A_QUOTATION = 200
 _OF_A_POST = {
@@ -34,7 +34,7 @@ _METADATA: dict[str, Mapping[str, type]] = {
 }
 
 
-def write(source: Source, folder: Path) -> None:
+def write(source: ExportSource, folder: Path) -> None:
     with (folder / "utterances.jsonl").open("wb") as utterances:
         _write_members(folder / "conversations.json", _conversations(source, utterances))
     speakers = ((_speaker(*author), {"forum_id": author[0], "name": author[1]}) for author in source.authors())
@@ -44,7 +44,7 @@ def write(source: Source, folder: Path) -> None:
     (folder / "index.json").write_bytes(_ascii(index | {"version": 1, "vectors": []}))
 
 
-def _conversations(source: Source, utterances: BinaryIO) -> Iterator[tuple[str, dict[str, Any]]]:
+def _conversations(source: ExportSource, utterances: BinaryIO) -> Iterator[tuple[str, dict[str, Any]]]:
     """Writes each thread's utterances on the way."""
     for _, posts in groupby(source.posts(), itemgetter("thread_id")):
         root = None

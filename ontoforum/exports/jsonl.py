@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
-    from ontoforum.exports.source import Source
+    from ontoforum.exports.source import ExportSource
 
 # JSON allows these as they are, but they would steer a terminal or make some readers see the end of a line.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write(source: Source, output: BinaryIO) -> None:
+def write(source: ExportSource, output: BinaryIO) -> None:
     output.writelines(lines(source.posts(), source.fields))
 
 

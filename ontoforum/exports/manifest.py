@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ontoforum import __version__
-from ontoforum.exports.source import Source
+from ontoforum.exports.source import ExportSource
 from ontoforum.store.sql import timestamp
 
 
-def manifest_of(source: Source, options: Mapping[str, Any], files: Sequence[str]) -> bytes:
+def manifest_of(source: ExportSource, options: Mapping[str, Any], files: Sequence[str]) -> bytes:
     """To be called once the export is written."""
     given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
     if source.pseudonyms and "author" in given:

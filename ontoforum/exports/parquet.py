@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from ontoforum.errors import UserError
-from ontoforum.exports.source import Source
+from ontoforum.exports.source import ExportSource
 
 try:
     import pyarrow as pa
@@ -31,7 +31,7 @@ _TYPES = {
 _WITH_STATISTICS = ["thread_id", "forum_id", "date", "rank"]
 
 
-def write(source: Source, output: BinaryIO) -> None:
+def write(source: ExportSource, output: BinaryIO) -> None:
     schema = pa.schema([(name, _TYPES.get(name, pa.string())) for name in source.fields])
     posts = source.posts()
     group: list[Any] = []

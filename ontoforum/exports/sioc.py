@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from ontoforum.exports import jsonl
-from ontoforum.exports.source import Source
+from ontoforum.exports.source import ExportSource
 
 PREFIXES = """\
 @prefix sioc: <http://rdfs.org/sioc/ns#> .
@@ -26,11 +26,11 @@ _WITHOUT_SECONDS = re.compile(r"(T\d\d(?::\d\d)?)(?=[-+Z]|$)")
 _DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
 
 
-def write(source: Source, output: BinaryIO) -> None:
+def write(source: ExportSource, output: BinaryIO) -> None:
     output.writelines(text.encode() for text in _statements(source))
 
 
-def _statements(source: Source) -> Iterator[str]:
+def _statements(source: ExportSource) -> Iterator[str]:
     yield PREFIXES
     described: set[str] = set()  # sites and boards
     for _, posts in groupby(source.posts(), itemgetter("thread_id")):

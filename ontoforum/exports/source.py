@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Source:
+class ExportSource:
     selected: Selected
     fields: Sequence[str] = FIELDS
     pseudonyms: Pseudonyms | None = None

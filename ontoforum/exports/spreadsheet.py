@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from ontoforum.exports import jsonl
 
 if TYPE_CHECKING:
-    from ontoforum.exports.source import Source
+    from ontoforum.exports.source import ExportSource
 
 LONGEST_CELL = 32_767  # in UTF-16 units; Excel spills the rest into a new row, where it could start a formula
 CUT_MARK = " [cut]"
@@ -20,7 +20,7 @@ _FORMULA = re.compile(r"[\t\r\n]|[\s\u200b\ufeff]*[-=+@－＝＋＠]")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
-def write(source: Source, output: BinaryIO) -> None:
+def write(source: ExportSource, output: BinaryIO) -> None:
     output.writelines(lines(source.posts(), source.fields, lambda: source.counts.update(["cut_cells"])))
 
 

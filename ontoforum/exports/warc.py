@@ -17,7 +17,7 @@ from w3lib.url import safe_url_string
 from ontoforum import __version__
 from ontoforum.exports import jsonl
 from ontoforum.exports.software import software_of
-from ontoforum.exports.source import Source
+from ontoforum.exports.source import ExportSource
 from ontoforum.store.content.page_cache import Download, download_of
 
 # The cache holds bodies unpacked, so these would mislead a reader.
@@ -25,13 +25,13 @@ _OF_THE_TRANSFER = ("content-encoding", "transfer-encoding")
 _LINE_BREAKS = re.compile(r"[\r\n\0]+")
 
 
-def write(source: Source, output: BinaryIO) -> None:
+def write(source: ExportSource, output: BinaryIO) -> None:
     for record in _records(source):
         # Readers seek to a record, so each is compressed on its own.
         output.write(gzip.compress(record, 6) if source.is_gzipped else record)
 
 
-def _records(source: Source) -> Iterator[bytes]:
+def _records(source: ExportSource) -> Iterator[bytes]:
     info_id, now = _new_id(), datetime.now(UTC)
     info = f"software: ontoforum/{__version__}\r\nformat: WARC File Format 1.1\r\n"
     yield _record("warcinfo", info_id, now, "application/warc-fields", info.encode(), {})

@@ -10,7 +10,7 @@ from ontoforum.topics.matches import Matches
 MODES = ("tunnel", "order", "average")
 
 
-class Lead(Protocol):
+class Candidate(Protocol):
     """A page that could be fetched."""
 
     @property
@@ -46,13 +46,13 @@ class Focus:
         """Likewise. `score` is for the thread so far; `page` is None for a thread that an earlier run fetched."""
         return None
 
-    def note_flight(self, lead: Lead, change: int) -> None:
+    def count_in_flight(self, lead: Candidate, change: int) -> None:
         """A request has left (1) or come back (-1)."""
 
-    def priority(self, lead: Lead) -> float:
+    def priority(self, lead: Candidate) -> float:
         return 0.0 if lead.kind == "index" else 2.0 if lead.page > 1 else 1.0
 
-    def refusal(self, lead: Lead) -> str | None:
+    def refusal(self, lead: Candidate) -> str | None:
         """The reason, if any, for not fetching the page now."""
         return None
 
@@ -87,11 +87,11 @@ class Order(Focus):
         self.yields.add_thread(thread, board, score)
         return None
 
-    def note_flight(self, lead: Lead, change: int) -> None:
+    def count_in_flight(self, lead: Candidate, change: int) -> None:
         if lead.kind == "thread" and lead.page == 1:
             self.yields.board(lead.board).in_flight += change
 
-    def priority(self, lead: Lead) -> float:
+    def priority(self, lead: Candidate) -> float:
         """About the chance that the page is, or leads to, a relevant thread."""
         if lead.kind == "index":
             # One request shows many titles, so a listing goes before the threads of its board.
@@ -129,5 +129,5 @@ class Average(Focus):
     def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
         return None if page is None or self.keeps_links(page.total) else "below_average"
 
-    def priority(self, lead: Lead) -> float:
+    def priority(self, lead: Candidate) -> float:
         return lead.rank

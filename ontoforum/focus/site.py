@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ontoforum.focus.board_stats import PROMISING_TITLE
-from ontoforum.focus.modes import Focus, Lead, Order
+from ontoforum.focus.modes import Candidate, Focus, Order
 from ontoforum.focus.tunnel import Tunnel
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.topics.matches import Matches
@@ -92,7 +92,7 @@ class SiteFocus(Focus):
         distance = 0 if anchor.is_flip and verdict.lists_promise else verdict.distance
         return Prospect(anchor.url, section_of(anchor.url) or None, rank, distance)
 
-    def refusal_at(self, lead: Lead, distance: int) -> str | None:
+    def refusal_at(self, lead: Candidate, distance: int) -> str | None:
         if not isinstance(self._mode, Tunnel) or not distance:
             return None
         reach = LONGEST_TUNNEL * (2 if lead.rank >= PROMISING_TITLE else 1)
@@ -111,16 +111,16 @@ class SiteFocus(Focus):
         self._pages[board] += 1
         return self._mode.saw_thread(thread, board, score, page)
 
-    def priority(self, lead: Lead) -> float:
+    def priority(self, lead: Candidate) -> float:
         if lead.kind == "index":  # the seed
             return math.inf
         crowding = CROWDING * math.log2(1 + self._pages[lead.board])
         return self._mode.priority(lead) - crowding + TIE_BREAK * lead.rank
 
-    def note_flight(self, lead: Lead, change: int) -> None:
-        self._mode.note_flight(lead, change)
+    def count_in_flight(self, lead: Candidate, change: int) -> None:
+        self._mode.count_in_flight(lead, change)
 
-    def refusal(self, lead: Lead) -> str | None:
+    def refusal(self, lead: Candidate) -> str | None:
         return self._mode.refusal(lead)
 
     def conclude(self) -> None:

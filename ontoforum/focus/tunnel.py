@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ontoforum.focus.board_stats import PROMISING_TITLE
-from ontoforum.focus.modes import Lead, Order
+from ontoforum.focus.modes import Candidate, Order
 
 PATIENCE = 7  # irrelevant threads in a row, after which a board is taken to be barren; twice that while none is rich
 GENERAL_PATIENCE = 25
@@ -12,7 +12,7 @@ WORTHWHILE_SHARE = 0.2
 
 
 class Tunnel(Order):
-    def refusal(self, lead: Lead) -> str | None:
+    def refusal(self, lead: Candidate) -> str | None:
         yields = self.yields
         if lead.kind == "index":
             dull = lead.page > 1 and yields.board(lead.key).dull_listings >= LISTING_PATIENCE

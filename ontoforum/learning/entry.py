@@ -10,7 +10,7 @@ from functools import cached_property
 from ontoforum.learning.links.vote import Learning, is_listing
 from ontoforum.pages.document import text_of
 from ontoforum.pages.layout.name_spans import leads_to_profile
-from ontoforum.pages.links.row_counts import read_rows
+from ontoforum.pages.links.row_counts import read_row_counts
 from ontoforum.pages.page import Page
 from ontoforum.pages.vocabulary import FORUM, HOME
 from ontoforum.urls.actions import is_action
@@ -77,13 +77,13 @@ class _Visit:
 
     @cached_property
     def trail(self) -> list[str]:
-        return [address(crumb.url) for crumb in self.page.trail if address(crumb.url) not in self.names]
+        return [address(crumb.url) for crumb in self.page.breadcrumbs if address(crumb.url) not in self.names]
 
     @cached_property
     def lists_boards(self) -> bool:
         """Boards advertise how many threads they hold."""
         top = self.page.groups[0] if self.page.groups else None
-        rows = read_rows(self.page.layout, top.rows[:10]) if top else []
+        rows = read_row_counts(self.page.layout, top.rows[:10]) if top else []
         return sum(row.threads is not None for row in rows) > 0.5 * len(rows)
 
     @property
@@ -229,7 +229,7 @@ def _add_leads(leads: dict[str, tuple[float, str, bool]], visit: _Visit, same_si
     page = visit.page
     own = address(page.url)
     fallback = fallback_entry(page.url)
-    crumbs = [crumb for crumb in page.trail if same_site(crumb.url)]
+    crumbs = [crumb for crumb in page.breadcrumbs if same_site(crumb.url)]
     places = {address(crumb.url): place for place, crumb in enumerate(crumbs)}
     labelled = [*((crumb.url, crumb.label) for crumb in crumbs), *_signposts(page, same_site)]
     for url, label in [*labelled, (fallback, ""), (origin_of(page.url) + "/", "")]:

@@ -17,7 +17,7 @@ from ontoforum.text.tokens import BREAK, fold, primary_language, stemmer_for, to
 SUGGESTIONS = 5
 
 
-class Finder:
+class ConceptFinder:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self._stemmer_for = cache(stemmer_for)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from ontoforum.pages.document import fold
+from ontoforum.pages.document import fold_spaces
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, is_hidden
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.boilerplate import UNSEEN_NAMES
@@ -115,7 +115,7 @@ class SitePage:
 
     def _label(self, link: Element) -> str:
         label = self._outline.text(link) or link.get("aria-label") or link.get("title") or link.get("alt")
-        return fold(label or " ".join(child.get("alt") for child in link.children))[:LONGEST_LABEL]
+        return fold_spaces(label or " ".join(child.get("alt") for child in link.children))[:LONGEST_LABEL]
 
 
 def _is_unseen(element: Element) -> bool:

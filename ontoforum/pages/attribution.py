@@ -8,7 +8,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.dates import find_dates
-from ontoforum.pages.document import fold
+from ontoforum.pages.document import fold_spaces
 from ontoforum.pages.vocabulary import BY, BYLINE_FILLER, QUOTE, QUOTED_FROM, WROTE
 
 LONGEST_CREDIT = 150
@@ -50,7 +50,7 @@ def credited_name(text: str) -> str | None:
 def name_in(node: LexborNode) -> str | None:
     """The first name among an element's texts."""
     for part in node.traverse(include_text=True):
-        if part.tag == "-text" and (text := fold(part.text_content)):
+        if part.tag == "-text" and (text := fold_spaces(part.text_content)):
             name = name_of(text, linked=node.tag == "a" or (part.parent is not None and part.parent.tag == "a"))
             if name and name[0] != "#":
                 return name

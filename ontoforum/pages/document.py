@@ -30,7 +30,7 @@ LETTERS = re.compile(r"[\W_]+")
 NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
-def fold(text: str | None) -> str:
+def fold_spaces(text: str | None) -> str:
     """Reduce every run of white space to one space."""
     return " ".join(text.split()) if text else ""
 
@@ -43,7 +43,7 @@ def letters(text: str) -> str:
 
 
 def text_of(node: LexborNode) -> str:
-    return fold(node.text())
+    return fold_spaces(node.text())
 
 
 def _join(base: str, href: str) -> str | None:
@@ -68,7 +68,7 @@ class Document:
         scripts = [node for node in unseen if node.tag == "script"]
         self.linked_data = " ".join(it.text() for it in scripts if it.attrs.get("type") == "application/ld+json")
         self.has_scripts = bool(scripts)
-        bases = [fold(node.attributes.get("href")) for node in unseen if node.tag == "base"]
+        bases = [fold_spaces(node.attributes.get("href")) for node in unseen if node.tag == "base"]
         for node in reversed(unseen):
             node.decompose()
         self.base = _join(url, next(filter(None, bases), "")) or url
@@ -76,7 +76,7 @@ class Document:
 
     def attribute(self, selector: str, name: str) -> str | None:
         node = self.tree.css_first(selector)
-        return None if node is None else fold(node.attributes.get(name)) or None
+        return None if node is None else fold_spaces(node.attributes.get(name)) or None
 
     def absolute(self, href: str | None) -> str | None:
         """The http or https URL that a link leads to, if any."""
@@ -144,4 +144,4 @@ class Document:
     @cached_property
     def visible_text(self) -> str:
         body = self.tree.body
-        return "" if body is None else fold(body.text(separator=" "))
+        return "" if body is None else fold_spaces(body.text(separator=" "))

@@ -6,7 +6,7 @@ import re
 from typing import Literal
 
 from ontoforum.pages.document import Document
-from ontoforum.pages.layout.date_spans import find_stamps
+from ontoforum.pages.layout.date_spans import find_date_spans
 
 Obstacle = Literal["login_wall", "challenge", "not_found", "needs_script"]
 
@@ -80,7 +80,7 @@ def _is_wall(document: Document, text: str) -> bool:
 def _has_content(document: Document, text: str) -> bool:
     """Posts and listings are dated, whatever their words say. So is a sidebar, but that has little text."""
     outline = document.outline
-    dates = sum(not outline.in_margin(stamp.element) for stamp in find_stamps(outline))
+    dates = sum(not outline.in_margin(span.element) for span in find_date_spans(outline))
     return (dates > FEW_DATES and len(text) > TERSE_PAGE) or document.tree.css_first(POST_MARKUP) is not None
 
 

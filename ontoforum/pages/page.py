@@ -14,7 +14,7 @@ from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.limits import TooLarge, check_size
-from ontoforum.pages.links.breadcrumbs import Crumb, find_trail
+from ontoforum.pages.links.breadcrumbs import Crumb, find_breadcrumbs
 from ontoforum.pages.links.groups import Link, LinkGroup, find_link_groups, titled_links
 from ontoforum.pages.links.pagination import PagerLink, find_pager_links
 from ontoforum.pages.posts.extract import Post, PostParts, locate_posts, read_posts, written_dates
@@ -56,8 +56,8 @@ class Page:
         return find_pager_links(self.document)
 
     @cached_property
-    def trail(self) -> list[Crumb]:
-        return find_trail(self.document)
+    def breadcrumbs(self) -> list[Crumb]:
+        return find_breadcrumbs(self.document)
 
     @cached_property
     def features(self) -> dict[str, float]:

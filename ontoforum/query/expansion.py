@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from ontoforum.ontology.lookup import Finder
+from ontoforum.ontology.lookup import ConceptFinder
 from ontoforum.ontology.model import LOOSE_SYNONYM, OWN_TERM, Name, Ontology
 from ontoforum.query.activation import BROADER, SAME, Activation, spread
 from ontoforum.query.tree import And, Not, Or, Query, Term, wanted_terms
@@ -85,7 +85,7 @@ class _Expander:
         self._query = query
         self._ontology = ontology
         self._languages = sorted({primary_language(language) for language in languages} - {""})
-        self._finder = Finder(ontology)
+        self._finder = ConceptFinder(ontology)
         self._weights = dict.fromkeys(wanted_terms(query), 1.0)
         self._keywords = [term for term in self._weights if not term.label.endswith("*")][:MOST_KEYWORDS]
         self._reasons: dict[Term, list[Reason]] = {}

@@ -19,7 +19,6 @@ from scrapy.http.request import NO_CALLBACK
 
 from ontoforum.downloadermiddlewares.guard import Refused
 from ontoforum.downloadermiddlewares.politeness import Closing
-from ontoforum.pages.document import fold
 from ontoforum.rendering.visit import Resource, Visit
 from ontoforum.urls.normalize import origin_of
 

@@ -21,7 +21,7 @@ class NodeError(UserError):
     """No proper answer came, so the node may or may not have done what it was asked."""
 
 
-class Refused(NodeError):
+class JobRefused(NodeError):
     """The node has not done what it was asked."""
 
 
@@ -56,7 +56,7 @@ class Node:
             cause = type(error).__name__
             raise NodeError(f"The node {self.url} does not answer ({cause}). Check that Scrapyd runs there.") from None
         if response.status_code in (401, 403):
-            raise Refused(f"The node {self.url} refuses the login. Set its SCRAPYD_USERNAME and SCRAPYD_PASSWORD.")
+            raise JobRefused(f"The node {self.url} refuses the login. Set its SCRAPYD_USERNAME and SCRAPYD_PASSWORD.")
         try:
             answer = dict(response.json())
             is_ok = answer["status"] == "ok"
@@ -66,5 +66,5 @@ class Node:
             ) from None
         if not is_ok:
             cause = str(answer.get("message")).strip().rpartition("\n")[2]  # the end of a traceback
-            raise Refused(f"The node {self.url} says: {cause}. Deploy the project to it with scrapyd-deploy.")
+            raise JobRefused(f"The node {self.url} says: {cause}. Deploy the project to it with scrapyd-deploy.")
         return answer

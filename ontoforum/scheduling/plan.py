@@ -39,7 +39,7 @@ MOST_MISTAKES = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ScheduledCrawl:
     url: str
     spider: str
     timing: Cron | Every
@@ -61,7 +61,7 @@ class Plan:
     nodes: list[str]
     project: str
     node_timeout: timedelta
-    entries: list[Entry]
+    entries: list[ScheduledCrawl]
 
 
 def read_plan(path: Path) -> Plan:
@@ -94,7 +94,7 @@ def _parse(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def _entries(path: Path, listed: list[dict[str, Any]], defaults: dict[str, Any], zone: tzinfo) -> list[Entry]:
+def _entries(path: Path, listed: list[dict[str, Any]], defaults: dict[str, Any], zone: tzinfo) -> list[ScheduledCrawl]:
     folder = path.resolve().parent
     try:
         stand_in = {"url": "https://example.org/"} | ({} if defaults.keys() & TIMING else {"every": "1d"})
@@ -117,7 +117,7 @@ def _entries(path: Path, listed: list[dict[str, Any]], defaults: dict[str, Any],
     return entries
 
 
-def _entry(given: dict[str, Any], defaults: dict[str, Any], zone: tzinfo, folder: Path) -> Entry:
+def _entry(given: dict[str, Any], defaults: dict[str, Any], zone: tzinfo, folder: Path) -> ScheduledCrawl:
     spider = _text("spider", given.get("spider", defaults.get("spider", "forum")))
     if spider not in SPIDERS:
         raise UserError(f"spider is {spider!r}. Choose {' or '.join(SPIDERS)}.")
@@ -128,7 +128,7 @@ def _entry(given: dict[str, Any], defaults: dict[str, Any], zone: tzinfo, folder
         raise UserError('It has no url. Name any page of the forum: url = "https://example.org/forum/"')
     Options.parse(arguments, known)
     timing = _timing(given if given.keys() & TIMING else defaults, zone)
-    return Entry(arguments["url"], spider, timing, arguments, _settings(defaults) | _settings(given))
+    return ScheduledCrawl(arguments["url"], spider, timing, arguments, _settings(defaults) | _settings(given))
 
 
 def _timing(table: Mapping[str, Any], zone: tzinfo) -> Cron | Every:

@@ -13,8 +13,8 @@ from typing import Any
 from sqlalchemy import Row
 
 from ontoforum.crawling.report import FINISHED
-from ontoforum.scheduling.nodes import Node, NodeError, Refused
-from ontoforum.scheduling.plan import Entry, Plan
+from ontoforum.scheduling.nodes import JobRefused, Node, NodeError
+from ontoforum.scheduling.plan import Plan, ScheduledCrawl
 from ontoforum.store import schedules
 from ontoforum.store.backends.sqlite import SQLite
 from ontoforum.store.database import Store
@@ -31,7 +31,7 @@ class Round:
     def __init__(self, plan: Plan, store: Store, now: datetime, tell: Callable[[str], None]) -> None:
         self.plan, self.store, self.now, self.tell = plan, store, now, tell
         self.node_problems: list[str] = []
-        self.unplaced: list[Entry] = []  # due, but no node took them
+        self.unplaced: list[ScheduledCrawl] = []  # due, but no node took them
         self._lists: dict[str, dict[str, str]] = {}  # of the nodes that answer
         self._loads: Counter[str] = Counter()
 
@@ -104,10 +104,10 @@ class Round:
                     schedules.remove_job(connection, key)
         return jobs
 
-    def _is_due(self, entry: Entry, last: Row[Any]) -> bool:
+    def _is_due(self, entry: ScheduledCrawl, last: Row[Any]) -> bool:
         return entry.timing.after(datetime.fromisoformat(last.turn)) <= self.now
 
-    def _submit(self, entry: Entry, last: Row[Any] | None) -> bool:
+    def _submit(self, entry: ScheduledCrawl, last: Row[Any] | None) -> bool:
         """The store learns of a job before its node does, so a crash in between loses nothing and doubles nothing."""
         for node in sorted((node for node in self.plan.nodes if node in self._lists), key=self._loads.__getitem__):
             job = self._new_job(entry, last, node)
@@ -119,7 +119,7 @@ class Round:
             except NodeError as error:
                 self.node_problems.append(str(error))
                 del self._lists[node]
-                if not isinstance(error, Refused):
+                if not isinstance(error, JobRefused):
                     return True  # perhaps; a later round finds out
                 with self.store.writing() as connection:
                     if last:
@@ -132,7 +132,7 @@ class Round:
                 return True
         return False
 
-    def _new_job(self, entry: Entry, last: Row[Any] | None, node: str) -> dict[str, Any]:
+    def _new_job(self, entry: ScheduledCrawl, last: Row[Any] | None, node: str) -> dict[str, Any]:
         turn, attempt = self.now, 1
         if last:
             turn = datetime.fromisoformat(last.turn)
@@ -157,7 +157,7 @@ class Round:
             "forum_id": last and last.forum_id,
         }
 
-    def _settings(self, entry: Entry, job_id: str) -> dict[str, str]:
+    def _settings(self, entry: ScheduledCrawl, job_id: str) -> dict[str, str]:
         settings = entry.settings | {
             "EXTENSIONS": json.dumps(json.loads(entry.settings.get("EXTENSIONS", "{}")) | {REPORTER: 0}),
             "ONTOFORUM_JOB": job_id,

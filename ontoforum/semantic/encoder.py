@@ -21,7 +21,7 @@ MOST_CHARACTERS = 10 * MOST_TOKENS
 YES, NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off", "none")
 
 
-class Encoder:
+class OnnxEncoder:
     def __init__(self, tokenizer: Path, weights: Path, language: str | None) -> None:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -49,7 +49,7 @@ class Encoder:
         return vector
 
 
-def load_encoder(setting: object) -> Encoder | None:
+def load_encoder(setting: object) -> OnnxEncoder | None:
     """For a value of ONTOFORUM_SEMANTIC: a folder, a model's name on the hub, or yes or no."""
     name = str(setting).strip()
     if name.lower() in NO:
@@ -64,7 +64,7 @@ def load_encoder(setting: object) -> Encoder | None:
             f"The model {name} lacks {TOKENIZER} or model.onnx. Name a model in ONNX format, such as {DEFAULT_MODEL}."
         )
     try:
-        encoder = Encoder(*files, language="en" if name == DEFAULT_MODEL else None)
+        encoder = OnnxEncoder(*files, language="en" if name == DEFAULT_MODEL else None)
         encoder.encode("A trial.")
     except Exception as error:  # tokenizers and onnxruntime raise nothing narrower
         raise UserError(

@@ -90,7 +90,7 @@ class JobSpider(Spider):
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Any]:
         job, fetch = self._fetches.pop(response.meta.get(TICKET, ""), (None, None))
         if job and fetch:
-            self._receive(job, fetch, result_of_response(fetch, response, job.scout.encoding), response.meta)
+            self._receive(job, fetch, result_of_response(fetch, response, job.fetcher.encoding), response.meta)
             if not await self._gather(job):
                 return
         async for output in self._advance(job):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ontoforum.errors import UserError
-from ontoforum.ontology.lookup import Finder
+from ontoforum.ontology.lookup import ConceptFinder
 from ontoforum.ontology.model import LABEL, OWN_TERM, Name, Ontology, texts_in
 from ontoforum.ontology.readers.names import clean
 from ontoforum.text.tokens import primary_language
@@ -122,7 +122,7 @@ def _columns(path: str, header: list[str]) -> list[str]:
 
 def amend(ontology: Ontology, rows: Sequence[LexiconRow], path: str) -> Amended:
     """Add each term to the concept that its row names, or make it a concept of its own."""
-    finder = Finder(ontology)
+    finder = ConceptFinder(ontology)
     found = {reference: finder.find(reference) for reference in {row.iri for row in rows if row.iri}}
     names: dict[str, list[Name]] = {}
     exclusions, warnings = set(), []

@@ -26,7 +26,7 @@ SHORT_KATAKANA_WORD = 3
 CHARACTERS_IN_AN_UNSPACED_WORD = 2
 
 
-class Hit(NamedTuple):
+class TermHit(NamedTuple):
     """`text[start:end]` mentions the concept. Hits come in order, and overlap only by having the same span."""
 
     start: int
@@ -61,12 +61,12 @@ class Matcher:
             words -= characters - math.ceil(characters / CHARACTERS_IN_AN_UNSPACED_WORD)
         return Matches(words, tallies)
 
-    def hits(self, text: str) -> list[Hit]:
+    def hits(self, text: str) -> list[TermHit]:
         """Each mention with its place in the text. A term inside a compound has the place of the whole word."""
         found = list(TOKEN.finditer(text))
         tokens = [token[0] for token in found]
         return [
-            Hit(found[first].start(), found[end - 1].end(), iri, tally.label, tally.top_weight)
+            TermHit(found[first].start(), found[end - 1].end(), iri, tally.label, tally.top_weight)
             for first, end, meaning in self._scan(tokens, [self._stems[token] for token in tokens])
             for iri, tally in meaning
         ]

@@ -25,7 +25,7 @@ STANDINGS = {OWN_TERM: CHOSEN, LOOSE_SYNONYM: DOUBTFUL}
 EVERY_CONCEPT = -1
 
 
-class Entry(NamedTuple):
+class TermEntry(NamedTuple):
     concept: int  # its place in the topic
     standing: str
     foreign_language: str
@@ -39,9 +39,9 @@ class TermTable:
     language: str
     packed: dict[str, str]
 
-    def entries(self, key: str) -> list[Entry]:
+    def entries(self, key: str) -> list[TermEntry]:
         fields = self.packed.get(key, "").split("\t")
-        return [Entry(int(fields[at]), *fields[at + 1 : at + 4]) for at in range(0, len(fields) - 1, 4)]
+        return [TermEntry(int(fields[at]), *fields[at + 1 : at + 4]) for at in range(0, len(fields) - 1, 4)]
 
     def to_json(self) -> list[str]:
         """Two long strings load three times as fast as an object with their lines as members."""
@@ -80,7 +80,7 @@ def build_term_table(
 
 def _entries(
     concepts: Sequence[Concept], exclusions: Sequence[Exclusion], coverage: Coverage, every_language: bool
-) -> Iterator[Entry]:
+) -> Iterator[TermEntry]:
     language = coverage.language
     is_all_capitals = _is_written_in_capitals(concepts)
     places = {}
@@ -97,12 +97,12 @@ def _entries(
             for spelling, is_ambiguous in spellings(name.text.lower() if is_all_capitals else name.text).items():
                 standing = DOUBTFUL if is_ambiguous else STANDINGS.get(name.kind, SURE)
                 foreign_language = "" if tag == language else tag
-                yield Entry(place, standing, foreign_language, spelling)
+                yield TermEntry(place, standing, foreign_language, spelling)
                 if not spelling.isascii() and language in ACCENTS_OPTIONAL:
-                    yield Entry(place, standing, foreign_language, without_accents(spelling))
+                    yield TermEntry(place, standing, foreign_language, without_accents(spelling))
     for term, tag, iri in exclusions:
         if (every_language or primary_language(tag) in ("", language)) and (not iri or iri in places):
-            yield Entry(places.get(iri, EVERY_CONCEPT), EXCLUDED, "", term)
+            yield TermEntry(places.get(iri, EVERY_CONCEPT), EXCLUDED, "", term)
 
 
 def _is_written_in_capitals(concepts: Sequence[Concept]) -> bool:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from ontoforum.errors import UserError
 from ontoforum.ontology.cache import Cache, collector_paused
-from ontoforum.ontology.lookup import Finder
+from ontoforum.ontology.lookup import ConceptFinder
 from ontoforum.ontology.model import ConceptList, Ontology
 from ontoforum.ontology.readers.files import Source
-from ontoforum.ontology.readers.loader import Reading, read_ontologies
+from ontoforum.ontology.readers.loader import LoadedOntology, read_ontologies
 from ontoforum.ontology.readers.names import clean
 from ontoforum.text.tokens import STEMMER_VERSION, primary_language
 from ontoforum.textfiles import read_bytes
@@ -32,7 +32,7 @@ CACHE_FOLDER_NAME = "compiled"
 class Topic:
     def __init__(
         self,
-        reading: Reading,
+        reading: LoadedOntology,
         selected: list[str],
         exclusions: Sequence[Exclusion],
         cache: Cache,
@@ -50,7 +50,7 @@ class Topic:
 
     def with_meaning(self, encoder: Encoder | None) -> Topic:
         """The same topic, with sentence embeddings in its scores."""
-        reading = Reading(self.ontology, self.sources, self.warnings)
+        reading = LoadedOntology(self.ontology, self.sources, self.warnings)
         return Topic(reading, self._selected, self.exclusions, self._cache, encoder)
 
     @cached_property
@@ -119,7 +119,7 @@ def load_topic(
     if not (ontologies or keywords or lexicon):
         raise UserError("There is no topic. Name an ontology, some keywords or a lexicon.")
     cache = Cache(cache_folder)
-    reading = read_ontologies(ontologies, cache) if ontologies else Reading(_plain_terms(keywords), [], [])
+    reading = read_ontologies(ontologies, cache) if ontologies else LoadedOntology(_plain_terms(keywords), [], [])
     ontology, sources, warnings = reading.ontology, reading.sources, reading.warnings
     if ontologies and not lexicon and not any(ontology.packed_names.values()):
         raise _no_terms(reading)
@@ -135,13 +135,13 @@ def load_topic(
 
     # Selection comes first, so that a keyword can be the very term that is too misleading to match.
     with collector_paused():
-        chosen = {*Finder(ontology).select(keywords), *own_concepts} if ontologies and keywords else ontology
+        chosen = {*ConceptFinder(ontology).select(keywords), *own_concepts} if ontologies and keywords else ontology
     ontology = without_excluded(ontology, exclusions)
     selected = sorted(iri for iri in chosen if ontology.packed_names[iri])
     if not selected:
         cause = "the lexicon excludes them all" if exclusions else "the selected classes have codes but no labels"
         raise UserError(f"The topic has no terms: {cause}. Choose other keywords, or add terms with a lexicon.")
-    return Topic(Reading(ontology, sources, warnings), selected, exclusions, cache)
+    return Topic(LoadedOntology(ontology, sources, warnings), selected, exclusions, cache)
 
 
 def _plain_terms(keywords: Sequence[str]) -> Ontology:
@@ -152,7 +152,7 @@ def _plain_terms(keywords: Sequence[str]) -> Ontology:
     return Ontology({}, {}).with_names(names)
 
 
-def _no_terms(reading: Reading) -> UserError:
+def _no_terms(reading: LoadedOntology) -> UserError:
     names = ", ".join(source.name for source in reading.sources)
     cause = "its classes have codes but no labels" if reading.ontology else "it has no live class or SKOS concept"
     advice = [warning for warning in reading.warnings if "import" in warning] or ["Use the ontology's full release."]

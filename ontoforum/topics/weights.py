@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ontoforum.text.frequency import COMMON, FUNCTION_WORD, RARE, frequency, phrase_frequency, specificity
 from ontoforum.text.tokens import IRREGULAR_PLURALS, fold, is_unspaced, tokenize, without_ending
-from ontoforum.topics.terms import CHOSEN, DOUBTFUL, EVERY_CONCEPT, EXCLUDED, Entry
+from ontoforum.topics.terms import CHOSEN, DOUBTFUL, EVERY_CONCEPT, EXCLUDED, TermEntry
 
 LONGEST_ACRONYM = 5
 DOUBTFUL_SHARE = 0.5
@@ -29,7 +29,7 @@ class _Phrase(NamedTuple):
     zipf: float
 
 
-def weigh(entries: Sequence[Entry], tokens: Sequence[str], language: str) -> dict[int, float] | None:
+def weigh(entries: Sequence[TermEntry], tokens: Sequence[str], language: str) -> dict[int, float] | None:
     """The weight for each concept that the tokens mention. None if they are no term; empty if they are excluded."""
     written = " ".join(tokens)
     found = _word(written, language) if len(tokens) == 1 else _phrase(tokens, language)
@@ -82,7 +82,7 @@ def _phrase(tokens: Sequence[str], language: str) -> _Phrase:
     return _Phrase(words, " ".join(folded), zipf)
 
 
-def _weight(entry: Entry, term: _Phrase, found: _Phrase, language: str) -> float:
+def _weight(entry: TermEntry, term: _Phrase, found: _Phrase, language: str) -> float:
     # The commoner of the two forms counts: "shakes" is fairly specific, but the "shake" that it finds is not.
     zipf = max(term.zipf, found.zipf)
     if entry.foreign_language:

@@ -15,14 +15,14 @@ DEEPEST = 12
 
 
 @dataclass(slots=True)
-class Node:
+class ClassNode:
     iri: str
     label: str
     terms: tuple[str, ...]
     own: int  # posts that mention the class itself
     total: int  # and those that mention any class below it, each post once
     subclasses: int
-    children: list[Node] = field(default_factory=list)  # empty if there was no room for them
+    children: list[ClassNode] = field(default_factory=list)  # empty if there was no room for them
 
 
 class ClassTree:
@@ -48,18 +48,18 @@ class ClassTree:
         """The classes directly below one, or those at the top. The ones with most posts come first."""
         return self._roots if iri is None else self._children(iri)
 
-    def path_to(self, iri: str) -> list[Node]:
+    def path_to(self, iri: str) -> list[ClassNode]:
         """One way down from the top, ending with the class itself."""
         path = [iri]
         while parent := next((above for above in self._parents(path[0]) if above not in path), None):
             path.insert(0, parent)
         return [self._node(step) for step in path]
 
-    def grow(self, iris: list[str]) -> list[Node]:
+    def grow(self, iris: list[str]) -> list[ClassNode]:
         """These classes and, level by level, as much of what is below them as fits on a page."""
         tops = [self._node(iri) for iri in iris]
         room = MOST_NODES - len(tops)
-        waiting: deque[tuple[Node, tuple[str, ...]]] = deque((node, (node.iri,)) for node in tops)
+        waiting: deque[tuple[ClassNode, tuple[str, ...]]] = deque((node, (node.iri,)) for node in tops)
         while waiting:
             node, path = waiting.popleft()
             if node.subclasses <= room and len(path) < DEEPEST and node.iri not in path[:-1]:
@@ -68,10 +68,10 @@ class ClassTree:
                 waiting.extend((child, (*path, child.iri)) for child in node.children)
         return tops
 
-    def _node(self, iri: str) -> Node:
+    def _node(self, iri: str) -> ClassNode:
         concept = self.ontology[iri]
         others = tuple(term for term in concept.terms if term != concept.label)
-        return Node(iri, concept.label, others, self._own[iri], self.totals[iri], len(self._children(iri)))
+        return ClassNode(iri, concept.label, others, self._own[iri], self.totals[iri], len(self._children(iri)))
 
     def _parents(self, iri: str) -> list[str]:
         return [parent for parent in self.ontology.parents(iri) if parent in self.ontology]

@@ -23,7 +23,7 @@ FRESH_FOR = timedelta(hours=12)
 PAGES_IN_MEMORY = 40
 
 
-class Scout:
+class LearningFetcher:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.forum_id: str | None = None

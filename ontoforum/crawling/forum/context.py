@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from ontoforum.crawling.engine.fetcher import Scout
+from ontoforum.crawling.engine.fetcher import LearningFetcher
 from ontoforum.crawling.engine.frontier import Frontier
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import ENTRY, Scope
 from ontoforum.focus.modes import Focus
 from ontoforum.learning.extractor import Extractor
-from ontoforum.learning.links.page_flipping import Flip, Flipper
+from ontoforum.learning.links.page_flipping import Flip, PageFlipper
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.store.changes import Changes
 from ontoforum.store.content.forums import profile_columns
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class Chain:
+class PageSeries:
     """What the earlier pages of a board or thread have shown. It is an aid, and a resumed crawl does without."""
 
     seen: set[int] = field(default_factory=set)
-    spares: list[Flip] = field(default_factory=list)  # other ways on, should the chosen one fail
+    next_pages: list[Flip] = field(default_factory=list)  # other ways on, should the chosen one fail
     matches: Matches | None = None
     posts: int = 0
 
@@ -39,7 +39,7 @@ class Context:
     def __init__(
         self,
         store: Store,
-        scout: Scout,
+        fetcher: LearningFetcher,
         forum_id: str,
         profile: Profile,
         options: Options,
@@ -48,7 +48,7 @@ class Context:
         count: Callable[[str, int], None],
     ) -> None:
         self.store = store
-        self.scout = scout
+        self.fetcher = fetcher
         self.forum_id = forum_id
         self.profile = profile
         self.patterns = profile.patterns
@@ -59,11 +59,11 @@ class Context:
         self.round = 0
         self.round_started = datetime.now(UTC)
         self.boards: dict[str, Target] = {}
-        self.chains: dict[Target, Chain] = {}
+        self.series_of: dict[Target, PageSeries] = {}
         self.scope = Scope(options, self.patterns, self.boards)
         self.frontier = Frontier(focus.priority)
         self.extractor = Extractor(profile)
-        self.flipper = Flipper(profile)
+        self.flipper = PageFlipper(profile)
         self._count = count
         self._saved_profile = profile.to_dict()
 
@@ -108,25 +108,25 @@ class Context:
 
     def skip(self, target: Target, reason: str) -> None:
         target.state, target.reason = "skipped", reason
-        self.chains.pop(target, None)
+        self.series_of.pop(target, None)
         self.count(f"dropped/{reason}")
 
-    def go_on(
+    def queue_next_page(
         self,
         changes: Changes,
         last: Target,
-        chain: Chain,
+        series: PageSeries,
         reason: str | None,
         dropped: str | None = None,
         rank: float | None = None,
     ) -> Target | None:
         """Queue the next page of a board or thread, by the first of the chain's ways on."""
-        if not chain.spares:
+        if not series.next_pages:
             return None
-        flip = chain.spares.pop(0)
+        flip = series.next_pages.pop(0)
         following = Target(last.kind, last.key, flip.page, flip.url, last.owner)
         following.title, following.board, following.thread_id = last.title, last.board, last.thread_id
         following.posts, following.rank = last.posts, last.rank if rank is None else rank
-        self.chains[following] = chain
+        self.series_of[following] = series
         self.queue(changes, following, reason, dropped)
         return following

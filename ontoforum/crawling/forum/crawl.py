@@ -93,7 +93,7 @@ class ForumCrawl:
                 skipped.targets.append(target)
                 if reason == "outside_scope" and target.kind == "index" and target.page == 1:
                     self._detours.append(target)
-            elif known := context.scout.take(target.url):
+            elif known := context.fetcher.take(target.url):
                 yield skipped
                 skipped = Changes(context.forum_id, context.run_id)
                 yield from self.read(target, known)
@@ -129,7 +129,7 @@ class ForumCrawl:
             result = self._from_cache(target, result)
         problem = result.problem
         if result.page is not None and problem is None:
-            context.scout.encoding = result.encoding
+            context.fetcher.encoding = result.encoding
             if target.kind == "index":
                 problem = yield from self._read_listing(target, result, result.page)
             elif context.extractor.ready:
@@ -143,9 +143,9 @@ class ForumCrawl:
             self._streak.clear()
             self._walls.pop(target.board, None)
             context.count(f"pages/{target.kind}")
-        context.chains.pop(target, None)
+        context.series_of.pop(target, None)
 
-    def when_dry(self) -> Steps[bool]:
+    def on_idle(self) -> Steps[bool]:
         """With nothing left to fetch, take the next of the closing steps. Returns whether there was one."""
         context = self.context
         if self.stopped:
@@ -249,7 +249,7 @@ class ForumCrawl:
         if address(target.url) != address(context.profile.entry) and (
             context.patterns.rule_for(target.url, "index") or not context.patterns.id_in(target.url, "thread")
         ):
-            context.scout.keep(target.url, result)
+            context.fetcher.keep(target.url, result)
             self.listings.add_board(changes, target.url, target.title or "", target.board)
         yield changes
 
@@ -258,7 +258,7 @@ class ForumCrawl:
         thread = Target(
             "thread", context.patterns.key(target.url, "thread"), 1, target.url, title=target.title, board=target.board
         )
-        context.scout.keep(target.url, result)
+        context.fetcher.keep(target.url, result)
         context.queue(changes := context.changes(), thread)
         yield changes
         return "duplicate"
@@ -269,7 +269,7 @@ class ForumCrawl:
     def _fail(self, target: Target, problem: str) -> Changes:
         context = self.context
         changes = context.changes(target)
-        chain = context.chains.pop(target, None)
+        series = context.series_of.pop(target, None)
         reason = target.reason
         is_trial = self._is_trial(target)
         # The "next" of a last page often leads nowhere.
@@ -277,7 +277,7 @@ class ForumCrawl:
             target.page > 1
             and problem in ("not_found", "no_posts")
             and not target.fetched_at
-            and not (chain and any(it.page > target.page for it in chain.spares))
+            and not (series and any(it.page > target.page for it in series.next_pages))
             and not (problem == "no_posts" and self.revisits.had_posts(target))
         )
         target.state, target.reason = (
@@ -285,15 +285,17 @@ class ForumCrawl:
             "nothing_new" if is_past_end else problem,
         )
         context.count(f"{'failed' if target.state == 'failed' else 'dropped'}/{target.reason}")
-        if target.reason == "nothing_new" and chain and chain.posts == target.posts and not is_trial:
+        if target.reason == "nothing_new" and series and series.posts == target.posts and not is_trial:
             context.flipper.note_dead_end()
         if is_trial and target.reason in ("nothing_new", "another_thread"):
             context.flipper.refute(target.url, target.owner, target.kind)
             context.note_profile(changes)
         following = None
-        if chain and (is_trial or target.state == "failed") and problem not in STOPPERS:
-            chain.spares = [flip for flip in chain.spares if (flip.page == target.page) == (target.state == "skipped")]
-            following = context.go_on(changes, target, chain, reason)
+        if series and (is_trial or target.state == "failed") and problem not in STOPPERS:
+            series.next_pages = [
+                flip for flip in series.next_pages if (flip.page == target.page) == (target.state == "skipped")
+            ]
+            following = context.queue_next_page(changes, target, series, reason)
         if target.kind == "thread" and not following:
             self.revisits.note_missing(changes, target, was=reason)
         self._walls[target.board] += problem == "login_wall"
@@ -319,7 +321,7 @@ class ForumCrawl:
         if download is None or answer.download is None:
             return Result(problem="http_304")
         download.fetched_at = answer.download.fetched_at
-        return Result.of(download, self.context.scout.encoding)
+        return Result.of(download, self.context.fetcher.encoding)
 
     def _conditions(self, target: Target) -> dict[str, str]:
         if not target.fetched_at and target.reason not in ("update", "refresh"):

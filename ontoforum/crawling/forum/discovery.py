@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ontoforum.crawling.engine.fetcher import Scout, Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
 from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog, main_links
 from ontoforum.learning.itf.patterns import Patterns
-from ontoforum.learning.links.vote import survey
+from ontoforum.learning.links.vote import learn_link_groups
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.groups import Link
@@ -48,64 +48,66 @@ class Discovery:
     detail: str = ""
 
 
-def discover(scout: Scout, seed: Seed, options: Options, known: Sequence[Profile] = ()) -> Steps[Discovery]:
+def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequence[Profile] = ()) -> Steps[Discovery]:
     """`known` holds the forums that this run has found already."""
-    scout.problems.clear()
+    fetcher.problems.clear()
     url = seed.url
     if options.refresh == "cache":
-        return _stored_forum(scout, url)
-    result = yield from scout.get(url, is_seed=True)
+        return _stored_forum(fetcher, url)
+    result = yield from fetcher.get(url, is_seed=True)
     if result.problem == "unreachable" and seed.scheme_guessed:
         other = ("http" if url.startswith("https") else "https") + url[url.index(":") :]
-        scout.forget(url)
-        if (retried := (yield from scout.get(other, is_seed=True))).problem != "unreachable":
+        fetcher.forget(url)
+        if (retried := (yield from fetcher.get(other, is_seed=True))).problem != "unreachable":
             url, result = other, retried
-            del scout.problems[0]
+            del fetcher.problems[0]
     url = result.page.url if result.page else url
-    stored = _stored_near(scout, seed.url) | _stored_near(scout, url)
+    stored = _stored_near(fetcher, seed.url) | _stored_near(fetcher, url)
     profiles = {forum_id(profile.entry): profile for profile in (*stored.values(), *known)}
     if profile := next((it for it in profiles.values() if it.patterns.allows(url) and _has_patterns(it)), None):
         return Discovery(profile.entry, profile, _thread_urls(result.page))
     page = result.page
     if page is None and result.problem not in ("unreachable", "challenge", "rate_limited", "private_address"):
         for guess in dict.fromkeys((fallback_entry(url), re.sub(r"(?<=[^/:])/.*", "/", url, count=1))):
-            page = page or (yield from scout.get(guess)).page
-    candidates = (yield from scout.follow(find_entries(page, lambda link: same_site(link, url)))) if page else []
+            page = page or (yield from fetcher.get(guess)).page
+    candidates = (yield from fetcher.follow(find_entries(page, lambda link: same_site(link, url)))) if page else []
     for entry, listing in candidates[:CANDIDATES_TRIED]:
         if (profile := profiles.get(forum_id(entry))) and _has_patterns(profile):
             return Discovery(profile.entry, profile, _thread_urls(result.page))
         profile = Profile(Patterns(entry), name=listing.document.heading or None)
         may_fetch = partial(_is_allowed, Scope(options, profile.patterns, {}))
-        yield from scout.follow(survey(profile, listing, may_fetch, boards_only=True))
+        yield from fetcher.follow(learn_link_groups(profile, listing, may_fetch, boards_only=True))
         threads = (link.url for link in listing.links if profile.patterns.rule_for(link.url, "thread"))
-        samples = [found.page for found in map(scout.recall, threads) if found and found.page]
+        samples = [found.page for found in map(fetcher.recall, threads) if found and found.page]
         if _has_patterns(profile) and not looks_like_blog(listing, samples):
-            yield from _follow_move(scout, seed, profile, listing, stored)
+            yield from _follow_move(fetcher, seed, profile, listing, stored)
             return Discovery(entry, profile, _thread_urls(result.page))
-    return _failure(fallback_entry(url), result, scout.problems)
+    return _failure(fallback_entry(url), result, fetcher.problems)
 
 
-def _stored_near(scout: Scout, url: str) -> dict[str, Profile]:
-    with scout.store.reading() as connection:
+def _stored_near(fetcher: LearningFetcher, url: str) -> dict[str, Profile]:
+    with fetcher.store.reading() as connection:
         return {row.id: Profile.from_dict(row.profile) for row in forums.on_host(connection, host_of(url))}
 
 
-def _follow_move(scout: Scout, seed: Seed, new: Profile, entry: Page, stored: dict[str, Profile]) -> Steps[None]:
+def _follow_move(
+    fetcher: LearningFetcher, seed: Seed, new: Profile, entry: Page, stored: dict[str, Profile]
+) -> Steps[None]:
     """A stored forum whose entry now leads here, or is gone while its name is here, has moved. It keeps its id."""
     if any(forum_id(old.entry) == forum_id(new.entry) for old in stored.values()):
         return
     for name, old in stored.items():
         is_namesake = bool(old.name) and old.name == new.name
         if is_namesake or old.patterns.allows(seed.url):
-            answer = yield from scout.get(old.entry)
+            answer = yield from fetcher.get(old.entry)
             leads_here = answer.page is not None and main_links(answer.page) == main_links(entry)
             if leads_here or (is_namesake and answer.problem == "not_found"):
                 yield Changes(name, forum=forums.profile_columns(new.to_dict()) | {"round_started": None})
                 return
 
 
-def _stored_forum(scout: Scout, url: str) -> Discovery:
-    stored = list(_stored_near(scout, url).values())
+def _stored_forum(fetcher: LearningFetcher, url: str) -> Discovery:
+    stored = list(_stored_near(fetcher, url).values())
     fitting = [profile for profile in stored if profile.patterns.allows(url)] or stored
     if len(fitting) != 1:
         detail = (

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
-from ontoforum.crawling.engine.fetcher import Scout
+from ontoforum.crawling.engine.fetcher import LearningFetcher
 from ontoforum.crawling.engine.job import Job, Work
 from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.forum import rounds
@@ -38,17 +38,17 @@ class ForumJob(Job):
         super().__init__()
         self.setup = setup
         self.seeds = seeds
-        self.scout = Scout(setup.store)
+        self.fetcher = LearningFetcher(setup.store)
         self.crawl: ForumCrawl | None = None
         self.report = Report(seeds[0].url)
-        self._let_go: Callable[[], None] | None = None
+        self._release_lock: Callable[[], None] | None = None
 
     def work(self) -> Work:
         found: dict[str, tuple[Profile, list[str]]] = {}
         for seed in self.seeds:
             self.report.url = seed.url
             known = [profile for profile, _ in found.values()]
-            discovery = yield from discover(self.scout, seed, self.setup.options, known)
+            discovery = yield from discover(self.fetcher, seed, self.setup.options, known)
             if discovery.profile:
                 found.setdefault(forum_id(discovery.entry), (discovery.profile, []))[1].extend(discovery.threads)
             else:
@@ -59,9 +59,9 @@ class ForumJob(Job):
     def run(self, profile: Profile, seeded: Sequence[str] = ()) -> Work:
         report = self.report
         report.url, report.forum_id = profile.entry, self.id_of(profile)
-        self._let_go = self.setup.store.claim(report.forum_id)
+        self._release_lock = self.setup.store.claim(report.forum_id)
         try:
-            if self._let_go is None:
+            if self._release_lock is None:
                 report.outcome = "already_running"
             else:
                 yield from self._open(report.forum_id, profile, seeded)
@@ -127,7 +127,7 @@ class ForumJob(Job):
             self._note(f"Going on with the forum's saved {', '.join(reused)}. Name an empty value to drop one.")
         topic = setup.topic(options)
         focus = self.new_focus(options)
-        context = Context(store, self.scout, name, profile, options, topic, focus, self.count)
+        context = Context(store, self.fetcher, name, profile, options, topic, focus, self.count)
         saved = options.saved() | ({"terms": topic.fingerprint} if topic else {})
         record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
         with store.writing() as connection:
@@ -137,7 +137,7 @@ class ForumJob(Job):
                 terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]
                 forums.save_terms(connection, topic.fingerprint, terms)
         setup.run_ids.append(context.run_id)
-        self.scout.forum_id, self.scout.run_id = name, context.run_id
+        self.fetcher.forum_id, self.fetcher.run_id = name, context.run_id
         if any(saved.get(key) != forum.options.get(key) for key in ("terms", "focus")):
             rounds.rerank(context)
         self.crawl = self.new_crawl(context, Delivery(context, forum.signatures, setup.pseudonymize))
@@ -154,10 +154,10 @@ class ForumJob(Job):
                 in_flight += 1
                 yield fetch
                 if fetch.target:
-                    crawl.context.focus.note_flight(fetch.target, 1)
+                    crawl.context.focus.count_in_flight(fetch.target, 1)
             yield from crawl.delivery.settled()
             if not in_flight:
-                if not (yield from crawl.when_dry()):
+                if not (yield from crawl.on_idle()):
                     return
                 continue
             while not self.arrived:
@@ -165,7 +165,7 @@ class ForumJob(Job):
             fetch, result = self.arrived.popleft()
             assert fetch.target is not None
             in_flight -= 1
-            crawl.context.focus.note_flight(fetch.target, -1)
+            crawl.context.focus.count_in_flight(fetch.target, -1)
             yield from crawl.read(fetch.target, result)
             if time.monotonic() - recorded > RECORDED_EVERY:
                 recorded = time.monotonic()
@@ -209,9 +209,7 @@ class ForumJob(Job):
             has_threads = post_queries.has_threads(connection, context.forum_id)
             # Earlier runs of this round may have given up on pages too.
             failures = post_queries.failures(connection, context.forum_id, context.round)
-        chose_none = any(
-            report.counts[f"dropped/{reason}"] for reason in rounds.OPEN_TO_APPEAL if reason != "login_wall"
-        )
+        chose_none = any(report.counts[f"dropped/{reason}"] for reason in rounds.RECONSIDERED if reason != "login_wall")
         if not has_threads and not self.is_preview and not chose_none:
             walls = {
                 "login_wall": "login_wall",
@@ -219,7 +217,7 @@ class ForumJob(Job):
                 "challenge": "blocked",
                 "forbidden": "blocked",
             }
-            met = {result.problem for result in self.scout.problems}
+            met = {result.problem for result in self.fetcher.problems}
             causes = [end for problem, end in walls.items() if problem in met or failures[problem]]
             return causes[0] if causes else "robots_txt" if report.counts["dropped/robots_txt"] else "no_threads"
         if context.options.refresh == "cache":
@@ -236,11 +234,11 @@ class ForumJob(Job):
         self.setup.tell(text)
 
     def _file_report(self) -> None:
-        if self._let_go:
-            self._let_go()
+        if self._release_lock:
+            self._release_lock()
         self.setup.reports.append(self.report)
-        self.crawl, self._let_go, self.report = None, None, Report(self.report.url)
-        self.scout.forum_id = self.scout.run_id = None
+        self.crawl, self._release_lock, self.report = None, None, Report(self.report.url)
+        self.fetcher.forum_id = self.fetcher.run_id = None
 
 
 class PreviewJob(ForumJob):
@@ -256,7 +254,7 @@ class EntryJob(ForumJob):
         known: list[Profile] = []
         for seed in self.seeds:
             self.report.url = seed.url
-            discovery = yield from discover(self.scout, seed, self.setup.options, known)
+            discovery = yield from discover(self.fetcher, seed, self.setup.options, known)
             if discovery.profile or discovery.outcome == "no_forum":
                 yield {"url": seed.url, "entry": discovery.entry}
             if discovery.profile:

@@ -6,10 +6,10 @@ import re
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Result
-from ontoforum.crawling.forum.context import Chain, Context
+from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.scope import ENTRY
 from ontoforum.learning.links.listing import Listed, read_listing
-from ontoforum.learning.links.vote import survey
+from ontoforum.learning.links.vote import learn_link_groups
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.groups import Link
 from ontoforum.pages.page import Page
@@ -31,21 +31,21 @@ class ListingReader:
         context, page = self.context, result.page
         assert page is not None
         if target.page == 1 and target.key != ENTRY:
-            target.trail = self._trail_of(page, target)
+            target.trail = self._breadcrumbs_of(page, target)
         covered = context.scope.covers(target.key)
         if not context.scope.is_excluded(target.key):
-            learning = survey(
+            learning = learn_link_groups(
                 context.profile, page, lambda link: self._may_sample(link, covered), target.key == ENTRY and not again
             )
-            yield from context.scout.follow(learning, self._fetched_in_this_round)
+            yield from context.fetcher.follow(learning, self._fetched_in_this_round)
         listing = read_listing(context.profile, page, context.extractor)
-        chain = context.chains.get(target) or Chain()
+        series = context.series_of.get(target) or PageSeries()
         marks = {hash(row.key) for row in listing.threads or listing.boards}
         if target.page > 1:
-            if marks <= chain.seen:
+            if marks <= series.seen:
                 return "nothing_new"
             context.flipper.confirm(target.url, target.owner, "index")
-        chain.seen |= marks
+        series.seen |= marks
         changes = context.changes(target)
         ranks = {row: context.focus.link_rank(context.match(row.title)) for row in listing.boards + listing.threads}
         counted = [ranks[row] for row in listing.threads or listing.boards]
@@ -66,9 +66,9 @@ class ListingReader:
         has_caught_up = self._add_threads(changes, target, listing.threads, ranks, dropped)
         self._add_unlisted(changes, listing.other_threads)
         if not again:
-            chain.spares = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
+            series.next_pages = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
             self._turn_page(
-                changes, target, chain, has_caught_up, dropped or self._reason_to_stop(target, listing.threads)
+                changes, target, series, has_caught_up, dropped or self._reason_to_stop(target, listing.threads)
             )
         target.state, target.reason, target.fetched_at = "fetched", None, timestamp()
         context.note_profile(changes)
@@ -94,11 +94,11 @@ class ListingReader:
             context.queue(changes, board, "update" if board.fetched_at else None, dropped)
         return board
 
-    def _trail_of(self, page: Page, target: Target) -> list[list[str]]:
+    def _breadcrumbs_of(self, page: Page, target: Target) -> list[list[str]]:
         """The crumbs between the entry and this board."""
-        names = [address(crumb.url) for crumb in page.trail]
+        names = [address(crumb.url) for crumb in page.breadcrumbs]
         entry = address(self.context.profile.entry)
-        below = page.trail[names.index(entry) + 1 :] if entry in names else page.trail
+        below = page.breadcrumbs[names.index(entry) + 1 :] if entry in names else page.breadcrumbs
         own = self.context.patterns.key(target.url, "index")
         return [[crumb.label, crumb.url] for crumb in below if self.context.patterns.key(crumb.url, "index") != own]
 
@@ -115,7 +115,7 @@ class ListingReader:
         with context.store.reading() as connection:
             download = page_cache.load(connection, url)
         return (
-            Result.of(download, context.scout.encoding)
+            Result.of(download, context.fetcher.encoding)
             if download and download.fetched_at >= context.round_started
             else None
         )
@@ -236,19 +236,19 @@ class ListingReader:
         return "too_old" if dated and is_by_activity and all(map(self.context.scope.is_too_old, dated[-2:])) else None
 
     def _turn_page(
-        self, changes: Changes, target: Target, chain: Chain, has_caught_up: bool, dropped: str | None
+        self, changes: Changes, target: Target, series: PageSeries, has_caught_up: bool, dropped: str | None
     ) -> None:
         context = self.context
         is_update = target.reason == "update"
-        if not chain.spares or (is_update and has_caught_up and context.options.refresh != "all"):
+        if not series.next_pages or (is_update and has_caught_up and context.options.refresh != "all"):
             return
         if is_update:
             with context.store.reading() as connection:
                 pages = urls.all_pages(connection, context.forum_id, "index", target.key)
-            if any(page.page == chain.spares[0].page and page.state == "pending" for page in pages):
+            if any(page.page == series.next_pages[0].page and page.state == "pending" for page in pages):
                 return  # an earlier reading of the board goes on from there
-            is_update = all(page.state != "skipped" or page.page > chain.spares[0].page for page in pages)
-        context.go_on(changes, target, chain, "update" if is_update else None, dropped)
+            is_update = all(page.state != "skipped" or page.page > series.next_pages[0].page for page in pages)
+        context.queue_next_page(changes, target, series, "update" if is_update else None, dropped)
 
 
 def _is_another_thread(old: Target, row: Listed, board: str) -> bool:

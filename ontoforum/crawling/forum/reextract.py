@@ -34,13 +34,13 @@ class CacheCrawl(ForumCrawl):
             target = self._pages.pop()
             with context.store.reading() as connection:
                 download = page_cache.load(connection, target.url)
-            result = Result.of(download, context.scout.encoding) if download else None
+            result = Result.of(download, context.fetcher.encoding) if download else None
             page = result.page if result else None
             if result and page and (posts := context.extractor.read(page, context.extractor.locate(page))):
                 yield from self.threads.store_again(target, result, posts)
                 context.count("pages/thread")
         return None
 
-    def when_dry(self) -> Steps[bool]:
+    def on_idle(self) -> Steps[bool]:
         yield self.context.changes()
         return False

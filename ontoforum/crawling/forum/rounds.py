@@ -22,7 +22,7 @@ from ontoforum.store.sql import batches, timestamp
 from ontoforum.topics.matches import Matches
 
 # Skipped for these reasons, a page is judged again when the topic or scope changes.
-OPEN_TO_APPEAL = ("barren_board", "low_rank", "below_average", "outside_scope", "too_old", "login_wall")
+RECONSIDERED = ("barren_board", "low_rank", "below_average", "outside_scope", "too_old", "login_wall")
 # These will not be any different next time.
 FINAL_FAILURES = ("not_found", "nothing_new", "another_thread", "duplicate", "not_a_page")
 MOST_SAMPLED = 50
@@ -33,7 +33,7 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     started = forum.round_started and datetime.fromisoformat(forum.round_started)
     resumes = bool(started) and datetime.now(UTC) - started < FRESH_FOR
     context.round = forum.round + (not resumes)
-    context.round_started = started if resumes else min(context.round_started, context.scout.started)
+    context.round_started = started if resumes else min(context.round_started, context.fetcher.started)
     changes = context.changes()
     changes.forum |= {"round": context.round, "round_started": timestamp(context.round_started)}
     recall_boards(context)
@@ -46,7 +46,7 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
             target.round = context.round
             context.frontier.add(target)
     if has_new_options:
-        for target in _find(context, table.c.state == "skipped", table.c.reason.in_(OPEN_TO_APPEAL)):
+        for target in _find(context, table.c.state == "skipped", table.c.reason.in_(RECONSIDERED)):
             if target.page == 1:
                 target.rank = context.focus.link_rank(context.match(target.title))
             context.queue(changes, target)
@@ -173,7 +173,7 @@ def queue_incomplete(context: Context) -> Changes:
         return changes
     with context.store.reading() as connection:
         held = post_queries.posts_held(connection, context.forum_id)
-    is_open = (table.c.state == "failed") | table.c.reason.in_(OPEN_TO_APPEAL)
+    is_open = (table.c.state == "failed") | table.c.reason.in_(RECONSIDERED)
     open_threads = {it.key for it in _find(context, table.c.kind == "thread", table.c.page > 1, is_open)}
     lacking = {target: (target.posts or 0) - held.get(context.thread_id(target), 0) for target in counted}
     # Where most threads are off by the same number, the listing counts something else.

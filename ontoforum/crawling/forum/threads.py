@@ -7,12 +7,12 @@ from typing import Any
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Result
-from ontoforum.crawling.forum.context import Chain, Context
+from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.revisits import REREADINGS, Revisits
 from ontoforum.crawling.scope import ENTRY
-from ontoforum.learning.links.vote import survey_trail
+from ontoforum.learning.links.vote import learn_from_breadcrumbs
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.breadcrumbs import Crumb
@@ -27,7 +27,7 @@ from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address
 
-TRAILS_TO_BELIEVE = 40
+BREADCRUMBS_TO_CHECK = 40
 ELLIPSES = ("...", "…")
 
 
@@ -38,33 +38,33 @@ class ThreadReader:
         self.revisits = revisits
         self.delivery = delivery
         self._full_page = 0  # the fewest posts seen on a first page that has a second
-        self._trails_agreeing = 0
+        self._breadcrumbs_agreeing = 0
 
     def read(self, target: Target, result: Result, posts: list[Post]) -> Steps[str | None]:
         """Returns a problem if the page is not what the target promised."""
         context, page = self.context, result.page
         assert page is not None
-        chain = context.chains.get(target) or Chain()
-        if target.page > 1 and (problem := self._check_flip(target, page, set(map(_mark, posts)) <= chain.seen)):
+        series = context.series_of.get(target) or PageSeries()
+        if target.page > 1 and (problem := self._check_flip(target, page, set(map(_mark, posts)) <= series.seen)):
             return problem
-        if target.page == 1 and (target.board in (None, ENTRY) or self._trails_agreeing < TRAILS_TO_BELIEVE):
-            yield from context.scout.follow(survey_trail(context.profile, page, context.scope.excludes))
+        if target.page == 1 and (target.board in (None, ENTRY) or self._breadcrumbs_agreeing < BREADCRUMBS_TO_CHECK):
+            yield from context.fetcher.follow(learn_from_breadcrumbs(context.profile, page, context.scope.excludes))
         changes = Changes(context.forum_id, context.run_id, targets=[target])
         if target.page == 1 and (problem := self._place(changes, target, page, posts)):
             return problem
         if target.reason == "update" and target.page > 1 and target.fetched_at and self._has_shifted(target, posts):
             self.revisits.read_again(changes, target)
-        stored, dropped = self._add_posts(changes, target, result, posts, chain)
-        is_complete = (context.flipper.overshoots and chain.posts == target.posts) or self.is_short(target, len(posts))
-        chain.spares = [] if is_complete else context.flipper.onward(page, target.owner, target.page, "thread")
-        if chain.spares and target.page == 1:
+        stored, dropped = self._add_posts(changes, target, result, posts, series)
+        is_complete = (context.flipper.overshoots and series.posts == target.posts) or self.is_short(target, len(posts))
+        series.next_pages = [] if is_complete else context.flipper.onward(page, target.owner, target.page, "thread")
+        if series.next_pages and target.page == 1:
             self._full_page = min(self._full_page or len(posts), len(posts))
-        stored.is_last = not chain.spares
+        stored.is_last = not series.next_pages
         if stored.is_last and target.reason in REREADINGS:
             self.revisits.retire(changes, target.key, target.page + 1, "nothing_new")
         changes.page = result.cache_entry("thread", stored.thread["score"], target.thread_id)
         reason = target.reason if target.reason in (*REREADINGS, "sample") else None
-        context.go_on(changes, target, chain, reason, dropped, rank=stored.thread["score"] or 0.0)
+        context.queue_next_page(changes, target, series, reason, dropped, rank=stored.thread["score"] or 0.0)
         target.state, target.reason = "fetched", reason if reason in ("recall", "sample") else None
         target.fetched_at = stored.fetched_at
         yield from self._commit(changes, stored, posts)
@@ -77,11 +77,11 @@ class ThreadReader:
     def store_again(self, target: Target, result: Result, posts: list[Post]) -> Steps[None]:
         """Store a cached page's posts as they are read now. The crawl's progress stays as it is."""
         changes = self.context.changes()
-        stored, _ = self._add_posts(changes, target, result, posts, Chain())
+        stored, _ = self._add_posts(changes, target, result, posts, PageSeries())
         yield from self._commit(changes, stored, posts)
 
     def _add_posts(
-        self, changes: Changes, target: Target, result: Result, posts: list[Post], chain: Chain
+        self, changes: Changes, target: Target, result: Result, posts: list[Post], series: PageSeries
     ) -> tuple[ThreadPage, str | None]:
         """Rank the page. Returns it as it is to be stored, and the reason, if any, for not following its links."""
         context, download = self.context, result.download
@@ -89,12 +89,12 @@ class ThreadReader:
         thread_id = target.thread_id = context.thread_id(target)
         texts = self.delivery.own_words(posts)
         found = [context.match(text) for text in texts]
-        fresh = [matches for post, matches in zip(posts, found, strict=True) if _mark(post) not in chain.seen]
-        chain.seen.update(map(_mark, posts))
-        chain.posts += len(fresh)
+        fresh = [matches for post, matches in zip(posts, found, strict=True) if _mark(post) not in series.seen]
+        series.seen.update(map(_mark, posts))
+        series.posts += len(fresh)
         on_page, title = sum(fresh, Matches()), context.match(target.title)
-        chain.matches = self._matches_before(target, chain) + on_page
-        score = context.focus.score(title, chain.matches)
+        series.matches = self._matches_before(target, series) + on_page
+        score = context.focus.score(title, series.matches)
         dropped = context.focus.saw_thread(thread_id, target.board, score or 0.0, on_page + title)
         rank, relevant = context.focus.judge(target.board, score, final=False)
         thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
@@ -126,7 +126,7 @@ class ThreadReader:
         context, patterns = self.context, self.context.patterns
         target.title = _title(page, target.title)
         # Pinned threads may be another board's. For the rest, a listing that has been right so often is believed.
-        is_believed = self._trails_agreeing >= TRAILS_TO_BELIEVE and target.board and target.trail is None
+        is_believed = self._breadcrumbs_agreeing >= BREADCRUMBS_TO_CHECK and target.board and target.trail is None
         if (not is_believed or context.scope.limits_boards) and (crumb := self._board_crumb(page)):
             listed = target.board
             if context.scope.excludes(crumb.label, crumb.url):
@@ -136,7 +136,9 @@ class ThreadReader:
             if not (listed_in and any(url == crumb.url for _, url in listed_in.trail or ())):
                 target.board = self.listings.add_board(changes, crumb.url, crumb.label, None).key
             if listed and target.trail is None:
-                self._trails_agreeing = self._trails_agreeing + 1 if listed == target.board else -10 * TRAILS_TO_BELIEVE
+                self._breadcrumbs_agreeing = (
+                    self._breadcrumbs_agreeing + 1 if listed == target.board else -10 * BREADCRUMBS_TO_CHECK
+                )
         if (
             target.reason == "unlisted"
             and patterns.is_flip(page.url, "thread")
@@ -171,7 +173,9 @@ class ThreadReader:
 
     def _board_crumb(self, page: Page) -> Crumb | None:
         patterns = self.context.patterns
-        boards = (crumb for crumb in reversed(page.trail) if crumb.label and patterns.rule_for(crumb.url, "index"))
+        boards = (
+            crumb for crumb in reversed(page.breadcrumbs) if crumb.label and patterns.rule_for(crumb.url, "index")
+        )
         return next(
             (
                 crumb
@@ -187,10 +191,10 @@ class ThreadReader:
         rows = _rows(self.context.thread_id(target), posts, [post.text for post in posts], [Matches()] * len(posts))
         return not held <= {name for row in rows for name in (row.id, row.spare_id)}
 
-    def _matches_before(self, target: Target, chain: Chain) -> Matches:
+    def _matches_before(self, target: Target, series: PageSeries) -> Matches:
         context = self.context
-        if chain.matches is not None or target.page == 1 or not context.topic:
-            return chain.matches or Matches()
+        if series.matches is not None or target.page == 1 or not context.topic:
+            return series.matches or Matches()
         with context.store.reading() as connection:
             held = [
                 row for _, rows in corrections.texts_by_thread(connection, [context.thread_id(target)]) for row in rows

@@ -122,7 +122,7 @@ class SiteCrawl(ForumCrawl):
             yield self._fail(target, problem)
             return
         self._streak.clear()
-        self.context.scout.encoding = result.encoding
+        self.context.fetcher.encoding = result.encoding
         yield from self._read_page(target, result, page)
 
     def _read_page(self, target: Target, result: Result, page: SitePage) -> Steps[None]:

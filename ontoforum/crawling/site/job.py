@@ -40,7 +40,7 @@ class SiteJob(ForumJob):
             problem = page_problem(result.page, SitePage(result.page)) if result.page else result.problem
             if result.page and not problem:
                 url = without_session(result.page.url).partition("#")[0]
-                self.scout.keep(url, result)
+                self.fetcher.keep(url, result)
                 # Where the first seed has moved to another host, so have the others.
                 others = [origin_of(url) + "/" + "".join(it.url.split("/", 3)[3:]) for it in self.seeds[place + 1 :]]
                 yield from self.run(self._profile(url, result.page), [url, *others])

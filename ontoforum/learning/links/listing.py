@@ -12,7 +12,7 @@ from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.links.groups import Link, LinkGroup
-from ontoforum.pages.links.row_counts import Advertised, read_rows
+from ontoforum.pages.links.row_counts import Advertised, read_row_counts
 from ontoforum.pages.page import Page
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import locator, repeats_itself
@@ -48,7 +48,7 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
     lists = _main_lists(profile, page)
     listing = Listing()
     taken: set[tuple[Role, str]] = set()
-    advertised = {id(group): read_rows(page.layout, group.rows) for _, group in lists}
+    advertised = {id(group): read_row_counts(page.layout, group.rows) for _, group in lists}
     shown = [when for rows in advertised.values() for row in rows for when in row.dates]
     extractor.note_dates(
         [date for when in shown for date in (when.words, when.tooltip) if date], page.document.language

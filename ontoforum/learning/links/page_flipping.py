@@ -24,7 +24,7 @@ class Flip:
     page: int
 
 
-class Flipper:
+class PageFlipper:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._failures: Counter[str] = Counter()

@@ -13,7 +13,7 @@ from ontoforum.learning.profile import Profile
 from ontoforum.pages.classifier.model import KINDS, Kind
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.groups import Link, LinkGroup
-from ontoforum.pages.links.row_counts import read_rows
+from ontoforum.pages.links.row_counts import read_row_counts
 from ontoforum.pages.page import Page
 from ontoforum.urls.normalize import address, locator, skeleton
 
@@ -44,7 +44,7 @@ def role_of_url(url: str, patterns: Patterns) -> Role | None:
     return min(rules, key=lambda role: (rules[role].regex.count("[^"), role == "index"), default=None)
 
 
-def survey(
+def learn_link_groups(
     profile: Profile, page: Page, may_fetch: Callable[[Link], bool], boards_only: bool = False
 ) -> Learning[None]:
     """Extend the patterns until they explain the page's lists. With `boards_only`, stop at a list of boards."""
@@ -76,14 +76,16 @@ def survey(
                 return
 
 
-def survey_trail(profile: Profile, page: Page, is_excluded: Callable[[str, str], bool]) -> Learning[None]:
+def learn_from_breadcrumbs(profile: Profile, page: Page, is_excluded: Callable[[str, str], bool]) -> Learning[None]:
     """A thread's breadcrumbs lead to its board, also where the entry lists no boards or a sub-board was missed."""
     patterns = profile.patterns
-    names = [address(crumb.url) for crumb in page.trail]
+    names = [address(crumb.url) for crumb in page.breadcrumbs]
     if profile.edited or address(profile.entry) not in names:
         return
     title = letters(page.document.heading)
-    below = [crumb for crumb in page.trail[names.index(address(profile.entry)) + 1 :] if letters(crumb.label) != title]
+    below = [
+        crumb for crumb in page.breadcrumbs[names.index(address(profile.entry)) + 1 :] if letters(crumb.label) != title
+    ]
     if patterns.pages["index"] and not any(patterns.rule_for(crumb.url, "index") for crumb in below[:-1]):
         return
     for crumb in below[-1:]:
@@ -192,7 +194,7 @@ def _voters(page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool]) -> 
     """The fullest boards and the longest threads show best what they are."""
     sizes = [
         max(row.threads or 0, row.posts or 0, row.replies or 0) or min(row.numbers, default=0)
-        for row in read_rows(page.layout, group.rows)
+        for row in read_row_counts(page.layout, group.rows)
     ]
     ranked = sorted(zip(sizes, group.links, strict=True), key=lambda pair: -min(pair[0], 3))
     return [link for _, link in ranked if may_fetch(link)][:MOST_VOTERS]

@@ -8,7 +8,16 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.learning.template.model import FARTHEST, PARTS, Finder, Side, Template, find_bodies, find_parts, rise_to
+from ontoforum.learning.template.model import (
+    FARTHEST,
+    PARTS,
+    Finder,
+    Side,
+    Template,
+    find_parts,
+    rise_to,
+    select_bodies,
+)
 from ontoforum.learning.template.selectors import selectors_for
 from ontoforum.pages.attribution import name_in
 from ontoforum.pages.layout.date_spans import when_in
@@ -35,7 +44,7 @@ def induce(pages: Sequence[Page]) -> Template | None:
     samples = []
     for page in pages:
         analysed = {part.body.mem_id: part for part in page.post_parts}
-        bodies = find_bodies(page.document, body)
+        bodies = select_bodies(page.document, body)
         samples.append(_Sample(page, bodies, [analysed.get(node.mem_id) for node in bodies]))
     return Template(body, {part: _finders(samples, body, part) for part in PARTS}, _removals(samples))
 
@@ -58,11 +67,11 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
         for selector in _proposals(held):
             gain = 0.0
             for page, taken in zip(pages, covered, strict=True):
-                found = find_bodies(page.document, [selector])
+                found = select_bodies(page.document, [selector])
                 fresh = sum(node.mem_id in missing and node.mem_id not in taken for node in found)
                 wrong = sum(node.mem_id not in wanted and (not chosen or node.mem_id not in taken) for node in found)
                 # A second kind of body on a page where the first was found but not wanted is a mistake of analysis.
-                if chosen and any(node.mem_id not in wanted for node in find_bodies(page.document, chosen)):
+                if chosen and any(node.mem_id not in wanted for node in select_bodies(page.document, chosen)):
                     fresh = 0
                 gain += _weight(page) * (fresh - wrong * (2 if chosen else 0.7))
             if gain > best_gain:
@@ -73,7 +82,7 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
             break
         chosen.append(best)
         for page in pages:
-            for node in find_bodies(page.document, [best]):
+            for node in select_bodies(page.document, [best]):
                 missing.pop(node.mem_id, None)
     return chosen
 
@@ -81,7 +90,7 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
 def _enclosing(page: Page, selectors: Sequence[str]) -> set[int]:
     """The bodies that the selectors find, and all that is around them."""
     ids = set()
-    for body in find_bodies(page.document, selectors) if selectors else ():
+    for body in select_bodies(page.document, selectors) if selectors else ():
         node: LexborNode | None = body
         while node is not None and node.mem_id not in ids:
             ids.add(node.mem_id)

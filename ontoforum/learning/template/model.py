@@ -40,7 +40,7 @@ class Template:
     remove: list[str] = field(default_factory=list)  # what is in the body but not the author's words
 
     def locate(self, document: Document) -> list[PostParts]:
-        bodies = find_bodies(document, self.body)
+        bodies = select_bodies(document, self.body)
         if not bodies:
             return []
         found: dict[tuple[Finder, ...], list[LexborNode | None]] = {}
@@ -115,7 +115,7 @@ def _texts(value: Any) -> list[str]:
     return list(value)
 
 
-def find_bodies(document: Document, selectors: Sequence[str]) -> list[LexborNode]:
+def select_bodies(document: Document, selectors: Sequence[str]) -> list[LexborNode]:
     """The outermost matches, since a quotation may hold a copy of a whole post. But no lesser selector hides a post."""
     query = _any_of(selectors)
     bodies: list[LexborNode] = []

@@ -16,7 +16,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from ontoforum.errors import UserError
-from ontoforum.ontology.readers.vocabulary import Refused
+from ontoforum.ontology.readers.vocabulary import Unreadable
 from ontoforum.textfiles import decode, read_bytes
 
 MAX_BYTES = 1 << 30
@@ -81,9 +81,9 @@ def as_utf8(data: bytes) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data)
     if data.startswith((b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")):
-        raise Refused("is an archive of a kind other than gzip. Unpack it and name the file inside.")
+        raise Unreadable("is an archive of a kind other than gzip. Unpack it and name the file inside.")
     if not data[:4096].strip(b"\x00") and data:
-        raise Refused("is not a text file. Download it again.")
+        raise Unreadable("is not a text file. Download it again.")
     if b"\x00" not in data[:4096] and _is_utf8(data):
         return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if declared := DECLARED_ENCODING.match(data):
@@ -102,12 +102,14 @@ def _gunzip(data: bytes) -> bytes:
             while chunk := file.read(CHUNK):
                 unpacked.write(chunk)
                 if unpacked.tell() > MAX_BYTES:
-                    raise Refused(TOO_LARGE)
+                    raise Unreadable(TOO_LARGE)
                 # Judged on the input used so far, so that a bomb is refused at its start.
                 if unpacked.tell() > CHUNK + MAX_GZIP_RATIO * packed.tell():
-                    raise Refused(f"unpacks to over {MAX_GZIP_RATIO} times its size. If you trust it, gunzip it first.")
+                    raise Unreadable(
+                        f"unpacks to over {MAX_GZIP_RATIO} times its size. If you trust it, gunzip it first."
+                    )
     except (OSError, EOFError, zlib.error) as error:
-        raise Refused(f"is a damaged gzip file ({error}). Download it again.") from error
+        raise Unreadable(f"is a damaged gzip file ({error}). Download it again.") from error
     return unpacked.getvalue()
 
 

@@ -22,7 +22,7 @@ IMPORTS_NAMED_IN_A_WARNING = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class LoadedOntology:
     ontology: Ontology
     sources: list[Source]
     warnings: list[str]
@@ -41,7 +41,7 @@ class _NotCached(Exception):
     pass
 
 
-def read_ontologies(names: Sequence[str], compiled: Cache) -> Reading:
+def read_ontologies(names: Sequence[str], compiled: Cache) -> LoadedOntology:
     files = list({file.source.sha256: file for file in map(open_ontology, names)}.values())
     key = ("ontology", [file.source.sha256 for file in files])
     if entry := compiled.get(*key):
@@ -58,7 +58,7 @@ def read_ontologies(names: Sequence[str], compiled: Cache) -> Reading:
         with suppress(_NotCached):
             sources, warnings = _follow_imports(files, recall)
             if [source.sha256 for source in sources] == entry["read"]:
-                return Reading(Ontology(entry["names"], entry["links"]), sources, warnings)
+                return LoadedOntology(Ontology(entry["names"], entry["links"]), sources, warnings)
 
     graph = Graph()
     headers: dict[str, object] = {}
@@ -81,7 +81,7 @@ def read_ontologies(names: Sequence[str], compiled: Cache) -> Reading:
     compiled.put(
         {"headers": headers, "read": read, "names": ontology.packed_names, "links": ontology.packed_links}, *key
     )
-    return Reading(ontology, sources, warnings)
+    return LoadedOntology(ontology, sources, warnings)
 
 
 def _header_of(statements: list[v.Statement]) -> _Header:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ontoforum.ontology.readers.vocabulary import BLANK, DEFAULT_BASE, BadSyntax, Refused, Statement
+from ontoforum.ontology.readers.vocabulary import BLANK, DEFAULT_BASE, BadSyntax, Statement, Unreadable
 from ontoforum.ontology.readers.xml_prolog import check_well_formed
 
 # rdflib forgives more and says where an error is, but takes about a second a megabyte.
@@ -41,15 +41,15 @@ def read_json_ld(data: bytes) -> Iterator[Statement]:
     except json.JSONDecodeError as error:
         raise BadSyntax(error.msg, error.lineno) from error
     except RecursionError:
-        raise Refused("is nested too deeply to be an ontology. Get a clean copy from its publisher.") from None
+        raise Unreadable("is nested too deeply to be an ontology. Get a clean copy from its publisher.") from None
     if isinstance(document, dict) and "graphs" in document and "@context" not in document:
-        raise Refused("is OBO Graphs JSON, which is not JSON-LD. Use the same release's .obo or .owl file.")
+        raise Unreadable("is OBO Graphs JSON, which is not JSON-LD. Use the same release's .obo or .owl file.")
     del document
     try:
         yield from _read_with_oxigraph(data, "application/ld+json")
     except BadSyntax as error:
         if "remote context" in str(error).lower():
-            raise Refused(
+            raise Unreadable(
                 "needs a remote @context, which is never fetched. Paste the context into the file."
             ) from error
         raise

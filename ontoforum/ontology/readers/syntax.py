@@ -11,7 +11,7 @@ from ontoforum.ontology.readers.files import OntologyFile, as_utf8
 from ontoforum.ontology.readers.obo import read_obo
 from ontoforum.ontology.readers.owl_functional import read_owl_functional
 from ontoforum.ontology.readers.owl_xml import read_owl_xml
-from ontoforum.ontology.readers.vocabulary import BadSyntax, Refused, Statement
+from ontoforum.ontology.readers.vocabulary import BadSyntax, Statement, Unreadable
 from ontoforum.ontology.readers.xml_prolog import with_safe_prolog
 
 Reader = Callable[[bytes], Iterable[Statement]]
@@ -52,7 +52,7 @@ def statements_of(file: OntologyFile) -> list[Statement]:
         raise UserError(
             f"The ontology {name} is not valid {syntax}{where}: {reason}. Correct it, or download it again."
         ) from error
-    except Refused as error:
+    except Unreadable as error:
         raise UserError(f"The ontology {name} {error}") from error
     except RecursionError:
         raise UserError(f"The ontology {name} is nested too deeply. Get a clean copy from its publisher.") from None
@@ -64,7 +64,7 @@ def _identify(data: bytes) -> tuple[str, Reader, bytes]:
     head = data[start : start + 65536]
     for signature, reason in REFUSALS:
         if signature.match(head):
-            raise Refused(reason)
+            raise Unreadable(reason)
     if XML_START.match(head):
         root, data = with_safe_prolog(data)
         # RDF/XML may have owl:Ontology as its root too, but then names it with rdf:about.
@@ -74,4 +74,4 @@ def _identify(data: bytes) -> tuple[str, Reader, bytes]:
     for syntax, signature, reader in SIGNATURES:
         if signature.match(head):
             return syntax, reader, data
-    raise Refused(UNKNOWN)
+    raise Unreadable(UNKNOWN)

@@ -34,5 +34,5 @@ class BadSyntax(Exception):
         self.line = line
 
 
-class Refused(Exception):
+class Unreadable(Exception):
     """The file is not read at all. The message continues the sentence "The ontology NAME ..."."""

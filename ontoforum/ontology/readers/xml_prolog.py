@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from xml.parsers import expat
 
 from ontoforum.ontology.readers.files import MAX_BYTES
-from ontoforum.ontology.readers.vocabulary import BadSyntax, Refused
+from ontoforum.ontology.readers.vocabulary import BadSyntax, Unreadable
 
 # Ontologies use entities to abbreviate namespaces.
 MAX_ENTITY_LENGTH = 4096
@@ -76,20 +76,20 @@ def _flatten(entities: dict[str, str]) -> None:
         for name, value in entities.items():
             inner = [entities[used] for used in REFERENCE.findall(value) if used in entities]
             if len(value) + sum(map(len, inner)) > MAX_ENTITY_LENGTH:
-                raise Refused(BOMB)
+                raise Unreadable(BOMB)
             if inner:
                 entities[name] = REFERENCE.sub(lambda used: entities.get(used[1], used[0]), value)
                 is_flat = False
         if is_flat:
             return
-    raise Refused(BOMB)
+    raise Unreadable(BOMB)
 
 
 def _check_growth(data: bytes, entities: dict[str, str]) -> None:
     uses = Counter(used[1] for used in re.finditer(REFERENCE.pattern.encode(), data))
     added = sum(len(value) * uses[name.encode()] for name, value in entities.items())
     if added > min(MAX_BYTES, MAX_GROWTH * len(data)):
-        raise Refused(BOMB)
+        raise Unreadable(BOMB)
 
 
 def _escaped(value: str) -> str:

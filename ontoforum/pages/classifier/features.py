@@ -14,7 +14,7 @@ from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.links.groups import LinkGroup
-from ontoforum.pages.links.row_counts import read_rows
+from ontoforum.pages.links.row_counts import read_row_counts
 from ontoforum.pages.outline import between
 from ontoforum.pages.posts.bylines import SOME_NOW
 from ontoforum.pages.posts.extract import PostParts
@@ -67,7 +67,7 @@ def _listing_features(layout: Layout, columns: Sequence[Column], groups: Sequenc
     bodies = [record.pivot for column in columns for record in column.records]
     rows = top.rows[:30]
     titles = 1 - top.people
-    latest = [next(iter(between(layout.stamps, row.start, row.end)[-1:]), None) for row in rows]
+    latest = [next(iter(between(layout.date_spans, row.start, row.end)[-1:]), None) for row in rows]
     posts = max((column.dated * column.named * (1 - column.teasers) for column in columns), default=0)
     above = [body for body in bodies if body.end <= rows[0].start or top.in_margin]
     return {
@@ -78,12 +78,12 @@ def _listing_features(layout: Layout, columns: Sequence[Column], groups: Sequenc
         "list_whole": top.dated * top.counted * titles * (not top.in_margin),
         "list_page_share": _page_share(layout, top.rows) * titles * max(top.dated, top.counted),
         "list_alone": _scaled(top.score, 100) * (1 - posts),
-        "list_of_boards": _share([row.threads is not None for row in read_rows(layout, rows[:6])]) * titles,
+        "list_of_boards": _share([row.threads is not None for row in read_row_counts(layout, rows[:6])]) * titles,
         "list_with_latest": float(any(group.people > 0.5 and top.surrounds(group) for group in groups[1:6])) * titles,
         "list_of_names": 1 - titles,
         "list_in_margin": float(top.in_margin),
         "list_label_length": _scaled(fmean(len(link.label) for link in top.links), 40),
-        "list_date_order": _direction(layout, [stamp.when if stamp else None for stamp in latest]),
+        "list_date_order": _direction(layout, [span.when if span else None for span in latest]),
         "list_below_posts": _share([body in above for body in bodies]) * posts,
     }
 

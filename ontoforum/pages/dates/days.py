@@ -3,7 +3,7 @@
 import re
 
 from ontoforum.pages.dates.calendars import is_year
-from ontoforum.pages.dates.lexicon import Entry, is_unspaced
+from ontoforum.pages.dates.lexicon import DateWord, is_unspaced
 from ontoforum.pages.dates.phrase import NotADate, Phrase, languages_of
 from ontoforum.pages.dates.values import CalendarDay, DateOrder, Reading, RecentDay
 
@@ -105,7 +105,7 @@ def _with_month(phrase: Phrase, has_time: bool) -> list[Reading]:
     return readings
 
 
-def _may_be_another_word(month: Entry) -> bool:
+def _may_be_another_word(month: DateWord) -> bool:
     """Other languages' short months turn up in "3 out of 5", "iPhone 11 Pro" and "Gen 4"."""
     is_short = "FULL_NAME" not in month.roles and len(month.key) <= 4 and month.key.isascii()
     return is_short and "en" not in languages_of(month.senses["MONTH"])

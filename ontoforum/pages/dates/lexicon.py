@@ -54,7 +54,7 @@ Languages = frozenset[str]
 Senses = dict[str, Languages]  # a value, such as a month's number, and the languages in which the word has it
 
 
-class Entry(NamedTuple):
+class DateWord(NamedTuple):
     key: str
     roles: frozenset[str]
     senses: dict[str, Senses]
@@ -93,12 +93,12 @@ def is_unspaced(word: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def look_up(token: str) -> Entry:
+def look_up(token: str) -> DateWord:
     if token[0].isdecimal():
         plain = token.replace("\u200e", "").replace("\u200f", "").replace("：", ":")
         roles = _roles(NUMBER_ROLES.get(DIGIT.sub("0", plain), ""))
         numbers = tuple(map(int, re.split("[-/.:]", plain.replace(",", "")))) if roles else ()
-        return Entry(plain, roles, {}, numbers)
+        return DateWord(plain, roles, {}, numbers)
     key = fold(token)
     words, beginnings, _, _ = table()
     senses: dict[str, Senses] = {}
@@ -107,7 +107,7 @@ def look_up(token: str) -> Entry:
         senses.setdefault(role, {})[value] = frozenset(languages.split(","))
     marks = [role for role, signs in MARKS.items() if key in signs] if len(key) == 1 else []
     is_run = not senses and len(key) > 1 and is_unspaced(key)
-    return Entry(key, _roles(" ".join([*senses, *marks])), senses, (), is_run or key in beginnings)
+    return DateWord(key, _roles(" ".join([*senses, *marks])), senses, (), is_run or key in beginnings)
 
 
 @cache

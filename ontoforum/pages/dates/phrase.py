@@ -1,7 +1,7 @@
 """A form of the grammar, laid over the tokens of a text."""
 
 from ontoforum.pages.dates.grammar import Form
-from ontoforum.pages.dates.lexicon import WORD, Entry, Languages, Senses, is_unspaced
+from ontoforum.pages.dates.lexicon import WORD, DateWord, Languages, Senses, is_unspaced
 from ontoforum.pages.dates.tokens import Tokens
 
 WORDS_IN_A_BYLINE = 4
@@ -32,10 +32,10 @@ class Phrase:
     def index(self, name: str) -> int:
         return self.first + self.places[name]
 
-    def entry(self, name: str) -> Entry:
+    def entry(self, name: str) -> DateWord:
         return self.tokens.entries[self.first + self.places[name]]
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> DateWord | None:
         return self.tokens.entries[self.first + self.places[name]] if name in self.places else None
 
     def number(self, name: str) -> int:
@@ -48,10 +48,10 @@ class Phrase:
         index = self.index(name)
         return self.tokens.ends[index - 1] == self.tokens.starts[index]
 
-    def previous(self) -> Entry | None:
+    def previous(self) -> DateWord | None:
         return self.tokens.entries[self.first - 1] if self.first else None
 
-    def following(self) -> Entry | None:
+    def following(self) -> DateWord | None:
         return self.tokens.entries[self.stop] if self.stop < len(self.tokens.entries) else None
 
     def is_followed_by_word(self) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from ontoforum.pages.dates.lexicon import DIGIT, TOKEN, WORD, Entry, fold, is_unspaced, look_up, table
+from ontoforum.pages.dates.lexicon import DIGIT, TOKEN, WORD, DateWord, fold, is_unspaced, look_up, table
 
 JOINED_NUMBERS = re.compile(r"\d[\u200e\u200f]?(?:[-/:：]|\. ?)\d")
 LONGEST_UNSPACED_WORD = 16
@@ -14,7 +14,7 @@ LONGEST_UNSPACED_LABEL = 24
 
 class Tokens(NamedTuple):
     text: str
-    entries: list[Entry]
+    entries: list[DateWord]
     starts: list[int]
     ends: list[int]
 

@@ -13,7 +13,7 @@ from operator import attrgetter
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.dates import DateOrder, DateText, find_dates, parse_machine_date
-from ontoforum.pages.document import fold
+from ontoforum.pages.document import fold_spaces
 from ontoforum.pages.outline import INLINE, Element, Outline, Piece
 from ontoforum.pages.vocabulary import EDITED, JOINED
 
@@ -55,7 +55,7 @@ class When:
 
 
 @dataclass(slots=True)
-class Stamp:
+class DateSpan:
     element: Element
     place: int
     when: When
@@ -65,9 +65,9 @@ class Stamp:
     is_other: bool = False  # it says when somebody joined, edited or last replied
 
 
-def find_stamps(outline: Outline) -> list[Stamp]:
-    stamps = list(_written_stamps(outline))
-    shown = {stamp.element.index: stamp for stamp in stamps}
+def find_date_spans(outline: Outline) -> list[DateSpan]:
+    date_spans = list(_written_date_spans(outline))
+    shown = {span.element.index: span for span in date_spans}
     for element in outline.elements:
         may_be_dated = element.last - element.first <= 3 and not PLAIN_ATTRIBUTES.issuperset(element.attributes)
         if may_be_dated and (hidden := _in_attributes(element.attributes)):
@@ -76,10 +76,12 @@ def find_stamps(outline: Outline) -> list[Stamp]:
                 inner.element, inner.when = element, When(inner.when.words, hidden.tooltip, hidden.machine)
             elif not inner and (hidden.machine or element.last - element.first <= 1) and element.tag != "img":
                 label = "" if element.tag == "meta" else _label_before(outline, element.first)
-                stamps.append(Stamp(element, element.index, hidden, label, range(element.first, element.last), 0))
-    for stamp in stamps:
-        stamp.is_other = is_other_date(stamp.label) or _is_marked_as_other(outline, stamp.element)
-    return sorted(stamps, key=attrgetter("place"))
+                date_spans.append(
+                    DateSpan(element, element.index, hidden, label, range(element.first, element.last), 0)
+                )
+    for span in date_spans:
+        span.is_other = is_other_date(span.label) or _is_marked_as_other(outline, span.element)
+    return sorted(date_spans, key=attrgetter("place"))
 
 
 def when_in(node: LexborNode) -> When | None:
@@ -108,7 +110,7 @@ def _phrases(node: LexborNode) -> list[str]:
             phrases[-1] += " " + child.text(separator=" ")
         else:
             phrases += [child.text(separator=" "), ""]
-    return [text for text in map(fold, phrases) if text]
+    return [text for text in map(fold_spaces, phrases) if text]
 
 
 @lru_cache(maxsize=4096)
@@ -129,7 +131,7 @@ def _is_marked_as_other(outline: Outline, element: Element) -> bool:
     return any(part.first == element.first and is_other_date(part.get("title")) for part in icons if part.attributes)
 
 
-def _written_stamps(outline: Outline) -> Iterator[Stamp]:
+def _written_date_spans(outline: Outline) -> Iterator[DateSpan]:
     number = 0
     for _, group in groupby(outline.pieces, attrgetter("run")):
         run = list(group)
@@ -143,7 +145,7 @@ def _written_stamps(outline: Outline) -> Iterator[Stamp]:
                     label = f"{_label_before(outline, number)} {label}"
                 element = run[first].element.common_ancestor(run[last].element)
                 shown = range(number + first, number + last + 1)
-                yield Stamp(element, run[first].place, When(date), label, shown, len(text) - len(date.text))
+                yield DateSpan(element, run[first].place, When(date), label, shown, len(text) - len(date.text))
                 start = date.end
         number += len(run)
 
@@ -186,7 +188,7 @@ def _in_attributes(attributes: Mapping[str, str | None]) -> When | None:
             if parsed := parse_machine_date(value):
                 machine = parsed if name == "datetime" else machine or parsed
             elif name in MACHINE_ATTRIBUTES:
-                dates = find_dates(fold(value))
+                dates = find_dates(fold_spaces(value))
                 if dates and not dates[0].weak and len(dates[0].text) > 0.7 * len(value):
                     tooltip = dates[0]
     return When(None, tooltip, machine) if machine or tooltip else None

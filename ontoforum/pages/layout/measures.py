@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cached_property
 
 from ontoforum.pages.document import Document, letters
-from ontoforum.pages.layout.date_spans import Stamp, find_stamps
+from ontoforum.pages.layout.date_spans import DateSpan, find_date_spans
 from ontoforum.pages.layout.name_spans import Names
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, Piece, between
@@ -23,12 +23,12 @@ class Layout:
         self.outline = document.outline
 
     @cached_property
-    def stamps(self) -> list[Stamp]:
-        return find_stamps(self.outline)
+    def date_spans(self) -> list[DateSpan]:
+        return find_date_spans(self.outline)
 
     @cached_property
     def dated_pieces(self) -> set[int]:
-        return {number for stamp in self.stamps for number in stamp.pieces}
+        return {number for span in self.date_spans for number in span.pieces}
 
     @cached_property
     def numbers(self) -> list[Piece]:
@@ -42,9 +42,9 @@ class Layout:
         ]
 
     @cached_property
-    def bylines(self) -> list[Stamp]:
+    def bylines(self) -> list[DateSpan]:
         """The stamps that can date a record: not those in a sentence or a quotation."""
-        return [stamp for stamp in self.stamps if stamp.spare <= 70 and not self._is_quoted(stamp.element)]
+        return [span for span in self.date_spans if span.spare <= 70 and not self._is_quoted(span.element)]
 
     @cached_property
     def links(self) -> list[Element]:
@@ -74,9 +74,9 @@ class Layout:
             if title and 0 <= len(piece.text) - len(title) < 30 and letters(piece.text).endswith(title):
                 weight = 0
             weights.append(weight)
-        for stamp in self.bylines:
-            for number in stamp.pieces:
-                weights[number] *= 0.05 if stamp.spare < 35 else 0.5
+        for span in self.bylines:
+            for number in span.pieces:
+                weights[number] *= 0.05 if span.spare < 35 else 0.5
         return weights
 
     @cached_property
@@ -102,7 +102,7 @@ class Layout:
         ]
         return min(shown, key=lambda element: element.tag, default=None)
 
-    def bylines_in(self, record: Record) -> list[Stamp]:
+    def bylines_in(self, record: Record) -> list[DateSpan]:
         return list(between(self.bylines, record.start, record.end))
 
     def links_in(self, record: Record) -> list[Element]:

@@ -36,7 +36,7 @@ COUNTER = re.compile(r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|#\d+.*|\d+(?:\.[\dx*]
 
 
 @dataclass(slots=True)
-class Name:
+class NameSpan:
     text: str
     element: Element
     place: int
@@ -51,15 +51,15 @@ class Names:
         self._dated = dated
         self._title = letters(document.heading)
         self._avatars = {link.get("href") for link in links if link.first == link.last and link.children}
-        self._judged: dict[int, Name | None] = {}
-        self._found: dict[tuple[int, int], list[Name]] = {}
+        self._judged: dict[int, NameSpan | None] = {}
+        self._found: dict[tuple[int, int], list[NameSpan]] = {}
 
-    def within(self, record: Record) -> list[Name]:
+    def within(self, record: Record) -> list[NameSpan]:
         if (span := (record.start, record.end)) not in self._found:
             self._found[span] = list(self.each_within(record))
         return self._found[span]
 
-    def each_within(self, record: Record) -> Iterator[Name]:
+    def each_within(self, record: Record) -> Iterator[NameSpan]:
         """Texts are judged only as far as they are asked for."""
         judged = self._judged
         for number in span_between(self._pieces, record.start, record.end):
@@ -68,7 +68,7 @@ class Names:
             if name := judged[number]:
                 yield name
 
-    def _judge(self, number: int) -> Name | None:
+    def _judge(self, number: int) -> NameSpan | None:
         piece = self._pieces[number]
         if len(piece.text) > (LONGEST_NAME * 3 if number in self._dated else LONGEST_NAME + 12):
             return None
@@ -87,7 +87,7 @@ class Names:
         if href and not leads_to_profile(href) and is_action(self._document.absolute(href) or ""):
             return None
         score = _name_score(text, element) + self._score_of_surroundings(number, text, href)
-        return Name(text, element, piece.place, score, number) if score > -1 else None
+        return NameSpan(text, element, piece.place, score, number) if score > -1 else None
 
     def _score_of_surroundings(self, number: int, text: str, href: str) -> float:
         piece, dated = self._pieces[number], self._dated

@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.document import Document, fold, text_of
+from ontoforum.pages.document import Document, fold_spaces, text_of
 from ontoforum.pages.links.pagination import is_pager_label
 from ontoforum.pages.vocabulary import TRAIL_MARKS
 from ontoforum.urls.normalize import without_session
@@ -23,7 +23,7 @@ class Crumb:
     label: str
 
 
-def find_trail(document: Document) -> list[Crumb]:
+def find_breadcrumbs(document: Document) -> list[Crumb]:
     marked = [_crumbs(document, _trail_around(node)) for node in document.tree.css(MARKED_TRAILS)[:12]]
     if trail := max((crumbs for crumbs in marked if len(crumbs) <= LONGEST_TRAIL), key=len, default=[]):
         return trail
@@ -76,7 +76,11 @@ def _unmarked_trail(document: Document) -> list[Crumb]:
             pointed = False
             if 1 < len(trail) <= LONGEST_TRAIL and len(trail) > len(best):
                 best = trail
-        elif node.tag == "-text" and (text := fold(node.text_content)) and not (trail and _is_inside(node, trail[-1])):
+        elif (
+            node.tag == "-text"
+            and (text := fold_spaces(node.text_content))
+            and not (trail and _is_inside(node, trail[-1]))
+        ):
             pointed = bool(trail) and (set(text) <= POINTING_MARKS or text == "->")
             if (not best and trail and len(text) > 1 and text[0] in "»>›→►" and text[1] == " ") or (
                 pointed and not best and text in "»>›→►"

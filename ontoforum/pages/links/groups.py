@@ -172,7 +172,7 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
         return LinkGroup(place, links, rows, 0.0, 0.0, 0.0, True, 0.1 * len(links))
     rows = _rows(layout, elements)
     sample = rows[:: len(rows) // 10 + 1]
-    dated = _mean(bool(span_between(layout.stamps, row.start, row.end)) for row in sample)
+    dated = _mean(bool(span_between(layout.date_spans, row.start, row.end)) for row in sample)
     counted = _mean(_has_count(layout, row) for row in sample)
     labels = sum(math.sqrt(min(len(label.encode()), 50)) for label in {link.label for link in links})
     # A long menu must not outweigh a short listing.
@@ -208,7 +208,7 @@ def _lone_row(layout: Layout, element: Element) -> Record:
         if layout.heading and part.holds(layout.heading):
             break
         shown = (
-            len(between(layout.stamps, part.index, part.end)),
+            len(between(layout.date_spans, part.index, part.end)),
             _has_count(layout, Record(element, part.index, part.end)),
         )
         if is_whole:
@@ -225,7 +225,9 @@ def _lone_row(layout: Layout, element: Element) -> Record:
 
 
 def _is_whole_row(layout: Layout, part: Element, link: Element) -> bool:
-    return _has_count(layout, Record(link, part.index, part.end)) and bool(between(layout.stamps, part.index, part.end))
+    return _has_count(layout, Record(link, part.index, part.end)) and bool(
+        between(layout.date_spans, part.index, part.end)
+    )
 
 
 def _has_count(layout: Layout, row: Record) -> bool:

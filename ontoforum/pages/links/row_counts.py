@@ -32,7 +32,7 @@ class Advertised:
     pinned: bool
 
 
-def read_rows(layout: Layout, rows: Sequence[Record]) -> list[Advertised]:
+def read_row_counts(layout: Layout, rows: Sequence[Record]) -> list[Advertised]:
     headings = _column_headings(layout, rows[0]) if rows else []
     return [_read_row(layout, row, headings) for row in rows]
 
@@ -62,7 +62,7 @@ def _read_row(layout: Layout, row: Record, headings: list[str]) -> Advertised:
     )
     labels = (piece.text for piece in _pieces(layout, row)[:4] if len(piece.text) < 16)
     is_pinned = any(starmap(_marks_pinned, marks)) or any(map(PINNED.match, labels))
-    dates = tuple(stamp.when for stamp in between(layout.stamps, row.start, row.end))
+    dates = tuple(span.when for span in between(layout.date_spans, row.start, row.end))
     return Advertised(counts.get("threads"), counts.get("posts"), counts.get("replies"), unexplained, dates, is_pinned)
 
 

@@ -59,7 +59,7 @@ def is_unseen(node: LexborNode, attributes: dict[str, str | None], names: str) -
     return is_signature(node) or bool(EDIT_NOTE_NAMES.search(names) and len(text_of(node)) < 200)
 
 
-def is_furniture(node: LexborNode, tag: str) -> bool:
+def is_boilerplate(node: LexborNode, tag: str) -> bool:
     """A row of buttons, or a closing box that starts with a rule, as signatures do."""
     if tag not in ("div", "ul", "span", "footer", "menu"):
         return False

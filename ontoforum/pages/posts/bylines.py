@@ -10,9 +10,9 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import TypeVar
 
-from ontoforum.pages.layout.date_spans import Stamp
+from ontoforum.pages.layout.date_spans import DateSpan
 from ontoforum.pages.layout.measures import Layout
-from ontoforum.pages.layout.name_spans import DRESSING, Name
+from ontoforum.pages.layout.name_spans import DRESSING, NameSpan
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import Element
 from ontoforum.pages.vocabulary import LATEST
@@ -24,7 +24,7 @@ SOME_NOW = datetime(2100, 1, 1, tzinfo=UTC)
 T = TypeVar("T")
 
 
-def choose_authors(layout: Layout, records: Sequence[Record]) -> list[Name | None]:
+def choose_authors(layout: Layout, records: Sequence[Record]) -> list[NameSpan | None]:
     options = [_with_place_in_record(layout, record) for record in records]
     # A plain text that most records share is a label.
     shared = Counter(
@@ -33,7 +33,7 @@ def choose_authors(layout: Layout, records: Sequence[Record]) -> list[Name | Non
     labels = {text for text, times in shared.items() if times > max(2, 0.7 * len(records))}
     options = [[(score - 1.5 * (name.text in labels), name) for score, name in choices] for choices in options]
 
-    def agreement(column: list[tuple[int, Name]]) -> float:
+    def agreement(column: list[tuple[int, NameSpan]]) -> float:
         texts = {name.text for _, name in column}
         targets = {name.element.link.get("href") for _, name in column if name.element.link}
         if len(column) > 1 and len(targets) > len(texts):
@@ -51,36 +51,36 @@ def choose_authors(layout: Layout, records: Sequence[Record]) -> list[Name | Non
     ]
 
 
-def choose_dates(layout: Layout, records: Sequence[Record], authors: Sequence[Name | None]) -> list[Stamp | None]:
-    options = [
-        [(_date_score(layout, record, stamp), stamp) for stamp in layout.bylines_in(record)] for record in records
-    ]
+def choose_dates(
+    layout: Layout, records: Sequence[Record], authors: Sequence[NameSpan | None]
+) -> list[DateSpan | None]:
+    options = [[(_date_score(layout, record, span), span) for span in layout.bylines_in(record)] for record in records]
 
-    def agreement(column: list[tuple[int, Stamp]]) -> float:
-        moments = [stamp.when.resolve(SOME_NOW, "dmy", layout.document.language) for _, stamp in column]
+    def agreement(column: list[tuple[int, DateSpan]]) -> float:
+        moments = [span.when.resolve(SOME_NOW, "dmy", layout.document.language) for _, span in column]
         steps = [left <= right for left, right in pairwise(filter(None, moments))]
         bonus = 2 * abs(fmean(steps) - 0.5) if len(steps) > 1 else 0.0
         by_author = defaultdict(list)
-        for number, stamp in column:
+        for number, span in column:
             if author := authors[number]:
-                by_author[author.text].append(stamp.when)
+                by_author[author.text].append(span.when)
         # A date that is the same whenever the same person writes is the date of joining.
         repeats = [len(set(dates)) == 1 for dates in by_author.values() if len(dates) > 1]
         return bonus - (1.2 * fmean(repeats) if repeats else 0.0)
 
-    chosen = _choose(options, lambda stamp: _slot(stamp.element), agreement)
+    chosen = _choose(options, lambda span: _slot(span.element), agreement)
     return [
-        _with_words(stamp, layout.bylines_in(record)) if stamp and score > -1 else None
-        for (score, stamp), record in zip(chosen, records, strict=True)
+        _with_words(span, layout.bylines_in(record)) if span and score > -1 else None
+        for (score, span), record in zip(chosen, records, strict=True)
     ]
 
 
-def _with_words(stamp: Stamp, others: Sequence[Stamp]) -> Stamp:
+def _with_words(span: DateSpan, others: Sequence[DateSpan]) -> DateSpan:
     """A date that only machines see is often shown to people next to it."""
-    day = (stamp.when.machine or "")[:10]
+    day = (span.when.machine or "")[:10]
     shown = (other for other in others if other.when.text and (other.when.machine or "")[:10] == day)
-    same = next(shown, None) if day and not stamp.when.text else None
-    return same if same and same.when.machine == stamp.when.machine else stamp
+    same = next(shown, None) if day and not span.when.text else None
+    return same if same and same.when.machine == span.when.machine else span
 
 
 def _choose(
@@ -120,7 +120,7 @@ def _slot(element: Element) -> Hashable:
     return *(part.tag for part in blocks), *named
 
 
-def _with_place_in_record(layout: Layout, record: Record) -> list[tuple[float, Name]]:
+def _with_place_in_record(layout: Layout, record: Record) -> list[tuple[float, NameSpan]]:
     """Names count for more at the top of a post, and for less in its text or after it."""
     body = record.pivot
     names = layout.names.within(record)
@@ -143,11 +143,11 @@ def _with_place_in_record(layout: Layout, record: Record) -> list[tuple[float, N
     return scored
 
 
-def _date_score(layout: Layout, record: Record, stamp: Stamp) -> float:
-    element, body, when = stamp.element, record.pivot, stamp.when
+def _date_score(layout: Layout, record: Record, span: DateSpan) -> float:
+    element, body, when = span.element, record.pivot, span.when
     score = 1.0 * when.has_time + 0.5 * bool(when.machine) + 0.5 * bool(element.link) + 0.3 * bool(when.words)
     score -= 1.5 * bool(when.words and when.words.weak and not (when.machine or when.tooltip))
-    if stamp.is_other or LATEST.search(stamp.label[-25:]):
+    if span.is_other or LATEST.search(span.label[-25:]):
         score -= 4.0
     near = [part for part in islice(element.lineage(), 3) if not part.holds(body)]
     if "dateModified" in element.get("itemprop"):
@@ -155,7 +155,7 @@ def _date_score(layout: Layout, record: Record, stamp: Stamp) -> float:
     elif any(OWN_DATE_MARKUP.search(part.names) for part in near):
         score += 1.5
     if body.holds(element):
-        score -= 1.0 + stamp.spare / 20
-    elif stamp.place > body.index:
+        score -= 1.0 + span.spare / 20
+    elif span.place > body.index:
         score -= 0.3
     return score + 1.0 - 0.2 * min(body.depth - body.common_ancestor(element).depth, 5)

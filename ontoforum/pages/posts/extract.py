@@ -11,10 +11,10 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.attribution import bare_name
 from ontoforum.pages.dates import DateOrder, DateText
-from ontoforum.pages.document import Document, fold, letters
-from ontoforum.pages.layout.date_spans import Stamp, When
+from ontoforum.pages.document import Document, fold_spaces, letters
+from ontoforum.pages.layout.date_spans import DateSpan, When
 from ontoforum.pages.layout.measures import DIGITS, Layout
-from ontoforum.pages.layout.name_spans import Name
+from ontoforum.pages.layout.name_spans import NameSpan
 from ontoforum.pages.outline import HEADINGS, INLINE, Element
 from ontoforum.pages.posts.bylines import choose_authors, choose_dates
 from ontoforum.pages.posts.locate import Column
@@ -58,23 +58,23 @@ def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
     for column in columns:
         records = column.records
         authors = choose_authors(layout, records)
-        stamps = choose_dates(layout, records, authors)
-        links = choose_permalinks(layout, records, stamps)
+        date_spans = choose_dates(layout, records, authors)
+        links = choose_permalinks(layout, records, date_spans)
         anchors = choose_anchors(layout, records)
         recurring = _recurring_parts(layout, [record.pivot for record in records])
-        for record, author, stamp, link, anchor in zip(records, authors, stamps, links, anchors, strict=True):
+        for record, author, span, link, anchor in zip(records, authors, date_spans, links, anchors, strict=True):
             body = record.pivot
-            if len(records) > 2 and not (author or stamp):
+            if len(records) > 2 and not (author or span):
                 continue  # an advertisement or a column heading, dressed like a post
             foreign = [part.node for part in recurring if body.holds(part)]
-            foreign += _byline_in_body(layout, body, author, stamp)
+            foreign += _byline_in_body(layout, body, author, span)
             part = PostParts(
                 body.node, link=link.node if link else None, anchor=anchor.node if anchor else None, foreign=foreign
             )
             if author:
                 part.author, part.author_node = author.text, author.element.node
-            if stamp:
-                part.when, part.date_node = stamp.when, stamp.element.node
+            if span:
+                part.when, part.date_node = span.when, span.element.node
             parts.append(part)
     return parts
 
@@ -99,9 +99,9 @@ def read_posts(
     return posts
 
 
-def _byline_in_body(layout: Layout, body: Element, author: Name | None, stamp: Stamp | None) -> list[LexborNode]:
+def _byline_in_body(layout: Layout, body: Element, author: NameSpan | None, span: DateSpan | None) -> list[LexborNode]:
     """Where a post has no element for its text alone, its byline and heading have to be cut out."""
-    marks = [mark.element for mark in (author, stamp) if mark and body.holds(mark.element)]
+    marks = [mark.element for mark in (author, span) if mark and body.holds(mark.element)]
     title = letters(layout.document.heading)
     cut = [body.branch_to(mark) for mark in marks if mark is not body]
     cut = [part if len(layout.outline.text(part)) < 200 else marks[0] for part in cut]
@@ -119,13 +119,13 @@ def _byline_in_body(layout: Layout, body: Element, author: Name | None, stamp: S
     if marks:
         last = max([part.index for part in cut if sum(layout.prose[body.first : part.first]) < 10], default=0)
         nodes += [child.node for child in body.children if child.index < last]
-        nodes += loose_byline(body.node, author.text if author else None, stamp.when if stamp else None)
+        nodes += loose_byline(body.node, author.text if author else None, span.when if span else None)
     return nodes
 
 
 def loose_byline(body: LexborNode, author: str | None, when: When | None) -> list[LexborNode]:
     """The bare texts at either end of a body that are only its date, its author, or the small words between them."""
-    texts = [(node, fold(node.text_content)) for node in body.iter(include_text=True) if node.tag == "-text"]
+    texts = [(node, fold_spaces(node.text_content)) for node in body.iter(include_text=True) if node.tag == "-text"]
     texts = [(node, text) for node, text in texts if text]
     shown = when and when.text
     return [

@@ -57,7 +57,7 @@ def find_bodies(layout: Layout) -> list[Column]:
 
 
 def _has_byline(layout: Layout, start: int, end: int) -> bool:
-    return any(not stamp.is_other for stamp in between(layout.bylines, start, end))
+    return any(not span.is_other for span in between(layout.bylines, start, end))
 
 
 def _best(layout: Layout, candidates: list[list[Element]], start: int, end: int, alone: bool = False) -> Column | None:
@@ -159,11 +159,11 @@ def _lone_record(layout: Layout, body: Element, start: int, end: int) -> Record:
 
 
 def _date_evidence(layout: Layout, record: Record) -> float:
-    stamps = [stamp for stamp in layout.bylines_in(record) if not stamp.is_other]
-    outside = [stamp for stamp in stamps if not record.pivot.holds(stamp.element)]
+    date_spans = [span for span in layout.bylines_in(record) if not span.is_other]
+    outside = [span for span in date_spans if not record.pivot.holds(span.element)]
     if not outside:
-        return 0.55 if stamps else 0.0
-    if all(stamp.when.words and stamp.when.words.weak and not stamp.when.machine for stamp in outside):
+        return 0.55 if date_spans else 0.0
+    if all(span.when.words and span.when.words.weak and not span.when.machine for span in outside):
         return 0.7
     return 1.0 if len(outside) <= 6 else 0.65
 
@@ -173,11 +173,11 @@ def _closeness(layout: Layout, record: Record) -> float:
     body = record.pivot
     opening = layout.outline.elements[record.start].first
     gaps = [
-        sum(layout.prose[stamp.pieces.stop : body.first])
-        if stamp.pieces.stop <= body.first
-        else sum(layout.prose[opening : body.first]) + 0.1 * sum(layout.prose[body.last : stamp.pieces.start])
-        for stamp in layout.bylines_in(record)
-        if not stamp.is_other
+        sum(layout.prose[span.pieces.stop : body.first])
+        if span.pieces.stop <= body.first
+        else sum(layout.prose[opening : body.first]) + 0.1 * sum(layout.prose[body.last : span.pieces.start])
+        for span in layout.bylines_in(record)
+        if not span.is_other
     ]
     return max(1 / (1 + max(min(gaps, default=0) - 15, 0) / 30), 0.25)
 
@@ -249,7 +249,7 @@ def _widened(layout: Layout, column: Column, start: int, end: int) -> Column:
 
 
 def _adds_byline(layout: Layout, record: Record, parent: Element) -> bool:
-    added = [stamp.element for stamp in between(layout.bylines, parent.index, parent.end)]
+    added = [span.element for span in between(layout.bylines, parent.index, parent.end)]
     added += [name.element for name in layout.names.within(record) if name.score >= CLEAR_NAME]
     return any(parent.holds(element) and not record.pivot.holds(element) for element in added)
 
@@ -275,9 +275,9 @@ def _are_posts(layout: Layout, column: Column) -> bool:
 
 def _has_own_byline(layout: Layout, record: Record, other: Element) -> bool:
     return any(
-        stamp.element.common_ancestor(record.pivot).depth >= stamp.element.common_ancestor(other).depth
-        for stamp in layout.bylines_in(record)
-        if not stamp.is_other
+        span.element.common_ancestor(record.pivot).depth >= span.element.common_ancestor(other).depth
+        for span in layout.bylines_in(record)
+        if not span.is_other
     )
 
 
@@ -290,8 +290,8 @@ def _is_opening_post(layout: Layout, opening: Column, replies: Column) -> bool:
     if layout.flow[body.index] < (1 if like_replies or body.get("itemprop") in SCHEMA_BODIES else 12):
         return False
     own, first = (layout.bylines_in(column.records[0]) for column in (opening, replies))
-    same_date = {stamp.when.machine or stamp.when.text for stamp in own} <= {
-        stamp.when.machine or stamp.when.text for stamp in first
+    same_date = {span.when.machine or span.when.text for span in own} <= {
+        span.when.machine or span.when.text for span in first
     }
     names = [
         max(layout.names.within(column.records[0]), key=lambda name: name.score, default=None)

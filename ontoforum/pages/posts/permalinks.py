@@ -11,7 +11,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.document import Document, letters
-from ontoforum.pages.layout.date_spans import Stamp
+from ontoforum.pages.layout.date_spans import DateSpan
 from ontoforum.pages.layout.measures import DIGITS, Layout
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import Element
@@ -25,17 +25,15 @@ HASH = re.compile(r"(?<![0-9a-z])(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{6,}$")
 
 
 def choose_permalinks(
-    layout: Layout, records: Sequence[Record], stamps: Sequence[Stamp | None]
+    layout: Layout, records: Sequence[Record], date_spans: Sequence[DateSpan | None]
 ) -> list[Element | None]:
     links = [[link for link in layout.links_in(record) if not record.pivot.holds(link)] for record in records]
     times = Counter(href for own in links for href in {link.get("href") for link in own})
     chosen: list[Element | None] = []
-    for record, own, stamp in zip(records, links, stamps, strict=True):
+    for record, own, span in zip(records, links, date_spans, strict=True):
         parts = layout.outline.elements[max(record.start - 2, 0) : record.end]
         anchors = {_anchor_name(part.node) for part in parts if _may_be_anchor(part)}
-        scored = [
-            (_permalink_score(layout, link, stamp, anchors), link) for link in own if times[link.get("href")] == 1
-        ]
+        scored = [(_permalink_score(layout, link, span, anchors), link) for link in own if times[link.get("href")] == 1]
         score, link = max(scored, key=lambda pair: pair[0], default=(0, None))
         chosen.append(link if score >= 2 else None)
     return chosen
@@ -82,7 +80,7 @@ def identify(document: Document, link: LexborNode | None, anchor: LexborNode | N
     return url, max([*numbers[-1:], *filter(None, [anchored])], key=len, default=None)
 
 
-def _permalink_score(layout: Layout, link: Element, stamp: Stamp | None, anchors: set[str]) -> float:
+def _permalink_score(layout: Layout, link: Element, span: DateSpan | None, anchors: set[str]) -> float:
     href = link.get("href")
     url = layout.document.absolute(href)
     if url is None or href == "#" or host_of(url) != host_of(layout.document.base) or is_action(url):
@@ -92,7 +90,7 @@ def _permalink_score(layout: Layout, link: Element, stamp: Stamp | None, anchors
     label = layout.outline.text(link)
     score += 2 * bool(POST_LABEL.fullmatch(label))
     score += 2 * bool(_token(fragment) and label and letters(label).endswith(letters(layout.document.heading)))
-    score += 2 * bool(stamp and link.holds(stamp.element))
+    score += 2 * bool(span and link.holds(span.element))
     score += 2 * bool("bookmark" in link.get("rel") or "permalink" in link.names.lower())
     return score - 0.2 * href.startswith("#")
 

@@ -10,9 +10,9 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.attribution import credited_name, is_credit
-from ontoforum.pages.document import fold, text_of
+from ontoforum.pages.document import fold_spaces, text_of
 from ontoforum.pages.outline import HEADINGS, INLINE
-from ontoforum.pages.posts.boilerplate import closing_edit_note, is_edit_note, is_furniture, is_unseen
+from ontoforum.pages.posts.boilerplate import closing_edit_note, is_boilerplate, is_edit_note, is_unseen
 from ontoforum.pages.vocabulary import CODE_LABEL, UNFOLD_LABEL
 
 DEEPEST = 120  # below this, markup is flattened, which keeps the recursion bounded
@@ -76,7 +76,7 @@ class _Reader:
         return _with_marked_lines_as_quotes(self.lines)
 
     def end_line(self, gap: bool = False) -> bool:
-        text = fold("".join(self.words)).strip("\u200b\ufeff ") if self.words else ""
+        text = fold_spaces("".join(self.words)).strip("\u200b\ufeff ") if self.words else ""
         if text:
             self.lines.append(_Line(self.bullet + text, self.gap, link=self.link))
             self.gap, self.bullet = False, ""
@@ -100,7 +100,7 @@ class _Reader:
     def read_element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes
         names = attributes.get("class") or ""
-        if (attributes and is_unseen(node, attributes, names)) or (tag != "p" and is_furniture(node, tag)):
+        if (attributes and is_unseen(node, attributes, names)) or (tag != "p" and is_boilerplate(node, tag)):
             return
         if depth > DEEPEST:
             self.words.append(node.text())

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from sqlalchemy import Connection, delete, select, update
 
-from ontoforum.pages.document import fold, letters
+from ontoforum.pages.document import fold_spaces, letters
 from ontoforum.pages.outline import INLINE
 from ontoforum.pages.posts.redact import without_quotes
 from ontoforum.store.content import posts as post_store
@@ -116,7 +116,9 @@ def _marks_of_page(markup: str, url: str) -> Iterator[str]:
                 yield mark("link", address(urljoin(url, html.unescape("".join(spellings)))))
         else:
             labels.append("".join(spellings))
-    for text in {fold(html.unescape(text)) for text in {*labels, *_TAG.split(_INLINE_TAG.sub("", markup))}} - {""}:
+    for text in {fold_spaces(html.unescape(text)) for text in {*labels, *_TAG.split(_INLINE_TAG.sub("", markup))}} - {
+        ""
+    }:
         yield mark("title", letters(text))
         for ends in sentence_marks(text):
             yield from ends

@@ -32,7 +32,7 @@ FLIPS = {"thread": "thread flip", "index": "index flip"}
 
 
 @dataclass(slots=True)
-class Link:
+class CachedLink:
     url: str
     label: str
     kind: str
@@ -84,13 +84,13 @@ def _load(number: int) -> tuple[Row[Any], str]:
     return row, decode(download.body, download.header("content-type"), row.encoding)[0]
 
 
-def _links(document: Document, patterns: Patterns) -> list[Link]:
+def _links(document: Document, patterns: Patterns) -> list[CachedLink]:
     """Each address once, under the longest of its labels."""
-    found: dict[str, Link] = {}
+    found: dict[str, CachedLink] = {}
     for node in document.tree.css("a[href]"):
         url = (document.absolute(node.attributes.get("href")) or "").partition("#")[0]
         if host_of(url) and address(url) != address(document.url):
-            link = found.get(address(url)) or found.setdefault(address(url), Link(url, "", _kind(url, patterns)))
+            link = found.get(address(url)) or found.setdefault(address(url), CachedLink(url, "", _kind(url, patterns)))
             link.label = max(link.label, text_of(node), key=len)
     return sorted(found.values(), key=lambda link: KINDS.index(link.kind))
 
@@ -108,7 +108,7 @@ def _kind(url: str, patterns: Patterns) -> str:
     return "action" if is_action(url) else "file" if is_file(url) else "other"
 
 
-def _rank_labels(links: list[Link], forum: Row[Any]) -> None:
+def _rank_labels(links: list[CachedLink], forum: Row[Any]) -> None:
     """As the crawl would, for the links that it has not met."""
     topic, _ = site().topics.if_readable(forum.options)
     focus = Average() if forum.options.get("focus") == "average" else Order()
@@ -116,7 +116,7 @@ def _rank_labels(links: list[Link], forum: Row[Any]) -> None:
         link.label_rank = focus.link_rank(topic.matcher(forum.language).match(link.label)) if topic else None
 
 
-def _find_targets(links: list[Link], role: Role, forum_id: str, patterns: Patterns) -> None:
+def _find_targets(links: list[CachedLink], role: Role, forum_id: str, patterns: Patterns) -> None:
     keys = [patterns.key(link.url, role) for link in links]
     known = urls.first_pages(connection(), forum_id, role, keys)
     for link, key in zip(links, keys, strict=True):

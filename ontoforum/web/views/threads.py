@@ -14,7 +14,7 @@ from sqlalchemy import Row
 from ontoforum.focus.board_stats import TITLE_WEIGHT
 from ontoforum.learning.profile import Profile
 from ontoforum.store.reports import browse
-from ontoforum.topics.matcher import Hit, Matcher
+from ontoforum.topics.matcher import Matcher, TermHit
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, forum_or_404, site
 
@@ -66,7 +66,7 @@ def thread(thread_id: str) -> str:
     )
 
 
-def _marked(text: str, matcher: Matcher | None) -> Iterator[tuple[str, list[Hit]]]:
+def _marked(text: str, matcher: Matcher | None) -> Iterator[tuple[str, list[TermHit]]]:
     """The whole text in stretches, each with the concepts that it names."""
     done = 0
     for (start, end), hits in groupby(matcher.hits(text) if matcher else (), lambda hit: (hit.start, hit.end)):

@@ -4,7 +4,7 @@
 import pytest
 
 from ontoforum.learning.itf.patterns import Patterns
-from ontoforum.learning.links.page_flipping import Flipper
+from ontoforum.learning.links.page_flipping import PageFlipper
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.page import Page
 
@@ -35,7 +35,9 @@ NO_PAGERS = {
 def onward(html):
     profile = Profile(Patterns(SITE + "/"))
     profile.patterns.learn("thread", [f"{SITE}/t/{number}" for number in (5, 6)])
-    return [flip.url for flip in Flipper(profile).onward(Page(html, f"{SITE}/t/7?page=2"), f"{SITE}/t/7", 2, "thread")]
+    return [
+        flip.url for flip in PageFlipper(profile).onward(Page(html, f"{SITE}/t/7?page=2"), f"{SITE}/t/7", 2, "thread")
+    ]
 
 
 @pytest.mark.parametrize("html", PAGERS.values(), ids=PAGERS)
@@ -73,7 +75,7 @@ TRAILS = {
 def test_trails(html):
     menu = '<div><a href="/faq">FAQ</a> | <a href="/search">Search</a> | <a href="/members">Members</a></div>'
     page = Page(f"<title>Wet brakes</title>{menu}{html}<h1>Wet brakes</h1>", f"{SITE}/t/wet-brakes")
-    assert [(crumb.label, crumb.url) for crumb in page.trail] == [
+    assert [(crumb.label, crumb.url) for crumb in page.breadcrumbs] == [
         ("Forums", f"{SITE}/forum/"),
         ("Workshop", f"{SITE}/f/3"),
     ]

@@ -110,12 +110,12 @@ class PostgreSQL:
             if was_idle:
                 connection.rollback()
         self._claims[name] = _session(connection)
-        return partial(self._let_go, connection, name)
+        return partial(self._release_lock, connection, name)
 
     def compact(self, connection: Connection) -> str | None:
         return compact(connection)
 
-    def _let_go(self, connection: Connection, name: str) -> None:
+    def _release_lock(self, connection: Connection, name: str) -> None:
         """Never fails: a session that has ended holds no lock."""
         session = self._claims.pop(name, None)
         if connection.closed or connection.invalidated or session is not _session(connection):

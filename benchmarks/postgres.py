@@ -17,6 +17,7 @@ from benchmarks.search import measure
 from ontoforum.store.copying import copy_store
 from ontoforum.store.database import URL_VARIABLE, Store
 from ontoforum.store.index import keyword_index
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, threads
 from tests.offline import crawl, stored_posts
 from tests.postgres import running_cluster
@@ -69,7 +70,7 @@ def _grow(store: Store, forum_id: str, count: int) -> None:
             ]
             connection.execute(threads.insert(), thread)
             connection.execute(posts.insert(), rows)
-            keyword_index.add(connection, [keyword_index.Entry(row["number"], "", row["text"]) for row in rows])
+            keyword_index.add(connection, [IndexEntry(row["number"], "", row["text"]) for row in rows])
 
 
 if __name__ == "__main__":

@@ -133,7 +133,7 @@ class SplashRenderer:
             if response.status == 200 and isinstance(result := json.loads(response.body), dict) and "markup" in result:
                 return result
         raise Refused(
-            "unreachable", f"{place} answers {response.status}: {fold(response.body[:200].decode('latin-1'))}"
+            "unreachable", f"{place} answers {response.status}: {fold_spaces(response.body[:200].decode('latin-1'))}"
         )
 
 

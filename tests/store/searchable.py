@@ -1,6 +1,7 @@
 """A small real store for the tests of search and export."""
 
 from ontoforum.store.index import keyword_index
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import forums, posts, threads
 
 FORUMS = {
@@ -28,7 +29,7 @@ def fill(store, specs):
                 )
             connection.execute(posts.insert().values(post))
             title = (thread["title"] or "") if post["position"] == 1 else ""
-            keyword_index.add(connection, [keyword_index.Entry(number, title, post["text"])])
+            keyword_index.add(connection, [IndexEntry(number, title, post["text"])])
 
 
 def _defaults(number):

@@ -15,6 +15,7 @@ from ontoforum.store import copying
 from ontoforum.store.backends.postgres import compaction
 from ontoforum.store.database import Store, StoreError
 from ontoforum.store.index import keyword_index
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import concepts, mentions, metadata
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import search_posts
@@ -109,7 +110,7 @@ def test_scores_are_the_same(tmp_path, postgres_url):
         with Store(tmp_path, create=True, url=url) as store:
             fill(store, [{"text": text, "title": text.split()[0]} for text in texts])
             with store.writing() as connection:
-                keyword_index.remove(connection, [keyword_index.Entry(1, texts[0].split()[0], texts[0])])
+                keyword_index.remove(connection, [IndexEntry(1, texts[0].split()[0], texts[0])])
                 found = {text: search_posts(connection, parse_query(text), Filters(), limit=99) for text in queries}
                 scores.append({(text, hit.post["id"]): hit.score for text in queries for hit in found[text].hits})
     assert {text for text, _ in scores[0]} == set(queries)

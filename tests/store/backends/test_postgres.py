@@ -14,6 +14,7 @@ from sqlalchemy import select
 
 from ontoforum.store.database import Store, StoreError
 from ontoforum.store.index import keyword_index
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.reports.export import Selected, Selection
 from ontoforum.store.schema import posts, runs
 from ontoforum.store.search.filters import Filters
@@ -101,7 +102,7 @@ def test_writers_do_not_wait_for_each_other(node):
         with node() as store, store.writing() as connection:
             concepts = [{"iri": "x:new", "label": "new"}]
             connection.execute(posts.update().where(posts.c.number == number).values(concepts=concepts))
-            keyword_index.remove(connection, [keyword_index.Entry(number, "", "fever")])
+            keyword_index.remove(connection, [IndexEntry(number, "", "fever")])
             both_writing.wait()
 
     with node() as store, ThreadPoolExecutor(2) as pool:

@@ -8,6 +8,7 @@ from ontoforum.query.tokens import words_of
 from ontoforum.query.tree import And, Not, Or
 from ontoforum.store.database import Store
 from ontoforum.store.index import keyword_index
+from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import all_posts, search_posts
 from tests.store.searchable import fill
@@ -79,8 +80,8 @@ def test_the_title_belongs_to_the_opening_post(store):
 def test_an_edited_post_is_found_by_its_new_words_only(store):
     fill(store, [{"title": "Café", "text": "发烧 c++"}])
     with store.writing() as connection:
-        keyword_index.remove(connection, [keyword_index.Entry(1, "Café", "发烧 c++")])
-        keyword_index.add(connection, [keyword_index.Entry(1, "", "better")])
+        keyword_index.remove(connection, [IndexEntry(1, "Café", "发烧 c++")])
+        keyword_index.add(connection, [IndexEntry(1, "", "better")])
         keyword_index.add(connection, [])
     assert (ids(store, "cafe OR 发烧 OR c++"), ids(store, "better")) == ([], ["p1"])
 

@@ -65,8 +65,10 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "ontoforum.pipelines.PageCachePipeline": 10,
         "ontoforum.pipelines.PostsPipeline": 20,
         "ontoforum.pipelines.KeywordIndexPipeline": 30,
+        "ontoforum.pipelines.PseudonymPipeline": 39,
         "ontoforum.pipelines.CommitPipeline": 40,
     },
+    "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0},
 }
 
 

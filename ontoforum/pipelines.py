@@ -1,145 +1,164 @@
-"""Item pipelines that store a page. Other items pass through them, posts with pseudonyms if that is asked for."""
+"""The item pipelines. Four write a page's `Changes` into one transaction, and one gives posts their pseudonyms."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from itertools import pairwise
+from typing import Any, Self
 
-from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
+from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.settings import BaseSettings
+from scrapy.utils.conf import build_component_list
+from scrapy.utils.misc import load_object
+from sqlalchemy import Connection
 
+from ontoforum import signals
 from ontoforum.errors import UserError
-from ontoforum.items import PageItem, PostItem
+from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+from ontoforum.items import PostItem
+from ontoforum.store.changes import Changes
+from ontoforum.store.content import forums, page_cache, posts, urls
+from ontoforum.store.content.posts import ThreadPage
+from ontoforum.store.content.tombstones import Forgotten
 from ontoforum.store.database import Store, StoreError
-from ontoforum.store.watches import watch_deliveries
-
-if TYPE_CHECKING:
-    from ontoforum.exports.pseudonyms import Pseudonyms
-    from ontoforum.watching.courier import Courier
+from ontoforum.store.forget import screening
+from ontoforum.store.index import keyword_index
+from ontoforum.store.reports.export import known_authors
+from ontoforum.store.watches import watch_matches
+from ontoforum.urls.normalize import host_of
+from ontoforum.urls.states import Problem
 
 
 class PageStored(DropItem):
-    """A page item goes no further than the store."""
+    """A page's changes go no further than the store."""
 
 
-class PageCachePipeline:
-    """Caches the page's original bytes and headers."""
+class _Pipeline:
+    crawler: Crawler
 
-    def process_item(self, item: Any) -> Any:
-        if isinstance(item, PageItem):
-            item.writes.append(item.changes.write_page)
-        return item
-
-
-class PostsPipeline:
-    """Stores the page's posts, each once, and notes edits and deletions."""
-
-    def process_item(self, item: Any) -> Any:
-        if isinstance(item, PageItem):
-            item.writes.append(item.changes.write_posts)
-        return item
-
-
-class KeywordIndexPipeline:
-    """Indexes the posts that `PostsPipeline` has added or changed."""
-
-    def process_item(self, item: Any) -> Any:
-        if isinstance(item, PageItem):
-            item.writes.append(item.changes.write_index)
-        return item
-
-
-class CommitPipeline:
-    """Commits the earlier pipelines' writes with the page's links, all or nothing.
-
-    No crawl runs without this pipeline, so it also keeps the promise of ONTOFORUM_PSEUDONYMIZE, and has the
-    matches of watches sent to their webhooks.
-    """
-
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        self._hides_names = crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE")
-        self._pseudonyms: Pseudonyms | None = None
-        self._courier: Courier | None = None
-        self._store: Store | None = None
-        self._forum_ids: set[str] = set()
-        crawler.signals.connect(self._send_the_rest, signals.spider_closed)
-        crawler.signals.connect(self._stop_sending, signals.engine_stopped)
+    def __init__(self, crawler: Crawler | None = None) -> None:
+        if crawler:
+            self.crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
+    @property
+    def store(self) -> Store:
+        store: Store = self.crawler.spider.store  # type: ignore[union-attr]
+        return store
+
+
+class PageCachePipeline(_Pipeline):
+    """Caches the page's original bytes and headers, unless it shows something that was forgotten."""
+
     def process_item(self, item: Any) -> Any:
-        if self._hides_names and isinstance(item, PostItem):
-            assert self._pseudonyms is not None  # a run commits something before its first post
-            return PostItem(self._pseudonyms.applied_to(item))
-        if not isinstance(item, PageItem):
+        if isinstance(item, Changes) and item.page:
+            with self.store.staging() as connection:
+                forgotten = Forgotten(connection, item.forum_id, host_of(item.page.download.url))
+                if not forgotten or screening.may_cache(forgotten, item.page, item.thread):
+                    page_cache.save(connection, item.page, item.forum_id, item.run_id)
+        return item
+
+
+class PostsPipeline(_Pipeline):
+    """Stores the page's posts, each once, and notes edits, deletions and the watches that they meet."""
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, Changes) and (item.thread or item.vanished):
+            with self.store.staging() as connection:
+                if item.thread:
+                    self._save(connection, item, item.thread)
+                if item.vanished:
+                    posts.mark_deleted(connection, item.vanished, item.run_id, item.written)
+        return item
+
+    def _save(self, connection: Connection, item: Changes, page: ThreadPage) -> None:
+        written = item.written
+        if not (forgotten := Forgotten(connection, page.thread["forum_id"])):
+            posts.save_page(connection, page, item.run_id, written)
+        elif (is_gone := screening.is_forgotten_thread(forgotten, page)) or not screening.save_page(
+            forgotten, page, item.run_id, written
+        ):
+            for target in item.targets:
+                if target.thread_id == page.thread["id"]:
+                    target.title = None
+                    if is_gone:
+                        target.skip(Problem.FORGOTTEN)
+        hides_names = self.crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE")
+        written.matches = watch_matches.note(connection, written.index, written.unindex, pseudonymize=hides_names)
+
+
+class KeywordIndexPipeline(_Pipeline):
+    """Indexes the posts that `PostsPipeline` has added or changed."""
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, Changes) and (item.written.index or item.written.unindex):
+            with self.store.staging() as connection:
+                keyword_index.remove(connection, item.written.unindex)
+                keyword_index.add(connection, item.written.index)
+        return item
+
+
+class PseudonymPipeline(_Pipeline):
+    """Replaces the names in posts that are on their way to the feeds, if ONTOFORUM_PSEUDONYMIZE asks for that."""
+
+    _pseudonyms: Pseudonyms | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE"):
+            raise NotConfigured
+        return cls(crawler)
+
+    def process_item(self, item: Any) -> Any:
+        # A page comes before the first post, and its failure stops the crawl, where a post's would only be logged.
+        if isinstance(item, Changes | PostItem) and self._pseudonyms is None:
+            try:
+                key = load_key(self.store.folder, self.crawler.settings["ONTOFORUM_PSEUDONYM_KEY"])
+            except UserError as error:
+                raise StoreError(str(error)) from error
+            self._pseudonyms = Pseudonyms(key, self._authors_among)
+        return PostItem(self._pseudonyms.applied_to(item)) if isinstance(item, PostItem) and self._pseudonyms else item
+
+    def _authors_among(self, forum_id: str, names: Collection[str]) -> set[str]:
+        with self.store.reading() as connection:
+            return known_authors(connection, forum_id, names)
+
+
+class CommitPipeline(_Pipeline):
+    """Stores the page's links, and commits them with what the earlier pipelines have written."""
+
+    def process_item(self, item: Any) -> Any:
+        if not isinstance(item, Changes):
             return item
-        if self._hides_names and self._pseudonyms is None:
-            self._pseudonyms = _pseudonyms_for(item.store, self.crawler.settings["ONTOFORUM_PSEUDONYM_KEY"])
-        item.changes.pseudonymize = self._hides_names
-        with item.store.deferring() as connection:  # the spider flushes before its next request
-            for write in (*item.writes, item.changes.write_progress):
-                write(connection)
-        self._have_matches_sent(item)
+        with self.store.staging() as connection:
+            if item.forum_id:
+                urls.save(connection, item.forum_id, item.targets)
+                if item.forum:
+                    forums.change(connection, item.forum_id, item.forum)
+        self.store.commit()
+        self.crawler.signals.send_catch_log(signals.page_stored, item=item)
         raise PageStored("stored")
 
     async def close_spider(self) -> None:
-        # The last moment at which items still reach the feeds, for a crawl that a limit or a signal has ended.
-        if wind_up := getattr(self.crawler.spider, "wind_up", None):
-            await wind_up()
-        if self._store and not self._courier:
-            with suppress(StoreError):  # which the crawl has reported
-                self._start_courier_if_needed(self._store)  # a corrected text may have brought a match
-
-    async def _send_the_rest(self, reason: str) -> None:
-        # Not in close_spider: Scrapy abandons a closing that a signal interrupts, and the feeds would still be open.
-        if self._courier:
-            sent = await self._courier.finish(self._forum_ids, hurried=reason == "shutdown")
-            assert self.crawler.stats is not None
-            self.crawler.stats.set_value("ontoforum/webhooks/delivered", sent.delivered)
-
-    async def _stop_sending(self) -> None:
-        if self._courier:
-            await self._courier.finish(self._forum_ids, hurried=True)
-            self._courier.report()
-
-    def _have_matches_sent(self, item: PageItem) -> None:
-        if item.changes.thread:
-            self._forum_ids.add(item.changes.thread.thread["forum_id"])
-        # The first page is the moment to look for what earlier crawls have left.
-        if not self._courier and (item.changes.owed or not self._store):
-            self._store = item.store
-            self._start_courier_if_needed(item.store)
-
-    def _start_courier_if_needed(self, store: Store) -> None:
-        """A crawl with nothing to send starts no thread, and imports no HTTP client."""
-        with store.reading() as connection:
-            if not watch_deliveries.waiting(connection):
-                return
-        from ontoforum.watching.courier import Courier
-        from ontoforum.watching.webhooks import Sender
-
-        settings = self.crawler.settings
-        open_store = partial(Store, store.folder, url=settings["ONTOFORUM_DATABASE_URL"] or None)
-        self._courier = Courier(
-            open_store, Sender(pseudonymize=self._hides_names, key=settings["ONTOFORUM_PSEUDONYM_KEY"])
-        )
+        await self.crawler.signals.send_catch_log_async(signals.pipelines_closing)
 
 
-def _pseudonyms_for(store: Store, key: str | None) -> Pseudonyms:
-    from ontoforum.exports.pseudonyms import Pseudonyms, load_key
-    from ontoforum.store.reports.export import known_authors
+def check_pipelines(settings: BaseSettings) -> None:
+    """Refuse settings with which posts would be lost, left out of the index, or sent with their names."""
+    paths = build_component_list(settings.get_component_priority_dict_with_base("ITEM_PIPELINES"))
+    enabled = [it for it in map(load_object, paths) if isinstance(it, type)]
 
-    def authors_among(forum_id: str, names: Collection[str]) -> set[str]:
-        with store.reading() as connection:
-            return known_authors(connection, forum_id, names)
+    def place(wanted: type) -> int | None:
+        return next((place for place, it in enumerate(enabled) if issubclass(it, wanted)), None)
 
-    try:
-        return Pseudonyms(load_key(store.folder, key), authors_among)
-    except UserError as error:
-        raise StoreError(str(error)) from error  # which closes the spider
+    in_order: list[type] = [PostsPipeline, KeywordIndexPipeline, CommitPipeline]
+    for needed in in_order + [PseudonymPipeline] * settings.getbool("ONTOFORUM_PSEUDONYMIZE"):
+        if place(needed) is None:
+            raise UserError(f"This crawl needs {needed.__name__}, which ITEM_PIPELINES switches off. Put it back.")
+    for earlier, later in (*pairwise(in_order), (PageCachePipeline, CommitPipeline)):
+        if (place(earlier) or 0) > (place(later) or 0):
+            raise UserError(f"In ITEM_PIPELINES, give {earlier.__name__} a lower order than {later.__name__}.")

@@ -18,6 +18,7 @@ from ontoforum.store.content import outbox
 from ontoforum.store.content.page_cache import Download
 from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.database import Store
+from tests.pipelines import write
 
 
 @dataclass
@@ -57,10 +58,12 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
                 if steps == kill_at:
                     raise Killed
                 if isinstance(output, Fetch):
-                    in_flight.append(output)
+                    if problem := output.target and work.crawl.context.policy.admit(output.target):
+                        work.receive(output, Result(problem=problem, is_refusal=True))
+                    else:
+                        in_flight.append(output)
                 elif isinstance(output, Changes):
-                    with store.writing() as connection:
-                        output.write(connection)
+                    write(store, output)
                     work.note_written(output)
                 else:
                     crawled.items.append(output)

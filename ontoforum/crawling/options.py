@@ -26,7 +26,7 @@ HOURS = {"h": 1, "d": 24, "w": 168}
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """None means "not named", so that what was saved for the forum applies. An empty value clears that."""
+    """A crawl's arguments. None means "not named", so that what was saved applies. An empty value clears that."""
 
     url: str | None = None
     seeds: str | None = None

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from ontoforum.crawling.options import Options
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.pages.document import letters
-from ontoforum.store.content.urls import Target
 from ontoforum.urls.normalize import address
-
-ENTRY = ""  # the entry's key among the boards
+from ontoforum.urls.targets import ENTRY, Target
 
 
 class Scope:
+    """Tells which boards and dates the options take in."""
+
     def __init__(self, options: Options, patterns: Patterns, boards: Mapping[str, Target]) -> None:
         self.wanted = options.boards or ()
         self.unwanted = options.exclude_boards or ()
@@ -57,7 +57,7 @@ class Scope:
             seen.add(key)
             if key != ENTRY:
                 yield board.title or "", board.url
-            yield from ((label, url) for label, url in board.trail or ())
+            yield from ((label, url) for label, url in board.breadcrumbs or ())
             key = board.board
 
     def _is_named(self, name: str, label: str, url: str) -> bool:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Setup:
+    """The store, options and settings of one run, and the reports that it gathers."""
+
     store: Store
     options: Options
     count: Callable[[str, int], None]

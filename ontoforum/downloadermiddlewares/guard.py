@@ -15,6 +15,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from ontoforum.access.addresses import is_private, resolve
 from ontoforum.urls.actions import is_action, is_sign_in
 from ontoforum.urls.normalize import host_of, same_site
+from ontoforum.urls.states import Problem
 
 ORIGIN = "ontoforum_origin"  # the URL that the crawl asked for
 IS_SEED = "ontoforum_seed"
@@ -26,7 +27,7 @@ FROM_PUBLIC = "ontoforum_from_public"  # a public site has had a say in where th
 
 
 class Refused(IgnoreRequest):
-    def __init__(self, reason: str, detail: str = "") -> None:
+    def __init__(self, reason: Problem, detail: str = "") -> None:
         super().__init__(f"{reason} {detail}".strip())
         self.reason = reason
         self.detail = detail
@@ -68,21 +69,21 @@ class GuardMiddleware:
         if (origin := meta.get(ORIGIN)) is None:
             return
         if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise Refused("off_site")
+            raise Refused(Problem.OFF_SITE)
         # A host is a name and a port, unless the user has settings for the bare name.
         meta["download_slot"] = parts.hostname if parts.hostname in self._own_slots else host_of(request.url)
         is_seed = meta.get(IS_SEED)
         if not (is_seed or meta.get(ANY_SITE) or same_site(request.url, origin)):
-            raise Refused("login_wall" if is_sign_in(request.url) else "off_site")
+            raise Refused(Problem.LOGIN_WALL if is_sign_in(request.url) else Problem.OFF_SITE)
         if is_action(request.url) and not meta.get(SIGNING_IN):
             if not is_seed:
-                raise Refused("login_wall" if is_sign_in(request.url) else "action")
+                raise Refused(Problem.LOGIN_WALL if is_sign_in(request.url) else Problem.ACTION)
             meta["dont_merge_cookies"] = True  # with a member's cookies, it would act in their name
         await self._check_address(request, parts.hostname, origin)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status == 407:
-            raise Refused("unreachable", "the proxy does not accept its name and password")
+            raise Refused(Problem.UNREACHABLE, "the proxy does not accept its name and password")
         return response
 
     async def _check_address(self, request: Request, name: str, origin: str) -> None:
@@ -99,8 +100,8 @@ class GuardMiddleware:
         if not any(map(is_private, addresses)):
             meta[FROM_PUBLIC] = True
         elif meta.get(FROM_PUBLIC):
-            raise Refused("private_address")
+            raise Refused(Problem.PRIVATE_ADDRESS)
         elif meta.get(IS_SEED):
             self._private_sites[host_of(request.url)] = request.url
         elif not any(same_site(origin, named) for named in self._private_sites.values()):
-            raise Refused("private_address")
+            raise Refused(Problem.PRIVATE_ADDRESS)

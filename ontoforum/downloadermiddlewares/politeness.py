@@ -23,6 +23,7 @@ from scrapy.utils.misc import build_from_crawler
 from ontoforum.downloadermiddlewares.guard import ANY_SITE, Refused, describe, fetch_aside, is_aside
 from ontoforum.downloadermiddlewares.responses import obstacle_in, page_of, trouble_of
 from ontoforum.urls.normalize import host_of, origin_of
+from ontoforum.urls.states import Problem
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +64,11 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         except Closing:
             raise
         except IgnoreRequest as error:
-            if isinstance(error, Refused) and error.reason in ("rate_limited", "unreachable"):
+            if isinstance(error, Refused) and error.reason in (Problem.RATE_LIMITED, Problem.UNREACHABLE):
                 raise
             return None  # it redirects to where the crawler does not go
         except Exception as error:
-            raise Refused("unreachable", describe(error)) from error
+            raise Refused(Problem.UNREACHABLE, describe(error)) from error
         if trouble := trouble_of(response):
             raise Refused(trouble, f"robots.txt answers {response.status}")
         if response.status != 200:
@@ -82,7 +83,7 @@ class ChallengeMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         would_go_on = response.status in (429, 503) or META_REFRESH.search(response.body)
-        if would_go_on and obstacle_in(page_of(response)) == "challenge":
+        if would_go_on and obstacle_in(page_of(response)) is Problem.CHALLENGE:
             request.meta.update(dont_retry=True, dont_redirect=True)
         elif response.status == 200 and not would_go_on:
             request.meta["dont_redirect"] = True  # spares Scrapy decoding the page to look for a refresh
@@ -153,7 +154,7 @@ class PaceMiddleware:
     def _wait(self, request: Request, pace: _Pace) -> float:
         now = time.monotonic()
         if (pause := pace.paused_until - now) > self._longest_wait:
-            raise Refused("rate_limited", f"it asks for a pause of {pause:,.0f} seconds")
+            raise Refused(Problem.RATE_LIMITED, f"it asks for a pause of {pause:,.0f} seconds")
         waits = [pause, pace.last_contact + pace.crawl_delay - now]
         if slot := self.crawler.engine.downloader.slots.get(request.meta.get("download_slot", "")):
             is_busy = bool(slot.queue) or slot.free_transfer_slots() <= 0

@@ -5,9 +5,10 @@ from __future__ import annotations
 from scrapy.http import Response
 
 from ontoforum.pages.decoding import decode, is_web_page
-from ontoforum.pages.error_pages import Obstacle, find_obstacle
+from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
+from ontoforum.urls.states import Problem
 
 
 def content_type_of(response: Response) -> str | None:
@@ -29,15 +30,15 @@ def page_of(response: Response) -> Page | None:
         return None
 
 
-def obstacle_in(page: Page | None) -> Obstacle | None:
+def obstacle_in(page: Page | None) -> Problem | None:
     obstacle = find_obstacle(page.document) if page else None
     return obstacle if page and obstacle and page.kind != "thread" else None
 
 
-def trouble_of(response: Response) -> str | None:
+def trouble_of(response: Response) -> Problem | None:
     """The problem, if the site cannot or will not answer just now."""
     if response.status != 429 and response.status < 500:
         return None
-    if obstacle_in(page_of(response)) == "challenge":
-        return "challenge"
-    return "rate_limited" if response.status == 429 else "http_503"
+    if obstacle_in(page_of(response)) is Problem.CHALLENGE:
+        return Problem.CHALLENGE
+    return Problem.RATE_LIMITED if response.status == 429 else Problem.UNAVAILABLE

@@ -31,6 +31,7 @@ from ontoforum.downloadermiddlewares.responses import markup_of, obstacle_in, pa
 from ontoforum.pages.page import Page
 from ontoforum.urls.actions import is_action, is_sign_in
 from ontoforum.urls.normalize import origin_of, same_site
+from ontoforum.urls.states import Problem
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ class SignInMiddleware:
         page = page_of(response)
         shown = self._shows_member(response, page)
         is_wall = response.status == 401 or (
-            not shown and (is_sign_in(response.url) or obstacle_in(page) == "login_wall")
+            not shown and (is_sign_in(response.url) or obstacle_in(page) is Problem.LOGIN_WALL)
         )
         # A seed may be a page of the site around the forum, which knows nothing of the login.
         if is_wall or (shown is False and not request.meta.get(IS_SEED)):
@@ -93,7 +94,7 @@ class SignInMiddleware:
         return response.replace(body=cookies.blank_tokens(response.body)) if cookies else response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        is_wall = isinstance(exception, Refused) and exception.reason == "login_wall"
+        is_wall = isinstance(exception, Refused) and exception.reason is Problem.LOGIN_WALL
         if is_wall and LOGINS in request.meta and (session := self._session_of(request)):
             try:
                 return await self._recover(session, request)
@@ -112,7 +113,7 @@ class SignInMiddleware:
         if page is None or response.status >= 429:
             return None
         shown = self._sign in markup_of(response)[0] if self._sign else shows_member(page.document)
-        return None if shown is False and obstacle_in(page) == "challenge" else shown
+        return None if shown is False and obstacle_in(page) is Problem.CHALLENGE else shown
 
     async def _recover(self, session: _Session, request: Request) -> Request | None:
         """The request anew, once signed in again. None if the login still holds."""
@@ -122,7 +123,7 @@ class SignInMiddleware:
                 if await self._still_holds(session, request):
                     return None
                 if not self._membership.can_sign_in(meta[ORIGIN]):
-                    raise Refused("login_lost", "the forum takes these cookies for a guest's")
+                    raise Refused(Problem.LOGIN_LOST, "the forum takes these cookies for a guest's")
                 if meta.get(REPEATED, 0) >= (3 if session.witness else 1):
                     session.rejection = "the forum shows its pages for guests even after signing in"
                 await self._sign_in(session, request)
@@ -136,7 +137,7 @@ class SignInMiddleware:
         try:
             response = await self._fetch(cause, session.witness, {RENDER: True, "dont_cache": True})
         except Refused as error:
-            if error.reason == "login_wall":
+            if error.reason is Problem.LOGIN_WALL:
                 return False
             raise
         shown = self._shows_member(response, page_of(response))
@@ -145,7 +146,7 @@ class SignInMiddleware:
     async def _sign_in(self, session: _Session, cause: Request) -> None:
         session.rejection = session.rejection or await self._send_form(cause)
         if session.rejection:
-            raise Refused("login_lost", session.rejection)
+            raise Refused(Problem.LOGIN_LOST, session.rejection)
         session.logins += 1
         self.crawler.stats.inc_value("ontoforum/logins")
         logger.info("Signed in at %s", self._membership.login_url)
@@ -156,8 +157,8 @@ class SignInMiddleware:
         assert member.login_url is not None
         response = await self._fetch(cause, member.login_url, AS_ASKED)
         page = page_of(response)
-        if obstacle_in(page) == "challenge":
-            raise Refused("challenge")
+        if obstacle_in(page) is Problem.CHALLENGE:
+            raise Refused(Problem.CHALLENGE)
         if not (form := page and find_login_form(page.document)):
             return None if self._shows_member(response, page) else f"{member.login_url} shows no login form"
         is_downgrade = member.login_url.startswith("https:") and not form.action.startswith("https:")

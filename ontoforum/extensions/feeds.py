@@ -11,6 +11,8 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 
 
 class Feeds:
+    """Follows the feed exporter, to tell whether any item was lost."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._owed: Counter[str] = Counter()  # by feed, the items that are not in a closed file yet

@@ -2,27 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Protocol
-
 from ontoforum.focus.board_stats import Yields, thread_score
 from ontoforum.topics.matches import Matches
+from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import Target
 
 MODES = ("tunnel", "order", "average")
-
-
-class Candidate(Protocol):
-    """A page that could be fetched."""
-
-    @property
-    def kind(self) -> str: ...
-    @property
-    def key(self) -> str: ...
-    @property
-    def page(self) -> int: ...
-    @property
-    def board(self) -> str | None: ...
-    @property
-    def rank(self) -> float: ...
 
 
 class Focus:
@@ -38,21 +23,21 @@ class Focus:
     def meet_board(self, key: str, name: str, matches: Matches) -> None:
         pass
 
-    def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> str | None:
+    def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> Problem | None:
         """Returns the reason, if any, for which all the page's links are dropped."""
         return None
 
-    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
+    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> Problem | None:
         """Likewise. `score` is for the thread so far; `page` is None for a thread that an earlier run fetched."""
         return None
 
-    def count_in_flight(self, lead: Candidate, change: int) -> None:
+    def count_in_flight(self, target: Target, change: int) -> None:
         """A request has left (1) or come back (-1)."""
 
-    def priority(self, lead: Candidate) -> float:
-        return 0.0 if lead.kind == "index" else 2.0 if lead.page > 1 else 1.0
+    def priority(self, target: Target) -> float:
+        return 0.0 if target.kind == "index" else 2.0 if target.page > 1 else 1.0
 
-    def refusal(self, lead: Candidate) -> str | None:
+    def refusal(self, target: Target) -> Problem | None:
         """The reason, if any, for not fetching the page now."""
         return None
 
@@ -79,26 +64,26 @@ class Order(Focus):
     def meet_board(self, key: str, name: str, matches: Matches) -> None:
         self.yields.meet(key, name, matches)
 
-    def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> str | None:
+    def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> Problem | None:
         self.yields.add_titles(board, ranks)
         return None
 
-    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
+    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> Problem | None:
         self.yields.add_thread(thread, board, score)
         return None
 
-    def count_in_flight(self, lead: Candidate, change: int) -> None:
-        if lead.kind == "thread" and lead.page == 1:
-            self.yields.board(lead.board).in_flight += change
+    def count_in_flight(self, target: Target, change: int) -> None:
+        if target.kind == "thread" and target.page == 1:
+            self.yields.board(target.board).in_flight += change
 
-    def priority(self, lead: Candidate) -> float:
+    def priority(self, target: Target) -> float:
         """About the chance that the page is, or leads to, a relevant thread."""
-        if lead.kind == "index":
+        if target.kind == "index":
             # One request shows many titles, so a listing goes before the threads of its board.
-            return 0.6 + self.yields.promise(lead.key) if lead.page == 1 else 0.08 + self.yields.promise(lead.key)
-        if lead.page > 1:
-            return max(self.yields.evidence(lead.rank), 0.8 * self.yields.promise(lead.board)) + 0.01
-        return self.yields.promise(lead.board) + min(lead.rank, 2.0) * 0.5
+            return 0.6 + self.yields.promise(target.key) if target.page == 1 else 0.08 + self.yields.promise(target.key)
+        if target.page > 1:
+            return max(self.yields.evidence(target.rank), 0.8 * self.yields.promise(target.board)) + 0.01
+        return self.yields.promise(target.board) + min(target.rank, 2.0) * 0.5
 
 
 class Average(Focus):
@@ -123,11 +108,11 @@ class Average(Focus):
     def link_rank(self, title: Matches) -> float:
         return float(title.total)
 
-    def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> str | None:
-        return None if self.keeps_links(sum(ranks)) or is_entry else "below_average"
+    def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> Problem | None:
+        return None if self.keeps_links(sum(ranks)) or is_entry else Problem.BELOW_AVERAGE
 
-    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
-        return None if page is None or self.keeps_links(page.total) else "below_average"
+    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> Problem | None:
+        return None if page is None or self.keeps_links(page.total) else Problem.BELOW_AVERAGE
 
-    def priority(self, lead: Candidate) -> float:
-        return lead.rank
+    def priority(self, target: Target) -> float:
+        return target.rank

@@ -9,11 +9,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ontoforum.focus.board_stats import PROMISING_TITLE
-from ontoforum.focus.modes import Candidate, Focus, Order
+from ontoforum.focus.modes import Focus, Order
 from ontoforum.focus.tunnel import Tunnel
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.topics.matches import Matches
-from ontoforum.urls.normalize import locator
+from ontoforum.urls.normalize import address, locator
+from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import LinkPath, Target
 
 LONGEST_TUNNEL = 4  # irrelevant pages in a row; twice as many for a link whose words are promising
 PAGE_WEIGHT = 0.25  # in a link's rank, where a specific term in its own words is about 1
@@ -48,19 +50,7 @@ class Verdict:
     distance: int  # irrelevant pages in a row, up to and including this one
     lists_promise: bool
     ranks: dict[str, float]  # of the links, by their labels
-    dropped: str | None  # the reason, if any, for which none of its links is followed
-
-
-@dataclass(frozen=True, slots=True)
-class Prospect:
-    """A link as judged."""
-
-    key: str
-    board: str | None
-    rank: float
-    distance: int
-    kind: str = "thread"
-    page: int = 1
+    objection: Problem | None  # against all of its links
 
 
 class SiteFocus(Focus):
@@ -76,27 +66,30 @@ class SiteFocus(Focus):
         if section and section not in self._pages:
             self.meet_board(section, section, match(section.replace("-", " ").replace("_", " ")))
         score = self.score(title, text)
-        dropped = self.saw_thread(name, section or None, score or 0.0, title + text)
+        objection = self.saw_thread(name, section or None, score or 0.0, title + text)
         evidence = self._mode.yields.evidence(score or 0.0) if isinstance(self._mode, Order) else 0.0
         ranks = {it.label: self.link_rank(match(it.label)) for it in page.anchors.values()}
         listed = (ranks[it.label] for it in page.anchors.values() if not it.in_menu)
         lists_promise = any(rank >= PROMISING_TITLE for rank in listed)
-        return Verdict(text, score, evidence, 0 if evidence >= 0.5 else distance + 1, lists_promise, ranks, dropped)
+        return Verdict(text, score, evidence, 0 if evidence >= 0.5 else distance + 1, lists_promise, ranks, objection)
 
-    def prospect(self, verdict: Verdict, anchor: Anchor, match: Callable[[str], Matches]) -> Prospect:
+    def target_of(self, verdict: Verdict, anchor: Anchor, match: Callable[[str], Matches]) -> Target:
+        """The page that a link leads to, with its rank and distance."""
         own = verdict.ranks.get(anchor.label)
         own = self.link_rank(match(anchor.label)) if own is None else own
         # A menu is the same on every page, so the page says nothing for its links.
         rank = own + PAGE_WEIGHT * verdict.evidence * (not anchor.in_menu)
         # A list is read on for as long as it names promising pages.
         distance = 0 if anchor.is_flip and verdict.lists_promise else verdict.distance
-        return Prospect(anchor.url, section_of(anchor.url) or None, rank, distance)
+        target = Target("thread", address(anchor.url), 1, anchor.url, rank=rank, title=anchor.label)
+        target.board, target.path = section_of(anchor.url) or None, LinkPath(distance)
+        return target
 
-    def refusal_at(self, lead: Candidate, distance: int) -> str | None:
-        if not isinstance(self._mode, Tunnel) or not distance:
+    def refusal(self, target: Target) -> Problem | None:
+        if not isinstance(self._mode, Tunnel) or not target.path.distance:
             return None
-        reach = LONGEST_TUNNEL * (2 if lead.rank >= PROMISING_TITLE else 1)
-        return "too_far" if distance > reach else self.refusal(lead)
+        reach = LONGEST_TUNNEL * (2 if target.rank >= PROMISING_TITLE else 1)
+        return Problem.TOO_FAR if target.path.distance > reach else self._mode.refusal(target)
 
     def score(self, title: Matches, text: Matches) -> float | None:
         return self._mode.score(Matches(), Matches()) if is_stuffed(text) else self._mode.score(title, text)
@@ -107,21 +100,18 @@ class SiteFocus(Focus):
     def meet_board(self, key: str, name: str, matches: Matches) -> None:
         self._mode.meet_board(key, name, matches)
 
-    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
+    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> Problem | None:
         self._pages[board] += 1
         return self._mode.saw_thread(thread, board, score, page)
 
-    def priority(self, lead: Candidate) -> float:
-        if lead.kind == "index":  # the seed
+    def priority(self, target: Target) -> float:
+        if target.kind == "index":  # the seed
             return math.inf
-        crowding = CROWDING * math.log2(1 + self._pages[lead.board])
-        return self._mode.priority(lead) - crowding + TIE_BREAK * lead.rank
+        crowding = CROWDING * math.log2(1 + self._pages[target.board])
+        return self._mode.priority(target) - crowding + TIE_BREAK * target.rank
 
-    def count_in_flight(self, lead: Candidate, change: int) -> None:
-        self._mode.count_in_flight(lead, change)
-
-    def refusal(self, lead: Candidate) -> str | None:
-        return self._mode.refusal(lead)
+    def count_in_flight(self, target: Target, change: int) -> None:
+        self._mode.count_in_flight(target, change)
 
     def conclude(self) -> None:
         self._mode.conclude()

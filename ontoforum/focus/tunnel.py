@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from ontoforum.focus.board_stats import PROMISING_TITLE
-from ontoforum.focus.modes import Candidate, Order
+from ontoforum.focus.modes import Order
+from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import Target
 
 PATIENCE = 7  # irrelevant threads in a row, after which a board is taken to be barren; twice that while none is rich
 GENERAL_PATIENCE = 25
@@ -12,15 +14,17 @@ WORTHWHILE_SHARE = 0.2
 
 
 class Tunnel(Order):
-    def refusal(self, lead: Candidate) -> str | None:
+    """Best first, and skipping what is unpromising in boards that have stopped yielding."""
+
+    def refusal(self, target: Target) -> Problem | None:
         yields = self.yields
-        if lead.kind == "index":
-            dull = lead.page > 1 and yields.board(lead.key).dull_listings >= LISTING_PATIENCE
-            return "barren_board" if dull and self._is_barren(lead.key) else None
-        if lead.page > 1:
-            hopeful = lead.rank >= 0.75 * yields.threshold or yields.is_rich(lead.board)
-            return None if hopeful else "low_rank"
-        return "barren_board" if lead.rank < PROMISING_TITLE and self._is_barren(lead.board) else None
+        if target.kind == "index":
+            dull = target.page > 1 and yields.board(target.key).dull_listings >= LISTING_PATIENCE
+            return Problem.BARREN_BOARD if dull and self._is_barren(target.key) else None
+        if target.page > 1:
+            hopeful = target.rank >= 0.75 * yields.threshold or yields.is_rich(target.board)
+            return None if hopeful else Problem.LOW_RANK
+        return Problem.BARREN_BOARD if target.rank < PROMISING_TITLE and self._is_barren(target.board) else None
 
     def conclude(self) -> None:
         self.yields.adapt()

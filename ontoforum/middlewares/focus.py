@@ -2,46 +2,53 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import logging
+from typing import Protocol, runtime_checkable
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from ontoforum.spiders.base import JobSpider
+from ontoforum.crawling.policy import Policy
+from ontoforum.signals import request_refused
+from ontoforum.urls.targets import Target
 
-if TYPE_CHECKING:
-    from ontoforum.middlewares.steering import Steering
+logger = logging.getLogger(__name__)
+
+
+@runtime_checkable
+class Describer(Protocol):
+    """Knows what a request is for. ontoforum's spiders do, and for any other it is worked out from the pages."""
+
+    def describe(self, request: Request, response: Response | None) -> tuple[Policy, Target] | None:
+        """The policy that holds for the request, and the page that it asks for. None lets it pass unjudged."""
 
 
 class FocusMiddleware(BaseSpiderMiddleware):
-    """Applies a forum's URL patterns and the topic's rank threshold, and counts what it drops and why.
-
-    ontoforum's own spiders are asked, since they hold the patterns and the topic. Any other is steered by settings.
-    """
+    """Applies the scope, the ITF regexes and the rank threshold to each request, and logs and counts what it drops."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._steering: Steering | None = None
-        if not isinstance(crawler.spider, JobSpider):
-            from ontoforum.middlewares import steering
+        self._links = None
+        if isinstance(crawler.spider, Describer):
+            self._describer: Describer = crawler.spider
+        else:
+            from ontoforum.middlewares.link_ranker import LinkRanker  # topics are slow to import
 
-            self._steering = steering.Steering(crawler.settings)
+            self._describer = self._links = LinkRanker(crawler.settings)
 
     def process_spider_input(self, response: Response) -> None:
         # Here, because a page from which the spider follows nothing still tells what its section yields.
-        if self._steering:
-            self._steering.read(response)
+        if self._links:
+            self._links.read(response)
 
     def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
-        spider = self.crawler.spider
-        if isinstance(spider, JobSpider):
-            reason = spider.refusal(request)
-        else:
-            reason = self._steering.steer(request, response) if self._steering else None
-        if reason is None:
+        described = self._describer.describe(request, response)
+        if described is None or (problem := described[0].admit(described[1])) is None:
             return request
+        logger.debug("Not following %s (%s): %s", request.url, problem, problem.sentence)
         assert self.crawler.stats is not None
-        self.crawler.stats.inc_value(f"ontoforum/dropped/{reason}")
+        self.crawler.stats.inc_value(f"ontoforum/dropped/{problem}")
+        self.crawler.signals.send_catch_log(request_refused, request=request, problem=problem)
         return None

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Literal
 
 from ontoforum.pages.document import Document
 from ontoforum.pages.layout.date_spans import find_date_spans
-
-Obstacle = Literal["login_wall", "challenge", "not_found", "needs_script"]
+from ontoforum.urls.states import Problem
 
 CHALLENGE = re.compile(
     r"just a moment|checking (?:your browser|if the site)|"
@@ -43,25 +41,25 @@ FEW_DATES = 2  # an error page may show the time, and a member's last visit
 POST_MARKUP = '[itemtype$="/Comment"], [itemtype$="/DiscussionForumPosting"], [itemtype$="/Question"]'
 
 
-def find_obstacle(document: Document) -> Obstacle | None:
+def find_obstacle(document: Document) -> Problem | None:
     """Ask this only of a page that shows no posts and no list: a post may well be about any of these."""
     text = _main_text(document)
     obstacle = _claimed_obstacle(document, text)
     return None if obstacle is None or _has_content(document, text) else obstacle
 
 
-def _claimed_obstacle(document: Document, text: str) -> Obstacle | None:
+def _claimed_obstacle(document: Document, text: str) -> Problem | None:
     headline = f"{document.window_title} {document.heading}"
     links = len(document.tree.css("a[href]"))
     is_short = len(text) < SHORT_PAGE
     if CHALLENGE.search(headline) or (is_short and links < 10 and CHALLENGE.search(text)):
-        return "challenge"
+        return Problem.CHALLENGE
     if NOT_FOUND.search(headline) or (is_short and NOT_FOUND.search(text)):
-        return "not_found"
+        return Problem.NOT_FOUND
     if len(text) < 2 * SHORT_PAGE and _is_wall(document, text):
-        return "login_wall"
+        return Problem.LOGIN_WALL
     if document.has_scripts and len(document.visible_text) < EMPTY_PAGE and links < 3:
-        return "needs_script"
+        return Problem.NEEDS_SCRIPT
     return None
 
 

@@ -16,6 +16,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler  # type: i
 from ontoforum.downloadermiddlewares.guard import Refused, describe
 from ontoforum.downloadermiddlewares.politeness import Closing, is_closing
 from ontoforum.rendering.visit import Visit
+from ontoforum.urls.states import Problem
 
 TICK = 0.05
 
@@ -43,12 +44,12 @@ class BrowserRenderer:
                 if is_closing(self.crawler):
                     raise Closing
                 if spent > self._timeout:
-                    raise Refused("script_timeout")
+                    raise Refused(Problem.SCRIPT_TIMEOUT)
             return rendering.result()
         except Error as error:
             if is_closing(self.crawler):
                 raise Closing from None
-            raise Refused("unreachable", f"Chromium failed: {describe(error)}") from error
+            raise Refused(Problem.UNREACHABLE, f"Chromium failed: {describe(error)}") from error
         finally:
             rendering.cancel()
             await tab.close()

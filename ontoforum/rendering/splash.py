@@ -19,8 +19,10 @@ from scrapy.http.request import NO_CALLBACK
 
 from ontoforum.downloadermiddlewares.guard import Refused
 from ontoforum.downloadermiddlewares.politeness import Closing
+from ontoforum.pages.document import fold_spaces
 from ontoforum.rendering.visit import Resource, Visit
 from ontoforum.urls.normalize import origin_of
+from ontoforum.urls.states import Problem
 
 # scrapy-splash 0.11 imports this from where Scrapy no longer has it.
 vars(scrapy.utils.url).setdefault("canonicalize_url", w3lib.url.canonicalize_url)
@@ -126,14 +128,15 @@ class SplashRenderer:
         except Closing:
             raise
         except Exception as error:
-            raise Refused("unreachable", f"{place} does not answer; start it, or set SPLASH_URL") from error
+            raise Refused(Problem.UNREACHABLE, f"{place} does not answer; start it, or set SPLASH_URL") from error
         if response.status == 504:
-            raise Refused("script_timeout")
+            raise Refused(Problem.SCRIPT_TIMEOUT)
         with suppress(ValueError):
             if response.status == 200 and isinstance(result := json.loads(response.body), dict) and "markup" in result:
                 return result
         raise Refused(
-            "unreachable", f"{place} answers {response.status}: {fold_spaces(response.body[:200].decode('latin-1'))}"
+            Problem.UNREACHABLE,
+            f"{place} answers {response.status}: {fold_spaces(response.body[:200].decode('latin-1'))}",
         )
 
 

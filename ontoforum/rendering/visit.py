@@ -17,6 +17,7 @@ from ontoforum.downloadermiddlewares.politeness import Closing
 from ontoforum.downloadermiddlewares.responses import content_type_of, trouble_of
 from ontoforum.urls.actions import is_action, is_sign_in
 from ontoforum.urls.normalize import host_of, same_site
+from ontoforum.urls.states import Problem
 
 logger = logging.getLogger(__name__)
 
@@ -107,6 +108,6 @@ class Visit:
         if isinstance(error, Closing):
             self._trouble = error
         elif is_own and not isinstance(error, IgnoreRequest):
-            self._trouble = Refused("unreachable", describe(error))
-        elif is_own and isinstance(error, Refused) and error.reason in ("rate_limited", "unreachable"):
+            self._trouble = Refused(Problem.UNREACHABLE, describe(error))
+        elif is_own and isinstance(error, Refused) and error.reason in (Problem.RATE_LIMITED, Problem.UNREACHABLE):
             self._trouble = error

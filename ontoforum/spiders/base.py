@@ -23,30 +23,36 @@ from ontoforum.addon import apply_crawl_defaults, read_number
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
 from ontoforum.crawling.options import Options
+from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.crawling.setup import Setup
 from ontoforum.downloadermiddlewares.politeness import CRAWL_DELAY
 from ontoforum.errors import UserError
 from ontoforum.extensions.feeds import Feeds
-from ontoforum.items import PageItem, PostItem
-from ontoforum.pipelines import PageStored
+from ontoforum.items import PostItem
+from ontoforum.pipelines import PageStored, check_pipelines
 from ontoforum.seeds import Seed
+from ontoforum.signals import pipelines_closing, request_refused
 from ontoforum.spiders import access
 from ontoforum.spiders.exchange import TICKET, request_for, result_of_failure, result_of_response
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums, outbox
 from ontoforum.store.database import Store, StoreError
 from ontoforum.urls.normalize import host_of
+from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import Target
 
 IN_SUMMARY = {"in_summary": True}  # the command prints these itself
-LONGEST_GATHERING = 0.05  # seconds
 LONGEST_STRETCH = 0.5  # seconds of work after which a signal gets its turn
 
 
 class JobSpider(Spider):
+    """Drives one job for each host: its fetches become requests, and its changes and posts become items."""
+
     job_class: ClassVar[type[ForumJob]]
     item_class: ClassVar[type[Item]] = PostItem
     arguments: ClassVar[tuple[str, ...]]
+    store: Store  # which the pipelines write to
     _feeds: Feeds
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
@@ -62,7 +68,6 @@ class JobSpider(Spider):
         self._fetches: dict[str, tuple[ForumJob, Fetch]] = {}
         self._tickets = (f"{run}-{number}" for run in [secrets.token_hex(4)] for number in count())
         self._turn = asyncio.Lock()
-        self._gathering: dict[ForumJob, asyncio.Event] = {}
         self._fatal: str | None = None
 
     @classmethod
@@ -73,6 +78,8 @@ class JobSpider(Spider):
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
         crawler.signals.connect(spider._on_feeds_closed, signals.feed_exporter_closed)
         crawler.signals.connect(spider._on_engine_stopped, signals.engine_stopped)
+        crawler.signals.connect(spider._on_refused, request_refused)
+        crawler.signals.connect(spider._wind_up, pipelines_closing)
         spider._prepare()
         gc.freeze()  # what exists by now lasts, so the collector need not look at it
         atexit.register(gc.freeze)  # nor is anything gained by a last collection
@@ -91,8 +98,6 @@ class JobSpider(Spider):
         job, fetch = self._fetches.pop(response.meta.get(TICKET, ""), (None, None))
         if job and fetch:
             self._receive(job, fetch, result_of_response(fetch, response, job.fetcher.encoding), response.meta)
-            if not await self._gather(job):
-                return
         async for output in self._advance(job):
             yield output
 
@@ -104,27 +109,21 @@ class JobSpider(Spider):
         async for output in self._advance(job):
             yield output
 
-    def refusal(self, request: Request) -> str | None:
-        """The spider middleware's check. A request that is not the crawl's own has to match the patterns."""
+    def describe(self, request: Request, response: Response | None) -> tuple[Policy, Target] | None:
+        """What the spider middleware judges. A request that is not the crawl's own has only to match the patterns."""
         if own := self._fetches.get(request.meta.get(TICKET, "")):
             job, fetch = own
-            if reason := job.refusal(fetch):
-                del self._fetches[request.meta[TICKET]]
-                job.receive(fetch, Result(problem=reason))
-            return reason
-        crawls = [
-            job.crawl for job in self._jobs if job.crawl and job.crawl.context.patterns.host == host_of(request.url)
-        ]
-        if not crawls:
-            return "off_site"
-        return None if any(crawl.context.patterns.allows(request.url) for crawl in crawls) else "no_pattern"
+            return (job.crawl.context.policy, fetch.target) if job.crawl and fetch.target else None
+        known = (job.crawl.context.patterns for job in self._jobs if job.crawl)
+        patterns = next((it for it in known if it.host == host_of(request.url)), None)
+        return Policy(patterns), Target("thread", "", 1, request.url, problem=None if patterns else Problem.OFF_SITE)
 
     def pages_waiting(self) -> int | None:
         """None until a forum has been found."""
         sizes = [len(job.crawl.context.frontier) for job in self._jobs if job.crawl]
         return sum(sizes) if sizes else None
 
-    async def wind_up(self) -> None:
+    async def _wind_up(self) -> None:
         """Store and deliver what a crawl that was cut short has fetched."""
         async with self._turn:
             for job in self._jobs:
@@ -132,7 +131,6 @@ class JobSpider(Spider):
                     for output in job.cut_short(self._fatal or "cut_short"):
                         if isinstance(output, Changes):
                             await self._commit(job, output)
-                            job.setup.store.flush()
                         else:
                             await self._send(self.item_class(output))
                 except StoreError as error:
@@ -164,7 +162,9 @@ class JobSpider(Spider):
             threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
             share = read_number(settings, "ONTOFORUM_SAMPLE_SHARE")
             url = settings["ONTOFORUM_DATABASE_URL"] or None
-            setup = Setup(Store(settings["ONTOFORUM_DIR"], create=True, url=url), self.options, self._count, self._tell)
+            check_pipelines(settings)
+            self.store = Store(settings["ONTOFORUM_DIR"], create=True, url=url)
+            setup = Setup(self.store, self.options, self._count, self._tell)
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
@@ -188,27 +188,13 @@ class JobSpider(Spider):
         self.crawler.stats.inc_value(f"ontoforum/{name}", times)
 
     def _receive(self, job: ForumJob, fetch: Fetch, result: Result, meta: dict[str, Any]) -> None:
-        if result.problem != "robots_txt":
+        if result.problem is not Problem.ROBOTS_TXT:
             job.count("requests", 1 + meta.get("redirect_times", 0) + meta.get("retry_times", 0))
         slot = self.crawler.engine and self.crawler.engine.downloader.slots.get(meta.get("download_slot", ""))
         job.report.seconds_a_request = max(
             slot.delay if slot else 0, meta.get("download_latency", 0), meta.get(CRAWL_DELAY, 0)
         )
         job.receive(fetch, result)
-
-    async def _gather(self, job: ForumJob) -> bool:
-        """Answers that come close together are read in one go, for less CPU. Returns whether the caller reads them."""
-        expects_more = any(other is job for other, _ in self._fetches.values())
-        if job in self._gathering:
-            if not expects_more:
-                self._gathering[job].set()
-            return False
-        if expects_more:
-            self._gathering[job] = asyncio.Event()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._gathering[job].wait(), LONGEST_GATHERING)
-            del self._gathering[job]
-        return True
 
     async def _advance(self, only: ForumJob | None = None) -> AsyncIterator[Any]:
         """One job at a time, so that each step sees the store as the step before left it."""
@@ -233,28 +219,18 @@ class JobSpider(Spider):
             raise CloseSpider(self._fatal)
 
     async def _steps_of(self, job: ForumJob) -> AsyncIterator[Any]:
-        """Requests leave only once the pages before them are committed, so a crash costs only what was in flight."""
-        store, requests = job.setup.store, []
+        """Each page is committed before what follows from it leaves, so a crash costs only what was in flight."""
         pause_at = time.monotonic() + LONGEST_STRETCH
-        try:
-            for output in job.advance():
-                if isinstance(output, Fetch):
-                    requests.append(self._request(job, output))
-                elif not isinstance(output, Changes):
-                    store.flush()
-                    yield self.item_class(output)
-                else:
-                    await self._commit(job, output)
-                    if time.monotonic() > pause_at:
-                        store.flush()
-                        await asyncio.sleep(0)
-                        pause_at = time.monotonic() + LONGEST_STRETCH
-                        if not self.crawler.crawling:
-                            return
-        finally:
-            store.flush()
-        for request in requests:
-            yield request
+        for output in job.advance():
+            if isinstance(output, Changes):
+                await self._commit(job, output)
+            else:
+                yield self._request(job, output) if isinstance(output, Fetch) else self.item_class(output)
+            if time.monotonic() > pause_at:
+                await asyncio.sleep(0)
+                pause_at = time.monotonic() + LONGEST_STRETCH
+                if not self.crawler.crawling:
+                    return
 
     def _next_job(self) -> ForumJob | None:
         if not (self._setup and self._hosts and len(self._jobs) < self.crawler.settings.getint("CONCURRENT_REQUESTS")):
@@ -278,10 +254,13 @@ class JobSpider(Spider):
 
     async def _commit(self, job: ForumJob, changes: Changes) -> None:
         assert self.crawler.engine is not None
-        assert self._setup is not None
-        with suppress(PageStored):
-            await self.crawler.engine.scraper.itemproc.process_item_async(PageItem(self._setup.store, changes))
-            raise StoreError("Nothing can be stored, because CommitPipeline is not in ITEM_PIPELINES. Put it back.")
+        try:
+            await self.crawler.engine.scraper.itemproc.process_item_async(changes)
+        except PageStored:
+            pass
+        except BaseException:
+            self.store.rollback()  # a pipeline of the user's may have failed after ours had written
+            raise
         job.note_written(changes)
 
     def _stop(self, reason: str, detail: str) -> None:
@@ -290,11 +269,15 @@ class JobSpider(Spider):
             affected.report.detail = detail
             list(affected.cut_short(reason))
 
+    def _on_refused(self, request: Request, problem: Problem) -> None:
+        if own := self._fetches.pop(request.meta.get(TICKET, ""), None):
+            own[0].receive(own[1], Result(problem=problem, is_refusal=True))
+
     def _on_idle(self) -> None:
         """Requests that some other component has dropped never come back, so their jobs have to be told."""
         if self._jobs and not self._fatal:
             for job, fetch in self._fetches.values():
-                job.receive(fetch, Result(problem="dropped"))
+                job.receive(fetch, Result(problem=Problem.DROPPED))
             self._fetches.clear()
             self._call_back()
             raise DontCloseSpider

@@ -6,6 +6,8 @@ from ontoforum.spiders import base
 
 
 class EntrySpider(base.JobSpider):
+    """Finds the entry of each seed's forum."""
+
     name = "entry"
     job_class = EntryJob
     item_class = EntryItem

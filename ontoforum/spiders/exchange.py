@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, Refused, describe
 from ontoforum.store.content.page_cache import Download
+from ontoforum.urls.states import Problem
 
 TICKET = "ontoforum_ticket"
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -49,13 +50,17 @@ def result_of_failure(failure: Failure) -> Result:
     if isinstance(error, HttpError):
         # Scrapy follows every redirect but those to another scheme.
         status = error.response.status
-        return Result(problem="off_site" if "Location" in error.response.headers else f"http_{status}")
+        return Result(problem=Problem.OFF_SITE if "Location" in error.response.headers else Problem(f"http_{status}"))
     if isinstance(error, ValueError):
-        return Result(problem="bad_address")
+        return Result(problem=Problem.BAD_ADDRESS)
     text = str(error)
     if isinstance(error, IgnoreRequest):
-        known = {"robots.txt": "robots_txt", "redirections": "redirect_loop", "DOWNLOAD_MAXSIZE": "too_large"}
-        return Result(problem=next((problem for words, problem in known.items() if words in text), "dropped"))
+        known = {
+            "robots.txt": Problem.ROBOTS_TXT,
+            "redirections": Problem.REDIRECT_LOOP,
+            "DOWNLOAD_MAXSIZE": Problem.TOO_LARGE,
+        }
+        return Result(problem=next((problem for words, problem in known.items() if words in text), Problem.DROPPED))
     if isinstance(error, DownloadCancelledError) and "size" in text:
-        return Result(problem="too_large")
-    return Result(problem="unreachable", detail=describe(error))
+        return Result(problem=Problem.TOO_LARGE)
+    return Result(problem=Problem.UNREACHABLE, detail=describe(error))

@@ -6,6 +6,8 @@ from ontoforum.spiders import base
 
 
 class ForumSpider(base.JobSpider):
+    """Crawls the forum of each seed into posts."""
+
     name = "forum"
     job_class = ForumJob
     arguments = ("url", "seeds", *TOPIC, "focus", *SCOPE, "refresh", "render")

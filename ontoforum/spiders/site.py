@@ -1,18 +1,13 @@
 """The site spider: the focused crawl on a site that is no forum."""
 
-from typing import Any
-
 from ontoforum.crawling.options import TOPIC
+from ontoforum.crawling.site.job import SiteJob
 from ontoforum.spiders import base
 
 
 class SiteSpider(base.JobSpider):
+    """Crawls each seed's site, best first, and stores each page as one post."""
+
     name = "site"
+    job_class = SiteJob
     arguments = ("url", "seeds", *TOPIC, "focus", "refresh", "render")
-
-    def __init__(self, name: str | None = None, **arguments: Any) -> None:
-        # Scrapy imports every spider for any crawl, so the job is imported only for this one.
-        from ontoforum.crawling.site.job import SiteJob
-
-        type(self).job_class = SiteJob
-        super().__init__(name, **arguments)

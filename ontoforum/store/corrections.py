@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from ontoforum.store.content import outbox
 from ontoforum.store.content.posts import Written
+from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, threads
 from ontoforum.store.sql import batches
@@ -37,7 +38,8 @@ def retext(
             written.unindex.append(IndexEntry(row.number, row.indexed_title, row.text))
             written.index.append(IndexEntry(row.number, row.indexed_title, text))
             outbox.add(connection, forum_id, row.thread_id, [row.number])
-    written.update_index(connection)
+    keyword_index.remove(connection, written.unindex)
+    keyword_index.add(connection, written.index)
     watch_matches.note(connection, written.index, written.unindex, pseudonymize=pseudonymize)
 
 

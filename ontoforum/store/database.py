@@ -30,7 +30,7 @@ class Store:
         self.folder = Path(folder).expanduser()
         self.backend = _backend(self.folder, os.environ.get(URL_VARIABLE) if url is None else url)
         self.name = self.backend.name
-        self._has_deferred = False
+        self._is_staging = False
         with self._errors_explained():
             self._connection = self.backend.connect(create)
         try:
@@ -43,41 +43,34 @@ class Store:
 
     def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view of the store, also while a crawl writes to it."""
-        return self.deferring() if self._has_deferred else self._transaction(writes=False)
+        return self.staging() if self._is_staging else self._transaction(writes=False)
 
     def writing(self) -> AbstractContextManager[Connection]:
-        """All or nothing. On PostgreSQL others write at the same time: see `claim` and `statements.take_turns`."""
+        """All or nothing. On PostgreSQL others write at the same time: see `claim` and `sql.take_turns`."""
         return self._transaction(writes=True)
 
     @contextmanager
-    def deferring(self) -> Iterator[Connection]:
-        """Like `writing`, but the commit waits for `flush` or the next `writing`. A failure undoes all that waits.
-
-        Pages that are stored in a row change the same parts of SQLite's file, which are then written only once.
-        """
-        if not isinstance(self.backend, SQLite):  # on a server, the other nodes would wait for the locks
-            with self.writing() as connection:
-                yield connection
-            return
+    def staging(self) -> Iterator[Connection]:
+        """Write into one transaction that stays open until `commit` or `rollback`. A failure undoes all of it."""
         with self._errors_explained():
             try:
-                if not self._has_deferred:
+                if not self._is_staging:
+                    self._is_staging = True
                     self.backend.begin(self._connection, writes=True)
-                    self._has_deferred = True
                 yield self._connection
             except BaseException:
-                self._has_deferred = False
-                self._connection.rollback()
+                self.rollback()
                 raise
 
-    def flush(self) -> None:
-        if self._has_deferred:
-            self._has_deferred = False
-            with self._errors_explained():
-                try:
-                    self._connection.commit()
-                finally:
-                    self._connection.rollback()
+    def commit(self) -> None:
+        with self.staging() as connection:
+            connection.commit()
+        self._is_staging = False
+
+    def rollback(self) -> None:
+        self._is_staging = False
+        with self._errors_explained():
+            self._connection.rollback()
 
     def claim(self, forum_id: str) -> Callable[[], None] | None:
         """Become the forum's only crawler. Returns how to let go, or None if it has one.
@@ -107,7 +100,6 @@ class Store:
 
     @contextmanager
     def _transaction(self, writes: bool) -> Iterator[Connection]:
-        self.flush()
         connection = self._connection
         assert not connection.in_transaction(), "transactions do not nest"
         with self._errors_explained():

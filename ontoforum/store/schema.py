@@ -76,17 +76,17 @@ urls = Table(
     Column("page", Integer, primary_key=True),
     Column("url", Text, nullable=False),
     Column("first_url", Text),  # for a later page, the URL of the first
-    Column("state", Text, nullable=False),  # pending, fetched, failed, skipped or unlisted
-    Column("reason", Text),
+    Column("state", Text, nullable=False),  # a `State`
+    Column("reason", Text),  # its `Problem`, or else its `Purpose`
     Column("rank", Float, nullable=False),
     Column("title", Text),
     Column("board", Text),  # the key of the board that lists it
-    Column("trail", JSON(none_as_null=True)),  # a board's breadcrumbs, each a label and a URL
+    Column("trail", JSON(none_as_null=True)),  # a board's breadcrumbs; [] for a pinned thread
     Column("thread_id", Text),
     Column("threads", Integer),  # as advertised
     Column("posts", Integer),  # as advertised
     Column("latest", Text),  # the date of the latest activity, as advertised
-    Column("activity", Text),  # a hash of what else in its row changes with a reply; for a site, the way there
+    Column("activity", Text),  # a hash of what else in its row changes with a reply; for a site, its `LinkPath`
     Column("round", Integer, nullable=False),  # in which it was last queued
     Column("fetched_at", Text),
 )

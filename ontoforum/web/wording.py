@@ -10,34 +10,8 @@ from urllib.parse import urlencode
 from flask import request
 
 from ontoforum.urls.normalize import host_of
+from ontoforum.urls.states import reason_named
 
-REASONS = {
-    "barren_board": "Its board had stopped giving relevant threads.",
-    "low_rank": "The thread's earlier pages were not on the topic.",
-    "below_average": "The page that links to it ranked below the running average.",
-    "outside_scope": "Its board is outside the chosen boards.",
-    "too_old": "It has not been active since the chosen date.",
-    "duplicate": "It is another address of a page that the store has.",
-    "nothing_new": "It lies past the last page, or repeats an earlier one.",
-    "another_thread": "It looked like a next page, but belongs to another thread.",
-    "no_pattern": "It matches none of the learned patterns.",
-    "no_posts": "No posts were found on it.",
-    "robots_txt": "The site's robots.txt does not allow it.",
-    "off_site": "It leads to another site.",
-    "login_wall": "It is for members only.",
-    "needs_script": "It is an empty shell that scripts fill in.",
-    "not_found": "The server says that it does not exist.",
-    "not_a_page": "It is a file, and no web page.",
-    "forbidden": "The server refused it.",
-    "challenge": "The server asked for a challenge to be solved.",
-    "rate_limited": "The server asked for fewer requests.",
-    "unreachable": "The server did not answer.",
-    "sample": "Drawn at random from the skipped threads, to estimate the recall.",
-    "recall": "Skipped at first, and taken up later.",
-    "relevant": "Skipped at first, and then found to be relevant or asked for.",
-    "update": "The listing shows new posts in it.",
-    "unlisted": "It is linked to, but no board lists it.",
-}
 OUTCOMES = {"shutdown": "stopped", "cut_short": "stopped", "closespider_pagecount": "page limit reached"}
 
 
@@ -50,9 +24,7 @@ def words(code: str) -> str:
 
 
 def reason(code: str | None) -> str:
-    if code and code.startswith("http_"):
-        return f"The server answered with status {code.removeprefix('http_')}."
-    return REASONS.get(code or "", "")
+    return reason_named(code).sentence
 
 
 def outcome(code: str | None) -> str:

@@ -4,12 +4,8 @@ import socket
 from collections import Counter
 
 import pytest
-from scrapy import Request
-from scrapy.utils.test import get_crawler
 
 from demo.forum import DemoForum
-from ontoforum.middlewares.focus import FocusMiddleware
-from ontoforum.spiders.forum import ForumSpider
 from tests.commands import FULL_SPEED, json_lines, ontoforum, scrapy_crawl
 from tests.crawling.forums import gist, live, plain_forum, query, truth, words
 from tests.synthetic import Answer, serve
@@ -110,10 +106,3 @@ def test_the_entry_spider_and_the_preview(tmp_path):
     assert {board["name"]: board["threads"] for board in shown["boards"]} == sizes
     assert 0.5 * forum.needed < shown["requests"] < 1.5 * forum.needed
     assert not live(tmp_path / "data")
-
-
-def test_the_middleware_drops_and_counts_a_request_that_is_not_the_crawls():
-    crawler = get_crawler(ForumSpider)
-    crawler.spider = ForumSpider()
-    assert FocusMiddleware(crawler).get_processed_request(Request("http://forum.test/"), None) is None
-    assert crawler.stats.get_value("ontoforum/dropped/off_site") == 1

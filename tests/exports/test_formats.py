@@ -20,6 +20,7 @@ from ontoforum.store.database import Store
 from tests.commands import json_lines, run
 from tests.exports.exporting import command, export
 from tests.offline import crawl, stored_posts
+from tests.pipelines import write
 from tests.store.searchable import fill
 from tests.synthetic import generate
 
@@ -121,8 +122,8 @@ def test_warc(crawled, tmp_path):
 
 def cache_page(folder, url, headers, body):
     download = Download(url, url, 200, headers, body, datetime.now(UTC))
-    with Store(folder, create=True) as store, store.writing() as connection:
-        Changes(page=CacheEntry(download, "cp1251", "other", 0)).write(connection)
+    with Store(folder, create=True) as store:
+        write(store, Changes(page=CacheEntry(download, "cp1251", "other", 0)))
 
 
 def test_warc_headers_are_true_of_the_body_and_hold_no_cookie(tmp_path):

@@ -15,6 +15,7 @@ from ontoforum.store.database import FILE_NAME, NoStore, Store, StoreError
 from ontoforum.store.schema import metadata, posts, term_sets, threads
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import all_posts
+from ontoforum.urls.targets import Target
 from tests.commands import run
 from tests.exports.exporting import command
 from tests.store.searchable import fill
@@ -102,7 +103,7 @@ def test_keys_and_counts_may_be_huge(opened):
         fill(store, [{"author": long, "board": long, "concepts": [{"iri": long, "label": long}]}])
         with store.writing() as connection:
             for status, url in enumerate(links):
-                urls.save(connection, "a1", [urls.Target("thread", url, 2**40, url, posts=2**40 + status)])
+                urls.save(connection, "a1", [Target("thread", url, 2**40, url, posts=2**40 + status)])
                 download = page_cache.Download(url, url, status, [], b"", datetime.now(UTC))
                 page_cache.save(connection, page_cache.CacheEntry(download, "utf-8", "thread", 0), "a1", None)
             assert [page_cache.load(connection, url).status for url in links] == [2, 1, 2]
@@ -165,22 +166,24 @@ def test_a_file_that_cannot_be_used_is_left_untouched(tmp_path, spoil, message):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {FILE_NAME: before}
 
 
-def test_deferred_writes_show_to_others_only_once_flushed_and_fail_together(tmp_path):
+def test_staged_writes_show_to_others_only_once_committed_and_fail_together(tmp_path, store_url):
     def names(store):
         with store.reading() as connection:
             return set(connection.scalars(select(term_sets.c.fingerprint)))
 
-    def defer(name):
-        with writer.deferring() as connection:
+    def stage(name):
+        with writer.staging() as connection:
             connection.execute(term_sets.insert().values(fingerprint=name, concepts=b""))
 
-    with Store(tmp_path, create=True) as writer, Store(tmp_path) as other:
-        defer("a")
+    with Store(tmp_path, create=True, url=store_url) as writer, Store(tmp_path, url=store_url) as other:
+        stage("a")
         assert (names(writer), names(other)) == ({"a"}, set())
-        writer.flush()
-        defer("b")
-        with pytest.raises(StoreError, match="UNIQUE"):
-            defer("a")
-        defer("c")
-        with writer.writing():
-            assert names(other) == {"a", "c"}
+        writer.commit()
+        stage("b")
+        with pytest.raises(StoreError, match=r"(?i)unique"):
+            stage("a")
+        stage("c")
+        writer.commit()
+        stage("d")
+        writer.rollback()
+        assert names(writer) == names(other) == {"a", "c"}

@@ -5,6 +5,7 @@ from ontoforum.store.content.posts import PostRow, ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.store.watches import watch_matches, watch_queries
 from ontoforum.watching.definitions import Definer
+from tests.pipelines import write
 
 
 def watch(store, queries, replace=False, **options):
@@ -23,8 +24,7 @@ def post(store, *texts, thread="t", title="A title", author="Ann", url="https://
         for id_, text in zip(ids, texts, strict=True)
     ]
     page = ThreadPage({"id": thread, "forum_id": "f", "url": url, "title": title}, 1, rows, timestamp())
-    with store.writing() as connection:
-        Changes("f", thread=page).write(connection)
+    write(store, Changes("f", thread=page))
 
 
 def matched(store):

@@ -14,6 +14,7 @@ from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
 from ontoforum.store.database import Store
 from ontoforum.urls.normalize import address
+from ontoforum.urls.states import Problem
 
 T = TypeVar("T")
 # A step of a crawl yields changes, which are committed before it goes on, and fetches, whose results it is sent.
@@ -24,6 +25,8 @@ PAGES_IN_MEMORY = 40
 
 
 class LearningFetcher:
+    """Fetches pages for learning, one at a time, and hands them to the crawl when it comes to them."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.forum_id: str | None = None
@@ -68,6 +71,9 @@ class LearningFetcher:
         self.keep(url, result)
         return result
 
+    def holds(self, url: str) -> bool:
+        return address(url) in self._recent or address(url) in self._stored
+
     def recall(self, url: str) -> Result | None:
         """What learning has fetched from this URL, in this run or in one that was cut short."""
         name = address(url)
@@ -91,6 +97,8 @@ class LearningFetcher:
         if result and result.problem:
             self.forget(url)
             return (
-                Result(problem=result.problem) if result.problem in ("not_found", "login_wall", "robots_txt") else None
+                Result(problem=result.problem)
+                if result.problem in (Problem.NOT_FOUND, Problem.LOGIN_WALL, Problem.ROBOTS_TXT)
+                else None
             )
         return result

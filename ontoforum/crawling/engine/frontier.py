@@ -6,12 +6,13 @@ import heapq
 from collections.abc import Callable
 from itertools import count
 
-from ontoforum.store.content.urls import Target
-
-BACKLOG = ("refresh", "recall")
+from ontoforum.urls.states import Trait
+from ontoforum.urls.targets import Target
 
 
 class Frontier:
+    """A priority queue of targets, whose priorities may change while they wait."""
+
     def __init__(self, priority: Callable[[Target], float]) -> None:
         self._priority = priority
         self._queues: dict[tuple[bool, str, str | None, bool], list[tuple[float, int, Target]]] = {}
@@ -23,7 +24,9 @@ class Frontier:
 
     def add(self, target: Target) -> None:
         board = target.key if target.kind == "index" else target.board
-        queue = self._queues.setdefault((target.reason in BACKLOG, target.kind, board, target.page > 1), [])
+        queue = self._queues.setdefault(
+            (Trait.BACKLOG in target.purpose.traits, target.kind, board, target.page > 1), []
+        )
         heapq.heappush(queue, (-target.rank, next(self._arrivals), target))
         self._size += 1
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.store.changes import Changes
+from ontoforum.urls.states import Problem
 
 Item = dict[str, Any]
 Output = Changes | Fetch | Item
@@ -16,6 +17,8 @@ Work = Generator[Output | None, Result | None, None]
 
 
 class Job:
+    """Runs a generator of work, and lets it wait for results."""
+
     def __init__(self) -> None:
         self.arrived: deque[tuple[Fetch, Result]] = deque()
         self.is_done = False
@@ -31,9 +34,6 @@ class Job:
         """What is left to do when the crawl is cut short. Nothing more is fetched."""
         raise NotImplementedError
 
-    def refusal(self, fetch: Fetch) -> str | None:
-        raise NotImplementedError
-
     def receive(self, fetch: Fetch, result: Result) -> None:
         if fetch is self._awaited:
             self._awaited, self._answer = None, result
@@ -41,10 +41,14 @@ class Job:
             self.arrived.append((fetch, result))
             self._is_waiting = False
 
+    @property
+    def can_advance(self) -> bool:
+        return not self.is_done and self._awaited is None and not self._is_waiting
+
     def advance(self) -> Iterator[Output]:
         """Go on as far as the results so far allow. Each set of changes must be committed before the next is taken."""
         self._work = self._work or self.work()
-        while not self.is_done and self._awaited is None and not self._is_waiting:
+        while self.can_advance:
             answer, self._answer = self._answer, None
             try:
                 output = self._work.send(answer)
@@ -72,6 +76,6 @@ class Job:
             except StopIteration:
                 return
             if isinstance(output, Fetch):
-                answer = Result(problem="closed")
+                answer = Result(problem=Problem.DROPPED)
             elif output:
                 yield output

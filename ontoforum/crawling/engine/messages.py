@@ -12,13 +12,22 @@ from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
 from ontoforum.store.content.page_cache import CacheEntry, Download
-from ontoforum.store.content.urls import Target
+from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import Target
 
-STATUS_PROBLEMS = {401: "login_wall", 403: "forbidden", 404: "not_found", 410: "not_found", 429: "rate_limited"}
+STATUS_PROBLEMS = {
+    401: Problem.LOGIN_WALL,
+    403: Problem.FORBIDDEN,
+    404: Problem.NOT_FOUND,
+    410: Problem.NOT_FOUND,
+    429: Problem.RATE_LIMITED,
+}
 
 
 @dataclass(slots=True, eq=False)
 class Fetch:
+    """A request that the crawl wants made."""
+
     url: str
     target: Target | None = None  # None for a page that is wanted for learning
     is_seed: bool = False
@@ -32,30 +41,33 @@ class Result:
     download: Download | None = None
     page: Page | None = None
     encoding: str = "utf-8"
-    problem: str | None = None
+    problem: Problem | None = None
     detail: str = ""
+    is_refusal: bool = False  # the policy has not let the request leave
 
     @classmethod
     def of(cls, download: Download, usual_encoding: str | None = None) -> Result:
         if download.status == 304:
-            return cls(download, problem="http_304")
+            return cls(download, problem=Problem.UNCHANGED)
         content_type = download.header("content-type")
-        failed = None if download.status == 200 else STATUS_PROBLEMS.get(download.status, f"http_{download.status}")
+        failed = (
+            None if download.status == 200 else STATUS_PROBLEMS.get(download.status, Problem(f"http_{download.status}"))
+        )
         if not is_web_page(content_type, download.body):
-            return cls(problem=failed or "not_a_page")
+            return cls(problem=failed or Problem.NOT_A_PAGE)
         html, encoding = decode(download.body, content_type, usual_encoding)
         try:
             page = Page(html, download.url, _server_time(download))
         except TooLarge as error:
-            return cls(problem="too_large", detail=str(error))
+            return cls(problem=Problem.TOO_LARGE, detail=str(error))
         if failed is None:
             return cls(download, page, encoding)
         obstacle = find_obstacle(page.document) if download.status in (403, 429, 503) else None
-        return cls(problem=obstacle if obstacle in ("challenge", "login_wall") else failed)
+        return cls(problem=obstacle if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL) else failed)
 
     @property
     def is_unchanged(self) -> bool:
-        return self.problem == "http_304"
+        return self.problem is Problem.UNCHANGED
 
     def cache_entry(self, kind: str, rank: float | None = None, thread_id: str | None = None) -> CacheEntry | None:
         if not (self.download and self.page):

@@ -5,21 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ontoforum.crawling.engine.fetcher import LearningFetcher
 from ontoforum.crawling.engine.frontier import Frontier
 from ontoforum.crawling.options import Options
-from ontoforum.crawling.scope import ENTRY, Scope
+from ontoforum.crawling.policy import CrawlPolicy
+from ontoforum.crawling.scope import Scope
 from ontoforum.focus.modes import Focus
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.links.page_flipping import Flip, PageFlipper
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import urls
 from ontoforum.store.content.forums import profile_columns
-from ontoforum.store.content.urls import Target
 from ontoforum.store.database import Store
 from ontoforum.topics.matches import Matches
+from ontoforum.urls.states import Problem, Purpose
+from ontoforum.urls.targets import ENTRY, Target
 
 if TYPE_CHECKING:
     from ontoforum.topics.topic import Topic
@@ -33,9 +36,13 @@ class PageSeries:
     next_pages: list[Flip] = field(default_factory=list)  # other ways on, should the chosen one fail
     matches: Matches | None = None
     posts: int = 0
+    rank: float | None = None  # of a thread, by its words so far
+    latest: str | None = None  # in a listing by activity, no later page has anything newer
 
 
 class Context:
+    """The state of one forum's crawl, and the steps by which its parts queue pages."""
+
     def __init__(
         self,
         store: Store,
@@ -61,6 +68,7 @@ class Context:
         self.boards: dict[str, Target] = {}
         self.series_of: dict[Target, PageSeries] = {}
         self.scope = Scope(options, self.patterns, self.boards)
+        self.policy = CrawlPolicy(self.patterns, focus, self.scope)
         self.frontier = Frontier(focus.priority)
         self.extractor = Extractor(profile)
         self.flipper = PageFlipper(profile)
@@ -96,37 +104,31 @@ class Context:
             self._saved_profile = profile
             changes.forum |= profile_columns(profile)
 
-    def queue(self, changes: Changes, target: Target, reason: str | None = None, dropped: str | None = None) -> None:
-        """Make a page pending, or with `dropped`, record that it was skipped and why."""
-        target.round = self.round
+    def queue(
+        self, changes: Changes, target: Target, purpose: Purpose = Purpose.NEW, objection: Problem | None = None
+    ) -> None:
+        """Make a page pending. The `objection` is for the policy to act on."""
+        target.queue(self.round, purpose, objection)
         changes.targets.append(target)
-        if dropped:
-            self.skip(target, dropped)
-        else:
-            target.state, target.reason = "pending", reason
-            self.frontier.add(target)
-
-    def skip(self, target: Target, reason: str) -> None:
-        target.state, target.reason = "skipped", reason
-        self.series_of.pop(target, None)
-        self.count(f"dropped/{reason}")
+        self.frontier.add(target)
 
     def queue_next_page(
-        self,
-        changes: Changes,
-        last: Target,
-        series: PageSeries,
-        reason: str | None,
-        dropped: str | None = None,
-        rank: float | None = None,
+        self, changes: Changes, last: Target, series: PageSeries, purpose: Purpose, objection: Problem | None = None
     ) -> Target | None:
-        """Queue the next page of a board or thread, by the first of the chain's ways on."""
+        """Queue the next page of a board or thread, by the first of the ways that lead on."""
         if not series.next_pages:
             return None
         flip = series.next_pages.pop(0)
         following = Target(last.kind, last.key, flip.page, flip.url, last.owner)
         following.title, following.board, following.thread_id = last.title, last.board, last.thread_id
-        following.posts, following.rank = last.posts, last.rank if rank is None else rank
+        following.posts, following.rank = last.posts, series.rank if series.rank is not None else last.rank
+        following.latest = series.latest
         self.series_of[following] = series
-        self.queue(changes, following, reason, dropped)
+        self.queue(changes, following, purpose, objection)
         return following
+
+    def find(self, **conditions: Any) -> list[Target]:
+        """The stored targets that `urls.find` gives. Boards come as the objects that the crawl already holds."""
+        with self.store.reading() as connection:
+            found = urls.find(connection, self.forum_id, **conditions)
+        return [self.boards.get(it.key, it) if it.is_board else it for it in found]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,42 +16,30 @@ from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.forum.threads import ThreadReader
-from ontoforum.crawling.scope import ENTRY
 from ontoforum.learning.links.vote import lists_known_pages
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
-from ontoforum.store.content.urls import Target
 from ontoforum.urls.normalize import address
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import ENTRY, Target
 
 # How many answers of a kind in a row end the crawl, and what that is called.
 STOPPERS = {
-    "challenge": (3, "blocked"),
-    "forbidden": (15, "blocked"),
-    "rate_limited": (3, "blocked"),
-    "http_503": (8, "unavailable"),
-    "unreachable": (8, "unreachable"),
-    "login_lost": (1, "login_lost"),
+    Problem.CHALLENGE: (3, "blocked"),
+    Problem.FORBIDDEN: (15, "blocked"),
+    Problem.RATE_LIMITED: (3, "blocked"),
+    Problem.UNAVAILABLE: (8, "unavailable"),
+    Problem.UNREACHABLE: (8, "unreachable"),
+    Problem.LOGIN_LOST: (1, "login_lost"),
 }
-NO_FAILURES = (
-    "nothing_new",
-    "another_thread",
-    "no_thread",
-    "duplicate",
-    "outside_scope",
-    "robots_txt",
-    "off_site",
-    "no_pattern",
-    "barren_board",
-    "low_rank",
-)
-WALLS_IN_A_BOARD = 10
-NOT_UP_TO_FOCUS = ("sample", "relevant", "replied", "refresh", "recall")
 MOST_HELD = 12
 
 
 class ForumCrawl:
+    """Takes pages from the frontier, and hands each answer to the reader of its kind."""
+
     def __init__(self, context: Context, delivery: Delivery, sample_share: float, preview: bool = False) -> None:
         self.context = context
         self.delivery = delivery
@@ -61,11 +49,10 @@ class ForumCrawl:
         self.stopped: str | None = None
         self._preview = preview
         self._held: list[tuple[Target, Result]] = []
-        self._streak: list[tuple[Target, str]] = []
-        self._walls: Counter[str | None] = Counter()
+        self._streak: list[tuple[Target, Problem]] = []
         self._seeded: list[str] = []
         self._entry: Result | None = None
-        self._detours: deque[Target] = deque()
+        self._boards_outside_scope: deque[Target] = deque()
         self._last_steps: deque[Callable[[], Changes]] = deque(
             [
                 lambda: rounds.queue_unlisted(context, self._seeded),
@@ -76,52 +63,30 @@ class ForumCrawl:
         )
 
     def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
-        """A seed's thread may be in no listing."""
+        """Open or resume the round. `seeded` are URLs of the seeds' threads, which may be in no listing."""
         self._seeded = list(seeded)
         return rounds.begin(self.context, forum, has_new_options)
 
     def next_fetch(self) -> Steps[Fetch | None]:
-        """The next page that needs a request. On the way, skip what is refused and read what learning has fetched."""
+        """The next page that needs a request. On the way, read those that learning has fetched."""
         context = self.context
-        skipped = Changes(context.forum_id, context.run_id)
-        fetch = None
-        while fetch is None and not self.stopped and (target := context.frontier.pop()):
+        while not self.stopped and (target := context.frontier.pop()):
             if self._preview and (target.kind == "thread" or target.page > 1):
                 continue
-            if reason := self.refusal(target):
-                context.skip(target, reason)
-                skipped.targets.append(target)
-                if reason == "outside_scope" and target.kind == "index" and target.page == 1:
-                    self._detours.append(target)
-            elif known := context.fetcher.take(target.url):
-                yield skipped
-                skipped = Changes(context.forum_id, context.run_id)
-                yield from self.read(target, known)
-            else:
-                fetch = Fetch(target.url, target, headers=self._conditions(target))
-        yield skipped
-        return fetch
-
-    def refusal(self, target: Target) -> str | None:
-        """Why a page is not to be fetched now, if it is not."""
-        is_exempt = (target.kind == "index" and target.page == 1) or target.reason in NOT_UP_TO_FOCUS
-        return self.bar(target) or (None if is_exempt or target.fetched_at else self.context.focus.refusal(target))
-
-    def bar(self, target: Target) -> str | None:
-        """What rules a page out, however it ranks."""
-        context, scope = self.context, self.context.scope
-        if target.kind == "index" and target.page == 1:
-            is_open = target.key == ENTRY or target.reason == "detour" or scope.covers(target.key)
-            return None if is_open else "outside_scope"
-        if not scope.covers(target.key if target.kind == "index" else target.board):
-            return "outside_scope"
-        if target.kind == "thread" and scope.is_too_old(target.latest):
-            return "too_old"
-        if not context.patterns.allows(target.owner):
-            return "no_pattern"
-        if target.kind == "thread" and self._walls[target.board] >= WALLS_IN_A_BOARD:
-            return "login_wall"
+            is_at_hand = context.fetcher.holds(target.url) and not context.policy.refusal(target)
+            if not (known := is_at_hand and context.fetcher.take(target.url)):
+                return Fetch(target.url, target, headers=self._conditions(target))
+            yield from self.read(target, known)
         return None
+
+    def skip(self, refused: list[tuple[Target, Problem]]) -> Changes:
+        """Record the pages whose requests the policy has refused."""
+        for target, problem in refused:
+            target.skip(problem)
+            self.context.series_of.pop(target, None)
+            if problem is Problem.OUTSIDE_SCOPE and target.is_board:
+                self._boards_outside_scope.append(target)
+        return Changes(self.context.forum_id, self.context.run_id, targets=[target for target, _ in refused])
 
     def read(self, target: Target, result: Result) -> Steps[None]:
         context = self.context
@@ -141,7 +106,7 @@ class ForumCrawl:
             yield self._fail(target, problem)
         else:
             self._streak.clear()
-            self._walls.pop(target.board, None)
+            context.policy.note_reading(target, None)
             context.count(f"pages/{target.kind}")
         context.series_of.pop(target, None)
 
@@ -158,17 +123,19 @@ class ForumCrawl:
             entry, self._entry = self._entry, None
             yield from self.listings.read(context.boards[ENTRY], entry, again=True)
             return True
-        while self._detours and context.scope.missing(context.scope.wanted):
+        while self._boards_outside_scope and context.scope.missing(context.scope.wanted):
             # A board that is asked for may be inside one that is not.
-            board = self._detours.popleft()
-            if board.state == "skipped" and not context.scope.is_excluded(board.key):
-                context.queue(changes := context.changes(), board, "detour")
+            board = self._boards_outside_scope.popleft()
+            if board.state is State.SKIPPED and not context.scope.is_excluded(board.key):
+                context.queue(changes := context.changes(), board, Purpose.FIND_BOARD)
                 yield changes
                 return True
         if self._preview:
             return False
         changes = rounds.reconsider(context)
-        for board in [it for it in self._detours if it.state == "skipped" and context.scope.covers(it.key)]:
+        for board in [
+            it for it in self._boards_outside_scope if it.state is State.SKIPPED and context.scope.covers(it.key)
+        ]:
             context.queue(changes, board)
         while not changes.targets and self._last_steps:
             changes = self._last_steps.popleft()()
@@ -184,7 +151,7 @@ class ForumCrawl:
             if extractor.ready:
                 yield from self.read(target, result)
             else:
-                yield self._fail(target, "no_posts")
+                yield self._fail(target, Problem.NO_POSTS)
 
     def _hold(self, target: Target, result: Result, page: Page) -> Steps[None]:
         context = self.context
@@ -202,7 +169,7 @@ class ForumCrawl:
         if context.extractor.ready or len(self._held) >= MOST_HELD:
             yield from self.release()
 
-    def _read_listing(self, target: Target, result: Result, page: Page) -> Steps[str | None]:
+    def _read_listing(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         patterns = self.context.patterns
         has_list = lists_known_pages(page, patterns)
         if not has_list and page.kind != "index" and (obstacle := find_obstacle(page.document)):
@@ -218,7 +185,7 @@ class ForumCrawl:
             self._entry = result
         return (yield from self.listings.read(target, result))
 
-    def _read_thread(self, target: Target, result: Result, page: Page) -> Steps[str | None]:
+    def _read_thread(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         extractor = self.context.extractor
         parts = extractor.locate(page)
         if not parts and page.chances["thread"] < 0.9:
@@ -232,9 +199,9 @@ class ForumCrawl:
             page, parts, expected=min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 else 1)
         )
         if not posts:
-            if target.reason == "unlisted":
-                return "no_thread"
-            return "nothing_new" if target.posts is not None and self._is_trial(target) else "no_posts"
+            if target.purpose is Purpose.UNLISTED:
+                return Problem.NO_THREAD
+            return Problem.NOTHING_NEW if target.posts is not None and self._is_trial(target) else Problem.NO_POSTS
         return (yield from self.threads.read(target, result, posts))
 
     def _is_listing(self, page: Page) -> bool:
@@ -245,7 +212,7 @@ class ForumCrawl:
     def _read_as_board(self, target: Target, result: Result) -> Steps[None]:
         context = self.context
         changes = context.changes(target)
-        target.state, target.reason = "skipped", "duplicate"
+        target.skip(Problem.DUPLICATE)
         if address(target.url) != address(context.profile.entry) and (
             context.patterns.rule_for(target.url, "index") or not context.patterns.id_in(target.url, "thread")
         ):
@@ -253,7 +220,7 @@ class ForumCrawl:
             self.listings.add_board(changes, target.url, target.title or "", target.board)
         yield changes
 
-    def _read_as_thread(self, target: Target, result: Result) -> Steps[str]:
+    def _read_as_thread(self, target: Target, result: Result) -> Steps[Problem]:
         context = self.context
         thread = Target(
             "thread", context.patterns.key(target.url, "thread"), 1, target.url, title=target.title, board=target.board
@@ -261,48 +228,44 @@ class ForumCrawl:
         context.fetcher.keep(target.url, result)
         context.queue(changes := context.changes(), thread)
         yield changes
-        return "duplicate"
+        return Problem.DUPLICATE
 
     def _is_trial(self, target: Target) -> bool:
         return target.page > 1 and not self.context.flipper.is_learned(target.url, target.kind)
 
-    def _fail(self, target: Target, problem: str) -> Changes:
+    def _fail(self, target: Target, problem: Problem) -> Changes:
         context = self.context
         changes = context.changes(target)
         series = context.series_of.pop(target, None)
-        reason = target.reason
         is_trial = self._is_trial(target)
         # The "next" of a last page often leads nowhere.
         is_past_end = (
             target.page > 1
-            and problem in ("not_found", "no_posts")
+            and problem in (Problem.NOT_FOUND, Problem.NO_POSTS)
             and not target.fetched_at
             and not (series and any(it.page > target.page for it in series.next_pages))
-            and not (problem == "no_posts" and self.revisits.had_posts(target))
+            and not (problem is Problem.NO_POSTS and self.revisits.had_posts(target))
         )
-        target.state, target.reason = (
-            "skipped" if problem in NO_FAILURES or is_past_end else "failed",
-            "nothing_new" if is_past_end else problem,
-        )
-        context.count(f"{'failed' if target.state == 'failed' else 'dropped'}/{target.reason}")
-        if target.reason == "nothing_new" and series and series.posts == target.posts and not is_trial:
+        target.give_up(Problem.NOTHING_NEW if is_past_end else problem)
+        context.count(f"{'failed' if target.state is State.FAILED else 'dropped'}/{target.problem}")
+        if target.problem is Problem.NOTHING_NEW and series and series.posts == target.posts and not is_trial:
             context.flipper.note_dead_end()
-        if is_trial and target.reason in ("nothing_new", "another_thread"):
+        if is_trial and target.problem in (Problem.NOTHING_NEW, Problem.ANOTHER_THREAD):
             context.flipper.refute(target.url, target.owner, target.kind)
             context.note_profile(changes)
         following = None
-        if series and (is_trial or target.state == "failed") and problem not in STOPPERS:
+        if series and (is_trial or target.state is State.FAILED) and problem not in STOPPERS:
             series.next_pages = [
-                flip for flip in series.next_pages if (flip.page == target.page) == (target.state == "skipped")
+                flip for flip in series.next_pages if (flip.page == target.page) == (target.state is State.SKIPPED)
             ]
-            following = context.queue_next_page(changes, target, series, reason)
+            following = context.queue_next_page(changes, target, series, target.purpose)
         if target.kind == "thread" and not following:
-            self.revisits.note_missing(changes, target, was=reason)
-        self._walls[target.board] += problem == "login_wall"
+            self.revisits.note_missing(changes, target)
+        context.policy.note_reading(target, problem)
         self._check_streak(changes, target, problem)
         return changes
 
-    def _check_streak(self, changes: Changes, target: Target, problem: str) -> None:
+    def _check_streak(self, changes: Changes, target: Target, problem: Problem) -> None:
         if problem not in STOPPERS:
             return
         self._streak.append((target, problem))
@@ -311,7 +274,7 @@ class ForumCrawl:
             self.stopped = outcome
             # It was not these pages that failed, so the next run resumes with them.
             for refused, _ in self._streak:
-                refused.state, refused.reason = "pending", None
+                refused.queue(refused.round)
                 changes.targets.append(refused)
 
     def _from_cache(self, target: Target, answer: Result) -> Result:
@@ -319,12 +282,12 @@ class ForumCrawl:
         with self.context.store.reading() as connection:
             download = page_cache.load(connection, target.url)
         if download is None or answer.download is None:
-            return Result(problem="http_304")
+            return Result(problem=Problem.UNCHANGED)
         download.fetched_at = answer.download.fetched_at
         return Result.of(download, self.context.fetcher.encoding)
 
     def _conditions(self, target: Target) -> dict[str, str]:
-        if not target.fetched_at and target.reason not in ("update", "refresh"):
+        if not target.fetched_at and target.purpose not in (Purpose.UPDATE, Purpose.REFRESH):
             return {}
         with self.context.store.reading() as connection:
             return page_cache.validators(connection, target.url)

@@ -26,6 +26,8 @@ TEXTS_RECALLED = 5000
 
 
 class Delivery:
+    """Corrects stored posts as the crawl learns, and takes those that are settled out of the outbox."""
+
     def __init__(self, context: Context, known_signatures: dict[str, list[str]], pseudonymize: bool = False) -> None:
         self.context = context
         self._pseudonymize = pseudonymize

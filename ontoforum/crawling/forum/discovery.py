@@ -22,25 +22,28 @@ from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums
 from ontoforum.urls.normalize import host_of, same_site, without_session
+from ontoforum.urls.states import Problem
 
 CANDIDATES_TRIED = 3
 # What a failed search for the entry is put down to, the most telling cause first.
 CAUSES = {
-    "challenge": "blocked",
-    "rate_limited": "blocked",
-    "login_wall": "login_wall",
-    "login_lost": "login_lost",
-    "needs_script": "needs_script",
-    "robots_txt": "robots_txt",
-    "forbidden": "blocked",
-    "unreachable": "unreachable",
-    "private_address": "private_address",
-    "http_503": "unavailable",
+    Problem.CHALLENGE: "blocked",
+    Problem.RATE_LIMITED: "blocked",
+    Problem.LOGIN_WALL: "login_wall",
+    Problem.LOGIN_LOST: "login_lost",
+    Problem.NEEDS_SCRIPT: "needs_script",
+    Problem.ROBOTS_TXT: "robots_txt",
+    Problem.FORBIDDEN: "blocked",
+    Problem.UNREACHABLE: "unreachable",
+    Problem.PRIVATE_ADDRESS: "private_address",
+    Problem.UNAVAILABLE: "unavailable",
 }
 
 
 @dataclass(slots=True)
 class Discovery:
+    """The forum that a seed belongs to, or the outcome that there is instead."""
+
     entry: str  # the fallback rule's, if no forum was found
     profile: Profile | None = None
     threads: Sequence[str] = ()  # if the seed shows a thread, the URLs that may be its first page
@@ -55,10 +58,10 @@ def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequ
     if options.refresh == "cache":
         return _stored_forum(fetcher, url)
     result = yield from fetcher.get(url, is_seed=True)
-    if result.problem == "unreachable" and seed.scheme_guessed:
+    if result.problem is Problem.UNREACHABLE and seed.scheme_guessed:
         other = ("http" if url.startswith("https") else "https") + url[url.index(":") :]
         fetcher.forget(url)
-        if (retried := (yield from fetcher.get(other, is_seed=True))).problem != "unreachable":
+        if (retried := (yield from fetcher.get(other, is_seed=True))).problem is not Problem.UNREACHABLE:
             url, result = other, retried
             del fetcher.problems[0]
     url = result.page.url if result.page else url
@@ -67,7 +70,12 @@ def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequ
     if profile := next((it for it in profiles.values() if it.patterns.allows(url) and _has_patterns(it)), None):
         return Discovery(profile.entry, profile, _thread_urls(result.page))
     page = result.page
-    if page is None and result.problem not in ("unreachable", "challenge", "rate_limited", "private_address"):
+    if page is None and result.problem not in (
+        Problem.UNREACHABLE,
+        Problem.CHALLENGE,
+        Problem.RATE_LIMITED,
+        Problem.PRIVATE_ADDRESS,
+    ):
         for guess in dict.fromkeys((fallback_entry(url), re.sub(r"(?<=[^/:])/.*", "/", url, count=1))):
             page = page or (yield from fetcher.get(guess)).page
     candidates = (yield from fetcher.follow(find_entries(page, lambda link: same_site(link, url)))) if page else []
@@ -101,7 +109,7 @@ def _follow_move(
         if is_namesake or old.patterns.allows(seed.url):
             answer = yield from fetcher.get(old.entry)
             leads_here = answer.page is not None and main_links(answer.page) == main_links(entry)
-            if leads_here or (is_namesake and answer.problem == "not_found"):
+            if leads_here or (is_namesake and answer.problem is Problem.NOT_FOUND):
                 yield Changes(name, forum=forums.profile_columns(new.to_dict()) | {"round_started": None})
                 return
 
@@ -142,7 +150,11 @@ def _has_patterns(profile: Profile) -> bool:
 def _failure(entry: str, seed: Result, problems: Sequence[Result]) -> Discovery:
     for problem, outcome in CAUSES.items():
         # A site may well have a login page or a forbidden folder, and still be no forum.
-        telling = problems if seed.problem or problem in ("challenge", "rate_limited") or len(problems) > 1 else []
+        telling = (
+            problems
+            if seed.problem or problem in (Problem.CHALLENGE, Problem.RATE_LIMITED) or len(problems) > 1
+            else []
+        )
         if cause := next((result for result in telling if result.problem == problem), None):
             return Discovery(entry, outcome=outcome, detail=cause.detail)
     detail = f"the page itself gave: {seed.problem.replace('_', ' ')}" if seed.problem else ""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from ontoforum.crawling.engine.fetcher import LearningFetcher
 from ontoforum.crawling.engine.job import Job, Work
-from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
@@ -26,11 +26,15 @@ from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums, page_cache, post_queries
 from ontoforum.store.database import StoreError
 from ontoforum.urls.normalize import host_of
+from ontoforum.urls.states import Problem, Trait
+from ontoforum.urls.targets import Target
 
 RECORDED_EVERY = 1.0  # seconds
 
 
 class ForumJob(Job):
+    """Finds the forums of one host's seeds, and crawls each in turn."""
+
     is_preview = False
     is_site = False
 
@@ -78,10 +82,6 @@ class ForumJob(Job):
             yield from self._close(reason)
         self.report.outcome = self.report.outcome or reason
         self._file_report()
-
-    def refusal(self, fetch: Fetch) -> str | None:
-        """The focus is not asked again: by now it counts this very request as spent, and might turn it down forever."""
-        return self.crawl.bar(fetch.target) if self.crawl and fetch.target else None
 
     def count(self, name: str, times: int = 1) -> None:
         self.report.counts[name] += times
@@ -153,8 +153,6 @@ class ForumJob(Job):
             while in_flight < self.setup.window and (fetch := (yield from crawl.next_fetch())):
                 in_flight += 1
                 yield fetch
-                if fetch.target:
-                    crawl.context.focus.count_in_flight(fetch.target, 1)
             yield from crawl.delivery.settled()
             if not in_flight:
                 if not (yield from crawl.on_idle()):
@@ -162,10 +160,14 @@ class ForumJob(Job):
                 continue
             while not self.arrived:
                 yield None
+            if refused := self._take_refusals():
+                in_flight -= len(refused)
+                yield crawl.skip(refused)
+                continue
             fetch, result = self.arrived.popleft()
             assert fetch.target is not None
             in_flight -= 1
-            crawl.context.focus.count_in_flight(fetch.target, -1)
+            crawl.context.policy.note_answer(fetch.target)
             yield from crawl.read(fetch.target, result)
             if time.monotonic() - recorded > RECORDED_EVERY:
                 recorded = time.monotonic()
@@ -173,10 +175,23 @@ class ForumJob(Job):
                 with self.setup.store.writing() as connection:
                     forums.record_run(connection, crawl.context.run_id, progress)
 
+    def _take_refusals(self) -> list[tuple[Target, Problem]]:
+        """Take the policy's refusals out of what has arrived. The middleware has put them in the stats already."""
+        refused = [
+            (it.target, result.problem)
+            for it, result in self.arrived
+            if result.is_refusal and it.target and result.problem
+        ]
+        if refused:
+            self.arrived = deque(pair for pair in self.arrived if not pair[1].is_refusal)
+            self.report.counts.update(f"dropped/{problem}" for _, problem in refused)
+        return refused
+
     def _close(self, cut_short: str | None) -> Work:
         crawl, report = self.crawl, self.report
         assert crawl is not None
         context = crawl.context
+        yield crawl.skip(self._take_refusals())
         yield from crawl.release()
         while cut_short and self.arrived:
             fetch, result = self.arrived.popleft()
@@ -209,7 +224,9 @@ class ForumJob(Job):
             has_threads = post_queries.has_threads(connection, context.forum_id)
             # Earlier runs of this round may have given up on pages too.
             failures = post_queries.failures(connection, context.forum_id, context.round)
-        chose_none = any(report.counts[f"dropped/{reason}"] for reason in rounds.RECONSIDERED if reason != "login_wall")
+        chose_none = any(
+            report.counts[f"dropped/{reason}"] for reason in Problem.having(Trait.BY_OPTIONS | Trait.HARMLESS)
+        )
         if not has_threads and not self.is_preview and not chose_none:
             walls = {
                 "login_wall": "login_wall",

@@ -12,19 +12,18 @@ from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import page_cache, urls
-from ontoforum.store.schema import urls as table
+from ontoforum.store.content import page_cache
+from ontoforum.urls.states import State
 
 
 class CacheCrawl(ForumCrawl):
+    """A crawl that reads each cached thread page again."""
+
     def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
         context = self.context
         context.round = forum.round
         rounds.recall_boards(context)
-        with context.store.reading() as connection:
-            fetched = list(
-                urls.find(connection, context.forum_id, table.c.kind == "thread", table.c.state == "fetched")
-            )
+        fetched = context.find(kind="thread", state=State.FETCHED)
         self._pages = sorted(fetched, key=lambda target: (target.key, target.page), reverse=True)
         return context.changes()
 

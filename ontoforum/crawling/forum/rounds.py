@@ -12,19 +12,14 @@ from sqlalchemy import Row
 
 from ontoforum.crawling.engine.fetcher import FRESH_FOR
 from ontoforum.crawling.forum.context import Context
-from ontoforum.crawling.scope import ENTRY
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import post_queries, urls
-from ontoforum.store.content.urls import Target
-from ontoforum.store.schema import urls as table
+from ontoforum.store.content import post_queries
 from ontoforum.store.sql import batches, timestamp
 from ontoforum.topics.matches import Matches
+from ontoforum.urls.states import Problem, Purpose, State, Trait
+from ontoforum.urls.targets import ENTRY, Target
 
-# Skipped for these reasons, a page is judged again when the topic or scope changes.
-RECONSIDERED = ("barren_board", "low_rank", "below_average", "outside_scope", "too_old", "login_wall")
-# These will not be any different next time.
-FINAL_FAILURES = ("not_found", "nothing_new", "another_thread", "duplicate", "not_a_page")
 MOST_SAMPLED = 50
 
 
@@ -37,34 +32,32 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     changes = context.changes()
     changes.forum |= {"round": context.round, "round_started": timestamp(context.round_started)}
     recall_boards(context)
-    for target in _find(context, table.c.state == "pending"):
-        if target.reason == "refresh" and target.page == 1:
-            # Back in the backlog, where it cannot hold up its own replies.
-            target.state, target.reason = "fetched", None
+    for target in context.find(state=State.PENDING):
+        if target.purpose is Purpose.REFRESH and target.page == 1:
+            target.finish(target.fetched_at)  # back in the backlog, where it cannot hold up its own replies
             changes.targets.append(target)
         else:
-            target.round = context.round
+            target.queue(context.round, target.purpose, None if has_new_options else target.problem)
             context.frontier.add(target)
     if has_new_options:
-        for target in _find(context, table.c.state == "skipped", table.c.reason.in_(RECONSIDERED)):
+        for target in context.find(state=State.SKIPPED, reasons=Problem.having(Trait.BY_OPTIONS)):
             if target.page == 1:
                 target.rank = context.focus.link_rank(context.match(target.title))
             context.queue(changes, target)
-    entry = context.boards.setdefault(
-        ENTRY, Target("index", ENTRY, 1, context.profile.entry, state="skipped", round=-1)
-    )
+    entry = context.boards.setdefault(ENTRY, Target("index", ENTRY, 1, context.profile.entry, state=State.SKIPPED))
     entry.url = context.profile.entry
-    if not resumes:
-        for target in _find(context, table.c.state == "failed", table.c.reason.not_in(FINAL_FAILURES)):
-            context.queue(changes, target, "update" if target.kind == "thread" and target.fetched_at else None)
-    if entry.round < context.round and entry.state != "pending":
-        context.queue(changes, entry, "update" if entry.fetched_at else None)
+    for target in () if resumes else context.find(state=State.FAILED):
+        if target.problem and Trait.FINAL not in target.problem.traits:
+            is_update = target.kind == "thread" and target.fetched_at
+            context.queue(changes, target, Purpose.UPDATE if is_update else Purpose.NEW)
+    if entry.round < context.round and entry.state is not State.PENDING:
+        context.queue(changes, entry, Purpose.UPDATE if entry.fetched_at else Purpose.NEW)
     return changes
 
 
 def recall_boards(context: Context) -> None:
     """Let the crawl know the boards that earlier runs met, and what they yielded."""
-    for board in _find(context, table.c.kind == "index", table.c.page == 1):
+    for board in context.find(kind="index", page=1):
         context.meet_board(board)
     with context.store.reading() as connection:
         for thread in corrections.thread_scores(connection, context.forum_id) if context.topic else ():
@@ -109,12 +102,12 @@ def judge_threads(context: Context) -> set[str]:
 def reconsider(context: Context) -> Changes:
     """Queue the rest of each relevant thread, and what was skipped in boards that have turned out well."""
     changes = context.changes()
-    skipped = _find(context, table.c.state == "skipped", table.c.reason.in_(("barren_board", "low_rank")))
+    skipped = context.find(state=State.SKIPPED, reasons=(Problem.BARREN_BOARD, Problem.LOW_RANK))
     relevant = judge_threads(context) if skipped else set()
     for target in skipped:
         if target.kind == "thread" and target.page > 1:
             if context.thread_id(target) in relevant:
-                context.queue(changes, target, "relevant")
+                context.queue(changes, target, Purpose.RELEVANT)
         elif not context.focus.refusal(target):
             context.queue(changes, target)
     return changes
@@ -125,39 +118,37 @@ def queue_unlisted(context: Context, seeded: Sequence[str]) -> Changes:
     changes, patterns = context.changes(), context.patterns
     if context.scope.limits_boards or context.scope.since:
         return changes
-    unlisted = {target.key: target for target in _find(context, table.c.state == "unlisted")}
+    unlisted = {target.key: target for target in context.find(state=State.UNLISTED)}
     for url in seeded:
         if patterns.rule_for(url, "thread") and not patterns.is_flip(url, "thread"):
             key = patterns.key(url, "thread")
-            known = _find(context, table.c.kind == "thread", table.c.key == key, table.c.page == 1)
+            known = context.find(kind="thread", key=key, page=1)
             if not known:
                 unlisted.setdefault(key, Target("thread", key, 1, url))
-            elif known[0].reason in ("barren_board", "below_average"):
-                context.queue(changes, known[0], "relevant")
+            elif known[0].problem in (Problem.BARREN_BOARD, Problem.BELOW_AVERAGE):
+                context.queue(changes, known[0], Purpose.RELEVANT)
     for target in unlisted.values():
-        context.queue(changes, target, "unlisted")
+        context.queue(changes, target, Purpose.UNLISTED)
     return changes
 
 
 def queue_sample(context: Context, share: float) -> Changes:
     """Skipping biases a corpus. A random few of the skipped threads tell by how much."""
     changes = context.changes()
-    threads = (table.c.kind == "thread", table.c.page == 1)
-    skipped = _find(context, *threads, table.c.state == "skipped", table.c.reason == "barren_board")
-    sampled = len(_find(context, *threads, table.c.reason == "sample"))
+    skipped = context.find(kind="thread", page=1, reason=Problem.BARREN_BOARD)
+    sampled = len(context.find(kind="thread", page=1, reason=Purpose.SAMPLE))
     wanted = min(max(round(share * (len(skipped) + sampled)), 3), MOST_SAMPLED) if share else 0
     for target in sorted(skipped, key=lambda it: zlib.crc32(it.key.encode(errors="replace")))[
         : max(wanted - sampled, 0)
     ]:
-        context.queue(changes, target, "sample")
+        context.queue(changes, target, Purpose.SAMPLE)
     return changes
 
 
 def estimate_recall(context: Context, relevant: set[str]) -> float | None:
     """The share of the relevant threads among all listed ones that was fetched, going by the sample."""
-    threads = (table.c.kind == "thread", table.c.page == 1)
-    skipped = len(_find(context, *threads, table.c.state == "skipped", table.c.reason == "barren_board"))
-    sample = _find(context, *threads, table.c.state == "fetched", table.c.reason == "sample")
+    skipped = len(context.find(kind="thread", page=1, reason=Problem.BARREN_BOARD))
+    sample = context.find(kind="thread", page=1, state=State.FETCHED, reason=Purpose.SAMPLE)
     if not skipped or not sample or not relevant:
         return None
     # A sample with no hit does not show that nothing was missed: Jeffreys' half a hit keeps the estimate honest.
@@ -168,19 +159,20 @@ def estimate_recall(context: Context, relevant: set[str]) -> float | None:
 def queue_incomplete(context: Context) -> Changes:
     """Look once for the posts that a listing counts but that an earlier round did not get."""
     changes = context.changes()
-    counted = _find(context, *_read_before(context.round_started), table.c.posts > 1) if context.round > 1 else []
+    earlier = _read_before(context, context.round_started) if context.round > 1 else []
+    counted = [target for target in earlier if (target.posts or 0) > 1]
     if not counted:
         return changes
     with context.store.reading() as connection:
         held = post_queries.posts_held(connection, context.forum_id)
-    is_open = (table.c.state == "failed") | table.c.reason.in_(RECONSIDERED)
-    open_threads = {it.key for it in _find(context, table.c.kind == "thread", table.c.page > 1, is_open)}
+    unread = context.find(state=State.FAILED) + context.find(reasons=Problem.having(Trait.BY_OPTIONS))
+    open_threads = {it.key for it in unread if it.kind == "thread" and it.page > 1}
     lacking = {target: (target.posts or 0) - held.get(context.thread_id(target), 0) for target in counted}
     # Where most threads are off by the same number, the listing counts something else.
     usual = max(Counter(lacking.values()).most_common(1)[0][0], 0) if len(counted) > 5 else 0
     for target, missing in lacking.items():
-        if missing > usual and target.reason != "recall" and target.key not in open_threads:
-            context.queue(changes, target, "recall")
+        if missing > usual and target.purpose is not Purpose.RECOUNT and target.key not in open_threads:
+            context.queue(changes, target, Purpose.RECOUNT)
     return changes
 
 
@@ -188,20 +180,12 @@ def queue_stale(context: Context) -> Changes:
     """Queue the threads that `refresh` asks for, the longest unread first."""
     changes = context.changes()
     if (age := context.options.refresh_age) is not None:
-        stale = _find(context, *_read_before(min(datetime.now(UTC) - age, context.round_started)))
+        stale = _read_before(context, min(datetime.now(UTC) - age, context.round_started))
         for target in sorted(stale, key=lambda it: it.fetched_at or ""):
             if context.scope.covers(target.board) and not context.scope.is_too_old(target.latest):
-                context.queue(changes, target, "refresh")
+                context.queue(changes, target, Purpose.REFRESH)
     return changes
 
 
-def _read_before(moment: datetime) -> tuple[Any, ...]:
-    first_pages = (table.c.kind == "thread", table.c.page == 1)
-    return (*first_pages, table.c.state == "fetched", table.c.fetched_at < timestamp(moment))
-
-
-def _find(context: Context, *conditions: Any) -> list[Target]:
-    """Boards come as the objects that the crawl already holds."""
-    with context.store.reading() as connection:
-        found = list(urls.find(connection, context.forum_id, *conditions))
-    return [context.boards.get(it.key, it) if it.kind == "index" and it.page == 1 else it for it in found]
+def _read_before(context: Context, moment: datetime) -> list[Target]:
+    return context.find(kind="thread", page=1, state=State.FETCHED, fetched_before=timestamp(moment))

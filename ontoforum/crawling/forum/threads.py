@@ -10,8 +10,7 @@ from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.listings import ListingReader
-from ontoforum.crawling.forum.revisits import REREADINGS, Revisits
-from ontoforum.crawling.scope import ENTRY
+from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.learning.links.vote import learn_from_breadcrumbs
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import letters
@@ -22,51 +21,59 @@ from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries, urls
 from ontoforum.store.content.posts import PostRow, ThreadPage
-from ontoforum.store.content.urls import Target
 from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import ENTRY, Target
 
 BREADCRUMBS_TO_CHECK = 40
 ELLIPSES = ("...", "…")
 
 
 class ThreadReader:
+    """Turns a fetched thread page into changes."""
+
     def __init__(self, context: Context, listings: ListingReader, revisits: Revisits, delivery: Delivery) -> None:
         self.context = context
         self.listings = listings
         self.revisits = revisits
         self.delivery = delivery
         self._full_page = 0  # the fewest posts seen on a first page that has a second
-        self._breadcrumbs_agreeing = 0
+        self._breadcrumbs_to_check = BREADCRUMBS_TO_CHECK
 
-    def read(self, target: Target, result: Result, posts: list[Post]) -> Steps[str | None]:
+    def read(self, target: Target, result: Result, posts: list[Post]) -> Steps[Problem | None]:
         """Returns a problem if the page is not what the target promised."""
         context, page = self.context, result.page
         assert page is not None
         series = context.series_of.get(target) or PageSeries()
         if target.page > 1 and (problem := self._check_flip(target, page, set(map(_mark, posts)) <= series.seen)):
             return problem
-        if target.page == 1 and (target.board in (None, ENTRY) or self._breadcrumbs_agreeing < BREADCRUMBS_TO_CHECK):
+        if target.page == 1 and (target.board in (None, ENTRY) or self._breadcrumbs_to_check > 0):
             yield from context.fetcher.follow(learn_from_breadcrumbs(context.profile, page, context.scope.excludes))
         changes = Changes(context.forum_id, context.run_id, targets=[target])
         if target.page == 1 and (problem := self._place(changes, target, page, posts)):
             return problem
-        if target.reason == "update" and target.page > 1 and target.fetched_at and self._has_shifted(target, posts):
+        if (
+            target.purpose is Purpose.UPDATE
+            and target.page > 1
+            and target.fetched_at
+            and self._has_shifted(target, posts)
+        ):
             self.revisits.read_again(changes, target)
-        stored, dropped = self._add_posts(changes, target, result, posts, series)
+        stored, objection = self._add_posts(changes, target, result, posts, series)
         is_complete = (context.flipper.overshoots and series.posts == target.posts) or self.is_short(target, len(posts))
         series.next_pages = [] if is_complete else context.flipper.onward(page, target.owner, target.page, "thread")
         if series.next_pages and target.page == 1:
             self._full_page = min(self._full_page or len(posts), len(posts))
         stored.is_last = not series.next_pages
-        if stored.is_last and target.reason in REREADINGS:
-            self.revisits.retire(changes, target.key, target.page + 1, "nothing_new")
+        if stored.is_last and target.rereads:
+            self.revisits.retire(changes, target.key, target.page + 1, Problem.NOTHING_NEW)
         changes.page = result.cache_entry("thread", stored.thread["score"], target.thread_id)
-        reason = target.reason if target.reason in (*REREADINGS, "sample") else None
-        context.queue_next_page(changes, target, series, reason, dropped, rank=stored.thread["score"] or 0.0)
-        target.state, target.reason = "fetched", reason if reason in ("recall", "sample") else None
-        target.fetched_at = stored.fetched_at
+        series.rank = stored.thread["score"] or 0.0
+        purpose = target.purpose if target.rereads or target.purpose is Purpose.SAMPLE else Purpose.NEW
+        context.queue_next_page(changes, target, series, purpose, objection)
+        target.finish(stored.fetched_at)
         yield from self._commit(changes, stored, posts)
         return None
 
@@ -82,7 +89,7 @@ class ThreadReader:
 
     def _add_posts(
         self, changes: Changes, target: Target, result: Result, posts: list[Post], series: PageSeries
-    ) -> tuple[ThreadPage, str | None]:
+    ) -> tuple[ThreadPage, Problem | None]:
         """Rank the page. Returns it as it is to be stored, and the reason, if any, for not following its links."""
         context, download = self.context, result.download
         assert download is not None
@@ -95,59 +102,58 @@ class ThreadReader:
         on_page, title = sum(fresh, Matches()), context.match(target.title)
         series.matches = self._matches_before(target, series) + on_page
         score = context.focus.score(title, series.matches)
-        dropped = context.focus.saw_thread(thread_id, target.board, score or 0.0, on_page + title)
+        objection = context.focus.saw_thread(thread_id, target.board, score or 0.0, on_page + title)
         rank, relevant = context.focus.judge(target.board, score, final=False)
         thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
         thread |= {"relevant": relevant} if relevant or not target.fetched_at else {}
         thread |= {"url": target.owner, "board_key": target.board, "board": context.board_name(target.board)}
         rows, fetched_at = _rows(thread_id, posts, texts, found), timestamp(download.fetched_at)
         changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, is_last=False)
-        return changes.thread, dropped
+        return changes.thread, objection
 
     def _commit(self, changes: Changes, stored: ThreadPage, posts: list[Post]) -> Steps[None]:
         self.context.note_profile(changes)
         yield changes
         self.delivery.after_storing(stored.thread["id"], posts, is_relevant=bool(stored.thread.get("relevant")))
 
-    def _check_flip(self, target: Target, page: Page, is_repeat: bool) -> str | None:
+    def _check_flip(self, target: Target, page: Page, is_repeat: bool) -> Problem | None:
         flipper = self.context.flipper
         if is_repeat:
-            return "nothing_new"
+            return Problem.NOTHING_NEW
         if not flipper.is_learned(target.url, "thread"):
             if letters(target.title or "")[:20] not in letters(
                 page.document.window_title + page.document.visible_text[:20_000]
             ):
-                return "another_thread"
+                return Problem.ANOTHER_THREAD
             flipper.confirm(target.url, target.owner, "thread")
         return None
 
-    def _place(self, changes: Changes, target: Target, page: Page, posts: list[Post]) -> str | None:
+    def _place(self, changes: Changes, target: Target, page: Page, posts: list[Post]) -> Problem | None:
         """Settle a thread's title, board and identity from its first page."""
         context, patterns = self.context, self.context.patterns
         target.title = _title(page, target.title)
         # Pinned threads may be another board's. For the rest, a listing that has been right so often is believed.
-        is_believed = self._breadcrumbs_agreeing >= BREADCRUMBS_TO_CHECK and target.board and target.trail is None
+        is_believed = self._breadcrumbs_to_check <= 0 and target.board and not target.is_pinned
         if (not is_believed or context.scope.limits_boards) and (crumb := self._board_crumb(page)):
             listed = target.board
             if context.scope.excludes(crumb.label, crumb.url):
-                return "outside_scope"
+                return Problem.OUTSIDE_SCOPE
             listed_in = context.boards.get(target.board or ENTRY)
             # A trail may stop at the board's parent; the listing then knows better.
-            if not (listed_in and any(url == crumb.url for _, url in listed_in.trail or ())):
+            if not (listed_in and any(url == crumb.url for _, url in listed_in.breadcrumbs or ())):
                 target.board = self.listings.add_board(changes, crumb.url, crumb.label, None).key
-            if listed and target.trail is None:
-                self._breadcrumbs_agreeing = (
-                    self._breadcrumbs_agreeing + 1 if listed == target.board else -10 * BREADCRUMBS_TO_CHECK
-                )
+            if listed and not target.is_pinned:
+                agrees = listed == target.board
+                self._breadcrumbs_to_check = self._breadcrumbs_to_check - 1 if agrees else 11 * BREADCRUMBS_TO_CHECK
         if (
-            target.reason == "unlisted"
+            target.purpose is Purpose.UNLISTED
             and patterns.is_flip(page.url, "thread")
             and address(page.url) != address(target.url)
         ):
-            return "duplicate"  # a link to a late post of some thread
+            return Problem.DUPLICATE  # a link to a late post of some thread
         return None if target.fetched_at else self._identify(changes, target, page, posts[0])
 
-    def _identify(self, changes: Changes, target: Target, page: Page, first: Post) -> str | None:
+    def _identify(self, changes: Changes, target: Target, page: Page, first: Post) -> Problem | None:
         """A new URL may be a "moved" stub, another name for a thread, or a known thread under a new URL scheme."""
         context, patterns = self.context, self.context.patterns
         own = [url for url in (page.url, page.document.canonical) if url and patterns.rule_for(url, "thread")]
@@ -155,19 +161,21 @@ class ThreadReader:
         if other := next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None):
             with context.store.reading() as connection:
                 if urls.first_pages(connection, context.forum_id, "thread", [other[0]]):
-                    return "duplicate"
+                    return Problem.DUPLICATE
             target.thread_id = stable_id(context.forum_id, other[0])
-            proper = Target("thread", other[0], 1, other[1], state="skipped", reason="duplicate", round=context.round)
+            proper = Target(
+                "thread", other[0], 1, other[1], state=State.SKIPPED, problem=Problem.DUPLICATE, round=context.round
+            )
             changes.targets.append(proper)
-        if context.round > 1 or target.reason == "unlisted":
+        if context.round > 1 or target.purpose is Purpose.UNLISTED:
             with context.store.reading() as connection:
                 twin = post_queries.thread_opened_by(
                     connection, context.forum_id, first.author, first.text, first.date, target.title
                 )
-            if twin and twin != context.thread_id(target) and target.reason == "unlisted":
-                return "duplicate"
+            if twin and twin != context.thread_id(target) and target.purpose is Purpose.UNLISTED:
+                return Problem.DUPLICATE
             if twin and (former := self.revisits.other_key(twin, target)):
-                self.revisits.retire(changes, former, 1, "duplicate")
+                self.revisits.retire(changes, former, 1, Problem.DUPLICATE)
             target.thread_id = twin or target.thread_id
         return None
 

@@ -12,9 +12,10 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.frontier import Frontier
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum.context import Context
-from ontoforum.crawling.forum.crawl import NOT_UP_TO_FOCUS, ForumCrawl
+from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
-from ontoforum.crawling.site.traps import FARM, Traps, Way, digest_of
+from ontoforum.crawling.policy import CrawlPolicy
+from ontoforum.crawling.site.traps import FARM, Traps, digest_of
 from ontoforum.focus.site import SiteFocus, Verdict, is_stuffed, section_of
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.article import Anchor, SitePage
@@ -23,22 +24,23 @@ from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
 from ontoforum.store.content.posts import PostRow, ThreadPage
-from ontoforum.store.content.urls import Target
 from ontoforum.store.sql import timestamp
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import LinkPath, Target
 
 LEAST_PROSE = 200  # characters
 SHELL_TEXT = 30  # characters, as in "Loading, please wait"
 HUB_LINKS = 3
 DIVE = 0.02  # among equal links the deeper goes first, which soon shows whether a branch has a bottom
-APPEALS = ("too_far", "barren_board", "below_average")
+RECONSIDERED = (Problem.TOO_FAR, Problem.BARREN_BOARD, Problem.BELOW_AVERAGE)
 
 
-def page_problem(page: Page, shown: SitePage) -> str | None:
+def page_problem(page: Page, shown: SitePage) -> Problem | None:
     """An article may well be about captchas or missing pages, so only a terse page is taken at its word."""
     obstacle = find_obstacle(page.document) if len(shown.text) < TERSE_PAGE else None
-    return None if obstacle == "needs_script" and len(shown.text) > SHELL_TEXT else obstacle
+    return None if obstacle is Problem.NEEDS_SCRIPT and len(shown.text) > SHELL_TEXT else obstacle
 
 
 class SiteFrontier(Frontier):
@@ -65,8 +67,21 @@ class SiteFrontier(Frontier):
         return target
 
 
+class SitePolicy(CrawlPolicy):
+    """A site has no patterns and no boards. Its traps and its known aliases take their place."""
+
+    def __init__(self, context: Context, traps: Traps, aliases: set[str]) -> None:
+        super().__init__(None, context.focus, context.scope)
+        self._traps, self._aliases = traps, aliases
+
+    def _by_scope(self, target: Target) -> Problem | None:
+        if target.kind == "index" or target.fetched_at:
+            return None
+        return Problem.DUPLICATE if target.key in self._aliases else self._traps.refusal(target.url, target.path)
+
+
 class SiteCrawl(ForumCrawl):
-    """Rounds, failures and the closing steps are a forum's. The entry is the first seed, and every page a thread."""
+    """Crawls a site with a forum's rounds and failures. The entry is the first seed, and every page a thread."""
 
     def __init__(self, context: Context, delivery: Delivery, sample_share: float) -> None:
         super().__init__(context, delivery, sample_share)
@@ -76,6 +91,7 @@ class SiteCrawl(ForumCrawl):
         self._traps = Traps()
         self._mentions: Counter[str] = Counter()
         self._aliases = {address(context.profile.entry)}  # addresses that are fetched under another key
+        context.policy = SitePolicy(context, self._traps, self._aliases)
 
     def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
         context, known = self.context, self._frontier.known
@@ -85,40 +101,33 @@ class SiteCrawl(ForumCrawl):
             self._traps.recall(target)
         changes = super().begin(forum, has_new_options, ())
         for target in list(known.values()):
-            way = Way.to(target)
-            if target.state == "fetched" and way.is_hub and target.round < context.round != forum.round:
-                context.queue(changes, target, "update")
-            elif has_new_options and way.distance > 1 and (target.state == "pending" or target.reason == "too_far"):
-                way.distance = 1  # it was measured for another topic
-                way.note_on(target)
+            path = target.path
+            if target.state is State.FETCHED and path.is_hub and target.round < context.round != forum.round:
+                context.queue(changes, target, Purpose.UPDATE)
+            elif (
+                has_new_options
+                and path.distance > 1
+                and (target.state is State.PENDING or target.problem is Problem.TOO_FAR)
+            ):
+                path.distance = 1  # it was measured for another topic
                 context.queue(changes, target)
         for url in seeded:
             name = address(url)
-            if name not in self._aliases and (name not in known or known[name].reason in (*APPEALS, "link_farm")):
+            if name not in self._aliases and (
+                name not in known or known[name].problem in (*RECONSIDERED, Problem.LINK_FARM)
+            ):
                 context.queue(changes, Target("thread", name, 1, url, rank=1.0, board=section_of(url) or None))
         return changes
-
-    def refusal(self, target: Target) -> str | None:
-        if target.kind == "index" or target.fetched_at:
-            return None
-        if (reason := self.bar(target)) or target.reason in NOT_UP_TO_FOCUS:
-            return reason
-        return self._focus.refusal_at(target, Way.to(target).distance)
-
-    def bar(self, target: Target) -> str | None:
-        if target.kind == "index" or target.fetched_at:
-            return None
-        return "duplicate" if target.key in self._aliases else self._traps.refusal(target.url, Way.to(target))
 
     def read(self, target: Target, result: Result) -> Steps[None]:
         if result.is_unchanged:
             result = self._from_cache(target, result)
         if result.page is None:
-            yield self._fail(target, result.problem or "not_a_page")
+            yield self._fail(target, result.problem or Problem.NOT_A_PAGE)
             return
         page = SitePage(result.page)
         is_away = host_of(page.url) != self.context.patterns.host
-        if problem := "off_site" if is_away else page_problem(result.page, page):
+        if problem := Problem.OFF_SITE if is_away else page_problem(result.page, page):
             yield self._fail(target, problem)
             return
         self._streak.clear()
@@ -126,18 +135,18 @@ class SiteCrawl(ForumCrawl):
         yield from self._read_page(target, result, page)
 
     def _read_page(self, target: Target, result: Result, page: SitePage) -> Steps[None]:
-        context, way = self.context, Way.to(target)
+        context, path = self.context, target.path
         changes = context.changes(target)
         if address(page.url) != target.key:
             self._aliases.add(address(page.url))
-        way.digest = digest_of(page)
-        is_copy = self._traps.is_copy(target, way.digest) and not target.fetched_at
+        path.digest = digest_of(page)
+        is_copy = self._traps.is_copy(target, path.digest) and not target.fetched_at
         thread_id = context.thread_id(target)
-        verdict = self._focus.read(thread_id, page, way.distance, context.match)
-        way.is_hub |= self._follow(changes, target, way, page, verdict) >= HUB_LINKS
-        way.note_on(target)
+        verdict = self._focus.read(thread_id, page, path.distance, context.match)
+        path.is_hub |= self._follow(changes, target, path, page, verdict) >= HUB_LINKS
         if is_copy:
-            context.skip(target, "duplicate")
+            target.skip(Problem.DUPLICATE)
+            context.count(f"dropped/{Problem.DUPLICATE}")
             yield changes
             return
         is_relevant = self._store(changes, target, result, page, verdict)
@@ -159,11 +168,10 @@ class SiteCrawl(ForumCrawl):
         fetched_at = timestamp(result.download.fetched_at)
         changes.thread = ThreadPage(thread_row, 1, [post], fetched_at, result.download.members_only)
         changes.page = result.cache_entry("other", verdict.score, thread_id)
-        target.state, target.fetched_at = "fetched", fetched_at
-        target.reason = target.reason if target.reason == "sample" else None
+        target.finish(fetched_at)
         return bool(relevant)
 
-    def _follow(self, changes: Changes, source: Target, way: Way, page: SitePage, verdict: Verdict) -> int:
+    def _follow(self, changes: Changes, source: Target, path: LinkPath, page: SitePage, verdict: Verdict) -> int:
         """Queue the page's links. Returns how many pages it lists, if it is a list, or else was the first to name."""
         context, frontier = self.context, self._frontier
         anchors = {name: anchor for name, anchor in page.anchors.items() if self._is_page(name, anchor)}
@@ -172,29 +180,28 @@ class SiteCrawl(ForumCrawl):
         rejoins = any(name in frontier.waiting and self._mentions[name] == 1 for name in listed)
         self._mentions.update(page.anchors.keys())
         is_hollow = len(page.text) < LEAST_PROSE or is_stuffed(verdict.text)
-        is_seed = not way.distance and source.title is None
-        suspicion = 0 if is_seed else self._traps.suspicion_below(page.url, way, branches, rejoins, is_hollow)
-        stale = 0 if self._traps.has_news(page) else way.stale + 1
+        is_seed = not path.distance and source.title is None
+        suspicion = 0 if is_seed else self._traps.suspicion_below(page.url, path, branches, rejoins, is_hollow)
+        stale = 0 if self._traps.has_news(page) else path.stale + 1
         for name, anchor in anchors.items():
             old = frontier.known.get(name)
-            if old and (old.fetched_at or not (name in frontier.waiting or old.reason in APPEALS)):
+            if old and (old.fetched_at or not (name in frontier.waiting or old.problem in RECONSIDERED)):
                 continue
-            prospect = self._focus.prospect(verdict, anchor, context.match)
-            onward = Way(prospect.distance, stale, 0 if anchor.in_menu or anchor.is_flip else suspicion)
-            rank = prospect.rank + DIVE * min(onward.suspicion / FARM, 1)
-            dropped = None if is_seed else verdict.dropped
+            target = self._focus.target_of(verdict, anchor, context.match)
+            onward = LinkPath(target.path.distance, stale, 0 if anchor.in_menu or anchor.is_flip else suspicion)
+            rank = target.rank + DIVE * min(onward.suspicion / FARM, 1)
+            objection = None if is_seed else verdict.objection
             if old:
-                before = Way.to(old)
-                is_better = prospect.rank > old.rank or onward.distance < before.distance or stale < before.stale
-                if dropped or not (is_better or old.reason == "below_average"):
+                before = old.path
+                is_better = target.rank > old.rank or onward.distance < before.distance or stale < before.stale
+                if objection or not (is_better or old.problem is Problem.BELOW_AVERAGE):
                     continue
                 rank = max(rank, old.rank)
                 onward = onward.or_shorter(before)
-            target = Target("thread", name, 1, anchor.url, rank=rank, title=anchor.label, board=prospect.board)
-            onward.note_on(target)
-            if not (old and old.state == "skipped" and self.refusal(target)):
+            target.rank, target.path = rank, onward
+            if not (old and old.state is State.SKIPPED and context.policy.refusal(target)):
                 frontier.known[name] = target
-                context.queue(changes, target, dropped=dropped)
+                context.queue(changes, target, objection=objection)
         return len(listed) if is_hollow and not stale else branches * (not stale)
 
     def _is_page(self, name: str, anchor: Anchor) -> bool:

@@ -20,9 +20,12 @@ from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
 from ontoforum.store.content import forums
 from ontoforum.urls.normalize import origin_of, without_session
+from ontoforum.urls.states import Problem
 
 
 class SiteJob(ForumJob):
+    """Crawls one host from its seeds, with no learning."""
+
     is_site = True
 
     def new_focus(self, options: Options) -> SiteFocus:
@@ -45,7 +48,7 @@ class SiteJob(ForumJob):
                 others = [origin_of(url) + "/" + "".join(it.url.split("/", 3)[3:]) for it in self.seeds[place + 1 :]]
                 yield from self.run(self._profile(url, result.page), [url, *others])
                 return
-            self.give_up(seed, _failure(seed, problem or "not_a_page", result.detail), keep_pages=True)
+            self.give_up(seed, _failure(seed, problem or Problem.NOT_A_PAGE, result.detail), keep_pages=True)
 
     def id_of(self, profile: Profile) -> str:
         """One for a host, whichever of its pages is the seed, and never that of a forum on it."""
@@ -57,10 +60,10 @@ class SiteJob(ForumJob):
     def _fetch_seed(self, seed: Seed) -> Steps[Result]:
         result = yield Fetch(seed.url, is_seed=True)
         assert result is not None
-        if result.problem == "unreachable" and seed.scheme_guessed:
+        if result.problem is Problem.UNREACHABLE and seed.scheme_guessed:
             scheme, rest = seed.url.split(":", 1)
             retried = yield Fetch(f"{'http' if scheme == 'https' else 'https'}:{rest}", is_seed=True)
-            if retried and retried.problem != "unreachable":
+            if retried and retried.problem is not Problem.UNREACHABLE:
                 return retried
         return result
 
@@ -73,7 +76,7 @@ class SiteJob(ForumJob):
         return Profile.from_dict(stored.profile) if stored else profile
 
 
-def _failure(seed: Seed, problem: str, detail: str) -> Discovery:
+def _failure(seed: Seed, problem: Problem, detail: str) -> Discovery:
     if problem in CAUSES:
         return Discovery(seed.url, outcome=CAUSES[problem], detail=detail)
     advice = f"{seed.url} gave no web page ({problem.replace('_', ' ')}). Start from a page that a browser shows."

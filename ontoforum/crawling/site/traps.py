@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
-from dataclasses import asdict, dataclass
 
 from ontoforum.focus.site import section_of
 from ontoforum.learning.itf.patterns import LONGEST_URL
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.article import SitePage
-from ontoforum.store.content.urls import Target
 from ontoforum.urls.normalize import address, locator, repeats_itself
+from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import LinkPath, Target
 
 WORD = re.compile(r"\b[^\W\d_]+\b")
 TOKEN = re.compile(r"(?<![^\W_])(?=[a-z]*\d)[a-z\d]{8,}", re.IGNORECASE)
@@ -27,34 +26,13 @@ BRANCHING_IN_A_SPACE = 100  # pages in a row, at least four levels deep
 NEW_SPACES = "*"  # each space's first page counts here, since a farm may make up a folder for every page
 
 
-@dataclass(slots=True)
-class Way:
-    """How a page was reached and what it turned out to be. It is stored with the URL, for a later run."""
-
-    distance: int = 0  # irrelevant pages in a row before it
-    stale: int = 0  # pages in a row before it that showed nothing new
-    suspicion: int = 0  # gathered by the pages in a row before it that each opened new branches
-    digest: str | None = None
-    is_hub: bool = False
-
-    @classmethod
-    def to(cls, target: Target) -> Way:
-        return cls(**json.loads(target.activity or "{}"))
-
-    def or_shorter(self, other: Way) -> Way:
-        return Way(
-            min(self.distance, other.distance), min(self.stale, other.stale), min(self.suspicion, other.suspicion)
-        )
-
-    def note_on(self, target: Target) -> None:
-        target.activity = json.dumps({name: value for name, value in asdict(self).items() if value})
-
-
 def digest_of(page: SitePage) -> str:
     return stable_id(page.title, page.text, *page.phrases)
 
 
 class Traps:
+    """Remembers what a site's pages have shown, to tell where going on would bring nothing."""
+
     def __init__(self) -> None:
         self._phrases: set[int] = set()
         self._stale: Counter[str] = Counter()
@@ -66,9 +44,9 @@ class Traps:
 
     def recall(self, target: Target) -> None:
         """Take in what an earlier run has found."""
-        if digest := Way.to(target).digest:
+        if digest := target.path.digest:
             self.is_copy(target, digest)
-        if target.reason == "link_farm":
+        if target.problem is Problem.LINK_FARM:
             self._farms.add(_space_of(target.url))
 
     def is_copy(self, target: Target, digest: str) -> bool:
@@ -93,7 +71,7 @@ class Traps:
         self._stale[space] = 0 if news >= LEAST_NEWS else self._stale[space] + 1
         return news >= LEAST_NEWS
 
-    def suspicion_below(self, url: str, way: Way, branches: int, rejoins: bool, is_hollow: bool) -> int:
+    def suspicion_below(self, url: str, path: LinkPath, branches: int, rejoins: bool, is_hollow: bool) -> int:
         """A real site ends in pages that open no new branches, or that link to what other pages have named."""
         own = _space_of(url)
         space = own if own in self._branching else NEW_SPACES
@@ -103,22 +81,22 @@ class Traps:
             return 0
         self._branching[space] += 1
         step = HOLLOW_PAGE if is_hollow else 1
-        suspicion = way.suspicion + step
+        suspicion = path.suspicion + step
         # Where links differ in rank the crawl does not go straight down, so breadth counts too.
         if suspicion >= FARM or (self._branching[space] >= BRANCHING_IN_A_SPACE and suspicion > 3 * step):
             self._farms.add(space)
         return suspicion
 
-    def refusal(self, url: str, way: Way) -> str | None:
+    def refusal(self, url: str, path: LinkPath) -> Problem | None:
         space = _space_of(url)
         is_farmed = space in self._farms or (NEW_SPACES in self._farms and space not in self._branching)
-        if way.suspicion >= FARM or (way.suspicion > 1 and is_farmed):
-            return "link_farm"
+        if path.suspicion >= FARM or (path.suspicion > 1 and is_farmed):
+            return Problem.LINK_FARM
         if len(url) > LONGEST_URL or repeats_itself(url):
-            return "endless_space"
-        if way.stale >= STALE_IN_A_ROW or (way.stale and self._stale[space] >= STALE_IN_A_SPACE):
-            return "endless_space"
-        return "duplicate" if self._has_idle_token(url) else None
+            return Problem.ENDLESS_SPACE
+        if path.stale >= STALE_IN_A_ROW or (path.stale and self._stale[space] >= STALE_IN_A_SPACE):
+            return Problem.ENDLESS_SPACE
+        return Problem.DUPLICATE if self._has_idle_token(url) else None
 
     def _has_idle_token(self, url: str) -> bool:
         """As a session id of an unknown name is: two values of it have given the same page."""

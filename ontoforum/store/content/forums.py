@@ -13,6 +13,7 @@ from ontoforum.store.content.page_cache import compress
 from ontoforum.store.content.tombstones import Forgotten, mark, refuse_forgotten
 from ontoforum.store.schema import forums, runs, term_sets, urls
 from ontoforum.store.sql import batches, timestamp, upsert
+from ontoforum.urls.states import Problem, State
 
 
 def load(connection: Connection, forum_id: str) -> Row[Any] | None:
@@ -48,7 +49,9 @@ def reopen_listings(connection: Connection, forum_id: str) -> None:
     of_forum = urls.c.forum_id == forum_id
     connection.execute(update(urls).where(of_forum, urls.c.kind == "index").values(fetched_at=None))
     connection.execute(
-        update(urls).where(of_forum, urls.c.reason.in_(("no_pattern", "no_posts"))).values(state="pending", reason=None)
+        update(urls)
+        .where(of_forum, urls.c.reason.in_((Problem.NO_PATTERN, Problem.NO_POSTS)))
+        .values(state=State.PENDING, reason=None)
     )
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, or_, select, true, update
 
-from ontoforum.store import direct
 from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.schema import outbox, posts, threads
 from ontoforum.store.sql import batches, upsert
@@ -15,7 +14,8 @@ from ontoforum.store.sql import batches, upsert
 
 def add(connection: Connection, forum_id: str, thread_id: str, numbers: Sequence[int]) -> None:
     rows = [{"number": number, "forum_id": forum_id, "thread_id": thread_id, "run_id": None} for number in numbers]
-    direct.insert(connection, upsert(connection, outbox, ("number",), ("run_id",)), rows)
+    if rows:
+        connection.execute(upsert(connection, outbox, ("number",), ("run_id",)), rows)
 
 
 def waiting_threads(connection: Connection, forum_id: str, run_id: int) -> list[str]:

@@ -9,7 +9,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select, true, update
 
-from ontoforum.store import direct
 from ontoforum.store.schema import pages
 from ontoforum.store.sql import timestamp, upsert
 from ontoforum.urls.normalize import address
@@ -79,7 +78,7 @@ def save(connection: Connection, entry: CacheEntry, forum_id: str | None, run_id
     # A second look at a page must not forget which forum and thread it belongs to.
     kept = ("address", "number", *(("forum_id", "thread_id", "rank", "kind") if forum_id is None else ()))
     updated = tuple(name for name in row if name not in kept)
-    direct.insert(connection, upsert(connection, pages, ("address",), updated), [row])
+    connection.execute(upsert(connection, pages, ("address",), updated), [row])
 
 
 def load(connection: Connection, url: str) -> Download | None:

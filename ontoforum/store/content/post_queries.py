@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, func, select
 
 from ontoforum.store.schema import posts, threads, urls
+from ontoforum.urls.states import State
 
 
 def post_ids_on_page(connection: Connection, thread_id: str, page: int) -> set[str]:
@@ -38,7 +39,7 @@ def thread_url(connection: Connection, thread_id: str) -> str | None:
 
 def failures(connection: Connection, forum_id: str, in_round: int) -> Counter[str]:
     """How many pages a round has given up on, by reason."""
-    failed = (urls.c.forum_id == forum_id, urls.c.state == "failed", urls.c.round == in_round)
+    failed = (urls.c.forum_id == forum_id, urls.c.state == State.FAILED, urls.c.round == in_round)
     return Counter(connection.scalars(select(urls.c.reason).where(*failed)))
 
 

@@ -8,9 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Update, bindparam, func, or_, select, update
 
-from ontoforum.store import direct
 from ontoforum.store.content import outbox
-from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, revisions, threads
 from ontoforum.store.sql import upsert
@@ -18,6 +16,8 @@ from ontoforum.store.sql import upsert
 
 @dataclass(slots=True)
 class PostRow:
+    """A post as it is to be stored."""
+
     id: str
     spare_id: str  # in case the site's number turns out to belong to another post of the thread
     reply_to: str | None
@@ -33,6 +33,8 @@ class PostRow:
 
 @dataclass(slots=True)
 class ThreadPage:
+    """One page of a thread as it is to be stored."""
+
     thread: dict[str, Any]  # columns of the thread, `id`, `forum_id` and `title` among them
     page: int
     posts: list[PostRow]
@@ -48,12 +50,9 @@ class Written:
     new: int = 0
     changed: int = 0
     deleted: int = 0
+    matches: int = 0  # of watches, for their webhooks
     unindex: list[IndexEntry] = field(default_factory=list)
     index: list[IndexEntry] = field(default_factory=list)
-
-    def update_index(self, connection: Connection) -> None:
-        keyword_index.remove(connection, self.unindex)
-        keyword_index.add(connection, self.index)
 
 
 _NEARBY = select(posts).where(
@@ -79,7 +78,7 @@ _WITH_IDS = select(posts).where(posts.c.id.in_(bindparam("ids")))
 
 def save_page(connection: Connection, page: ThreadPage, run_id: int | None, written: Written) -> None:
     thread_id = page.thread["id"]
-    known = direct.fetch(connection, _THREAD, thread=thread_id)
+    known = connection.execute(_THREAD, {"thread": thread_id}).all()
     held = _held_near(connection, page) if known else {}
     start, before = _posts_before(connection, page) if page.page > 1 else (0, None)
     reading = known[0][0] if known else None
@@ -87,7 +86,7 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     reading = page.fetched_at if page.page == 1 else reading if reading and before and before >= reading else None
     reading = reading and min(reading, page.fetched_at)  # learning may have fetched a later page first
     thread = page.thread | {"reading_started": None if page.is_last else reading}
-    direct.insert(connection, upsert(connection, threads, ("id",), tuple(thread)), [thread])
+    connection.execute(upsert(connection, threads, ("id",), tuple(thread)), [thread])
     fresh: list[dict[str, Any]] = []
     pairs = _pair(page, held)
     for position, (post, old) in enumerate(pairs, start + 1):
@@ -99,8 +98,10 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
             _see_again(connection, old, values, run_id, written)
     if fresh:
         _drop_false_replies(connection, fresh, held)
-        direct.insert(connection, _INSERT, fresh)
-        numbers = {row[0]: row[1] for row in direct.fetch(connection, _ON_PAGE, thread=thread_id, page=page.page)}
+        connection.execute(_INSERT, fresh)
+        numbers = {
+            row[0]: row[1] for row in connection.execute(_ON_PAGE, {"thread": thread_id, "page": page.page}).all()
+        }
         written.index += [IndexEntry(numbers[row["id"]], row["indexed_title"], row["text"]) for row in fresh]
         written.new += len(fresh)
         outbox.add(connection, page.thread["forum_id"], thread_id, [numbers[row["id"]] for row in fresh])
@@ -150,10 +151,10 @@ def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
 
 def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | None]:
     """How many posts precede the page, and when the page before it was fetched. A missing one is taken to be full."""
-    [(last_page,)] = direct.fetch(connection, _LAST_PAGE_BEFORE, thread=page.thread["id"], page=page.page)
+    [(last_page,)] = connection.execute(_LAST_PAGE_BEFORE, {"thread": page.thread["id"], "page": page.page}).all()
     if last_page is None:
         return (page.page - 1) * len(page.posts), None
-    rows = direct.fetch(connection, _ON_PAGE, thread=page.thread["id"], page=last_page)
+    rows = connection.execute(_ON_PAGE, {"thread": page.thread["id"], "page": last_page}).all()
     # Posts that the latest fetch of that page did not show have moved or vanished.
     latest = max((fetched_at for *_, fetched_at in rows), default=None)
     positions = [position for *_, position, fetched_at in rows if fetched_at == latest]

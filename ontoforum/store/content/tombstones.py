@@ -12,7 +12,6 @@ from sqlalchemy import Connection, bindparam, select
 from ontoforum.errors import UserError
 from ontoforum.pages.document import letters
 from ontoforum.pages.posts.redact import names_in
-from ontoforum.store import direct
 from ontoforum.store.schema import tombstones
 from ontoforum.store.sql import batches, upsert
 
@@ -67,7 +66,7 @@ class Forgotten:
         self._key, self._owner = ("forum_id", forum_id) if forum_id else ("host", host)
 
     def __bool__(self) -> bool:
-        return bool(direct.fetch(self.connection, _ANY[self._key], owner=self._owner))
+        return bool(self.connection.execute(_ANY[self._key], {"owner": self._owner}).all())
 
     def among(self, marks: Iterable[str]) -> set[str]:
         own = select(tombstones.c.mark).where(tombstones.c[self._key] == self._owner)

@@ -2,79 +2,81 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Literal
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import Connection, Row, select
 
-from ontoforum.store import direct
 from ontoforum.store.schema import urls
 from ontoforum.store.sql import batches, upsert
+from ontoforum.urls.states import Problem, Purpose, State, reason_named
+from ontoforum.urls.targets import LinkPath, Target
 
-State = Literal["pending", "fetched", "failed", "skipped", "unlisted"]
-
-
-@dataclass(slots=True, eq=False)
-class Target:
-    """One page of a board or a thread. The schema explains the fields."""
-
-    kind: Literal["index", "thread"]
-    key: str
-    page: int
-    url: str
-    first_url: str | None = None
-    state: State = "pending"
-    reason: str | None = None
-    rank: float = 0.0
-    title: str | None = None
-    board: str | None = None
-    trail: list[list[str]] | None = None
-    thread_id: str | None = None
-    threads: int | None = None
-    posts: int | None = None
-    latest: str | None = None
-    activity: str | None = None
-    round: int = 0
-    fetched_at: str | None = None
-
-    @property
-    def owner(self) -> str:
-        return self.first_url or self.url
-
-
-FIELDS = tuple(field.name for field in fields(Target))
-_SELECT = select(*(urls.c[name] for name in FIELDS))
-_FIRST_PAGES = _SELECT.where(
-    urls.c.forum_id == bindparam("forum"),
-    urls.c.kind == bindparam("kind"),
-    urls.c.key.in_(bindparam("keys")),
-    urls.c.page == 1,
+_AS_THEY_ARE = (
+    *("kind", "key", "page", "url", "first_url", "rank", "title", "board"),
+    *("thread_id", "threads", "posts", "latest", "round", "fetched_at"),
 )
+_NO_PATH = LinkPath()
 
 
 def save(connection: Connection, forum_id: str, targets: Iterable[Target]) -> None:
-    rows = {
-        (target.kind, target.key, target.page): {"forum_id": forum_id}
-        | {name: getattr(target, name) for name in FIELDS}
-        for target in targets
-    }
-    direct.insert(connection, upsert(connection, urls, ("forum_id", "kind", "key", "page")), list(rows.values()))
+    if rows := {(target.kind, target.key, target.page): _row_of(target, forum_id) for target in targets}:
+        connection.execute(upsert(connection, urls, ("forum_id", "kind", "key", "page")), list(rows.values()))
 
 
-def find(connection: Connection, forum_id: str, *conditions: ColumnElement[Any]) -> Iterator[Target]:
-    for row in connection.execute(_SELECT.where(urls.c.forum_id == forum_id, *conditions)):
-        yield Target(*row)
+def find(
+    connection: Connection,
+    forum_id: str,
+    *,
+    reasons: Iterable[Purpose | Problem] | None = None,
+    fetched_before: str | None = None,
+    **columns: Any,
+) -> list[Target]:
+    """The targets whose columns have these values."""
+    query = select(urls).filter_by(forum_id=forum_id, **columns)
+    if reasons is not None:
+        query = query.where(urls.c.reason.in_([reason.value for reason in reasons]))
+    if fetched_before:
+        query = query.where(urls.c.fetched_at < fetched_before)
+    return [_target_of(row) for row in connection.execute(query)]
 
 
 def first_pages(connection: Connection, forum_id: str, kind: str, keys: Sequence[str]) -> dict[str, Target]:
-    found = (
-        Target(*row)
-        for batch in batches(keys)
-        for row in connection.execute(_FIRST_PAGES, {"forum": forum_id, "kind": kind, "keys": batch})
-    )
-    return {target.key: target for target in found}
+    query = select(urls).filter_by(forum_id=forum_id, kind=kind, page=1)
+    rows = (row for batch in batches(keys) for row in connection.execute(query.where(urls.c.key.in_(batch))))
+    return {row.key: _target_of(row) for row in rows}
 
 
 def all_pages(connection: Connection, forum_id: str, kind: str, key: str) -> list[Target]:
-    return sorted(find(connection, forum_id, urls.c.kind == kind, urls.c.key == key), key=lambda target: target.page)
+    return sorted(find(connection, forum_id, kind=kind, key=key), key=lambda target: target.page)
+
+
+def _row_of(target: Target, forum_id: str) -> dict[str, Any]:
+    """Three columns each hold one of two fields, as the schema says."""
+    path = None if target.path == _NO_PATH else json.dumps({name: it for name, it in asdict(target.path).items() if it})
+    return {name: getattr(target, name) for name in _AS_THEY_ARE} | {
+        "forum_id": forum_id,
+        "state": target.state.value,
+        "reason": (target.problem or target.purpose).value or None,
+        "trail": [] if target.is_pinned else target.breadcrumbs,
+        "activity": path or target.activity,
+    }
+
+
+def _target_of(row: Row[Any]) -> Target:
+    target = Target(**{name: getattr(row, name) for name in _AS_THEY_ARE}, state=State(row.state))
+    if isinstance(reason := reason_named(row.reason), Purpose):
+        target.purpose = reason
+    else:
+        target.problem = reason
+    if row.kind == "index":
+        target.breadcrumbs = row.trail
+    else:
+        target.is_pinned = row.trail is not None
+    if (row.activity or "").startswith("{"):
+        target.path = LinkPath(**json.loads(row.activity))
+    else:
+        target.activity = row.activity
+    return target

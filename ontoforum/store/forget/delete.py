@@ -23,6 +23,7 @@ from ontoforum.store.schema import forums, gaps, metadata, outbox, pages, posts,
 from ontoforum.store.sql import batches, upsert
 from ontoforum.store.watches import watch_matches
 from ontoforum.urls.normalize import address, host_of
+from ontoforum.urls.states import Problem, State
 
 SHORTEST_TITLE = 15  # letters; a shorter one may be any page's link to "Help"
 SHORTEST_EXCERPT = 8
@@ -59,7 +60,7 @@ class Eraser:
         self._drop_thread(thread_id)
         self.connection.execute(delete(gaps).where(gaps.c.thread_id == thread_id))
         listed = update(urls).where(urls.c.forum_id == self.forum.id, urls.c.thread_id == thread_id)
-        self.connection.execute(listed.values(state="skipped", reason="forgotten", url="", first_url=None))
+        self.connection.execute(listed.values(state=State.SKIPPED, reason=Problem.FORGOTTEN, url="", first_url=None))
 
     def finish(self) -> Counter[str]:
         """Remove the quotations, reply links and cached pages that show what was forgotten."""

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, func, select
 
 from ontoforum.store.content import urls
-from ontoforum.store.content.urls import Target
 from ontoforum.store.schema import posts
 from ontoforum.store.schema import urls as table
+from ontoforum.urls.states import Problem, State
+from ontoforum.urls.targets import Target
 
 USUAL_POSTS_A_PAGE = 20
 
@@ -30,9 +31,9 @@ class BoardSummary:
 
 def summarise_boards(connection: Connection, forum_id: str) -> list[BoardSummary]:
     """Each board after its parent. A forum that is a single list has one board, the entry."""
-    listings = list(urls.find(connection, forum_id, table.c.kind == "index"))
-    boards = {board.key: board for board in listings if board.page == 1 and board.reason != "duplicate"}
-    unfinished = {page.key for page in listings if page.page > 1 and page.state == "pending"}
+    listings = urls.find(connection, forum_id, kind="index")
+    boards = {board.key: board for board in listings if board.page == 1 and board.problem is not Problem.DUPLICATE}
+    unfinished = {page.key for page in listings if page.page > 1 and page.state is State.PENDING}
     of_forum = (table.c.forum_id == forum_id, table.c.kind == "thread", table.c.page == 1)
     counting = select(table.c.board, func.count()).where(*of_forum).group_by(table.c.board)
     listed = dict(connection.execute(counting).all())

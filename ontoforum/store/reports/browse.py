@@ -13,6 +13,7 @@ from ontoforum.store.schema import pages, posts, runs, threads, urls
 from ontoforum.store.search.filters import Filters, conditions_of, find_forum
 from ontoforum.store.sql import batches
 from ontoforum.urls.normalize import address
+from ontoforum.urls.states import Problem, Purpose, State, Trait
 
 _PAGE_FACTS = select(pages.c.address, pages.c.number, pages.c.kind, pages.c.rank, pages.c.text_length)
 
@@ -90,8 +91,10 @@ def listed_urls(
 
 def overrule_focus(connection: Connection, url: str) -> None:
     """Have the next run fetch a page that was skipped as unpromising. Nothing else is overruled."""
-    unpromising = (urls.c.state == "skipped", urls.c.reason.in_(("barren_board", "low_rank", "below_average")))
-    connection.execute(update(urls).where(urls.c.url == url, *unpromising).values(state="pending", reason="relevant"))
+    unpromising = (urls.c.state == State.SKIPPED, urls.c.reason.in_(Problem.having(Trait.BY_RANK)))
+    connection.execute(
+        update(urls).where(urls.c.url == url, *unpromising).values(state=State.PENDING, reason=Purpose.RELEVANT)
+    )
 
 
 def load_page(connection: Connection, number: int) -> Row[Any] | None:

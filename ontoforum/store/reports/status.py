@@ -11,6 +11,7 @@ from ontoforum.store.reports.boards import advertised_totals, summarise_boards
 from ontoforum.store.schema import forums, pages, posts, runs, threads, urls
 from ontoforum.store.sql import BATCH
 from ontoforum.urls.normalize import address
+from ontoforum.urls.states import Problem
 
 QUIET_RUNS = 3  # in a row without a new post, after which a forum counts as having stopped yielding
 
@@ -73,7 +74,7 @@ def _posts_advertised(connection: Connection, forum_id: str) -> int | None:
         urls.c.forum_id == forum_id,
         urls.c.kind == "thread",
         urls.c.page == 1,
-        urls.c.reason.is_distinct_from("duplicate"),
+        urls.c.reason.is_distinct_from(Problem.DUPLICATE),
     )
     counts = [
         advertised_totals(summarise_boards(connection, forum_id))[1],

@@ -27,7 +27,6 @@ from sqlalchemy import (
 
 from ontoforum.errors import UserError
 from ontoforum.query.percolation import Candidate, Cue, Rule, prefix_lengths
-from ontoforum.store import direct
 from ontoforum.store.schema import cues, matches, prefixes, watches
 from ontoforum.store.sql import batches, timestamp, upsert
 
@@ -93,7 +92,7 @@ def count(connection: Connection) -> int:
 
 
 def any_exist(connection: Connection) -> bool:
-    return bool(direct.fetch(connection, _ANY))
+    return bool(connection.execute(_ANY).all())
 
 
 def met_by(connection: Connection, posts: Sequence[Candidate]) -> list[list[Row[Any]]]:

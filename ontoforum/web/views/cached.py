@@ -15,10 +15,10 @@ from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document, text_of
 from ontoforum.pages.limits import TooLarge
 from ontoforum.store.content import forums, page_cache, urls
-from ontoforum.store.content.urls import Target
 from ontoforum.store.reports import browse
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of, is_file
+from ontoforum.urls.targets import Target
 from ontoforum.web import sandbox
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, site

@@ -1,4 +1,4 @@
-"""Judging the ordinary requests of another project's spider, by the topic and the profile that its settings name."""
+"""Ranking the ordinary requests of another project's spider, by the topic and the profile that its settings name."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 
 from ontoforum.addon import read_number
 from ontoforum.crawling.options import TOPIC, Options
+from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.setup import focus_for
 from ontoforum.focus.site import SiteFocus, Verdict
 from ontoforum.learning.profile import Profile
@@ -23,6 +24,7 @@ from ontoforum.pages.page import Page
 from ontoforum.topics.matcher import Matcher
 from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
 from ontoforum.urls.normalize import address, host_of
+from ontoforum.urls.targets import Target
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +33,9 @@ KEEP = "ontoforum_keep"
 PRIORITY_STEPS = 100
 
 
-class Steering:
+class LinkRanker:
+    """Reads another spider's pages, and finds the link that each of its requests came from."""
+
     def __init__(self, settings: BaseSettings) -> None:
         names = (*TOPIC, "focus")
         options = Options.parse({name: settings[f"ONTOFORUM_{name.upper()}"] or None for name in names}, names)
@@ -62,26 +66,22 @@ class Steering:
         verdict = focus.read(address(response.url), shown, response.meta.get(DISTANCE, 0), matcher.match)
         self._pages[response] = shown.anchors, verdict
 
-    def steer(self, request: Request, response: Response | None) -> str | None:
-        """Gives the request its priority, or returns the reason for which it is dropped."""
+    def describe(self, request: Request, response: Response | None) -> tuple[Policy, Target] | None:
+        """The policy for the request, and its link as ranked. The request gets that link's priority."""
         if response is None or request.method != "GET" or request.meta.get(KEEP):
             return None
-        patterns, host = self._patterns, host_of(request.url)
-        if patterns and host == patterns.host and not patterns.allows(request.url):
-            return "no_pattern"
+        patterns = self._patterns if self._patterns and self._patterns.host == host_of(request.url) else None
         if response not in self._pages:
             request.meta[DISTANCE] = response.meta.get(DISTANCE, 0)
-            return None
+            return Policy(patterns), Target("thread", address(request.url), 1, request.url)
         anchors, verdict = self._pages[response]
         focus, matcher = self._hosts[host_of(response.url)]
         anchor = anchors.get(address(request.url)) or Anchor(request.url, request.meta.get("link_text") or "")
-        prospect = focus.prospect(verdict, anchor, matcher.match)
-        dropped = verdict.dropped if DISTANCE in response.meta else None  # a start page's links always count
-        if reason := dropped or focus.refusal_at(prospect, prospect.distance):
-            return reason
-        request.meta[DISTANCE] = prospect.distance
-        request.priority += round(PRIORITY_STEPS * focus.priority(prospect))
-        return None
+        target = focus.target_of(verdict, anchor, matcher.match)
+        target.problem = verdict.objection if DISTANCE in response.meta else None  # a start page's links always count
+        request.meta[DISTANCE] = target.path.distance
+        request.priority += round(PRIORITY_STEPS * focus.priority(target))
+        return Policy(patterns, focus), target
 
 
 def _load_topic(options: Options, folder: str | None) -> Topic:

@@ -40,7 +40,10 @@ class Closing(IgnoreRequest):
 
 
 class RobotsMiddleware(RobotsTxtMiddleware):
-    """Scrapy's own lets requests that wait for robots.txt pass unchecked, and reads an error page as its rules."""
+    """Fetches robots.txt and holds every request until its rules are known. Scrapy's parser reads them.
+
+    Scrapy 2.19's own middleware lets requests that wait for the file pass unchecked, and reads an error page as rules.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -68,7 +71,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             return None  # it redirects to where the crawler does not go
         except Exception as error:
             raise Refused("unreachable", describe(error)) from error
-        if trouble := trouble_of(response):
+        if trouble := trouble_of(response, self.crawler.settings):
             raise Refused(trouble, f"robots.txt answers {response.status}")
         if response.status != 200:
             return None
@@ -80,9 +83,16 @@ class RobotsMiddleware(RobotsTxtMiddleware):
 class ChallengeMiddleware:
     """A challenge is not retried, and its meta refresh, which is how some are passed, is not followed."""
 
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
     def process_response(self, request: Request, response: Response) -> Response:
         would_go_on = response.status in (429, 503) or META_REFRESH.search(response.body)
-        if would_go_on and obstacle_in(page_of(response)) == "challenge":
+        if would_go_on and obstacle_in(page_of(response, self.crawler.settings)) == "challenge":
             request.meta.update(dont_retry=True, dont_redirect=True)
         elif response.status == 200 and not would_go_on:
             request.meta["dont_redirect"] = True  # spares Scrapy decoding the page to look for a refresh

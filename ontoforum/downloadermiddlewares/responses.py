@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
-from ontoforum.pages.decoding import decode, is_web_page
+from ontoforum.pages.decoding import decode, encoding_named, is_web_page
 from ontoforum.pages.error_pages import Obstacle, find_obstacle
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
@@ -15,14 +16,22 @@ def content_type_of(response: Response) -> str | None:
     return value.decode("latin-1") if value else None
 
 
-def markup_of(response: Response) -> tuple[str, str]:
+def encoding_override(settings: BaseSettings) -> str | None:
+    """The encoding in which the user wants every page read, if any."""
+    label = settings["ONTOFORUM_ENCODING"]
+    return encoding_named(label) if label else None
+
+
+def markup_of(response: Response, settings: BaseSettings) -> tuple[str, str]:
     """The page's text, which is empty if it is no web page, and its encoding."""
     content_type = content_type_of(response)
-    return decode(response.body, content_type, None) if is_web_page(content_type, response.body) else ("", "utf-8")
+    if not is_web_page(content_type, response.body):
+        return "", "utf-8"
+    return decode(response.body, content_type, encoding_override(settings))
 
 
-def page_of(response: Response) -> Page | None:
-    markup, _ = markup_of(response)
+def page_of(response: Response, settings: BaseSettings) -> Page | None:
+    markup, _ = markup_of(response, settings)
     try:
         return Page(markup, response.url) if markup else None
     except TooLarge:
@@ -34,10 +43,10 @@ def obstacle_in(page: Page | None) -> Obstacle | None:
     return obstacle if page and obstacle and page.kind != "thread" else None
 
 
-def trouble_of(response: Response) -> str | None:
+def trouble_of(response: Response, settings: BaseSettings) -> str | None:
     """The problem, if the site cannot or will not answer just now."""
     if response.status != 429 and response.status < 500:
         return None
-    if obstacle_in(page_of(response)) == "challenge":
+    if obstacle_in(page_of(response, settings)) == "challenge":
         return "challenge"
     return "rate_limited" if response.status == 429 else "http_503"

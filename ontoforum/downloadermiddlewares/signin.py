@@ -74,7 +74,7 @@ class SignInMiddleware:
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (session := self._session_of(request)):
             return response
-        page = page_of(response)
+        page = page_of(response, self.crawler.settings)
         shown = self._shows_member(response, page)
         is_wall = response.status == 401 or (
             not shown and (is_sign_in(response.url) or obstacle_in(page) == "login_wall")
@@ -111,7 +111,8 @@ class SignInMiddleware:
     def _shows_member(self, response: Response, page: Page | None) -> bool | None:
         if page is None or response.status >= 429:
             return None
-        shown = self._sign in markup_of(response)[0] if self._sign else shows_member(page.document)
+        settings = self.crawler.settings
+        shown = self._sign in markup_of(response, settings)[0] if self._sign else shows_member(page.document)
         return None if shown is False and obstacle_in(page) == "challenge" else shown
 
     async def _recover(self, session: _Session, request: Request) -> Request | None:
@@ -139,7 +140,7 @@ class SignInMiddleware:
             if error.reason == "login_wall":
                 return False
             raise
-        shown = self._shows_member(response, page_of(response))
+        shown = self._shows_member(response, page_of(response, self.crawler.settings))
         return response.status == 200 and (bool(shown) if session.witness_is_sure else shown is not False)
 
     async def _sign_in(self, session: _Session, cause: Request) -> None:
@@ -155,7 +156,7 @@ class SignInMiddleware:
         member = self._membership
         assert member.login_url is not None
         response = await self._fetch(cause, member.login_url, AS_ASKED)
-        page = page_of(response)
+        page = page_of(response, self.crawler.settings)
         if obstacle_in(page) == "challenge":
             raise Refused("challenge")
         if not (form := page and find_login_form(page.document)):
@@ -169,7 +170,7 @@ class SignInMiddleware:
             form.action,
             AS_ASKED | {"dont_redirect": True},  # a 307 would send the password on
             method="POST",
-            body=urlencode(fields, encoding=markup_of(response)[1], errors="xmlcharrefreplace"),
+            body=urlencode(fields, encoding=markup_of(response, self.crawler.settings)[1], errors="xmlcharrefreplace"),
             headers={
                 "Content-Type": "application/x-www-form-urlencoded",
                 "Referer": response.url,
@@ -181,7 +182,7 @@ class SignInMiddleware:
             if not same_site(onward, member.login_url):
                 return f"its form leads on to {origin_of(onward)}; use cookies instead"
             response = await self._fetch(cause, onward, AS_ASKED)
-        page = page_of(response)
+        page = page_of(response, self.crawler.settings)
         asks_again = page and find_login_form(page.document) and not self._shows_member(response, page)
         if asks_again or response.status in (400, 401, 403):
             return "the forum did not accept the name and password; if it asks for a captcha or a code, use cookies"
@@ -189,6 +190,6 @@ class SignInMiddleware:
 
     async def _fetch(self, cause: Request, url: str, meta: dict[str, Any], **fields: Any) -> Response:
         response = await fetch_aside(self.crawler, cause, url, meta, **fields)
-        if trouble := trouble_of(response):
+        if trouble := trouble_of(response, self.crawler.settings):
             raise Refused(trouble)
         return response

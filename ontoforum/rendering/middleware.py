@@ -13,7 +13,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from ontoforum.downloadermiddlewares.guard import ORIGIN, RENDER, is_aside
 from ontoforum.downloadermiddlewares.politeness import Closing
-from ontoforum.downloadermiddlewares.responses import markup_of, obstacle_in, page_of
+from ontoforum.downloadermiddlewares.responses import encoding_override, markup_of, obstacle_in, page_of
 from ontoforum.rendering.visit import Renderer, Scripts, Visit
 
 RENDERER = "ONTOFORUM_RENDERER"  # the setting that holds its class
@@ -40,11 +40,11 @@ class RenderMiddleware(BaseRedirectMiddleware):
         is_wanted = request.meta.get(RENDER) or (ORIGIN in request.meta and not is_aside(request))
         if not (is_wanted and response.status == 200 and SCRIPT.search(response.body)):
             return response
-        page = page_of(response)
+        page = page_of(response, self.crawler.settings)
         # A browser would solve many a challenge, and the crawler does not get round them.
         if page is None or obstacle_in(page) == "challenge":
             return response
-        visit = Visit(self.crawler, request, markup_of(response)[0], self._scripts)
+        visit = Visit(self.crawler, request, markup_of(response, self.crawler.settings)[0], self._scripts)
         try:
             markup = await self._renderer.render(visit)
             visit.check()
@@ -60,5 +60,8 @@ class RenderMiddleware(BaseRedirectMiddleware):
         headers = response.headers.copy()
         for name in OF_THE_SHELL:
             headers.pop(name, None)
-        headers["Content-Type"] = "text/html; charset=utf-8"
-        return HtmlResponse(response.url, headers=headers, body=markup.encode(errors="replace"), encoding="utf-8")
+        # The user's encoding overrules this header too, so the page has to be in it.
+        encoding = encoding_override(self.crawler.settings) or "utf-8"
+        headers["Content-Type"] = f"text/html; charset={encoding}"
+        body = markup.encode(encoding, "xmlcharrefreplace")
+        return HtmlResponse(response.url, headers=headers, body=body, encoding=encoding)

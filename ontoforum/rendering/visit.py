@@ -87,7 +87,7 @@ class Visit:
             return None
         finally:
             self.loading -= 1
-        if is_own and (trouble := trouble_of(response)):
+        if is_own and (trouble := trouble_of(response, self._crawler.settings)):
             self._trouble = Refused(trouble)
         resource = Resource(response.status, content_type_of(response) or "text/plain", response.body)
         if is_script and response.status == 200:

@@ -100,6 +100,14 @@ def with_password(server):
     return {"ONTOFORUM_LOGIN_URL": f"{server.origin}/login", "ONTOFORUM_USERNAME": "me", "ONTOFORUM_PASSWORD": PASSWORD}
 
 
+def test_a_mislabelled_form_is_sent_in_the_users_encoding(tmp_path):
+    club = Club()
+    with site(club) as server:
+        env = with_password(server) | {"ONTOFORUM_USERNAME": "Ян"}
+        scrapy_crawl("forum", tmp_path, "-s", "ONTOFORUM_ENCODING=windows-1251", url=server.origin, env=env)
+    assert [request.body for request in server.seen if request.method == "POST"] == [f"user=%DF%ED&pass={PASSWORD}"]
+
+
 def test_f22_a_wall_is_reported_and_not_kept(tmp_path):
     with site(Club()) as server:
         done = scrapy_crawl("forum", tmp_path, url=server.origin)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from ontoforum import analyze_page
-from ontoforum.pages.decoding import decode
+from ontoforum.pages.decoding import decode, encoding_named
 from tests.offline import crawl
 from tests.pages.skins import TALK, URL
 from tests.pages.test_page import conversation
@@ -163,7 +163,7 @@ def test_f19_posts_beyond_the_first_twenty(tmp_path, pager):
 @pytest.mark.parametrize("meta", ['<meta charset="windows-1251">', ""])
 def test_f20_a_cp1251_page_under_a_header_that_says_utf_8(meta):
     html = f"{meta}<p>Скрипят тормоза после дождя, что делать?</p>"
-    assert decode(html.encode("cp1251"), "text/html; charset=utf-8")[0] == html
+    assert decode(html.encode("cp1251"), "text/html; charset=utf-8", encoding_named("windows-1251"))[0] == html
 
 
 def test_f21_a_thread_of_many_pages_is_one_thread(crawled_whole):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ontoforum.pages.decoding import decode, is_web_page
+from ontoforum.errors import UserError
+from ontoforum.pages.decoding import decode, encoding_named, is_web_page
 
 RUSSIAN = "Привет всем, подскажите, как настроить этот роутер"
 GERMAN = "Schöne Grüße aus Köln – „danke“ für 5 €"
@@ -36,60 +37,76 @@ def page(text, meta=None):
 
 
 @pytest.mark.parametrize(("encoding", "text"), SAMPLES)
-@pytest.mark.parametrize(
-    ("header", "meta"),
-    [("right", None), (None, "right"), ("utf-8", "right"), ("iso-8859-1", "right"), (None, None), ("utf-8", "utf-8")],
-)
-def test_a_legacy_page_is_read_whatever_it_declares(encoding, text, header, meta):
+@pytest.mark.parametrize(("header", "meta"), [("right", None), (None, "right"), ("right", "utf-8"), (None, None)])
+def test_a_legacy_page_is_read_by_its_label_or_without_one(encoding, text, header, meta):
     html = page(text, meta and meta.replace("right", encoding))
     content_type = header and f"text/html; charset={header.replace('right', encoding)}"
     decoded, used = decode(html.encode(encoding), content_type)
     assert decoded == html == html.encode(encoding).decode(used)
 
 
+@pytest.mark.parametrize(("encoding", "text"), [*SAMPLES, ("utf-8", RUSSIAN)])
+@pytest.mark.parametrize("label", ["utf-8", "iso-8859-1"])
+def test_the_users_encoding_overrules_every_label(encoding, text, label):
+    html, name = page(text, label), encoding_named(encoding)
+    assert decode(html.encode(encoding), f"text/html; charset={label}", name) == (html, name)
+
+
+def test_the_users_encoding_overrules_a_templates_stray_mark():
+    assert decode(codecs.BOM_UTF8 + page(RUSSIAN).encode("cp1251"), None, "cp1251") == (page(RUSSIAN), "cp1251")
+
+
+@pytest.mark.parametrize("label", ["ISO-8859-1", "none", "hex", "idna", "unicode_escape", "cp037"])
+def test_latin_1_means_windows_1252_and_a_junk_label_means_nothing(label):
+    assert decode(page(GERMAN).encode("cp1252"), f"text/html; charset={label}") == (page(GERMAN), "cp1252")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_beats_the_header(encoding):
+    body = f"\ufeff{page(RUSSIAN)}".encode(encoding)
+    assert decode(body, "text/html; charset=cp1251") == decode(body, None, encoding) == (page(RUSSIAN), encoding)
+
+
+@pytest.mark.parametrize("text", [RUSSIAN, "It’s"], ids=["russian", "english"])
 @pytest.mark.parametrize(
-    ("text", "encoding", "label"),
+    ("content_type", "meta", "encoding"),
     [
-        (RUSSIAN, "cp1251", "ISO-8859-1"),
-        (RUSSIAN, "koi8-r", "windows-1251"),
-        (RUSSIAN, "utf-8", "windows-1251"),
-        (GERMAN, "utf-8", "ISO-8859-1"),
-        (GERMAN, "cp1252", "ISO-8859-1"),
-        ("Az első kérdés előtt köszönöm a gyűjtőknek. " * 6, "cp1250", "ISO-8859-1"),
-        ("José, Søren and Jürgen ate crème brûlée in São Paulo. " * 6, "cp1252", "ISO-8859-1"),
-        ("ФОРУМ", "cp1251", '"win-1251"'),
-        ("こんにちは", "iso2022_jp", "ISO-2022-JP"),
-        *[(GERMAN, "cp1252", junk) for junk in ("none", "utf-16", "hex", "idna", "unicode_escape", "cp037")],
+        pytest.param("text/html; charset=utf-8", None, None, id="header"),
+        pytest.param("text/html", "utf-8", None, id="meta"),
+        pytest.param("text/html", None, "utf-8", id="setting"),
+        pytest.param("text/html", None, None, id="undeclared", marks=pytest.mark.xfail(reason="it needs the setting")),
     ],
 )
-def test_a_label_is_believed_only_while_the_text_bears_it_out(text, encoding, label):
-    assert decode(page(text).encode(encoding), f"text/html; charset={label}")[0] == page(text)
+def test_utf8_survives_a_character_cut_in_half(text, content_type, meta, encoding):
+    html = page(f"{text} \ufffd...", meta)
+    body = html.encode().replace("\ufffd".encode(), b"\xe2\x80")
+    assert decode(body, content_type, encoding) == (html, "utf-8")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_a_byte_order_mark_beats_the_header(encoding):
-    assert decode(f"\ufeff{page(RUSSIAN)}".encode(encoding), "text/html; charset=cp1251") == (page(RUSSIAN), encoding)
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        (" Windows-1251 ", "cp1251"),
+        ("cp1250", "cp1250"),
+        ("UTF8", "utf-8"),
+        ("Shift-JIS", "cp932"),
+        ("latin1", "cp1252"),
+    ],
+)
+def test_an_encoding_has_many_names(label, name):
+    assert encoding_named(label) == name
 
 
-def test_a_stray_mark_before_a_legacy_page_is_dropped():
-    assert decode(codecs.BOM_UTF8 + page(RUSSIAN).encode("cp1251"), None) == (page(RUSSIAN), "cp1251")
-
-
-@pytest.mark.parametrize("text", [RUSSIAN, "It’s"])
-def test_utf8_survives_a_character_cut_in_half(text):
-    assert decode(text.encode() + b" \xe2\x80...", "text/html") == (f"{text} \ufffd...", "utf-8")
-
-
-def test_the_fallback_settles_what_the_page_cannot():
-    assert decode("<p>č</p>".encode("cp1250"), None, "cp1250") == ("<p>č</p>", "cp1250")
-    assert decode(b"<p>plain</p>", None, "cp1251")[1] == "cp1251"
-    assert decode(page(RUSSIAN).encode("cp1251"), None, "utf-8")[1] == "cp1251"
+@pytest.mark.parametrize("label", ["", "russian", "hex", "iso-2022-kr", "x-user-defined", "кои8", "\udcff", "a\0"])
+def test_a_bad_name_is_explained(label):
+    with pytest.raises(UserError, match=r"ONTOFORUM_ENCODING is .* such as utf-8"):
+        encoding_named(label)
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.binary(), st.none() | st.text().map("text/html; charset={}".format), st.none() | st.text())
-def test_any_bytes_decode(body, content_type, fallback):
-    text, encoding = decode(body, content_type, fallback)
+@given(st.binary(), st.none() | st.text().map("text/html; charset={}".format))
+def test_any_bytes_decode(body, content_type):
+    text, encoding = decode(body, content_type)
     assert len(text) <= len(body)
     assert codecs.lookup(encoding).name == encoding
 

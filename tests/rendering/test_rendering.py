@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from urllib.parse import unquote
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -113,6 +114,21 @@ def test_a_script_built_forum_is_crawled_whole(render):
     assert all(item["url"].startswith(server.origin) for item in done.items)
     assert [request.path for request in server.seen].count("/app.js") == 1
     assert all(request.headers["User-Agent"].startswith("ontoforum/") for request in server.seen)
+
+
+def test_scripts_see_a_mislabelled_page_in_the_users_encoding(render):
+    html = """<p id="a">Ян</p><script>var request = new XMLHttpRequest();
+        request.open("GET", "/saw/" + encodeURIComponent(a.textContent)); request.send();</script>"""
+    with site(lambda request: Answer(200, html.encode("cp1251"))) as server:
+        render(server.origin, "-s", "ONTOFORUM_ENCODING=windows-1251")
+    assert "/saw/Ян" in [unquote(request.path) for request in server.seen]
+
+
+def test_letters_beyond_the_users_encoding_survive_rendering(render):
+    forum = small_forum(threads=8, mean_posts=3, lone_board=False, empty_board=False, language="de")
+    with site(script_built(forum, render.app)) as server:
+        done = render(server.origin, "-s", "ONTOFORUM_ENCODING=windows-1251")
+    assert (len(done.items), mistakes(forum, done.items)) == (forum.post_count, [])
 
 
 def test_scripts_keep_to_the_crawls_rules(render, tmp_path):

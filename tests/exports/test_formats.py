@@ -114,6 +114,7 @@ def test_warc(crawled, tmp_path):
     for (response, body), (metadata, facts) in zip(records[::2], records[1::2], strict=True):
         assert body == forum.get(response.rec_headers["WARC-Target-URI"]).body.encode()
         assert metadata.rec_headers["WARC-Refers-To"] == response.rec_headers["WARC-Record-ID"]
+        assert metadata.rec_headers["WARC-Target-URI"] is None
         found.append(json.loads(facts))
     assert {facts["kind"] for facts in found} >= {"index", "thread"}
     assert sorted(post["id"] for facts in found for post in facts["posts"]) == sorted(post["id"] for post in posts)
@@ -139,6 +140,14 @@ def test_warc_headers_are_true_of_the_body_and_hold_no_cookie(tmp_path):
         "ETag": "a X: y",
         "Content-Length": str(len(body)),
     }
+
+
+def test_warc_keeps_an_empty_body_and_header_bytes_beyond_ascii(tmp_path):
+    cache_page(tmp_path, "http://a.test/", [("Link", "</café>; rel=up; title=é")], b"")
+    export(tmp_path, "warc", "-o", tmp_path / "a.warc")
+    _, (_, payload), _ = warc_records(tmp_path / "a.warc")
+    assert payload == b""
+    assert b"Link: </caf\xe9>; rel=up; title=\xe9\r\n" in (tmp_path / "a.warc").read_bytes()
 
 
 def test_software_is_told_by_markup_and_not_by_talk():

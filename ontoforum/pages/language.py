@@ -1,12 +1,20 @@
-"""The language of a forum's posts, from their script and their most common words."""
+"""The language of a forum's posts, from their script and their most common words.
 
+py3langid gave the same answer on 40 of 40 real thread pages, but takes 0.9 s of CPU and 120 MB to load, where this
+takes 2 ms and a crawl of 300 pages about 4 s. pycld2 is as quick, but has no wheels for Python 3.14 or ARM Linux.
+"""
+
+import json
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from functools import cache
+from importlib import resources
 
-from ontoforum.pages.function_words import FUNCTION_WORDS
-
+# The commonest short words, by script and language. Arabic uses the Persian forms of yeh and kaf.
+FUNCTION_WORDS: dict[str, dict[str, str]] = json.loads(
+    resources.files("ontoforum.pages").joinpath("function_words.json").read_bytes()
+)
 SAMPLE_CHARACTERS = 6_000
 # Each script by the code point at which its block begins. Scripts of one language go by that language's subtag.
 BLOCKS = {

@@ -1,4 +1,7 @@
-"""Cookies as browsers export them: cookies.txt, or JSON. No message here ever shows a line of the file."""
+"""Cookies as browsers export them: cookies.txt, or JSON. No message here ever shows a line of the file.
+
+The standard library's MozillaCookieJar reads no JSON, and quotes a bad line, secret and all, in its error.
+"""
 
 from __future__ import annotations
 

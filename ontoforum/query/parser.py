@@ -1,4 +1,4 @@
-"""Reads the query language.
+"""Reads the query language into one tree, since FTS5, PostgreSQL and watches have no syntax in common.
 
 query  = all ("OR" all)*
 all    = single ("AND"? single)*

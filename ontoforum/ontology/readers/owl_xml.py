@@ -1,4 +1,7 @@
-"""Statements from OWL/XML, which shares the .owl extension with RDF/XML and nothing else."""
+"""Statements from OWL/XML, which shares the .owl extension with RDF/XML and nothing else.
+
+Neither rdflib nor pyoxigraph reads it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Make an XML document safe for any parser: its DTD is replaced by flat entities of a checked size."""
+"""Make an XML document safe for any parser: its DTD is replaced by flat entities of a checked size.
+
+defusedxml refuses all entities, and ontologies use them.
+"""
 
 from __future__ import annotations
 

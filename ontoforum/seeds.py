@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ontoforum.errors import UserError
-from ontoforum.textfiles import Row, read_rows, read_text
+from ontoforum.textfiles import Row, read_text, rows_of
 
 WHAT = "seed list"
 EXAMPLE = "https://example.org/forum/"
@@ -139,9 +139,10 @@ def _is_local(host: str) -> bool:
 
 def _entries(path: Path) -> list[tuple[int, str]]:
     """The texts that should be URLs, with their line numbers."""
-    lines = [TRAILING_COMMENT.sub("", line.strip()) for line in read_text(path, WHAT).split("\n")]
+    text = read_text(path, WHAT)
+    lines = [TRAILING_COMMENT.sub("", line.strip()) for line in text.split("\n")]
     try:
-        rows = read_rows(path, WHAT)
+        rows = rows_of(text, path, WHAT)
     except UserError:
         # One stray quotation mark must not cost the other lines.
         rows = [(number, [line]) for number, line in enumerate(lines, 1) if line and not line.startswith("#")]

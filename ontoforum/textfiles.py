@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
+import logging
 import re
 from collections import Counter
 from pathlib import Path
 
+from w3lib.encoding import html_to_unicode
+
 from ontoforum.errors import UserError
+
+logger = logging.getLogger(__name__)
 
 Row = tuple[int, list[str]]
 
-# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 DELIMITERS = "\t;,|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;,]*(?=\n|$)', re.IGNORECASE)
@@ -33,19 +30,19 @@ def read_text(path: str | Path, what: str) -> str:
     data = read_bytes(path, what)
     if data.startswith(WORKBOOK_SIGNATURES):
         raise UserError(f"The {what} {path} is a workbook or an archive. Save it as CSV (UTF-8) and name that file.")
-    text = decode(data)
-    if "\x00" in text:
-        raise UserError(f"The {what} {path} is not a text file. Save it as plain text or CSV (UTF-8).")
-    return text
+    return decode(data, path, what)
 
 
 def read_rows(path: str | Path, what: str) -> list[Row]:
+    return rows_of(read_text(path, what), path, what)
+
+
+def rows_of(text: str, path: str | Path, what: str) -> list[Row]:
     """The rows as (line number, trimmed cells), without empty rows, trailing empty cells and `#` comments.
 
     Title rows do not disturb the choice of delimiter. They are returned like any other row, since only the
     caller knows what its header or its data look like.
     """
-    text = read_text(path, what)
     declared = SEPARATOR_LINE.match(text)
     lines = io.StringIO(text[declared.end() :] if declared else text).readlines()
     # Comments are blanked before parsing, so that a quotation mark in one cannot open a cell.
@@ -80,41 +77,29 @@ def read_bytes(path: str | Path, what: str, at_most: int = -1) -> bytes:
         raise UserError(f"The {what} {path} cannot be read: {error.strerror}. Check the path and its access.") from None
 
 
-def decode(data: bytes) -> str:
-    """Unicode in any of its encodings, or else a Windows code page. Line ends become line feeds."""
-    if encoding := _wide_encoding(data):
-        text = data.decode(encoding, "replace")
-    else:
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            text = _decode_code_page(data.removeprefix(codecs.BOM_UTF8))
+def decode(data: bytes, path: str | Path, what: str) -> str:
+    """The text, with plain line feeds. No message quotes it, since it may hold a password."""
+    encoding, text = html_to_unicode(None, data)
     # Joined files carry a byte order mark in the middle, and old DOS tools end a file with Ctrl-Z.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows by the zero half of every ASCII character.
-    sample = data[:4096]
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(len(sample) / 40, 4 * min(even, odd)):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _decode_code_page(data: bytes) -> str:
-    """Western text has an accent here and there. Only whole words of high bytes are worth a guess."""
-    high = re.findall(rb"[\x80-\xff]+", data)
-    if sum(len(run) for run in high if len(run) > 2) > sum(map(len, high)) / 2:
-        from charset_normalizer import from_bytes
-
-        guess = from_bytes(data, cp_isolation=["cp1251", "cp932", "gb18030", "cp950", "cp949", "cp1253"]).best()
-        if guess is not None:
-            return str(guess)
-    return data.decode("cp1252", "replace")
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    if "\0" in text:
+        raise UserError(
+            f"The {what} {path} is not a text file, or is in UTF-32 or in UTF-16 without a byte order mark. "
+            "Save it as text in UTF-8."
+        )
+    if "\ufffd" in text:
+        try:
+            data.decode(encoding)  # published files do contain that character
+        except UnicodeDecodeError:
+            line = text.count("\n", 0, text.index("\ufffd")) + 1
+            raise UserError(
+                f"The {what} {path} claims to be in {encoding}, but line {line} is not. Save it as UTF-8."
+            ) from None
+    if not (encoding.startswith("utf") or text.isascii()):
+        # A few words can fit several code pages, and only their author knows which is meant.
+        advice = "If its letters come out wrong, save it as UTF-8."
+        logger.warning("The %s %s is read as %s, which it declares or seems to be in. %s", what, path, encoding, advice)
+    return text
 
 
 def _delimiter_of(lines: list[str]) -> str:

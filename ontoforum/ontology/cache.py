@@ -15,7 +15,7 @@ from typing import Any
 from ontoforum import __version__
 
 # Raise this whenever the same files would compile to something else.
-FORMAT = 2
+FORMAT = 3
 ENTRIES_KEPT = 40
 
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import hashlib
 import io
 import os
 import re
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -24,7 +22,6 @@ MAX_BYTES = 1 << 30
 MAX_GZIP_RATIO = 250
 CHUNK = 1 << 24
 TOO_LARGE = "is over the limit of 1 GiB. Use its OBO edition or a subset (`robot extract` makes one)."
-DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +73,7 @@ def open_ontology(name: str) -> OntologyFile:
     return OntologyFile(Source(name, str(path.resolve()), hashlib.sha256(data).hexdigest()), data)
 
 
-def as_utf8(data: bytes) -> bytes:
+def as_utf8(data: bytes, name: str) -> bytes:
     """The content, unpacked, in UTF-8 and with line ends that every parser counts alike."""
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data)
@@ -84,15 +81,7 @@ def as_utf8(data: bytes) -> bytes:
         raise Unreadable("is an archive of a kind other than gzip. Unpack it and name the file inside.")
     if not data[:4096].strip(b"\x00") and data:
         raise Unreadable("is not a text file. Download it again.")
-    if b"\x00" not in data[:4096] and _is_utf8(data):
-        return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if declared := DECLARED_ENCODING.match(data):
-        encoding = declared[1].decode().lower()
-        # Editors re-save a file without touching its declaration, so a claim to be Unicode proves nothing here.
-        if not encoding.startswith("utf"):
-            with suppress(LookupError, UnicodeError):
-                data = data.decode(encoding).encode()
-    return decode(data).encode()
+    return decode(data, name, "ontology").encode()
 
 
 def _gunzip(data: bytes) -> bytes:
@@ -111,13 +100,3 @@ def _gunzip(data: bytes) -> bytes:
     except (OSError, EOFError, zlib.error) as error:
         raise Unreadable(f"is a damaged gzip file ({error}). Download it again.") from error
     return unpacked.getvalue()
-
-
-def _is_utf8(data: bytes) -> bool:
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    try:
-        for start in range(0, len(data), CHUNK):
-            decoder.decode(data[start : start + CHUNK], final=start + CHUNK >= len(data))
-    except UnicodeDecodeError:
-        return False
-    return True

@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
+from ontoforum.errors import UserError
 from ontoforum.ontology.readers.files import as_utf8
 from ontoforum.ontology.readers.vocabulary import DEFAULT_BASE, BadSyntax, Unreadable
 from ontoforum.ontology.readers.xml_prolog import with_safe_prolog
@@ -63,8 +64,8 @@ class LocalFiles:
 def _read_catalog(path: Path) -> dict[str, str]:
     """Protégé and ROBOT keep the local copy of each import in this file."""
     try:
-        root = ElementTree.fromstring(with_safe_prolog(as_utf8(path.read_bytes()))[1])
-    except (OSError, BadSyntax, Unreadable, ElementTree.ParseError):
+        root = ElementTree.fromstring(with_safe_prolog(as_utf8(path.read_bytes(), str(path)))[1])
+    except (OSError, UserError, BadSyntax, Unreadable, ElementTree.ParseError):
         return {}
     return {same_iri_key(entry.get("name", "")): entry.get("uri", "") for entry in root.iterfind(".//{*}uri")}
 

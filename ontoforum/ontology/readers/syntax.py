@@ -44,7 +44,7 @@ UNKNOWN = (
 def statements_of(file: OntologyFile) -> list[Statement]:
     name, syntax = file.source.name, "XML"
     try:
-        syntax, reader, data = _identify(as_utf8(file.data))
+        syntax, reader, data = _identify(as_utf8(file.data, name))
         return list(reader(data))
     except BadSyntax as error:
         where = f" at line {error.line}" if error.line else ""

@@ -24,7 +24,7 @@ SAVINGS = {
     "gzip": lambda text: gzip.compress(text.encode()),
     "notepad": lambda text: ("\n" + text).replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "cp1252": lambda text: text.encode("cp1252"),
+    "cp1252": lambda text: text.replace("UTF-8", "windows-1252").encode("cp1252"),
 }
 
 
@@ -53,15 +53,30 @@ def test_o1_every_syntax_is_told_by_its_content(tmp_path, syntax, saving):
     assert_is_the_sample(load_topic([saved(tmp_path, SAVINGS[saving](SYNTAXES[syntax]), "always.owl")]))
 
 
-def test_large_rdf_xml_is_read_alike_without_rdflib(tmp_path, monkeypatch):
-    monkeypatch.setattr(rdf, "RDFLIB_UP_TO_BYTES", 0)
+def test_sound_rdf_xml_is_read_without_rdflib(tmp_path, monkeypatch):
     monkeypatch.delattr(rdf, "_read_with_rdflib")
     assert_is_the_sample(load_topic([saved(tmp_path, RDF_XML)]))
+
+
+@pytest.mark.parametrize(
+    ("sound", "sloppy"),
+    [("rdf:about=", "about="), ("</owl:Class>", "--></owl:Class>")],
+    ids=["no-prefix", "stray-text"],
+)
+def test_sloppy_rdf_xml_is_read_alike(tmp_path, sound, sloppy):
+    assert sound in RDF_XML
+    assert_is_the_sample(load_topic([saved(tmp_path, RDF_XML.replace(sound, sloppy))]))
 
 
 def test_xml_keeps_its_declared_encoding(tmp_path):
     text = RDF_XML.replace("UTF-8", "ISO-8859-2").replace("Ménière's disease", "gorączka")
     assert "gorączka" in terms_of(load_topic([saved(tmp_path, text.encode("iso-8859-2"))]))
+
+
+def test_xml_that_is_not_in_its_declared_encoding_is_explained(tmp_path):
+    line = RDF_XML.partition("Ménière")[0].count("\n") + 1
+    with pytest.raises(UserError, match=f"claims to be in utf-8, but line {line} is not"):
+        load_topic([saved(tmp_path, RDF_XML.encode("cp1252"))])
 
 
 def test_o1_owl_xml_with_declarations_only_gives_named_classes(tmp_path):
@@ -71,16 +86,10 @@ def test_o1_owl_xml_with_declarations_only_gives_named_classes(tmp_path):
     assert (concept.iri, concept.label) == ("http://example.org/o#HeartAttack", "Heart Attack")
 
 
-@pytest.mark.parametrize(
-    ("rdflib_limit", "attributes"),
-    [(10**6, 'rdf:resource="x"'), (0, 'rdf:about="x" rdf:nodeID="x"')],
-    ids=["small-file", "large-file"],
-)
-def test_o2_a_bad_attribute_is_one_line_with_its_line_number(tmp_path, monkeypatch, rdflib_limit, attributes):
-    monkeypatch.setattr(rdf, "RDFLIB_UP_TO_BYTES", rdflib_limit)
+def test_o2_a_bad_attribute_is_one_line_with_its_line_number(tmp_path):
     text = f"""<rdf:RDF {XMLNS}>
         <owl:Class rdf:about="http://example.org/Fever"><owl:unionOf rdf:parseType="Collection">
-        <rdf:Description {attributes}/>
+        <rdf:Description rdf:about="x" rdf:nodeID="x"/>
         </owl:unionOf></owl:Class></rdf:RDF>"""
     with pytest.raises(UserError, match="not valid RDF/XML at line 3") as error:
         load_topic([saved(tmp_path, text)])

@@ -11,18 +11,18 @@ from typing import Any
 from ontoforum.ontology.readers.vocabulary import BLANK, DEFAULT_BASE, BadSyntax, Statement, Unreadable
 from ontoforum.ontology.readers.xml_prolog import check_well_formed
 
-# rdflib forgives more and says where an error is, but takes about a second a megabyte.
-RDFLIB_UP_TO_BYTES = 500_000
-
 
 def read_rdf_xml(data: bytes) -> Iterable[Statement]:
+    """Statements by pyoxigraph or, from a file that it rejects, by rdflib.
+
+    Neither will do alone. rdflib takes 4 to 9 times as long. pyoxigraph names no line in its errors, and rejects what
+    old and hand-edited files contain: `about` without its prefix, stray text, an empty XML literal.
+    """
     check_well_formed(data)
-    if len(data) > RDFLIB_UP_TO_BYTES:
-        try:
-            return list(_read_with_oxigraph(data, "application/rdf+xml"))
-        except BadSyntax:
-            pass  # rdflib has the last word, so that no file is refused only for being large.
-    return _read_with_rdflib(data)
+    try:
+        return list(_read_with_oxigraph(data, "application/rdf+xml"))
+    except BadSyntax:
+        return _read_with_rdflib(data)
 
 
 def read_turtle(data: bytes) -> Iterable[Statement]:

@@ -47,7 +47,7 @@ def _text_entries(text: str) -> list[Mapping[str, Any]]:
         # Pasting turns tabs into spaces, and editors drop the tab before an empty value.
         cells = line.split("\t", 6) if "\t" in line else line.split(None, 6)
         if len(cells) >= 6 and not line.startswith("#"):
-            entry = dict(zip(FIELDS, [*cells, ""], strict=False))
+            entry = dict(zip(FIELDS, [*map(str.strip, cells), ""], strict=False))
             entries.append({**entry, "hostOnly": not _is_true(entry["subdomains"])})
     return entries
 

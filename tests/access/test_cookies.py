@@ -20,6 +20,7 @@ SEED = "https://www.forum.test/t/1"
         f"# Netscape HTTP Cookie File\n\n{LINE}\n",
         f"#HttpOnly_{LINE}",
         LINE.replace("\t", "  "),
+        LINE.replace("\t", " \t "),
         json.dumps([ENTRY | {"expirationDate": 4102444800.5, "hostOnly": False}, {"name": "", "value": "x"}]),
         json.dumps({"cookies": [ENTRY | {"expires": 4102444800000}], "origins": []}),
         json.dumps(ENTRY | {"expiry": "4102444800"}),

@@ -54,6 +54,7 @@ def test_a_bare_regex_is_a_rule():
         ({"template": {"body": "div"}}, "template is not valid"),
         ({"template": {"body": ["div[["]}}, "not valid CSS"),
         ({"template": {"body": ["div"], "author": [{"near": "a"}]}}, "template is not valid"),
+        ({"template": {"body": ["div"], "date": [{"before": "a", "within": float("inf")}]}}, "template is not valid"),
     ],
 )
 def test_a_bad_edit_is_named(saved, edit, message):

@@ -100,7 +100,7 @@ class Template:
                     probe.css(_texts([selector])[0])
                 except SelectolaxError:
                     raise UserError(f"The template's selector {selector!r} is not valid CSS. Correct it.") from None
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             raise UserError(
                 "The profile's template is not valid. It has lists of selectors under 'body' and 'remove', and lists "
                 "like [{\"before\": SELECTOR}] under 'author', 'date', 'link' and 'anchor'. Set it to null to have it "

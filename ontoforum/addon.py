@@ -17,6 +17,7 @@ OWN_SETTINGS: dict[str, Any] = {
     "ONTOFORUM_DIR": "ontoforum-data",
     "ONTOFORUM_DATABASE_URL": None,
     "ONTOFORUM_CONTACT": None,
+    "ONTOFORUM_ENCODING": None,
     "ONTOFORUM_SEMANTIC": None,
     "ONTOFORUM_THRESHOLD": None,
     "ONTOFORUM_SAMPLE_SHARE": 0.05,

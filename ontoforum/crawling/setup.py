@@ -27,6 +27,7 @@ class Setup:
     window: int = 1  # requests that one host may have in flight
     threshold: float | None = None
     model: str | None = None  # of sentence embeddings
+    encoding: str | None = None  # of every page, whatever it declares
     sample_share: float = 0.05
     pseudonymize: bool = False
     reports: list[Report] = field(default_factory=list)

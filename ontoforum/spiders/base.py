@@ -27,6 +27,7 @@ from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.crawling.setup import Setup
 from ontoforum.downloadermiddlewares.politeness import CRAWL_DELAY
+from ontoforum.downloadermiddlewares.responses import encoding_override
 from ontoforum.errors import UserError
 from ontoforum.extensions.feeds import Feeds
 from ontoforum.items import PostItem
@@ -162,11 +163,13 @@ class JobSpider(Spider):
             threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
             share = read_number(settings, "ONTOFORUM_SAMPLE_SHARE")
             url = settings["ONTOFORUM_DATABASE_URL"] or None
+            encoding = encoding_override(settings)
             check_pipelines(settings)
             self.store = Store(settings["ONTOFORUM_DIR"], create=True, url=url)
             setup = Setup(self.store, self.options, self._count, self._tell)
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
+            setup.encoding = encoding
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
             setup.pseudonymize = settings.getbool("ONTOFORUM_PSEUDONYMIZE")
             self._setup = setup

@@ -32,7 +32,7 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
     )
 
 
-def result_of_response(fetch: Fetch, response: Response, usual_encoding: str | None) -> Result:
+def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -> Result:
     headers = [
         (name.decode("latin-1"), value.decode("latin-1"))
         for name, values in response.headers.items()
@@ -40,7 +40,7 @@ def result_of_response(fetch: Fetch, response: Response, usual_encoding: str | N
     ]
     signed_in = bool(response.meta.get(SIGNED_IN))
     download = Download(fetch.url, response.url, response.status, headers, response.body, datetime.now(UTC), signed_in)
-    return Result.of(download, usual_encoding)
+    return Result.of(download, encoding)
 
 
 def result_of_failure(failure: Failure) -> Result:

@@ -27,11 +27,11 @@ PAGES_IN_MEMORY = 40
 class LearningFetcher:
     """Fetches pages for learning, one at a time, and hands them to the crawl when it comes to them."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, encoding: str | None) -> None:
         self.store = store
         self.forum_id: str | None = None
         self.run_id: int | None = None
-        self.encoding: str | None = None
+        self.encoding = encoding  # in which the user wants every page read
         self.started = datetime.now(UTC)
         self.problems: list[Result] = []
         self._has_asked = False

@@ -46,7 +46,7 @@ class Result:
     is_refusal: bool = False  # the policy has not let the request leave
 
     @classmethod
-    def of(cls, download: Download, usual_encoding: str | None = None) -> Result:
+    def of(cls, download: Download, encoding: str | None = None) -> Result:
         if download.status == 304:
             return cls(download, problem=Problem.UNCHANGED)
         content_type = download.header("content-type")
@@ -55,7 +55,7 @@ class Result:
         )
         if not is_web_page(content_type, download.body):
             return cls(problem=failed or Problem.NOT_A_PAGE)
-        html, encoding = decode(download.body, content_type, usual_encoding)
+        html, encoding = decode(download.body, content_type, encoding or download.encoding)
         try:
             page = Page(html, download.url, _server_time(download))
         except TooLarge as error:

@@ -94,7 +94,6 @@ class ForumCrawl:
             result = self._from_cache(target, result)
         problem = result.problem
         if result.page is not None and problem is None:
-            context.fetcher.encoding = result.encoding
             if target.kind == "index":
                 problem = yield from self._read_listing(target, result, result.page)
             elif context.extractor.ready:

@@ -42,7 +42,7 @@ class ForumJob(Job):
         super().__init__()
         self.setup = setup
         self.seeds = seeds
-        self.fetcher = LearningFetcher(setup.store)
+        self.fetcher = LearningFetcher(setup.store, setup.encoding)
         self.crawl: ForumCrawl | None = None
         self.report = Report(seeds[0].url)
         self._release_lock: Callable[[], None] | None = None

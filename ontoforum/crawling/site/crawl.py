@@ -131,7 +131,6 @@ class SiteCrawl(ForumCrawl):
             yield self._fail(target, problem)
             return
         self._streak.clear()
-        self.context.fetcher.encoding = result.encoding
         yield from self._read_page(target, result, page)
 
     def _read_page(self, target: Target, result: Result, page: SitePage) -> Steps[None]:

@@ -32,6 +32,7 @@ class Download:
     body: bytes
     fetched_at: datetime
     members_only: bool = False
+    encoding: str | None = None  # in which a cached page was read
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name), None)
@@ -89,7 +90,9 @@ def load(connection: Connection, url: str) -> Download | None:
 def download_of(row: Row[Any], requested: str) -> Download:
     headers = [(name, value) for name, value in row.headers]
     fetched_at = datetime.fromisoformat(row.fetched_at)
-    return Download(requested, row.url, row.status, headers, decompress(row.body), fetched_at, row.members_only)
+    return Download(
+        requested, row.url, row.status, headers, decompress(row.body), fetched_at, row.members_only, row.encoding
+    )
 
 
 def validators(connection: Connection, url: str) -> dict[str, str]:

@@ -8,19 +8,18 @@ from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.exceptions import NotConfigured
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from ontoforum.addon import read_number
 from ontoforum.crawling.options import TOPIC, Options
 from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.setup import focus_for
+from ontoforum.downloadermiddlewares.responses import page_of
 from ontoforum.focus.site import SiteFocus, Verdict
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.pages.language import detect_language
-from ontoforum.pages.limits import TooLarge
-from ontoforum.pages.page import Page
 from ontoforum.topics.matcher import Matcher
 from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
 from ontoforum.urls.normalize import address, host_of
@@ -42,7 +41,7 @@ class LinkRanker:
         path = settings["ONTOFORUM_PROFILE"]
         if not (options.has_topic or path):
             raise NotConfigured("Set ONTOFORUM_ONTOLOGY, ONTOFORUM_KEYWORDS, ONTOFORUM_LEXICON or ONTOFORUM_PROFILE.")
-        self._options = options
+        self._options, self._settings = options, settings
         self._threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
         self._patterns = Profile.read(Path(path)).patterns if path else None
         self._topic = _load_topic(options, settings["ONTOFORUM_DIR"]) if options.has_topic else None
@@ -50,11 +49,7 @@ class LinkRanker:
         self._pages: WeakKeyDictionary[Response, tuple[dict[str, Anchor], Verdict]] = WeakKeyDictionary()
 
     def read(self, response: Response) -> None:
-        if self._topic is None or not isinstance(response, HtmlResponse):
-            return
-        try:
-            page = Page(response.text, response.url)
-        except TooLarge:
+        if self._topic is None or not (page := page_of(response, self._settings)):
             return
         if (host := host_of(response.url)) not in self._hosts:
             language = detect_language(page.document.visible_text, page.document.language)

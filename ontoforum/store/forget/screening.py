@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 
 from sqlalchemy import Connection, delete, select, update
 
+from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import fold_spaces, letters
 from ontoforum.pages.outline import INLINE
 from ontoforum.pages.posts.redact import without_quotes
@@ -33,7 +34,7 @@ _ATTRIBUTE = re.compile(r"""\b(href|title|alt|content)=(?:"([^"]*)"|'([^']*)')""
 
 def shows_forgotten(forgotten: Forgotten, body: bytes, encoding: str, url: str) -> bool:
     """Whether a page has a forgotten sentence or name, or a forgotten thread's title or link."""
-    return bool(forgotten.among(_marks_of_page(body.decode(encoding, "replace"), url)))
+    return bool(forgotten.among(_marks_of_page(decode(body, None, encoding)[0], url)))
 
 
 def may_cache(forgotten: Forgotten, entry: CacheEntry, thread: ThreadPage | None) -> bool:

@@ -11,6 +11,7 @@ from tests.corpora import CORPORA
 # Each with whether it is given the corpora's folder.
 BENCHMARKS = {
     "recordings": True,
+    "tuning": False,
     "generated": False,
     "ontologies": False,
     "concept_search": True,

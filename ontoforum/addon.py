@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from typing import Any
 
@@ -86,11 +85,9 @@ def apply_crawl_defaults(settings: BaseSettings) -> None:
     settings.setdict(CRAWL_DEFAULTS, "addon")
     contact = " ".join(str(settings["ONTOFORUM_CONTACT"] or "").split())
     settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
-    if settings["LOG_LEVEL"] not in ("DEBUG", logging.DEBUG):
-        settings.set("LOG_FORMATTER", "ontoforum.spiders.logs.WithoutDebugLines", "addon")
     for name, components in COMPONENTS.items():
         _add_components(settings, name, components)
-    # Merely importing these takes longer than crawling fifty pages, and Scrapy imports even those set to None.
+    # Scrapy imports even those that are set to None, which is slow: see benchmarks/tuning.py.
     for path, switch in CONSOLES.items():
         if not settings.getbool(switch):
             settings["EXTENSIONS_BASE"].pop(path, None)

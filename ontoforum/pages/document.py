@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -19,11 +19,6 @@ LEFT_OPEN = {
     "<textarea": re.compile(r"<textarea\b[^<>]*/>"),
     "<select": re.compile(r"<select\b[^<>]*/>"),
 }
-# An address that `urljoin` would leave as it is.
-PLAIN_HREF = re.compile(
-    r"(?:https?://[\w.:-]+|\.)?/?(?:[\w%~+=,@!-][\w%~+=,@!.-]*/?)*+(?:\?[^\s#]++)?(?:#\S++)?", re.ASCII
-)
-BASE_PARTS = re.compile(r"(https?://[^/?#]+)((?:/[^/?#.][^/?#]*)*/)[^/]*?(?:[?#].*)?")
 TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
 LETTERS = re.compile(r"[\W_]+")
@@ -46,6 +41,7 @@ def text_of(node: LexborNode) -> str:
     return fold_spaces(node.text())
 
 
+@lru_cache(maxsize=2048)
 def _join(base: str, href: str) -> str | None:
     try:
         url = urljoin(base, href)
@@ -72,7 +68,6 @@ class Document:
         for node in reversed(unseen):
             node.decompose()
         self.base = _join(url, next(filter(None, bases), "")) or url
-        self._base_parts = BASE_PARTS.fullmatch(self.base)
 
     def attribute(self, selector: str, name: str) -> str | None:
         node = self.tree.css_first(selector)
@@ -80,20 +75,7 @@ class Document:
 
     def absolute(self, href: str | None) -> str | None:
         """The http or https URL that a link leads to, if any."""
-        if href is None:
-            return None
-        href, base = href.strip(), self._base_parts
-        if not (base and href and href[0] not in "?#" and PLAIN_HREF.fullmatch(href)):
-            return _join(self.base, href)
-        if href.startswith(("http://", "https://")):
-            return href
-        if href[0] == "/":
-            return base[1] + href
-        return (
-            base[1] + base[2] + href.removeprefix("./")
-            if href[0] != "." or href[1:2] == "/"
-            else _join(self.base, href)
-        )
+        return None if href is None else _join(self.base, href.strip())
 
     @cached_property
     def outline(self) -> Outline:

@@ -13,42 +13,28 @@ from typing import Protocol, TypeVar
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 INLINE = frozenset(
-    [
-        "a",
-        "abbr",
-        "acronym",
-        "b",
-        "bdi",
-        "bdo",
-        "big",
-        "cite",
-        "code",
-        "del",
-        "dfn",
-        "em",
-        "font",
-        "i",
-        "img",
-        "ins",
-        "kbd",
-        "label",
-        "mark",
-        "nobr",
-        "q",
-        "s",
-        "samp",
-        "small",
-        "span",
-        "strike",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "tt",
-        "u",
-        "var",
-        "wbr",
-    ]
+    (
+        *(
+            "a",
+            "abbr",
+            "acronym",
+            "b",
+            "bdi",
+            "bdo",
+            "big",
+            "cite",
+            "code",
+            "del",
+            "dfn",
+            "em",
+            "font",
+            "i",
+            "img",
+            "ins",
+        ),
+        *("kbd", "label", "mark", "nobr", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time"),
+        *("tt", "u", "var", "wbr"),
+    )
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 NUMBERED_CLASS = re.compile(r"^(\D{2,})\d+$")
@@ -183,11 +169,6 @@ class Outline:
 
     def text(self, element: Element) -> str:
         return " ".join([piece.text for piece in self.pieces[element.first : element.last]])
-
-    def dismantle(self) -> None:
-        """Undo the cycles, so that the elements are freed without the garbage collector, which takes far longer."""
-        for element in self.elements:
-            element.parent = element.link = None
 
     def in_margin(self, element: Element) -> bool:
         """Whether the element is in a menu, a sidebar or the like. A wrapper of most of the page is none of these."""

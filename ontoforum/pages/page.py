@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -112,17 +111,6 @@ def analyze_page(html: str | bytes, url: str, *, fetched_at: datetime | None = N
     """
     if fetched_at and fetched_at.tzinfo is None:
         fetched_at = fetched_at.replace(tzinfo=UTC)
-    # Until the analysis ends, none of its many objects is garbage, so looking for some would only waste time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _analysis(html, url, fetched_at)
-    finally:
-        if was_collecting:
-            gc.enable()
-
-
-def _analysis(html: str | bytes, url: str, fetched_at: datetime | None) -> PageAnalysis:
     try:
         check_size(html)
         page = Page(html if isinstance(html, str) else decode(html, None)[0], url, fetched_at)
@@ -130,6 +118,4 @@ def _analysis(html: str | bytes, url: str, fetched_at: datetime | None) -> PageA
         return PageAnalysis("other", [])
     parts = page.post_parts if page.kind == "thread" else []
     order = settle_order(written_dates(parts), page.document.language)
-    posts = read_posts(page.document, parts, order)
-    page.document.outline.dismantle()
-    return PageAnalysis(page.kind, posts)
+    return PageAnalysis(page.kind, read_posts(page.document, parts, order))

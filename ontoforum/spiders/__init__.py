@@ -2,8 +2,5 @@
 
 import gc
 
-# Importing and parsing make many objects, and collecting after every 700 of them is a tenth of a crawl's time.
+# Importing and parsing make many objects, and collecting after every 700 of them is slow: see benchmarks/tuning.py.
 gc.set_threshold(max(gc.get_threshold()[0], 20_000))
-
-# This inspects every loaded module when it is imported, so it comes before ours.
-import scrapy.core.downloader.contextfactory  # noqa: E402, F401

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import atexit
-import gc
 import secrets
 import time
 from collections import defaultdict, deque
@@ -82,8 +80,6 @@ class JobSpider(Spider):
         crawler.signals.connect(spider._on_refused, request_refused)
         crawler.signals.connect(spider._wind_up, pipelines_closing)
         spider._prepare()
-        gc.freeze()  # what exists by now lasts, so the collector need not look at it
-        atexit.register(gc.freeze)  # nor is anything gained by a last collection
         return spider
 
     async def start(self) -> AsyncIterator[Any]:

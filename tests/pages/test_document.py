@@ -1,48 +1,6 @@
-from urllib.parse import urljoin
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from ontoforum.pages.document import Document
-
-BASES = [
-    "http://a.test/",
-    "http://a.test",
-    "https://a.test:81/f/view.php?t=1/2#p",
-    "http://a.test/f/./x/",
-    "http://a.test/a//b",
-]
-PIECES = [
-    "/",
-    "//",
-    ".",
-    "..",
-    "./",
-    "?",
-    "#",
-    "a",
-    "t=1",
-    "&",
-    ";",
-    ":",
-    "%20",
-    " ",
-    "é",
-    "http://b.test",
-    "x.php",
-    "\t",
-]
-
-
-@settings(max_examples=1500)
-@given(st.sampled_from(BASES), st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
-def test_the_short_cut_to_a_links_url_agrees_with_the_standard_library(base, href):
-    try:
-        expected = urljoin(base, href.strip())
-    except ValueError:
-        expected = ""
-    assert Document("", base).absolute(href) == (expected if expected.startswith(("http://", "https://")) else None)
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,16 @@ URL_HEADING = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Seed:
+    """A cleaned start URL."""
+
     url: str
     scheme_guessed: bool  # so the other scheme is worth a try if this one fails
 
 
 @dataclass(frozen=True, slots=True)
 class Seeds:
+    """The start URLs that were read, and the problems with the entries that gave none."""
+
     urls: tuple[Seed, ...]
     problems: tuple[str, ...]
 

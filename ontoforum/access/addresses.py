@@ -21,7 +21,7 @@ def is_private(text: str) -> bool:
 
 
 async def resolve(name: str) -> list[str]:
-    """Asks Scrapy's resolver, whose cache then makes the download go to the very address that was checked."""
+    """A host's IP addresses, from Scrapy's resolver, whose cache makes the download go to the one that was checked."""
     with suppress(ValueError):
         return [str(ip_address(name))]
     from twisted.internet import reactor

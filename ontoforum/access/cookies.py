@@ -19,7 +19,7 @@ ADVICE = "Export it again from your browser, as cookies.txt or as JSON."
 
 
 def parse_cookies(text: str, source: str) -> list[Cookie]:
-    """Entries that no request could carry are left out, since an export may hold a thousand from other sites."""
+    """The cookies of a browser's export. Unusable entries are left out: it may hold a thousand from other sites."""
     entries = _json_entries(text, source) if text.lstrip().startswith(("[", "{")) else _text_entries(text)
     cookies = [cookie for entry in entries if (cookie := _cookie(entry))]
     if not cookies:

@@ -17,6 +17,8 @@ NAME_WORDS = re.compile(r"user|login|mail|name|nick|auth|account|^log$", re.IGNO
 
 @dataclass(frozen=True, slots=True)
 class LoginForm:
+    """Where a login form is sent, and the fields that it takes."""
+
     action: str
     fields: list[tuple[str, str]]  # what a browser sends without being asked, such as the form's token
     name_field: str
@@ -27,7 +29,7 @@ class LoginForm:
 
 
 def find_login_form(document: Document) -> LoginForm | None:
-    """A page may also have a form to register, which asks for more, and a small one in its header before it."""
+    """The password form that asks for least, as one to register asks for more; of equals, the last, not a header's."""
     forms = [(node, form) for node in document.tree.css("form") if (form := _read(document, node))]
     asked = [(sum(_type(it) in NAME_TYPES for it in node.css("input")), form) for node, form in reversed(forms)]
     return min(asked, key=lambda pair: pair[0])[1] if asked else None

@@ -22,6 +22,8 @@ SECRETS = ("ONTOFORUM_USERNAME", "ONTOFORUM_PASSWORD", "ONTOFORUM_HTTP_AUTH")
 
 @dataclass(repr=False)
 class Membership:
+    """The cookies and passwords with which the user is a member of some sites."""
+
     sites: list[str] = field(default_factory=list)  # where the user is a member
     cookies: list[Cookie] = field(default_factory=list)
     login_url: str | None = None

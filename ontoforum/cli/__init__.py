@@ -30,6 +30,8 @@ COMMANDS = (
 
 
 class Commands(click.Group):
+    """Imports each subcommand when it is asked for, and turns a `UserError` into click's error message."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

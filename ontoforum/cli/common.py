@@ -29,7 +29,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON L
 
 
 def printable(text: str) -> str:
-    """Text from a forum must not be able to steer the terminal."""
+    """The text without the control characters by which a forum could steer the terminal."""
     return CONTROL_CHARACTERS.sub("", text)
 
 

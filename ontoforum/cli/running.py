@@ -46,7 +46,7 @@ def run_spider(
 
 
 def exit_status(reports: Sequence[Report]) -> int:
-    """A limit that the user has set is no failure."""
+    """Print the reports' problems, and return the command's status. A limit that the user has set is no failure."""
     for report in reports:
         if report.problem:
             click.echo(f"Error: {printable(report.problem)}", err=True)

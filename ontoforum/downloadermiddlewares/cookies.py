@@ -23,7 +23,7 @@ TOKEN = re.compile(r"(?<![%a-z0-9])(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{20,}", re.IG
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):
-    """Scrapy's, with a jar for the user's login that no other site or port is served from."""
+    """Keeps cookies as Scrapy does, with a jar for the user's login that no other site or port is served from."""
 
     @cached_property
     def _membership(self) -> Membership:
@@ -57,7 +57,7 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         self._take_back(request)
 
     def blank_tokens(self, body: bytes) -> bytes:
-        """Forums repeat their cookies in links and forms, from where they would get into the page cache."""
+        """Zero the member's tokens in a page: forums repeat them in links and forms, which would be cached."""
         for cookie in self.jars[MEMBER]:
             for token in TOKEN.findall(cookie.value or ""):
                 body = body.replace(token.encode(), b"0" * len(token))

@@ -26,6 +26,8 @@ FROM_PUBLIC = "ontoforum_from_public"  # a public site has had a say in where th
 
 
 class Refused(IgnoreRequest):
+    """A request is not sent, for a `reason` under which the crawl records it."""
+
     def __init__(self, reason: str, detail: str = "") -> None:
         super().__init__(f"{reason} {detail}".strip())
         self.reason = reason

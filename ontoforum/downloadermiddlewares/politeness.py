@@ -40,7 +40,7 @@ class Closing(IgnoreRequest):
 
 
 class RobotsMiddleware(RobotsTxtMiddleware):
-    """Scrapy's own lets requests that wait for robots.txt pass unchecked, and reads an error page as its rules."""
+    """Obeys robots.txt. Scrapy's own lets waiting requests pass unchecked, and reads an error page as rules."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -78,7 +78,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
 
 
 class ChallengeMiddleware:
-    """A challenge is not retried, and its meta refresh, which is how some are passed, is not followed."""
+    """Keeps a bot challenge from being retried, and its meta refresh, by which some are passed, from being followed."""
 
     def process_response(self, request: Request, response: Response) -> Response:
         would_go_on = response.status in (429, 503) or META_REFRESH.search(response.body)
@@ -195,6 +195,6 @@ def _moment(header: bytes | None) -> datetime | None:
 
 
 def is_closing(crawler: Crawler) -> bool:
-    """Scrapy waits for requests in flight before it says that it closes, so there is no signal to listen for."""
+    """Whether the crawl is closing. Scrapy's signal for that comes only after the requests in flight."""
     slot = crawler.engine._slot
     return not crawler.engine.running or slot is None or slot.closing is not None

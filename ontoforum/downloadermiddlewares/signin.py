@@ -49,8 +49,9 @@ class _Session:
 
 
 class SignInMiddleware:
-    """A page made for guests may mean that the login is lost, or only that this member may not see it.
+    """Signs the user in, and notices when the login is lost.
 
+    A page made for guests may mean that, or only that this member may not see it.
     Asking again for a page that was made for the member tells which.
     """
 

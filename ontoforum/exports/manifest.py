@@ -12,7 +12,7 @@ from ontoforum.store.sql import timestamp
 
 
 def manifest_of(source: ExportSource, options: Mapping[str, Any], files: Sequence[str]) -> bytes:
-    """To be called once the export is written."""
+    """The JSON that describes an export. Its counts are complete only once the export is written."""
     given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
     if source.pseudonyms and "author" in given:
         given["author"] = "[hidden]"

@@ -63,6 +63,8 @@ def load_key(folder: Path, given: str | None = None) -> bytes:
 
 
 class Pseudonyms:
+    """Replaces authors' names with pseudonyms that stay the same for one key and forum."""
+
     def __init__(self, key: bytes, known_authors: Lookup) -> None:
         self._key = key
         self.known_authors = known_authors

@@ -26,7 +26,7 @@ _CONTENT = re.compile(rb"""content=["']([^"'<>]{1,100})""", re.IGNORECASE)
 
 
 def software_of(body: bytes) -> str | None:
-    """By its traces, or else by what the page says that generated it."""
+    """The software that made a page, by its traces or else by its generator tag."""
     for name, traces in TRACES.items():
         if any(trace in body for trace in traces):
             return name

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class ExportSource:
+    """Hands a format the selected records, with pseudonyms if wanted, and counts them."""
+
     selected: Selected
     fields: Sequence[str] = FIELDS
     pseudonyms: Pseudonyms | None = None

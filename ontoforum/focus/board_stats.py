@@ -31,6 +31,8 @@ def thread_score(title: Matches, text: Matches) -> float:
 
 @dataclass(slots=True)
 class Board:
+    """The running counts of one board's threads, scores and titles."""
+
     is_general: bool = False
     is_named_for_topic: bool = False
     scores: Counter[int] = field(default_factory=Counter)
@@ -45,6 +47,8 @@ class Board:
 
 
 class Yields:
+    """Tracks how each board's threads score, and sets the threshold of relevance from that."""
+
     def __init__(self, threshold: float | None = None) -> None:
         self.boards: dict[str | None, Board] = {}
         self.threshold = threshold or USUAL_THRESHOLD
@@ -68,7 +72,7 @@ class Yields:
         board.dull_listings = 0 if promising else board.dull_listings + 1
 
     def add_thread(self, thread: str, key: str | None, score: float) -> None:
-        """A thread that is added again replaces its earlier score."""
+        """Count a thread's score for its board, in place of any earlier score of that thread."""
         board = self.board(key)
         earlier = self._scores.get(thread)
         if earlier is not None and board.scores[_step(earlier)]:
@@ -87,7 +91,7 @@ class Yields:
             self.adapt()
 
     def evidence(self, score: float) -> float:
-        """From 0 to 1, and a half at the threshold."""
+        """How much a score speaks for relevance: from 0 to 1, and a half at the threshold."""
         return score**2 / (score**2 + self.threshold**2)
 
     def share(self, key: str | None) -> float:
@@ -96,14 +100,14 @@ class Yields:
         return (self._found(board) + 0.1 * PRIOR_WEIGHT) / (board.threads + PRIOR_WEIGHT)
 
     def promise(self, key: str | None) -> float:
-        """The same for what is still unfetched: hopeful while little is known, and mindful of names and titles."""
+        """The share expected of a board's unfetched threads: hopeful at first, and mindful of names and titles."""
         board = self.board(key)
         hope = 0.2 + 0.3 * board.is_named_for_topic + board.promising_titles / (board.titles + 10)
         mixed = 0.1 if self.is_general(key) else 0.0
         return (self._found(board) + hope * PRIOR_WEIGHT) / (board.threads + board.in_flight + PRIOR_WEIGHT) + mixed
 
     def is_general(self, key: str | None) -> bool:
-        """A forum's only list is for anything too."""
+        """Whether a board is for any subject, as a forum's only list is too."""
         return (
             self.board(key).is_general
             or key is None

@@ -26,7 +26,7 @@ class Candidate(Protocol):
 
 
 class Focus:
-    """No topic: everything is fetched, and threads go before listings so that few URLs have to wait."""
+    """The mode without a topic: fetches everything, threads before listings so that few URLs have to wait."""
 
     def score(self, title: Matches, text: Matches) -> float | None:
         """A thread's rank by its own words."""
@@ -39,15 +39,15 @@ class Focus:
         pass
 
     def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> str | None:
-        """Returns the reason, if any, for which all the page's links are dropped."""
+        """Note the ranks of a listing's titles. Returns the reason, if any, for which all its links are dropped."""
         return None
 
     def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> str | None:
-        """Likewise. `score` is for the thread so far; `page` is None for a thread that an earlier run fetched."""
+        """Note a thread's score so far, and answer as `saw_listing`. `page` is None if an earlier run fetched it."""
         return None
 
     def count_in_flight(self, lead: Candidate, change: int) -> None:
-        """A request has left (1) or come back (-1)."""
+        """Note that a request has left (1) or come back (-1)."""
 
     def priority(self, lead: Candidate) -> float:
         return 0.0 if lead.kind == "index" else 2.0 if lead.page > 1 else 1.0
@@ -65,7 +65,7 @@ class Focus:
 
 
 class Order(Focus):
-    """Everything, best first."""
+    """The mode that fetches everything, best first."""
 
     def __init__(self, threshold: float | None = None) -> None:
         self.yields = Yields(threshold)

@@ -33,7 +33,7 @@ def section_of(url: str) -> str:
 
 
 def is_stuffed(text: Matches) -> bool:
-    """Nobody writes so many terms with so few words between them."""
+    """Whether a text has more terms, with fewer words between them, than anybody writes."""
     is_repetitive = text.total >= 4 * len(text.tallies)
     return text.total >= 12 and text.total >= (0.3 if is_repetitive else 0.6) * text.words
 
@@ -53,7 +53,7 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Prospect:
-    """A link as judged."""
+    """A link, with the focus's judgement of it."""
 
     key: str
     board: str | None
@@ -71,7 +71,7 @@ class SiteFocus(Focus):
         self._pages: Counter[str | None] = Counter()
 
     def read(self, name: str, page: SitePage, distance: int, match: Callable[[str], Matches]) -> Verdict:
-        """`distance` is that of the link which led to the page."""
+        """Score a fetched page and note it for its section. `distance` is that of the link which led to it."""
         section, title, text = section_of(page.url), match(page.title), match(page.text)
         if section and section not in self._pages:
             self.meet_board(section, section, match(section.replace("-", " ").replace("_", " ")))

@@ -12,6 +12,8 @@ WORTHWHILE_SHARE = 0.2
 
 
 class Tunnel(Order):
+    """The mode that fetches best first, and gives up on barren boards and on the later pages of dull threads."""
+
     def refusal(self, lead: Candidate) -> str | None:
         yields = self.yields
         if lead.kind == "index":
@@ -26,7 +28,7 @@ class Tunnel(Order):
         self.yields.adapt()
 
     def judge(self, board: str | None, score: float | None, final: bool) -> tuple[float | None, bool | None]:
-        """Words that leave no doubt settle it at once. The rest waits until the board has shown what it is."""
+        """A thread's rank and relevance. Clear words settle it at once; the rest waits for the board's record."""
         yields, own = self.yields, score or 0.0
         rank = own + yields.mean_score(board)
         if final:

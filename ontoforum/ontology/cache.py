@@ -20,6 +20,8 @@ ENTRIES_KEPT = 40
 
 
 class Cache:
+    """Keeps JSON values by key in a folder. Without a folder, it keeps nothing."""
+
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
 
@@ -36,7 +38,7 @@ class Cache:
         return json.loads(content) if checksum == _checksum(content) else None
 
     def put(self, value: object, *key: object) -> None:
-        """Best effort: a read-only or full disk costs time, not the crawl."""
+        """Keep a value if possible: a read-only or full disk costs time, not the crawl."""
         if self.folder is None:
             return
         content = json.dumps(value, separators=(",", ":")).encode()
@@ -60,7 +62,7 @@ def _checksum(content: bytes) -> bytes:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Compiling makes millions of small objects and no cycles; scanning them again and again doubles its time."""
+    """Pause the garbage collector, whose scans of millions of small objects double the time of compiling."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

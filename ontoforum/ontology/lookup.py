@@ -18,6 +18,8 @@ SUGGESTIONS = 5
 
 
 class ConceptFinder:
+    """Resolves keywords to an ontology's concepts, and advises on those that name none."""
+
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self._stemmer_for = cache(stemmer_for)
@@ -44,7 +46,7 @@ class ConceptFinder:
         )
 
     def named(self, keyword: str) -> list[str]:
-        """The same by name alone, for a word that may be meant as no concept at all."""
+        """The concepts with this name or a form of it, for a word that may be meant as no concept at all."""
         candidates = self._candidates(keyword)
         return self._named(candidates, keyword, _singular) or self._named(candidates, keyword, self._stems)
 

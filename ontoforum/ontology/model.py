@@ -13,12 +13,16 @@ PARENT, EQUIVALENT = "parent", "equivalent"
 
 
 class Name(NamedTuple):
+    """One of a concept's labels or synonyms."""
+
     kind: str
     language: str  # a BCP 47 tag in lower case, or "" for none
     text: str
 
 
 class Relation(NamedTuple):
+    """A named link to another concept."""
+
     name: str  # "equivalent", "related", or a property's label such as "has symptom"
     iri: str
 

@@ -26,6 +26,8 @@ LONGEST_LABEL = 300
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
+    """A link of a page, with its words and its role there."""
+
     url: str
     label: str
     in_menu: bool = False
@@ -34,6 +36,8 @@ class Anchor:
 
 
 class SitePage:
+    """Reads a page that need not be a forum's for its title, its main text and its links."""
+
     def __init__(self, page: Page) -> None:
         self.url = page.url
         self.title = page.document.heading
@@ -50,7 +54,7 @@ class SitePage:
 
     @cached_property
     def text(self) -> str:
-        """Without menus, hidden text and lists of links, which speak of other pages."""
+        """The main text, without menus, hidden text and lists of links, which speak of other pages."""
         if self._main is None:
             return ""
         pieces = self._outline.pieces
@@ -82,7 +86,7 @@ class SitePage:
 
     @cached_property
     def anchors(self) -> dict[str, Anchor]:
-        """By address. A hidden link is bait, unless it is in a menu that folds out."""
+        """The links by address, without hidden ones: those are bait, unless they are in a menu that folds out."""
         flips = {address(link.url) for link in self._page.pager}
         found: dict[str, Anchor] = {}
         for element in self._outline.elements:

@@ -59,7 +59,7 @@ def name_in(node: LexborNode) -> str | None:
 
 @lru_cache(maxsize=2048)
 def name_of(text: str, linked: bool) -> str:
-    """A link's text is a name as it stands, even if it looks like one of a byline's small words."""
+    """The name in a byline's text. A link's text counts as it stands, even if it looks like a small word."""
     return text if linked and not STARTS_WITH_BY.match(text) and not find_dates(text) else bare_name(text)
 
 

@@ -55,7 +55,7 @@ def _join(base: str, href: str) -> str | None:
 
 
 class Document:
-    """`fetched_at` is the moment from which the page's relative dates count."""
+    """A parsed HTML page with its URL. `fetched_at` is the moment from which its relative dates count."""
 
     def __init__(self, html: str, url: str, fetched_at: datetime | None = None) -> None:
         check_markup(html)

@@ -44,7 +44,7 @@ POST_MARKUP = '[itemtype$="/Comment"], [itemtype$="/DiscussionForumPosting"], [i
 
 
 def find_obstacle(document: Document) -> Obstacle | None:
-    """Ask this only of a page that shows no posts and no list: a post may well be about any of these."""
+    """The obstacle that a page presents. Ask only of one with no posts and no list: a post may be about any of them."""
     text = _main_text(document)
     obstacle = _claimed_obstacle(document, text)
     return None if obstacle is None or _has_content(document, text) else obstacle

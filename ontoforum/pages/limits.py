@@ -18,7 +18,7 @@ FEW_TAGS = 10_000  # however these are nested, parsing them is quick
 
 
 class TooLarge(ValueError):
-    """The message says which limit the page exceeds."""
+    """A page exceeds a limit, which the message names."""
 
 
 def check_size(page: str | bytes) -> None:
@@ -27,7 +27,7 @@ def check_size(page: str | bytes) -> None:
 
 
 def check_markup(html: str) -> None:
-    """An HTML parser's time grows with the square of the nesting, so this has to come before parsing."""
+    """Raise TooLarge for markup beyond the limits. Call it before parsing, whose time is quadratic in the nesting."""
     check_size(html)
     tags = html.count("<")
     if tags > MOST_TAGS:

@@ -76,7 +76,7 @@ def _names_a_margin(names: str) -> bool:
 
 
 class Element:
-    """`index` up to `end` are the numbers of the element and its descendants; `first` up to `last`, of its texts."""
+    """An HTML element. With its descendants it has the numbers `index` up to `end`; its texts, `first` up to `last`."""
 
     __slots__ = (
         "attributes",
@@ -152,6 +152,8 @@ class Piece:
 
 
 class Placed(Protocol):
+    """Anything that stands at a numbered place in the document."""
+
     @property
     def place(self) -> int: ...
 
@@ -173,6 +175,8 @@ _place = attrgetter("place")
 
 
 class Outline:
+    """A page's elements and texts, each in a list in document order."""
+
     def __init__(self, tree: LexborHTMLParser) -> None:
         self.elements: list[Element] = []
         self.pieces: list[Piece] = []

@@ -100,6 +100,8 @@ def _turns_back(label: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class PageAnalysis:
+    """What `analyze_page` found: the page's kind and its posts."""
+
     kind: Kind
     posts: list[Post]
 

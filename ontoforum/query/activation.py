@@ -15,6 +15,8 @@ FAINTEST = 0.1
 
 
 class Activation(NamedTuple):
+    """A concept that was reached, with how and how strongly."""
+
     iri: str
     relation: str  # same, narrower, broader, or the name of the link that was crossed, such as "has symptom"
     distance: int

@@ -44,6 +44,8 @@ class Reason(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Expansion:
+    """A query widened by an ontology, with the weight of each term and the reasons for it."""
+
     original: Query
     query: Query  # what a post must meet
     weights: Mapping[Term, float]  # of every term that adds to the score; 1 for those that were typed
@@ -73,7 +75,7 @@ class Expansion:
 
 
 def expand(query: Query, ontology: Ontology, languages: Iterable[str | None] = ()) -> Expansion:
-    """`languages` are those of the posts; by default any. A lexicon comes with `load_topic(...).ontology`.
+    """Widen a query by the ontology's names in `languages`, by default any. A lexicon comes with a topic's ontology.
 
     Negated keywords and prefixes stay as they are. Broader concepts add to a hit's score, but make no post a hit.
     """

@@ -24,6 +24,8 @@ Commonness = Callable[[str], float]  # of a word, on the Zipf scale
 
 
 class Cue(NamedTuple):
+    """Two keys that a post must both have for a query to be tried on it."""
+
     key: str  # a word, or its start and a *
     second: str
 
@@ -46,7 +48,8 @@ def query_of(rule: Rule) -> Query:
 
 
 def cues_of(query: Query, commonness: Commonness) -> set[Cue]:
-    """
+    """The cues to file a query under: the two rarest words of each way to meet it.
+
     >>> cues_of(And((Term.of("the"), Term.of("fever"), Not(Term.of("hay")))), lambda word: -len(word))
     {Cue(key='fever', second='the')}
     """
@@ -72,7 +75,7 @@ class Candidate:
         self._words = set(self._spaced.split())
 
     def keys(self, lengths: Iterable[int]) -> set[str]:
-        """All under which a query that it meets may be filed. `lengths` are those of the prefixes in use."""
+        """The keys under which a query that it meets may be filed. `lengths` are those of the prefixes in use."""
         keys = {ALWAYS, *(word[:LONGEST_KEY] for word in self._words)}
         for length in lengths:
             keys.update([word[:length] + "*" for word in self._words if len(word) >= length])

@@ -17,7 +17,7 @@ _LONGEST_WORD = 20  # a cut moves this far at most to find a space
 
 @dataclass(frozen=True, slots=True)
 class Snippet:
-    """Plain text on one line, so that each medium can escape it and mark the highlights in its own way."""
+    """An excerpt with highlights, as one line of plain text that each medium escapes and marks in its own way."""
 
     text: str
     highlights: tuple[tuple[int, int], ...]  # start and end in the text; in order, and never touching
@@ -49,7 +49,7 @@ class MarkedText:
         return sum(found.term == term for found in self._occurrences)
 
     def terms(self) -> list[Term]:
-        """Those that occur."""
+        """The terms that occur in the text."""
         return list(dict.fromkeys(found.term for found in self._occurrences))
 
     def snippet(self) -> Snippet:

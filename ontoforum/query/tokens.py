@@ -43,13 +43,16 @@ _LONGEST_CACHED_PIECE = 24
 
 
 class LocatedWord(NamedTuple):
+    """A folded word, and where it stands in the text."""
+
     word: str
     start: int
     end: int
 
 
 def words_of(text: str) -> list[str]:
-    """
+    """The words that search compares.
+
     >>> words_of("Don’t use C++ on café Wi-Fi")
     ['dont', 'use', 'c++', 'on', 'cafe', 'wi', 'fi']
     """

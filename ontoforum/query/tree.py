@@ -41,16 +41,22 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class And:
+    """Met by a post that meets all the parts."""
+
     parts: tuple[Query, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
+    """Met by a post that meets any of the parts."""
+
     parts: tuple[Query, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Not:
+    """Met by a post that does not meet the part."""
+
     part: Query
 
 

@@ -21,6 +21,8 @@ TICK = 0.05
 
 
 class BrowserRenderer:
+    """Renders a page in a Chromium tab whose requests go through the visit."""
+
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self._quiet = crawler.settings.getfloat("ONTOFORUM_RENDER_WAIT")

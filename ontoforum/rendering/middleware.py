@@ -23,7 +23,7 @@ OF_THE_SHELL = ("ETag", "Last-Modified", "Content-Length")
 
 
 class RenderMiddleware(BaseRedirectMiddleware):
-    """A script that leaves its page is a redirect like any other, and has to pass the same checks."""
+    """Runs a page's scripts. One that leaves its page makes a redirect, which has to pass the usual checks."""
 
     _renderer: Renderer
     _scripts: Scripts

@@ -76,6 +76,8 @@ content="connect-src http: https:; frame-src 'none'; child-src 'none'; object-sr
 
 
 class SplashRenderer:
+    """Renders a page in Splash, in rounds, fetching between them what its scripts asked for."""
+
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self._splash = SplashMiddleware.from_crawler(crawler)

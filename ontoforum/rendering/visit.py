@@ -28,6 +28,8 @@ NOT_PASSED_ON = ("cookie", "user-agent", "host", "accept-encoding", "content-len
 
 @dataclass(frozen=True, slots=True)
 class Resource:
+    """The answer to a request that a page's script made."""
+
     status: int
     content_type: str
     body: bytes
@@ -37,11 +39,15 @@ Scripts = dict[str, Resource]
 
 
 class Renderer(Protocol):
+    """Runs the scripts of a page."""
+
     async def render(self, visit: Visit) -> str:
         """The page's markup when its scripts have run."""
 
 
 class Visit:
+    """Loads what one page's scripts ask for, under the crawl's rules, and notes where they want to go."""
+
     def __init__(self, crawler: Crawler, request: Request, markup: str, scripts: Scripts) -> None:
         self.url = urldefrag(request.url).url
         self.markup = markup
@@ -53,14 +59,14 @@ class Visit:
         self._trouble: IgnoreRequest | None = None
 
     def leave_for(self, url: str) -> None:
-        """A script wants to show another page. For an action link, the page is taken as it stands."""
+        """Note that a script wants to show another page. For an action link, the page is taken as it stands."""
         if host_of(url) and urldefrag(url).url != self.url and (is_sign_in(url) or not is_action(url)):
             self.destination = self.destination or url
 
     async def load(
         self, url: str, is_script: bool, headers: Mapping[str, str] | None = None, posted: bytes | None = None
     ) -> Resource | None:
-        """None for what the page may not have, or cannot. Only scripts may come from another site."""
+        """Fetch a resource for the page, or None if it may not or cannot. Only scripts may come from another site."""
         if is_script and url in self.scripts:
             return self.scripts[url]
         self._loads += 1
@@ -97,7 +103,7 @@ class Visit:
         return resource
 
     def check(self) -> None:
-        """A page whose data did not come has failed. It must not pass for one without posts."""
+        """Raise the failure of a page whose data did not come, which must not pass for one without posts."""
         if self._trouble:
             raise self._trouble
 

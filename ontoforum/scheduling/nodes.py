@@ -27,6 +27,8 @@ class JobRefused(NodeError):
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A client for one project on one Scrapyd server."""
+
     url: str
     project: str
 

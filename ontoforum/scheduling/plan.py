@@ -40,6 +40,8 @@ MOST_MISTAKES = 10
 
 @dataclass(frozen=True, slots=True)
 class ScheduledCrawl:
+    """One entry of a schedule: what to crawl, how and when."""
+
     url: str
     spider: str
     timing: Cron | Every
@@ -57,6 +59,8 @@ class ScheduledCrawl:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    """A checked schedule file: its Scrapyd nodes and its crawls."""
+
     path: Path
     nodes: list[str]
     project: str

@@ -22,6 +22,8 @@ REPLACED = "replaced"
 
 
 class JobReporter:
+    """Writes a job's heartbeat and outcome to the store, and closes a job that was replaced."""
+
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self._job_id = crawler.settings["ONTOFORUM_JOB"]

@@ -28,6 +28,8 @@ LONGEST_PULSE = 15.0  # seconds
 
 
 class Round:
+    """Checks the open jobs once, and submits the crawls that are due to the nodes."""
+
     def __init__(self, plan: Plan, store: Store, now: datetime, tell: Callable[[str], None]) -> None:
         self.plan, self.store, self.now, self.tell = plan, store, now, tell
         self.node_problems: list[str] = []

@@ -17,6 +17,8 @@ NICKNAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 
 
 @dataclass(frozen=True, slots=True)
 class Cron:
+    """Falls due at the times of a cron line, in a time zone."""
+
     line: str
     zone: tzinfo
 
@@ -31,6 +33,8 @@ class Cron:
 
 @dataclass(frozen=True, slots=True)
 class Every:
+    """Falls due at a fixed interval."""
+
     interval: timedelta
 
     def after(self, last: datetime) -> datetime:

@@ -22,6 +22,8 @@ YES, NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off", "none")
 
 
 class OnnxEncoder:
+    """Embeds texts with an ONNX model on the CPU."""
+
     def __init__(self, tokenizer: Path, weights: Path, language: str | None) -> None:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -38,7 +40,7 @@ class OnnxEncoder:
         self.fingerprint = f"{_digest(tokenizer)} {_digest(weights)}"
 
     def encode(self, text: str) -> Vector:
-        """Of length 1."""
+        """The text's embedding, of length 1."""
         import numpy as np
 
         tokens = self._tokenizer.encode(text[:MOST_CHARACTERS].encode(errors="replace").decode())
@@ -50,7 +52,7 @@ class OnnxEncoder:
 
 
 def load_encoder(setting: object) -> OnnxEncoder | None:
-    """For a value of ONTOFORUM_SEMANTIC: a folder, a model's name on the hub, or yes or no."""
+    """The encoder that a value of ONTOFORUM_SEMANTIC names: a folder, a model on the hub, or yes or no."""
     name = str(setting).strip()
     if name.lower() in NO:
         return None

@@ -21,7 +21,7 @@ _given_out = table("sqlite_sequence", column("name"), column("seq"))
 
 
 def copy_store(source: Store, target: Store, tell: Callable[[str, int], None]) -> None:
-    """All or nothing, in constant memory. `tell` is given each table's name and its number of rows when it is done."""
+    """Copy a store into an empty one, all or nothing, in constant memory. `tell` gets each table's name and rows."""
     tables = [each for each in metadata.sorted_tables if each not in _DERIVED]
     with ExitStack() as held:
         _keep_crawls_out(source, held)

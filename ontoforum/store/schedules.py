@@ -20,7 +20,7 @@ def save_job(connection: Connection, job: Mapping[str, Any]) -> None:
 
 
 def change_job(connection: Connection, job_id: str, **values: Any) -> bool:
-    """False if the store does not know the job, as when another has taken its place."""
+    """Set a job's columns. False if the store does not know the job, as when another has taken its place."""
     return bool(
         connection.execute(update(scheduled_jobs).where(scheduled_jobs.c.job_id == job_id).values(values)).rowcount
     )

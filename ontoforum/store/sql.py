@@ -44,7 +44,7 @@ def lock_number(purpose: str, name: str) -> int:
 
 
 def batches(things: Sequence[T]) -> Iterator[Sequence[T]]:
-    """A statement takes only so many parameters."""
+    """The things in slices that are short enough to be one statement's parameters."""
     return (things[start : start + BATCH] for start in range(0, len(things), BATCH))
 
 

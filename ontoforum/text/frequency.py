@@ -28,7 +28,7 @@ def frequencies(language: str, down_to: float = RARE) -> Mapping[str, float]:
 
 
 def frequency(word: str, language: str) -> float:
-    """For a folded word; 0 if it is rare. Without a list, length stands in, since common words are short."""
+    """A folded word's Zipf frequency, or 0 if it is rare. Without a list, length stands in: common words are short."""
     if word.isdecimal():
         return 7.0 - 0.7 * min(len(word), 5)
     known = frequencies(language)
@@ -42,5 +42,5 @@ def phrase_frequency(words: Sequence[float]) -> float:
 
 
 def specificity(zipf: float) -> float:
-    """About 1 for "pyrexia", 0.7 for "cough", 0.15 for "cold" and 0.05 for "change"."""
+    """How much a word this frequent tells: about 1 for "pyrexia", 0.7 "cough", 0.15 "cold" and 0.05 "change"."""
     return 1 / (1 + math.exp(STEEPNESS * (zipf - COMMON)))

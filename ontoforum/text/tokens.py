@@ -124,7 +124,7 @@ def is_unspaced(token: str) -> bool:
 
 
 def without_ending(token: str) -> str:
-    """Without a possessive, or the plural s of an acronym."""
+    """The token without a possessive, or the plural s of an acronym."""
     if token.endswith("s"):
         if token.endswith(("'s", "’s")):
             return token[:-2]

@@ -27,6 +27,8 @@ TEXTS_REMEMBERED = 4096  # a title comes up in its listing and on each of its pa
 
 
 class Encoder(Protocol):
+    """Turns a text into a sentence embedding."""
+
     fingerprint: str
     language: str | None  # the only one that it understands, if that is known
 
@@ -48,6 +50,8 @@ def _sample(items: Sequence[Item]) -> Sequence[Item]:
 
 
 class MeaningMatcher(Matcher):
+    """A matcher that also measures how far each text's embedding leans towards the topic."""
+
     def __init__(self, table: TermTable, concepts: ConceptList, encoder: Encoder, direction: list[float]) -> None:
         super().__init__(table, concepts)
         axis = np.array(direction, np.float32)

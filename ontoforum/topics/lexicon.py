@@ -33,12 +33,16 @@ LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{1,8})*")
 
 
 class Exclusion(NamedTuple):
+    """A term that is not to count as a mention of a concept."""
+
     term: str
     language: str
     iri: str  # "" for every concept
 
 
 class LexiconRow(NamedTuple):
+    """One line of a lexicon: a term to add or to exclude."""
+
     line: int
     term: str
     language: str
@@ -48,6 +52,8 @@ class LexiconRow(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Amended:
+    """An ontology with a lexicon's terms added, and what else the lexicon gave."""
+
     ontology: Ontology
     own_concepts: list[str]
     exclusions: list[Exclusion]

@@ -37,6 +37,8 @@ class TermHit(NamedTuple):
 
 
 class Matcher:
+    """Finds and weighs the mentions of a topic's concepts in texts of one language."""
+
     def __init__(self, table: TermTable, concepts: ConceptList) -> None:
         self.language = table.language
         self._table = table

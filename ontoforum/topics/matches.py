@@ -59,7 +59,7 @@ NO_LEANING = Leaning()
 
 @dataclass(frozen=True, slots=True)
 class Matches:
-    """`Matches()` is an empty text's. The sum of several is that of the texts taken together."""
+    """What a text holds of a topic. `Matches()` is an empty text's, and a sum is that of the texts taken together."""
 
     words: int = 0
     tallies: Mapping[str, Tally] = field(default_factory=dict)
@@ -71,11 +71,11 @@ class Matches:
 
     @property
     def score(self) -> float:
-        """One mention of a specific term is about 1, and one of an everyday word a small fraction of that."""
+        """The text's relevance. One mention of a specific term gives about 1, and of an everyday word far less."""
         return sum((tally.score for tally in self.tallies.values()), self.leaning.score)
 
     def concepts(self) -> list[dict[str, Any]]:
-        """Most frequent first."""
+        """The IRI, label and count of each concept mentioned, the most frequent first."""
         ranked = sorted(self.tallies.items(), key=lambda item: (-item[1].mentions, -item[1].top_weight, item[0]))
         return [{"iri": iri, "label": tally.label, "count": tally.mentions} for iri, tally in ranked]
 

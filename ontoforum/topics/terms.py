@@ -26,6 +26,8 @@ EVERY_CONCEPT = -1
 
 
 class TermEntry(NamedTuple):
+    """One spelling of a term, and the concept that it names."""
+
     concept: int  # its place in the topic
     standing: str
     foreign_language: str
@@ -34,7 +36,7 @@ class TermEntry(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class TermTable:
-    """`packed` maps stems, joined by spaces, to their entries; the start of a longer phrase is there with none."""
+    """Terms by stem. `packed` maps stems, joined by spaces, to entries; the start of a longer phrase has none."""
 
     language: str
     packed: dict[str, str]
@@ -44,7 +46,7 @@ class TermTable:
         return [TermEntry(int(fields[at]), *fields[at + 1 : at + 4]) for at in range(0, len(fields) - 1, 4)]
 
     def to_json(self) -> list[str]:
-        """Two long strings load three times as fast as an object with their lines as members."""
+        """The table as its language and two long strings, which load three times as fast as an object would."""
         return [self.language, "\n".join(self.packed), "\n".join(self.packed.values())]
 
     @classmethod

@@ -30,6 +30,8 @@ CACHE_FOLDER_NAME = "compiled"
 
 
 class Topic:
+    """The selected concepts of an ontology, with a matcher for each language."""
+
     def __init__(
         self,
         reading: LoadedOntology,
@@ -55,7 +57,7 @@ class Topic:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes exactly when the selected terms or the model do: not with a file's syntax or other branches."""
+        """A hash of the selected terms and the model, which a file's syntax and other branches do not change."""
         if self._encoder is None:
             return self._terms_fingerprint
         return hashlib.sha256(f"{self._terms_fingerprint} {self._encoder.fingerprint}".encode()).hexdigest()
@@ -67,7 +69,7 @@ class Topic:
         return hashlib.sha256("\n\n".join(lines).encode(errors="replace")).hexdigest()
 
     def matcher(self, language: str | None) -> Matcher:
-        """For a forum with this BCP 47 tag. With none, terms of every language count, stemmed in the main one."""
+        """The matcher for a BCP 47 tag. With none, terms of every language count, stemmed in the main one."""
         language = primary_language(language)
         if language not in self._matchers:
             self._matchers[language] = self._new_matcher(language)
@@ -114,7 +116,7 @@ def load_topic(
     lexicon: str | None = None,
     cache_folder: Path | None = None,
 ) -> Topic:
-    """Keywords select classes and all below them; without an ontology, they are plain terms."""
+    """Make a topic. Keywords select classes and all below them; without an ontology, they are plain terms."""
     keywords = [keyword for keyword in map(clean, keywords) if keyword]
     if not (ontologies or keywords or lexicon):
         raise UserError("There is no topic. Name an ontology, some keywords or a lexicon.")

@@ -22,6 +22,8 @@ GRACE = 3.0  # for the request that is under way when time is up
 
 
 class Courier:
+    """Runs a `Sender` in the background until the crawl finishes."""
+
     def __init__(self, open_store: Callable[[], Store], sender: Sender) -> None:
         self._open_store, self._sender = open_store, sender
         self._ending = threading.Event()

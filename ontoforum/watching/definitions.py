@@ -58,7 +58,7 @@ class Definer:
         return Watch(name, text, rule_of(query), cues, self._sources, webhook, self._pseudonymize)
 
     def watches_in(self, path: Path) -> list[Watch]:
-        """One mistake refuses the whole file."""
+        """The watches of a CSV file. One mistake refuses the whole file."""
         found: dict[str, Watch] = {}
         for line, cells in _entries(read_rows(path, "watch list"), path):
             try:

@@ -49,5 +49,5 @@ def delivery_of(row: Row[Any]) -> str | None:
 
 
 def shown_webhook(url: str) -> str:
-    """Only the host: the rest of a webhook's address is often its secret."""
+    """A webhook's host alone, since the rest of its address is often its secret."""
     return urlsplit(url).netloc.rpartition("@")[2]

@@ -26,12 +26,16 @@ REFUSALS_OF_ONE = (400, 409, 413, 422)  # these blame the message, so the webhoo
 
 @dataclass(slots=True)
 class Sent:
+    """How many matches were delivered, how many still wait, and why."""
+
     delivered: int = 0
     waiting: int = 0
     problems: dict[str, str] = field(default_factory=dict)  # by the webhook's host
 
 
 class Failure(NamedTuple):
+    """Why a delivery failed, whether the webhook's others would too, and how long it asked to be left alone."""
+
     problem: str
     is_general: bool = True
     asked_wait: int = 0
@@ -45,6 +49,8 @@ def send_due(store: Store, *, seconds: float | None = None) -> Sent:
 
 
 class Sender:
+    """Posts the matches that are due, and rests the webhooks that are down."""
+
     def __init__(self, *, pseudonymize: bool = False, key: str | None = None) -> None:
         self.sent = Sent()
         self._pseudonymize, self._key = pseudonymize, key

@@ -27,6 +27,8 @@ class _Task:
 
 
 class Background:
+    """Works out named results in threads, and serves the latest one meanwhile."""
+
     def __init__(self) -> None:
         self._tasks: dict[Hashable, _Task] = {}
         self._lock = threading.Lock()
@@ -49,7 +51,7 @@ class Background:
             return task.value, task.state == state
 
     def wait(self) -> None:
-        """Until all work that has begun is done."""
+        """Block until all work that has begun is done."""
         with self._lock:
             ends = [task.done for task in self._tasks.values()]
         for done in ends:

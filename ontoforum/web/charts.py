@@ -14,6 +14,8 @@ MOST_TICKS = 4
 
 
 class Bar(NamedTuple):
+    """One bar of a chart, with its tooltip."""
+
     left: float
     width: float
     height: float
@@ -23,6 +25,8 @@ class Bar(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Chart:
+    """The bars, axis labels and optional line that a template draws."""
+
     bars: list[Bar]
     top: str
     middle: str

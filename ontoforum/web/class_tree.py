@@ -16,6 +16,8 @@ DEEPEST = 12
 
 @dataclass(slots=True)
 class ClassNode:
+    """One class as the tree shows it."""
+
     iri: str
     label: str
     terms: tuple[str, ...]
@@ -26,6 +28,8 @@ class ClassNode:
 
 
 class ClassTree:
+    """Counts the posts at and below each class of a topic, and hands out branches of the tree."""
+
     def __init__(self, topic: Topic, census: Census) -> None:
         self.ontology = topic.ontology
         self._own = census.concepts

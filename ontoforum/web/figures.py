@@ -23,6 +23,8 @@ LEAST_SCORES = {"order": USUAL_THRESHOLD, "average": 1.0}
 
 @dataclass(frozen=True, slots=True)
 class Contents:
+    """What one forum holds, counted by month, board and class."""
+
     census: Census
     boards: Counter[str | None]  # threads by the name of their board
     tree: ClassTree | None
@@ -35,6 +37,8 @@ class Contents:
 
 @dataclass(frozen=True, slots=True)
 class CrawlRecord:
+    """How the crawl of one forum has gone: its status, its boards and its harvest."""
+
     status: dict[str, Any]
     boards: list[BoardSummary]
     harvest: list[tuple[int, int]]
@@ -42,7 +46,7 @@ class CrawlRecord:
 
 
 def contents(site: Site, connection: Connection) -> dict[str, Contents]:
-    """By forum id."""
+    """What each forum holds, by its id."""
     counted, boards = totals.take_census(connection), totals.threads_by_board(connection)
     found = {}
     for forum in all_forums(connection):

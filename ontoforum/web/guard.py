@@ -32,12 +32,14 @@ _guessing = threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class Access:
+    """The password, host names and form token that the server accepts."""
+
     password: str | None = None
     names: tuple[str, ...] = ()  # by which the server is reached, besides the local ones
     token: str = field(default_factory=secrets.token_urlsafe)  # in every form, where no other site can read it
 
     def answers_to(self, host_header: str) -> bool:
-        """A name that is not ours may be another site's, pointed here. An address cannot be."""
+        """Whether a Host header is ours. Another name may be another site's, pointed here; an address cannot be."""
         parts = HOST.fullmatch(host_header.lower())
         if not parts:
             return False

@@ -24,6 +24,8 @@ SECONDS_TO_WIND_UP = 30
 
 
 class Crawl:
+    """One crawl's process, with its latest output and its report."""
+
     def __init__(self, number: int, url: str, options: Mapping[str, str], after_run: int, command: list[str]) -> None:
         self.number = number
         self.url = url
@@ -51,7 +53,7 @@ class Crawl:
 
     @property
     def outcome(self) -> str:
-        """Once it has ended. A crawl that is stopped while it starts up, or that cannot start, leaves no report."""
+        """How it ended, also if it left no report because it was stopped while starting or could not start."""
         return str(self.report["outcome"]) if self.report else "shutdown" if self.was_stopped else "failed"
 
     def stop(self) -> None:
@@ -74,6 +76,8 @@ class Crawl:
 
 
 class Launcher:
+    """Starts crawls, one to a host and few at once, and keeps track of them."""
+
     def __init__(self, folder: Path, settings: Sequence[str]) -> None:
         self.crawls: dict[int, Crawl] = {}
         self._folder = folder
@@ -81,7 +85,7 @@ class Launcher:
         self._lock = threading.Lock()
 
     def start(self, url: str, options: Mapping[str, str], page_limit: int | None, after_run: int) -> Crawl:
-        """`options` are those of the command, without their dashes."""
+        """Start a crawl, or raise UserError. `options` are those of the command, without their dashes."""
         settings = [*self._settings, *([f"CLOSESPIDER_PAGECOUNT={page_limit}"] if page_limit else [])]
         # Each value is joined to its option, and the URL follows "--", so none of them can be read as an option.
         words = [f"--{name}={value}" for name, value in options.items()] + [f"--set={pair}" for pair in settings]

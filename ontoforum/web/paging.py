@@ -11,6 +11,8 @@ LAST_PAGE = 10**9
 
 @dataclass(frozen=True, slots=True)
 class Paging:
+    """Which page of a list is shown, and how long a page is."""
+
     number: int
     size: int
 

@@ -26,6 +26,8 @@ _Value = TypeVar("_Value")
 
 
 class Site:
+    """The state of one server: its data folder, access rules, topics, crawls and background work."""
+
     def __init__(
         self, folder: Path, access: Access | None = None, settings: Sequence[str] = (), ontologies: Sequence[str] = ()
     ) -> None:

@@ -13,13 +13,15 @@ from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
 
 
 class Topics:
+    """Loads the topics of forums, and keeps them for all requests."""
+
     def __init__(self, folder: Path) -> None:
         self._cache_folder = folder / CACHE_FOLDER_NAME
         self._loaded: dict[str, Topic] = {}
         self._lock = threading.Lock()
 
     def of(self, options: Mapping[str, Any]) -> Topic | None:
-        """For a forum's saved options. Raises UserError if a file has since gone."""
+        """The topic of a forum's saved options, if any. Raises UserError if a file has since gone."""
         ontologies, keywords, lexicon = (options.get(name) for name in TOPIC)
         if not (ontologies or keywords or lexicon):
             return None

@@ -20,6 +20,8 @@ UNUSED_PREDICATES = frozenset(
 
 
 class Graph:
+    """Collects statements as links and literals by predicate, and drops those of no use."""
+
     def __init__(self) -> None:
         self.links: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self.literals: dict[str, list[tuple[str, str, str]]] = defaultdict(list)

@@ -23,6 +23,8 @@ IMPORTS_NAMED_IN_A_WARNING = 5
 
 @dataclass(frozen=True, slots=True)
 class LoadedOntology:
+    """An ontology, with the files that it came from and the warnings from reading them."""
+
     ontology: Ontology
     sources: list[Source]
     warnings: list[str]

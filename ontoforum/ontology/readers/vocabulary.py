@@ -29,6 +29,8 @@ IMPORTS = OWL + "imports"
 
 
 class BadSyntax(Exception):
+    """A parser cannot read the file, at this `line` if that is known."""
+
     def __init__(self, reason: str, line: int | None) -> None:
         super().__init__(reason)
         self.line = line

@@ -16,7 +16,7 @@ def is_year(year: int) -> bool:
 
 
 def gregorian(year: int, month: int, day: int) -> date | None:
-    """The year's size tells its calendar. None if there is no such day."""
+    """The Gregorian date of a day whose calendar is told by the year's size. None if there is no such day."""
     if year in SOLAR_HIJRI_YEARS:
         return _from_solar_hijri(year, month, day)
     if year in BUDDHIST_YEARS:

@@ -181,7 +181,7 @@ def _check_lone_word(phrase: Phrase) -> None:
 
 
 def orders_of(readings: list[Reading]) -> frozenset[DateOrder]:
-    """Empty where day and month can be swapped to no effect, as in 05/05/2020."""
+    """The orders of day and month that the readings allow. Empty where it makes no difference, as in 05/05/2020."""
     days = {reading.order: reading.when for reading in readings if reading.order}
     if "dmy" in days and "mdy" in days and len(set(days.values())) == 1:
         return frozenset()

@@ -99,12 +99,16 @@ Places = tuple[tuple[str, int], ...]
 
 
 class Step(NamedTuple):
+    """One symbol of a rule, and the name of the part that it matches."""
+
     symbol: str
     name: str
     optional: bool
 
 
 class Form(NamedTuple):
+    """One way in which tokens match the grammar: how many they are, and where each named part is."""
+
     length: int
     places: dict[str, int]
     units: tuple[int, ...]  # the one name that repeats; each unit's count is the token before it

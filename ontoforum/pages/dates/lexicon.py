@@ -55,6 +55,8 @@ Senses = dict[str, Languages]  # a value, such as a month's number, and the lang
 
 
 class DateWord(NamedTuple):
+    """A token, with the roles and meanings that it can have in a date."""
+
     key: str
     roles: frozenset[str]
     senses: dict[str, Senses]
@@ -63,6 +65,8 @@ class DateWord(NamedTuple):
 
 
 class Table(NamedTuple):
+    """The date words and habits of all languages, as loaded from the data file."""
+
     words: dict[str, str]
     beginnings: frozenset[str]  # of the entries that have several tokens
     cues: dict[str, frozenset[str]]  # words without which a text cannot hold a date of some sort

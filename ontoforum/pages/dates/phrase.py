@@ -13,6 +13,8 @@ class NotADate(Exception):
 
 
 class Phrase:
+    """Gives the parts of a matched form by name, and the text around them."""
+
     __slots__ = ("end", "first", "places", "start", "stop", "tokens", "units", "weak")
 
     def __init__(self, tokens: Tokens, first: int, form: Form) -> None:

@@ -13,6 +13,8 @@ LONGEST_UNSPACED_LABEL = 24
 
 
 class Tokens(NamedTuple):
+    """A text as the lexicon's entries, with where each starts and ends."""
+
     text: str
     entries: list[DateWord]
     starts: list[int]

@@ -17,6 +17,8 @@ TIME_UNITS = frozenset({"hour", "minute", "second"})
 
 
 class Clock(NamedTuple):
+    """A time of day, with its offset from UTC if that was given."""
+
     hour: int
     minute: int
     second: int | None = None
@@ -28,7 +30,7 @@ class Clock(NamedTuple):
 
 
 class CalendarDay(NamedTuple):
-    """As written: the year may be short, missing or of another calendar, and the day may be missing."""
+    """A day as written: the year may be short, missing or of another calendar, and the day may be missing."""
 
     year: int | None
     month: int
@@ -78,6 +80,8 @@ class RecentDay(NamedTuple):
 
 
 class Elapsed(NamedTuple):
+    """A time counted back from now, such as "3 days ago"."""
+
     amounts: tuple[tuple[int, str], ...]  # the largest unit first
 
     def iso(self, now: datetime | None, clock: Clock | None) -> str | None:
@@ -138,7 +142,7 @@ class DateText:
 
 
 def in_local_calendar(reading: Reading, language: str) -> CalendarDay | RecentDay | Elapsed:
-    """In a date of numbers alone, only the language tells that the year 63 is 2020."""
+    """The reading in its language's calendar: in a date of numbers alone, only that tells that 63 is 2020."""
     when = reading.when
     if reading.order and isinstance(when, CalendarDay) and when.year is not None:
         if language == "th":

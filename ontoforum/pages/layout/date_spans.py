@@ -56,6 +56,8 @@ class When:
 
 @dataclass(slots=True)
 class DateSpan:
+    """A date on a page, with the element and the texts that show it."""
+
     element: Element
     place: int
     when: When

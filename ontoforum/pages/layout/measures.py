@@ -18,6 +18,8 @@ SHORT_TEXT = 20
 
 
 class Layout:
+    """Measures a document's dates, names, numbers and prose, each when it is first asked for."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.outline = document.outline

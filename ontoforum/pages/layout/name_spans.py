@@ -37,6 +37,8 @@ COUNTER = re.compile(r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|#\d+.*|\d+(?:\.[\dx*]
 
 @dataclass(slots=True)
 class NameSpan:
+    """A text that may be somebody's name, scored by how likely that is."""
+
     text: str
     element: Element
     place: int
@@ -45,6 +47,8 @@ class NameSpan:
 
 
 class Names:
+    """Finds the possible names within a page's records, and judges each text only once."""
+
     def __init__(self, document: Document, links: list[Element], dated: set[int]) -> None:
         self._document = document
         self._pieces = document.outline.pieces
@@ -60,7 +64,7 @@ class Names:
         return self._found[span]
 
     def each_within(self, record: Record) -> Iterator[NameSpan]:
-        """Texts are judged only as far as they are asked for."""
+        """The possible names in a record, judged only as far as they are taken."""
         judged = self._judged
         for number in span_between(self._pieces, record.start, record.end):
             if number not in judged:

@@ -37,7 +37,7 @@ def _names_a_signature(names: str) -> bool:
 
 
 def is_button_row(node: LexborNode) -> bool:
-    """Nothing but links such as "Reply" and "Report"."""
+    """Whether a node holds nothing but links such as "Reply" and "Report"."""
     links = node.css("a")
     if not links or len(links) > 12:
         return False
@@ -87,7 +87,7 @@ def closing_edit_note(body: LexborNode) -> LexborNode | None:
 
 
 def is_edit_note(text: str, timed: bool = False) -> bool:
-    """With `timed`, only a note that gives the time of day counts."""
+    """Whether a text is the software's note of an edit. With `timed`, it has to give the time of day."""
     if len(text) > 140 or not EDITED.search(text):
         return False
     dates = [date for date in find_dates(text) if (date.has_time if timed else not date.weak or EDITED.match(text))]

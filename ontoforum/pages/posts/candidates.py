@@ -18,7 +18,7 @@ PLAIN_TEXT = INLINE | {"p"}
 
 
 def candidate_columns(layout: Layout) -> list[list[Element]]:
-    """Each is in document order, and none of its elements is inside another."""
+    """The lists of like elements that may be the posts' bodies: each in document order, and none nested."""
     flow = layout.flow
     columns: defaultdict[Hashable, list[Element]] = defaultdict(list)
     for element in layout.outline.elements:

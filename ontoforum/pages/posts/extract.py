@@ -27,6 +27,8 @@ LEVEL = re.compile(r"(?:depth|level|indent)[-_]?(\d+)")
 
 @dataclass(frozen=True, slots=True)
 class Post:
+    """One post, as its page shows it."""
+
     text: str
     quotes: tuple[Quote, ...]
     author: str | None

@@ -28,6 +28,8 @@ POST_NUMBER = re.compile(r"(\d+)\D*$")
 
 @dataclass(frozen=True, slots=True)
 class Quote:
+    """A quotation within a post, and whom it is credited to."""
+
     author: str | None
     text: str
     source: str | None = None  # the site's number for the quoted post, where the credit links to it
@@ -35,6 +37,8 @@ class Quote:
 
 @dataclass(frozen=True, slots=True)
 class Body:
+    """The author's own words, and the quotations apart from them."""
+
     text: str
     quotes: tuple[Quote, ...]
 
@@ -49,7 +53,7 @@ class _Line:
 
 
 def read_body(node: LexborNode, without: Collection[int] = ()) -> Body:
-    """`without` holds the `mem_id` of nodes that are known not to be the author's."""
+    """A post's own text and its quotations. `without` holds the `mem_id` of nodes that are not the author's."""
     note = closing_edit_note(node)
     reader = _Reader(without if note is None else {*without, note.mem_id}, len(text_of(node)))
     reader.read_children(node, 0)

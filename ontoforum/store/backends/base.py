@@ -19,6 +19,8 @@ class NoStore(StoreError):
 
 
 class Backend(Protocol):
+    """Connects to one kind of database, and provides its transactions, claims and compaction."""
+
     name: str  # for messages, so without a password
     engine: Engine
     advice: str  # what to try when the database fails
@@ -27,7 +29,7 @@ class Backend(Protocol):
     def connect(self, create: bool) -> Connection: ...
 
     def adopt(self, connection: Connection) -> None:
-        """Called once the database has proved to be a store that this version may change."""
+        """Set the database up for use, once it has proved to be a store that this version may change."""
 
     def begin(self, connection: Connection, writes: bool) -> None:
         """Start a transaction, which the caller ends."""

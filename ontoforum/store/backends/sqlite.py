@@ -21,6 +21,8 @@ PRAGMAS = (
 
 
 class SQLite:
+    """The backend for a file on this machine."""
+
     advice = (
         "Check the disk's free space and the folder's permissions. "
         "If the file is damaged, restore a backup or choose another data folder."
@@ -58,7 +60,7 @@ class SQLite:
         return lock.release
 
     def compact(self, connection: Connection) -> str | None:
-        """SQLite leaves what was deleted in the index's old segments, in free pages and in its log."""
+        """Clear what was deleted out of the index's old segments, the free pages and the log."""
         database = _driver(connection)
         try:
             database.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")

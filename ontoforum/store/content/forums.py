@@ -61,13 +61,13 @@ def start_run(
 
 
 def record_run(connection: Connection, run_id: int, counts: Mapping[str, Any], outcome: str | None = None) -> None:
-    """With an outcome, the run has ended."""
+    """Save a run's counts. An outcome ends the run."""
     ending = {"outcome": outcome, "finished_at": timestamp()} if outcome else {}
     connection.execute(update(runs).where(runs.c.id == run_id).values(counts=dict(counts), **ending))
 
 
 def rename_outcome(connection: Connection, run_ids: Sequence[int], old: str, new: str) -> None:
-    """Why a crawl was cut short is only told after its runs have had to end."""
+    """Replace these runs' outcome, since why a crawl was cut short is only told after they have had to end."""
     for batch in batches(run_ids):
         connection.execute(update(runs).where(runs.c.id.in_(batch), runs.c.outcome == old).values(outcome=new))
 

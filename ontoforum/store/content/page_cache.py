@@ -40,6 +40,8 @@ class Download:
 
 @dataclass(slots=True)
 class CacheEntry:
+    """A download to be cached, with what the crawl made of it."""
+
     download: Download
     encoding: str
     kind: str

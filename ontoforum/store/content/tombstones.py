@@ -28,7 +28,7 @@ _ANY = {
 
 
 def mark(*parts: str | None) -> str:
-    """The first part says what kind of thing the others name."""
+    """A short hash that stands for something forgotten. The first part says what kind of thing the others name."""
     return hashlib.blake2b("\0".join(part or "" for part in parts).encode(errors="replace"), digest_size=8).hexdigest()
 
 
@@ -45,12 +45,12 @@ def sentence_marks(text: str) -> list[set[str]]:
 
 
 def passage_mark(thread_id: str, text: str) -> str:
-    """Words of any length, which tell only within their thread."""
+    """The mark of words of any length, which tell only within their thread."""
     return mark("passage", thread_id, letters(text) or text)
 
 
 def content_mark(thread_id: str, author: str | None, date: str | None, text: str) -> str:
-    """A post, should a new theme number it differently."""
+    """The mark by which a post is known should a new theme number it differently."""
     return mark("content", author, (date or "")[:16], passage_mark(thread_id, text))
 
 
@@ -78,7 +78,7 @@ class Forgotten:
         }
 
     def is_quoted(self, quote: Mapping[str, Any], thread_id: str, reply_to: str | None) -> bool:
-        """By its credit, by the post that it links to, or by at least half of its sentences."""
+        """Whether a quotation is of something forgotten: by its credit, its link, or at least half its sentences."""
         sentences = sentence_marks(quote["text"])
         telling = {passage_mark(thread_id, quote["text"])}
         for author in names_in(quote):

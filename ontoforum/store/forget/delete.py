@@ -78,7 +78,7 @@ class Eraser:
         return self.removed
 
     def forget_forum(self) -> Counter[str]:
-        """Earlier marks stay, so that allowing the forum again does not bring back its forgotten authors."""
+        """Delete the whole forum. Earlier marks stay, so that allowing it again brings back no forgotten author."""
         connection, forum_id = self.connection, self.forum.id
         self._mark([FORUM])
         for batch in self._rows(posts, posts.c.forum_id == forum_id):

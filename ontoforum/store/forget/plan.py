@@ -23,6 +23,8 @@ from ontoforum.urls.normalize import address, host_of
 
 @dataclass(frozen=True, slots=True)
 class Erasure:
+    """What is to be forgotten, and how many posts that takes."""
+
     kind: str  # forum, thread, post or author
     name: str  # its id, or the author's name
     forum: Row[Any]
@@ -38,7 +40,7 @@ def of_forum(connection: Connection, name: str) -> Erasure:
 
 
 def of_thread(connection: Connection, name: str) -> Erasure:
-    """By its id, or by the URL of any of its pages or posts."""
+    """The erasure of a thread, named by its id or by the URL of any of its pages or posts."""
     ids = {name}
     if host := host_of(name):
         wanted = address(name)
@@ -78,7 +80,7 @@ def of_author(connection: Connection, name: str, forum: str | None) -> Erasure:
 
 
 def carry_out(store: Store, erasure: Erasure) -> Counter[str]:
-    """All or nothing. Returns how many posts, threads, quotations and pages were removed."""
+    """Erase, all or nothing. Returns how many posts, threads, quotations and pages were removed."""
     let_go = store.claim(erasure.forum.id)
     if let_go is None:
         raise UserError(f"{erasure.forum.entry} is being crawled. Stop that crawl or wait for it, then forget again.")
@@ -108,7 +110,7 @@ def drop_pages(connection: Connection, conditions: list[ColumnElement[bool]]) ->
 
 
 def allow_forum(connection: Connection, name: str) -> None:
-    """By its id, or by a URL on its host."""
+    """Let a forgotten forum be crawled again. It is named by its id, or by a URL on its host."""
     barred = connection.execute(select(tombstones).where(tombstones.c.mark == FORUM)).all()
     named = [row for row in barred if row.forum_id == name or row.host in (name, host_of(name))]
     if len(named) != 1:

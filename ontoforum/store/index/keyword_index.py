@@ -31,7 +31,7 @@ def add(connection: Connection, entries: Sequence[IndexEntry]) -> None:
 
 
 def remove(connection: Connection, entries: Sequence[IndexEntry]) -> None:
-    """The entries must be exactly as they were added: anything else damages an index that keeps no text."""
+    """Take entries out. They must be exactly as they were added: anything else damages an index that keeps no text."""
     _index(connection).remove(connection, entries)
 
 

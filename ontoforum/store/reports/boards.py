@@ -19,6 +19,8 @@ USUAL_POSTS_A_PAGE = 20
 
 @dataclass(frozen=True, slots=True)
 class BoardSummary:
+    """A board, with the threads and posts that it advertises and the threads found so far."""
+
     name: str
     url: str
     depth: int

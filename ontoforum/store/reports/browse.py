@@ -61,7 +61,7 @@ def thread_page_urls(connection: Connection, thread: Row[Any], key: str) -> dict
 def best_threads(
     connection: Connection, forum_id: str, board: str | None, limit: int, offset: int = 0
 ) -> list[dict[str, Any]]:
-    """By falling rank, each with its number of live posts and the date of the last."""
+    """A forum's or a board's threads by falling rank, each with its number of live posts and the date of the last."""
     chosen = (
         [_scanning(threads.c.forum_id) == forum_id]
         if board is None
@@ -81,7 +81,7 @@ def best_threads(
 def listed_urls(
     connection: Connection, forum_id: str, having: Mapping[str, str | None], limit: int, offset: int
 ) -> Sequence[Any]:
-    """By falling rank. `having` gives values of the columns of `urls`."""
+    """A forum's URLs by falling rank. `having` gives values of the columns of `urls`."""
     chosen = (_scanning(urls.c.forum_id) == forum_id, *(urls.c[name] == value for name, value in having.items()))
     columns = (urls.c.url, urls.c.kind, urls.c.page, urls.c.rank, urls.c.state, urls.c.reason, urls.c.title)
     in_order = (urls.c.rank.desc(), urls.c.kind, urls.c.key, urls.c.page)

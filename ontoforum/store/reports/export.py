@@ -22,6 +22,8 @@ _PAGES_AT_ONCE = 5
 
 @dataclass(frozen=True, slots=True)
 class Selection:
+    """Which posts the user wants exported."""
+
     filters: Filters
     query: Query | None = None
     with_deleted: bool = False
@@ -64,7 +66,7 @@ class Selected:
         return self._streamed(select(pages).where(*conditions).order_by(pages.c.number), _PAGES_AT_ONCE)
 
     def posts_on(self, page: Row[Any]) -> list[dict[str, Any]]:
-        """A post carries the time of the fetch that last showed it. Failing that, its permalink tells."""
+        """The posts that a cached page shows: those with the time of its fetch, or else with a permalink to it."""
         if page.thread_id is None:
             return []
         in_thread = select_posts().where(posts.c.thread_id == page.thread_id).order_by(posts.c.position)

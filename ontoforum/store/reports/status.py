@@ -51,7 +51,7 @@ def forum_status(connection: Connection, forum: Row[Any], recent: int = 5) -> di
 
 
 def recent_runs(connection: Connection, forum_id: str | None, limit: int) -> list[dict[str, Any]]:
-    """The latest first. With no forum, the runs that found none."""
+    """A forum's runs, the latest first. With no forum, the runs that found none."""
     query = select(runs).where(runs.c.forum_id == forum_id).order_by(runs.c.id.desc()).limit(limit)
     return [dict(row) for row in connection.execute(query).mappings()]
 

@@ -29,7 +29,7 @@ class Census:
 
 
 def store_state(connection: Connection) -> Hashable:
-    """Changes with every run's progress, and when posts, pages or forums come or go."""
+    """A value that changes with every run's progress, and when posts, pages or forums come or go."""
     sizes = [connection.scalar(select(func.count()).select_from(table)) for table in (forums, posts, pages)]
     ended = connection.execute(select(func.count(), func.count(runs.c.outcome))).one()
     going_on = connection.scalars(select(cast(runs.c.counts, Text)).where(runs.c.outcome.is_(None)).order_by(runs.c.id))

@@ -23,7 +23,7 @@ _NAMES_LISTED = 20
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """As the user typed them."""
+    """The limits of a search or an export, as the user typed them."""
 
     forum: str | None = None
     board: str | None = None

@@ -23,6 +23,8 @@ _MOST_ROWS = 2**60  # databases refuse a limit or offset beyond 64 bits
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A post that a search found, with its score and its snippet."""
+
     post: dict[str, Any]
     score: float
     snippet: Snippet
@@ -32,6 +34,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Results:
+    """One page of a search's hits, and how many there are in all."""
+
     total: int  # whatever the limit and the offset
     hits: Iterator[Hit]  # read from the store as they are taken, so within the search's transaction
 

@@ -57,7 +57,7 @@ def withdraw(connection: Connection, number: int) -> None:
 
 
 def settle(connection: Connection, forum_ids: Collection[str]) -> None:
-    """The crawl of these forums has ended, so their posts will not be corrected any more."""
+    """Make these forums' held matches due: their crawl has ended, so the posts will not be corrected any more."""
     now = timestamp()
     own = select(posts.c.id).where(posts.c.id == matches.c.post_id, posts.c.forum_id.in_(forum_ids)).exists()
     connection.execute(update(matches).where(matches.c.due_at > now, matches.c.attempts == 0, own).values(due_at=now))

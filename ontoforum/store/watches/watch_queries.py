@@ -44,6 +44,8 @@ _RULES = select(watches.c.number, watches.c.rule, watches.c.webhook).where(
 
 @dataclass(frozen=True, slots=True)
 class Watch:
+    """A standing query as it is saved: as typed, as a rule, and with the cues that it is filed under."""
+
     name: str
     query: str
     rule: Rule
@@ -54,7 +56,7 @@ class Watch:
 
 
 def save(connection: Connection, given: Sequence[Watch], *, replace: bool = False) -> tuple[int, int]:
-    """Returns how many were added and how many changed. A changed watch keeps its matches."""
+    """Store watches, and return how many were added and how many changed. A changed watch keeps its matches."""
     added = changed = 0
     for batch in batches(given):
         named = select(watches).where(watches.c.name.in_([watch.name for watch in batch]))

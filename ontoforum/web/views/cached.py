@@ -33,6 +33,8 @@ FLIPS = {"thread": "thread flip", "index": "index flip"}
 
 @dataclass(slots=True)
 class CachedLink:
+    """A link on a cached page, with its kind and its rank."""
+
     url: str
     label: str
     kind: str

@@ -61,7 +61,7 @@ def stop(number: int) -> Response:
 
 @blueprint.app_template_global()
 def may_name_files() -> bool:
-    """With a password, the visitor need not be the owner of this machine's files."""
+    """Whether the visitor may name this machine's files: not with a password, as they need not be its owner."""
     return not site().access.password
 
 

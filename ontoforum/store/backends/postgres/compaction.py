@@ -20,7 +20,7 @@ _IS_ANY_OLDER = """
 
 
 def compact(connection: Connection) -> str | None:
-    """Outside any transaction. Returns what prevented it, if anything did."""
+    """Rewrite the tables without what was deleted, outside any transaction. Returns what prevented it, if anything."""
     try:
         connection.exec_driver_sql(f"SET lock_timeout = '{PATIENCE}s'")
         return _outlast_others(connection) or _rewrite(connection)

@@ -35,7 +35,7 @@ SESSION_SETTINGS = {
 
 
 class PostgreSQL:
-    """A claim is an advisory lock of the very session that writes, so no write can outlive it."""
+    """The backend for a server. A claim is an advisory lock of the session that writes, so no write outlives it."""
 
     advice = (
         "Check that the server is running and has free space, and that ONTOFORUM_DATABASE_URL is right. "

@@ -19,6 +19,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from ontoforum.downloadermiddlewares.guard import Refused
 from ontoforum.downloadermiddlewares.politeness import Closing
+from ontoforum.pages.document import fold_spaces
 from ontoforum.rendering.visit import Resource, Visit
 from ontoforum.urls.normalize import origin_of
 

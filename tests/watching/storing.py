@@ -11,7 +11,7 @@ def watch(store, queries, replace=False, **options):
     definer = Definer(["en"], **options)
     with store.writing() as connection:
         return watch_queries.save(
-            connection, [definer.watch(name, text) for name, text in watch_queries.items()], replace=replace
+            connection, [definer.watch(name, text) for name, text in queries.items()], replace=replace
         )
 
 

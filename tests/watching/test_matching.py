@@ -52,7 +52,7 @@ def test_a_watch_and_a_search_agree(store, seed, concepts):
         post(store, *(text(9) for _ in range(4)), thread=thread, title=text(2))
     searched = set()
     with store.reading() as connection:
-        for name, typed in watch_queries.items():
+        for name, typed in queries.items():
             query = expand(parse_query(typed), ontology, ["en"]) if concepts else parse_query(typed)
             searched |= {(name, found["id"]) for found in all_posts(connection, query, Filters())}
     assert 0.1 < len(searched) / (60 * len(queries)) < 0.9

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import idna
+
 from ontoforum.errors import UserError
 from ontoforum.textfiles import Row, read_rows, read_text
 
@@ -127,8 +129,6 @@ def _ascii_host(host: str) -> str | None:
         return f"[{address}]" if address.version == 6 else str(address)
     if not host.isascii():
         # The standard library follows the old rules, by which faß.de is fass.de: another site.
-        import idna
-
         try:
             host = idna.encode(host, uts46=True).decode()
         except UnicodeError:

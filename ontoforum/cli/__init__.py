@@ -13,20 +13,21 @@ from ontoforum import __version__
 from ontoforum.cli.common import printable
 from ontoforum.errors import UserError
 
-COMMANDS = (
-    "crawl",
-    "preview",
-    "status",
-    "profile",
-    "search",
-    "terms",
-    "export",
-    "forget",
-    "serve",
-    "watch",
-    "schedule",
-    "copy",
-)
+# Each with the first sentence of its help.
+COMMANDS = {
+    "crawl": "Crawl the forum that URL is a page of.",
+    "preview": "Learn the forum that URL is a page of, and list its boards with what a crawl would cost.",
+    "status": "Show what the store holds, for every forum or for FORUM, and how its runs went.",
+    "profile": "Show what was learned about FORUM: its id, its entry or a part of it.",
+    "search": "Find posts by their words, best first.",
+    "terms": "List the classes that keywords select, with their terms.",
+    "export": "Write out the stored posts, thread by thread, or the cached pages.",
+    "forget": "Remove something from the store, the index and the cache for good.",
+    "serve": "Read, search and crawl in a web browser.",
+    "watch": "Keep queries that every new post is matched against.",
+    "schedule": "Keep the forums in the TOML FILE up to date, with jobs on Scrapyd nodes.",
+    "copy": "Copy the data folder's store into the empty PostgreSQL database at URL, by default ONTOFORUM_DATABASE_URL.",
+}
 
 
 class Commands(click.Group):
@@ -40,6 +41,13 @@ class Commands(click.Group):
             return None
         command: click.Command = getattr(import_module(f"ontoforum.cli.{cmd_name}"), cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the subcommands without importing them, which would take half a second."""
+        room = formatter.width - 6 - max(map(len, COMMANDS))
+        rows = [(name, click.Command(name, help=text).get_short_help_str(room)) for name, text in COMMANDS.items()]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):

@@ -9,6 +9,9 @@ import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option
 from ontoforum.errors import UserError
+from ontoforum.exports.pseudonyms import KEY_FILE
+from ontoforum.store.copying import copy_store
+from ontoforum.store.database import URL_VARIABLE, Store
 
 
 @click.command()
@@ -20,9 +23,6 @@ def copy(url: str | None, folder: Path, as_json: bool) -> None:
 
     Every id stays the same, and crawls go on where they were. The folder is left as it is.
     """
-    from ontoforum.exports.pseudonyms import KEY_FILE
-    from ontoforum.store.copying import copy_store
-    from ontoforum.store.database import URL_VARIABLE, Store
 
     def tell(table: str, rows: int) -> None:
         if as_json:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from os.path import realpath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 import click
 
@@ -16,9 +16,14 @@ from ontoforum.cli.common import dir_option
 from ontoforum.cli.filters import filter_options
 from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
-
-if TYPE_CHECKING:
-    from ontoforum.exports.source import ExportSource
+from ontoforum.exports.manifest import manifest_of
+from ontoforum.exports.output import MANIFEST, opened, opened_folder
+from ontoforum.exports.pseudonyms import KEY_FILE, Pseudonyms, load_key
+from ontoforum.exports.source import ExportSource, fields_named
+from ontoforum.query.parser import parse_query
+from ontoforum.store.database import FILE_NAME, Store
+from ontoforum.store.reports.export import Selected, Selection, known_authors
+from ontoforum.store.search.filters import Filters
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -55,13 +60,6 @@ def export(
     **filters: Any,
 ) -> None:
     """Write out the stored posts, thread by thread, or the cached pages."""
-    from ontoforum.exports.pseudonyms import Pseudonyms, load_key
-    from ontoforum.exports.source import ExportSource, fields_named
-    from ontoforum.query.parser import parse_query
-    from ontoforum.store.database import Store
-    from ontoforum.store.reports.export import Selected, Selection, known_authors
-    from ontoforum.store.search.filters import Filters
-
     path = None if path is None or str(path) == "-" else path.expanduser()
     manifest = manifest and manifest.expanduser()
     _check_options(format_name, path, fields, pseudonymize)
@@ -81,9 +79,6 @@ def export(
 
 
 def _write(source: ExportSource, options: dict[str, Any], path: Path | None, manifest: Path | None) -> None:
-    from ontoforum.exports.manifest import manifest_of
-    from ontoforum.exports.output import MANIFEST, opened, opened_folder
-
     form = FORMATS[options["format"]]
     write = form.writer()
     with ExitStack() as outputs:
@@ -120,9 +115,6 @@ def _check_options(format_name: str, path: Path | None, fields: str | None, pseu
 
 
 def _check_places(folder: Path, path: Path | None, manifest: Path | None) -> None:
-    from ontoforum.exports.pseudonyms import KEY_FILE
-    from ontoforum.store.database import FILE_NAME
-
     own = {realpath(folder / FILE_NAME) + suffix for suffix in ("", "-wal", "-shm")} | {realpath(folder / KEY_FILE)}
     for place in (path, manifest):
         if place and realpath(place) in own:

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.crawling.options import AGE, Options
 from ontoforum.errors import UserError
-
-if TYPE_CHECKING:
-    from ontoforum.store.database import Store
+from ontoforum.store.database import Store
+from ontoforum.store.forget import plan
 
 _COUNTED = {"posts": "post", "threads": "thread", "quotations": "quotation", "pages": "cached page"}
 _WITHIN_A_FORUM = ("author", "pages_older_than")
@@ -35,9 +34,6 @@ def forget(forum: str | None, yes: bool, as_json: bool, folder: Path, **options:
 
     Its earlier revisions and the quotations of it go too, and later crawls leave it out.
     """
-    from ontoforum.store.database import Store
-    from ontoforum.store.forget import plan
-
     kind, name = _request(forum, options)
     with Store(folder) as store:
         if kind == "allow":
@@ -67,8 +63,6 @@ def _request(forum: str | None, options: dict[str, str | None]) -> tuple[str, st
 
 
 def _erase(store: Store, kind: str, name: str, forum: str | None, yes: bool) -> Counter[str]:
-    from ontoforum.store.forget import plan
-
     finders = {"forum": plan.of_forum, "thread": plan.of_thread, "post": plan.of_post}
     with store.reading() as connection:
         erasure = plan.of_author(connection, name, forum) if kind == "author" else finders[kind](connection, name)
@@ -77,9 +71,6 @@ def _erase(store: Store, kind: str, name: str, forum: str | None, yes: bool) -> 
 
 
 def _drop_pages(store: Store, _kind: str, age: str, forum: str | None, yes: bool) -> Counter[str]:
-    from ontoforum.crawling.options import AGE, Options
-    from ontoforum.store.forget import plan
-
     span = Options(refresh=age).refresh_age if AGE.fullmatch(age) else None
     if span is None:
         raise UserError(f"{age!r} is not an age. Write hours, days or weeks: 12h, 30d or 4w.")

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.cli.crawl import render_option, settings_option
-
-if TYPE_CHECKING:
-    from ontoforum.store.reports.boards import BoardSummary
+from ontoforum.store.database import Store
+from ontoforum.store.reports.boards import BoardSummary, estimate_requests, summarise_boards
 
 
 @click.command()
@@ -28,8 +26,6 @@ def preview(url: str, render: str | None, settings: tuple[str, ...], folder: Pat
     """
     from ontoforum.cli.running import exit_status, run_spider
     from ontoforum.spiders.forum import ForumSpider
-    from ontoforum.store.database import Store
-    from ontoforum.store.reports.boards import estimate_requests, summarise_boards
 
     reports, used = run_spider(ForumSpider, {"url": url, "render": render, "_preview": True}, folder, settings)
     for report in reports:

@@ -5,18 +5,18 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from sqlalchemy import Row
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.errors import UserError
-
-if TYPE_CHECKING:
-    from sqlalchemy import Row
-
-    from ontoforum.learning.profile import Profile
-    from ontoforum.store.database import Store
+from ontoforum.learning.profile import Profile, forum_id
+from ontoforum.store.content import forums
+from ontoforum.store.database import Store
+from ontoforum.store.reports.status import all_forums
+from ontoforum.store.search.filters import find_forum
 
 
 @click.command()
@@ -34,9 +34,6 @@ def profile(
     forum: str | None, output: Path | None, load: Path | None, relearn: bool, folder: Path, as_json: bool
 ) -> None:
     """Show what was learned about FORUM: its id, its entry or a part of it. With one forum stored, leave it out."""
-    from ontoforum.learning.profile import Profile
-    from ontoforum.store.database import Store
-
     with Store(folder) as store:
         row = _chosen(store, forum)
         learned = row.profile
@@ -56,10 +53,6 @@ def profile(
 
 
 def _chosen(store: Store, name: str | None) -> Row[Any]:
-    from ontoforum.learning.profile import Profile
-    from ontoforum.store.reports.status import all_forums
-    from ontoforum.store.search.filters import find_forum
-
     with store.reading() as connection:
         rows = all_forums(connection)
         fitting = [row for row in rows if name is None or Profile.from_dict(row.profile).patterns.allows(name)]
@@ -71,9 +64,6 @@ def _chosen(store: Store, name: str | None) -> Row[Any]:
 
 
 def _replace(store: Store, row: Row[Any], new: Profile, is_edited: bool) -> dict[str, Any]:
-    from ontoforum.learning.profile import forum_id
-    from ontoforum.store.content import forums
-
     if forum_id(new.entry) != forum_id(row.entry):
         raise UserError(f"That is the profile of {new.entry}, not of {row.entry}. Name the forum that it belongs to.")
     new.edited = is_edited

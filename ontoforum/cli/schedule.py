@@ -13,6 +13,7 @@ import click
 
 from ontoforum.cli.common import dir_option, printable
 from ontoforum.errors import UserError
+from ontoforum.store.database import Store, StoreError
 
 if TYPE_CHECKING:
     from ontoforum.scheduling.plan import Plan
@@ -48,7 +49,6 @@ def schedule(file: Path, once: bool, check: bool, folder: Path) -> None:
 
 def _follow(file: Path, plan: Plan, folder: Path) -> None:
     from ontoforum.scheduling.plan import read_plan
-    from ontoforum.store.database import StoreError
 
     told: list[str] = []
     read_version = None
@@ -73,7 +73,6 @@ def _follow(file: Path, plan: Plan, folder: Path) -> None:
 def _round(plan: Plan, folder: Path) -> tuple[list[str], bool]:
     """The problems, and whether all that was due has found a node."""
     from ontoforum.scheduling.scheduler import Round
-    from ontoforum.store.database import Store
 
     with Store(folder, create=True) as store:
         let_go = store.claim("scheduler")

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, highlighted, json_option, one_line, printable, query_text, warn
 from ontoforum.cli.filters import filter_options
 from ontoforum.cli.terms import topic_from_options
-
-if TYPE_CHECKING:
-    from ontoforum.query.expansion import Expansion
-    from ontoforum.query.tree import Query
-    from ontoforum.store.search.posts import Hit
+from ontoforum.query.expansion import Expansion, expand
+from ontoforum.query.parser import parse_query
+from ontoforum.query.tree import Query
+from ontoforum.store.database import Store
+from ontoforum.store.search.filters import Filters
+from ontoforum.store.search.posts import Hit, post_languages, search_posts
 
 _CONCEPTS_SHOWN = 6
 
@@ -52,12 +53,6 @@ def search(
     '(flu OR cold) vaccin*'   a group, and any word that starts so
     fever --ontology health   also "pyrexia", and the kinds of fever
     """
-    from ontoforum.query.expansion import expand
-    from ontoforum.query.parser import parse_query
-    from ontoforum.store.database import Store
-    from ontoforum.store.search.filters import Filters
-    from ontoforum.store.search.posts import post_languages, search_posts
-
     parsed, filters = parse_query(query_text(words)), Filters(**narrowing)
     with Store(folder) as store, store.reading() as connection:
         query: Query | Expansion = parsed

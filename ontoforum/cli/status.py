@@ -10,6 +10,10 @@ import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.crawling.report import FINISHED
+from ontoforum.store.database import Store
+from ontoforum.store.reports.status import all_forums, forum_status, found_urls, recent_runs
+from ontoforum.store.schedules import latest_jobs
+from ontoforum.store.search.filters import find_forum
 
 JOB_FIELDS = ("url", "forum_id", "job_id", "node", "turn", "attempt", "seen_at", "outcome", "problem")
 MOST_IN_FULL = 5  # forums; more are shown one a line
@@ -28,11 +32,6 @@ def status(
     forum: str | None, list_urls: bool, recent: int, brief: bool | None, problems: bool, folder: Path, as_json: bool
 ) -> None:
     """Show what the store holds, for every forum or for FORUM, and how its runs went."""
-    from ontoforum.store.database import Store
-    from ontoforum.store.reports.status import all_forums, forum_status, found_urls, recent_runs
-    from ontoforum.store.schedules import latest_jobs
-    from ontoforum.store.search.filters import find_forum
-
     with Store(folder) as store, store.reading() as connection:
         chosen = [find_forum(connection, forum)] if forum else all_forums(connection)
         if list_urls:

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from sqlalchemy import Row
 
 from ontoforum.cli.common import dir_option, echo_json, highlighted, json_option, one_line, printable, query_text, warn
 from ontoforum.cli.terms import topic_from_options
 from ontoforum.errors import UserError
-
-if TYPE_CHECKING:
-    from sqlalchemy import Row
-
-    from ontoforum.store.watches.watch_queries import Watch
-    from ontoforum.watching.definitions import Definer
+from ontoforum.store.database import Store
+from ontoforum.store.search.posts import post_languages
+from ontoforum.store.watches import watch_matches, watch_queries
+from ontoforum.store.watches.watch_deliveries import hasten
+from ontoforum.store.watches.watch_matches import summaries
+from ontoforum.store.watches.watch_queries import Watch
+from ontoforum.watching.definitions import Definer
+from ontoforum.watching.records import Records, delivery_of, shown_webhook, snippet_of
 
 WARNINGS_SHOWN = 20
 _DEFINING_OPTIONS = (
@@ -68,9 +71,6 @@ def import_(file: Path, **options: Any) -> None:
 @dir_option
 def list_(as_json: bool, folder: Path) -> None:
     """List the watches, with their numbers of matches."""
-    from ontoforum.store.database import Store
-    from ontoforum.store.watches.watch_matches import summaries
-
     row = None
     with Store(folder) as store, store.reading() as connection:
         for row in summaries(connection):
@@ -87,9 +87,6 @@ def list_(as_json: bool, folder: Path) -> None:
 @dir_option
 def remove(names: tuple[str, ...], folder: Path) -> None:
     """Remove watches and their matches. The posts stay."""
-    from ontoforum.store.database import Store
-    from ontoforum.store.watches import watch_queries
-
     with Store(folder) as store, store.writing() as connection:
         numbers = list({watch_queries.find(connection, name).number for name in names})
         watch_queries.remove(connection, numbers)
@@ -106,10 +103,6 @@ def remove(names: tuple[str, ...], folder: Path) -> None:
 @dir_option
 def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bool, folder: Path) -> None:
     """Show the matches of one watch or of all, newest first."""
-    from ontoforum.store.database import Store
-    from ontoforum.store.watches import watch_matches, watch_queries
-    from ontoforum.watching.records import Records, delivery_of, snippet_of
-
     with Store(folder) as store, store.reading() as connection:
         number = None if name is None else watch_queries.find(connection, name).number
         records, shown = Records(connection, store.folder, pseudonymize=pseudonymize), 0
@@ -138,8 +131,6 @@ def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bo
 @dir_option
 def send(now: bool, folder: Path) -> None:
     """Send the matches that wait for their webhook. Crawls do so too."""
-    from ontoforum.store.database import Store
-    from ontoforum.store.watches.watch_deliveries import hasten
     from ontoforum.watching.webhooks import send_due
 
     with Store(folder) as store:
@@ -165,11 +156,6 @@ def _save(
     folder: Path,
 ) -> tuple[int, int, int]:
     """How many were added, changed and left as they were."""
-    from ontoforum.store.database import Store
-    from ontoforum.store.search.posts import post_languages
-    from ontoforum.store.watches import watch_queries
-    from ontoforum.watching.definitions import Definer
-
     sources = [*ontologies, *filter(None, [lexicon])]
     topic = topic_from_options(ontologies, (), lexicon, folder) if sources else None
     with Store(folder, create=True) as store:
@@ -187,8 +173,6 @@ def _save(
 
 
 def _described(row: Row[Any]) -> str:
-    from ontoforum.watching.records import shown_webhook
-
     facts = (
         f"matches: {row.matches:,}",
         row.sources and f"widened by {', '.join(row.sources)}",

@@ -13,7 +13,7 @@ from babel import Locale
 from babel.core import get_cldr_version
 
 from ontoforum.pages.dates.elapsed import UNITS
-from ontoforum.pages.dates.lexicon import TOKEN, WORD, fold, is_unspaced
+from ontoforum.pages.dates.lexicon import TOKEN, WORD, fold_date_text, runs_together
 
 TABLE = Path(__file__).parents[1] / "ontoforum/pages/dates/words.json"
 FORUM_WORDS = Path(__file__).with_name("forum_date_words.toml")
@@ -42,7 +42,7 @@ Sense = tuple[str, str, str]  # word, role, value
 
 
 def key_of(word: str) -> str:
-    return " ".join(TOKEN.findall(fold(word))).strip(" .")
+    return " ".join(TOKEN.findall(fold_date_text(word))).strip(" .")
 
 
 def without_accents(word: str) -> str:
@@ -97,7 +97,7 @@ def common_ending(locale: Locale, direction: str) -> str:
     """What follows the unit in every long pattern, such as "ago"."""
     fields = locale._data["date_fields"]
     tails = [fields[unit][direction]["other"].partition("{0}")[2].strip() for unit in UNITS]
-    if is_unspaced(tails[0]) and " " not in tails[0]:
+    if runs_together(tails[0]) and " " not in tails[0]:
         endings = [tails[3][start:] for start in range(1, len(tails[3]))]
         return next((ending for ending in endings if all(tail.endswith(ending) for tail in tails[3:5])), "")
     endings = [tails[0][space.start() :] for space in re.finditer(r"\s", tails[0])]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ontoforum.query.tokens import composed, is_unspaced, located_words
+from ontoforum.query.tokens import composed, is_ngram, located_words
 from ontoforum.query.tree import Term
 
 SNIPPET_LENGTH = 200
@@ -94,7 +94,7 @@ def _occurrences(text: str, terms: Sequence[Term]) -> Iterator[_Occurrence]:
     for term in terms:
         if not present.issuperset(term.words[:-1] if term.prefix else term.words):
             continue
-        ends_in_pair = is_unspaced(term.words[-1]) and len(term.words[-1]) == 2
+        ends_in_pair = is_ngram(term.words[-1]) and len(term.words[-1]) == 2
         for first in term.starts_in(words):
             # A pair is located at its first character. Its second is where the next word is.
             last = first + len(term.words) - (0 if ends_in_pair else 1)

@@ -98,7 +98,7 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def is_unspaced(word: str) -> bool:
+def is_ngram(word: str) -> bool:
     """Whether the word is a pair, or a last character, of a script without spaces."""
     return _UNSPACED_CHARACTER.match(word) is not None
 
@@ -114,7 +114,7 @@ def _pairs(run: str) -> list[str]:
     return [*map(add, run, run[1:]), run[-1]]
 
 
-def _fold(character: str) -> str:
+def _fold_character(character: str) -> str:
     if character in _APOSTROPHES:
         return "'"
     if character in _SIGNS:
@@ -135,7 +135,7 @@ class _Folding(dict[int, str]):
     """A table for `str.translate` that fills as characters are met, since all of Unicode would take seconds."""
 
     def __missing__(self, code: int) -> str:
-        self[code] = _fold(chr(code))
+        self[code] = _fold_character(chr(code))
         return self[code]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ontoforum.query.tokens import is_unspaced, words_of
+from ontoforum.query.tokens import is_ngram, words_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +22,9 @@ class Term:
         words = words_of(label)
         if not words:
             return None
-        if is_unspaced(words[-1]):
+        if is_ngram(words[-1]):
             # In a post the sentence may go on, and then its last character is the start of a pair.
-            ends_a_pair = len(words) > 1 and len(words[-2]) == 2 and is_unspaced(words[-2])
+            ends_a_pair = len(words) > 1 and len(words[-2]) == 2 and is_ngram(words[-2])
             return cls(tuple(words[:-1] if ends_a_pair else words), not ends_a_pair, label)
         return cls(tuple(words), prefix, label)
 

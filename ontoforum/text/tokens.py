@@ -120,6 +120,7 @@ def tokenize(text: str) -> list[str]:
 
 
 def is_unspaced(token: str) -> bool:
+    """Whether the token is a character of a script without spaces."""
     return not token.isascii() and UNSPACED_START.match(token) is not None
 
 

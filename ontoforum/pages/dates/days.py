@@ -3,7 +3,7 @@
 import re
 
 from ontoforum.pages.dates.calendars import is_year
-from ontoforum.pages.dates.lexicon import DateWord, is_unspaced
+from ontoforum.pages.dates.lexicon import DateWord, runs_together
 from ontoforum.pages.dates.phrase import NotADate, Phrase, languages_of
 from ontoforum.pages.dates.values import CalendarDay, DateOrder, Reading, RecentDay
 
@@ -155,7 +155,7 @@ def _recent(phrase: Phrase, has_time: bool) -> list[Reading]:
         senses = word.senses["DAY_WORD"].items()
         return [Reading(RecentDay(int(days)), None, languages) for days, languages in senses]
     if word := phrase.get("weekday"):
-        is_name = "FULL_NAME" in word.roles or is_unspaced(word.key)
+        is_name = "FULL_NAME" in word.roles or runs_together(word.key)
         if not is_name and (len(word.key) < 3 or phrase.places["weekday"] > 0):
             raise NotADate
         phrase.weak = not is_name and "at" not in phrase.places

@@ -3,7 +3,7 @@
 from itertools import pairwise, product
 from math import prod
 
-from ontoforum.pages.dates.lexicon import Languages, Senses, is_unspaced
+from ontoforum.pages.dates.lexicon import Languages, Senses, runs_together
 from ontoforum.pages.dates.phrase import NotADate, Phrase, languages_of
 from ontoforum.pages.dates.values import Elapsed, Reading
 
@@ -93,7 +93,7 @@ def _check_bare_amount(phrase: Phrase) -> None:
     for neighbour, role in ((phrase.previous(), "NOT_AGO_BEFORE"), (phrase.following(), "NOT_AGO_AFTER")):
         if neighbour and role in neighbour.senses and not spoken.isdisjoint(languages_of(neighbour.senses[role])):
             raise NotADate
-    if len(unit.key) <= 3 and not is_unspaced(unit.key):
+    if len(unit.key) <= 3 and not runs_together(unit.key):
         written = phrase.tokens.written(phrase.first + phrase.units[0])
         # "3D" and "5M" are no ages, and "2 g" is one only where it stands alone.
         is_english = "en" in spoken

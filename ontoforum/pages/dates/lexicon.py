@@ -83,7 +83,7 @@ def table() -> Table:
     return Table(words, beginnings, cues, data["habits"])
 
 
-def fold(text: str) -> str:
+def fold_date_text(text: str) -> str:
     """Lower case, with one spelling for the letters that keyboards give in two ways."""
     text = text.lower()
     if text.isascii():
@@ -91,7 +91,7 @@ def fold(text: str) -> str:
     return text.replace("i\u0307", "i").replace("ي", "ی").replace("ك", "ک").replace("’", "'")
 
 
-def is_unspaced(word: str) -> bool:
+def runs_together(word: str) -> bool:
     """Whether the word is in a script that runs words together: Thai, Chinese, Japanese or Korean."""
     return any("\u0e00" <= letter <= "\u0e7f" or "\u3040" <= letter <= "\ud7af" for letter in (word[0], word[-1]))
 
@@ -103,14 +103,14 @@ def look_up(token: str) -> DateWord:
         roles = _roles(NUMBER_ROLES.get(DIGIT.sub("0", plain), ""))
         numbers = tuple(map(int, re.split("[-/.:]", plain.replace(",", "")))) if roles else ()
         return DateWord(plain, roles, {}, numbers)
-    key = fold(token)
+    key = fold_date_text(token)
     words, beginnings, _, _ = table()
     senses: dict[str, Senses] = {}
     for sense in words.get(key, "").split():
         role, value, languages = sense.split(":")
         senses.setdefault(role, {})[value] = frozenset(languages.split(","))
     marks = [role for role, signs in MARKS.items() if key in signs] if len(key) == 1 else []
-    is_run = not senses and len(key) > 1 and is_unspaced(key)
+    is_run = not senses and len(key) > 1 and runs_together(key)
     return DateWord(key, _roles(" ".join([*senses, *marks])), senses, (), is_run or key in beginnings)
 
 

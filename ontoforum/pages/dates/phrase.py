@@ -1,7 +1,7 @@
 """A form of the grammar, laid over the tokens of a text."""
 
 from ontoforum.pages.dates.grammar import Form
-from ontoforum.pages.dates.lexicon import WORD, DateWord, Languages, Senses, is_unspaced
+from ontoforum.pages.dates.lexicon import WORD, DateWord, Languages, Senses, runs_together
 from ontoforum.pages.dates.tokens import Tokens
 
 WORDS_IN_A_BYLINE = 4
@@ -63,7 +63,7 @@ class Phrase:
     def is_in_sentence(self) -> bool:
         """Whether there is more around the phrase than a label and a name."""
         words = WORD.findall(f"{self.tokens.text[: self.start]} {self.tokens.text[self.end :]}")
-        length = sum(len(word) / LETTERS_IN_UNSPACED_WORD if is_unspaced(word) else 1 for word in words)
+        length = sum(len(word) / LETTERS_IN_UNSPACED_WORD if runs_together(word) else 1 for word in words)
         return length > WORDS_IN_A_BYLINE or (length > 1 and self.tokens.text.endswith((".", "?", "!", "。")))
 
     def other_letters(self) -> int:

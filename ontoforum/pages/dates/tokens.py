@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from ontoforum.pages.dates.lexicon import DIGIT, TOKEN, WORD, DateWord, fold, is_unspaced, look_up, table
+from ontoforum.pages.dates.lexicon import DIGIT, TOKEN, WORD, DateWord, fold_date_text, look_up, runs_together, table
 
 JOINED_NUMBERS = re.compile(r"\d[\u200e\u200f]?(?:[-/:：]|\. ?)\d")
 LONGEST_UNSPACED_WORD = 16
@@ -30,9 +30,9 @@ def may_hold_date(text: str) -> bool:
     has_digit = DIGIT.search(text) is not None
     if has_digit and JOINED_NUMBERS.search(text):
         return True
-    words = WORD.findall(fold(text))
+    words = WORD.findall(fold_date_text(text))
     if not text.isascii() and words and max(words) >= "\u0e00" and (has_digit or len(text) <= LONGEST_UNSPACED_LABEL):
-        words = [piece for word in words for piece in (_pieces(word) if is_unspaced(word) else (word,))]
+        words = [piece for word in words for piece in (_pieces(word) if runs_together(word) else (word,))]
     if not cues["alone"].isdisjoint(words):
         return True
     if has_digit and not cues["with_number"].isdisjoint(words):
@@ -45,7 +45,7 @@ def tokenise(text: str) -> Tokens:
     offsets = list(accumulate(map(len, gaps_and_tokens)))
     tokens = Tokens(text, list(map(look_up, gaps_and_tokens[1::2])), offsets[:-1:2], offsets[1::2])
     for index in reversed([index for index, entry in enumerate(tokens.entries) if entry.joins_or_splits]):
-        if not tokens.entries[index].roles and is_unspaced(tokens.entries[index].key):
+        if not tokens.entries[index].roles and runs_together(tokens.entries[index].key):
             _split_run(tokens, index)
     index = 0
     while index < len(tokens.entries) - 1:

@@ -26,7 +26,7 @@ COMMANDS = {
     "serve": "Read, search and crawl in a web browser.",
     "watch": "Keep queries that every new post is matched against.",
     "schedule": "Keep the forums in the TOML FILE up to date, with jobs on Scrapyd nodes.",
-    "copy": "Copy the data folder's store into the empty PostgreSQL database at URL, by default ONTOFORUM_DATABASE_URL.",
+    "copy": "Copy the data folder's store into the empty PostgreSQL database at URL.",
 }
 
 

@@ -19,9 +19,10 @@ from ontoforum.store.database import URL_VARIABLE, Store
 @dir_option
 @json_option
 def copy(url: str | None, folder: Path, as_json: bool) -> None:
-    """Copy the data folder's store into the empty PostgreSQL database at URL, by default ONTOFORUM_DATABASE_URL.
+    """Copy the data folder's store into the empty PostgreSQL database at URL.
 
-    Every id stays the same, and crawls go on where they were. The folder is left as it is.
+    URL is by default ONTOFORUM_DATABASE_URL. Every id stays the same, and crawls go on where they were.
+    The folder is left as it is.
     """
 
     def tell(table: str, rows: int) -> None:

@@ -1,3 +1,5 @@
+import cProfile
+import pstats
 import random
 
 import pytest
@@ -6,7 +8,6 @@ from sqlalchemy import func, select
 from ontoforum.errors import UserError
 from ontoforum.query.expansion import expand
 from ontoforum.query.parser import parse_query
-from ontoforum.query.percolation import Candidate
 from ontoforum.store.forget import plan
 from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import all_posts
@@ -66,13 +67,20 @@ def test_a_concept_is_matched_by_its_synonym(store):
     assert matched(store) == {("wide", "t1")}
 
 
-def test_only_the_watches_filed_under_a_posts_words_are_tried(store, monkeypatch):
-    watch(store, {f"w{number}": f"the quokka{number} -wombat" for number in range(700)} | {"two": "quokka5 absent"})
-    tried, meets = [], Candidate.meets
-    monkeypatch.setattr(Candidate, "meets", lambda self, rule: tried.append(rule) or meets(self, rule))
-    post(store, "the quokka5")
-    assert matched(store) == {("w5", "t1")}
-    assert [rule for rule in tried if rule[0] == "AND"] == [["AND", "the", "quokka5", ["NOT", "wombat"]]]
+def test_watches_for_words_that_a_post_lacks_add_no_work(store):
+    def calls_to_store_a_post(thread):
+        """Function calls stand in for time, which a busy machine would blur."""
+        with cProfile.Profile() as profile:
+            post(store, "the quokka", thread=thread)
+        return pstats.Stats(profile).total_calls
+
+    watch(store, {"w": "the quokka -wombat"})
+    post(store, "the quokka", thread="a")  # fills the caches
+    alone = calls_to_store_a_post("b")
+    others = [text for number in range(350) for text in (f"the quokka{number} -wombat", f"quokka zebra{number}")]
+    watch(store, {f"w{number}": text for number, text in enumerate(others)})
+    assert calls_to_store_a_post("c") - alone < len(others) / 2
+    assert matched(store) == {("w", "a1"), ("w", "b1"), ("w", "c1")}
 
 
 def test_a_page_may_have_more_words_than_a_statement_has_parameters(store):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import idna
+
 from ontoforum.errors import UserError
 from ontoforum.textfiles import Row, read_text, rows_of
 
@@ -30,12 +32,16 @@ URL_HEADING = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Seed:
+    """A cleaned start URL."""
+
     url: str
     scheme_guessed: bool  # so the other scheme is worth a try if this one fails
 
 
 @dataclass(frozen=True, slots=True)
 class Seeds:
+    """The start URLs that were read, and the problems with the entries that gave none."""
+
     urls: tuple[Seed, ...]
     problems: tuple[str, ...]
 
@@ -123,8 +129,6 @@ def _ascii_host(host: str) -> str | None:
         return f"[{address}]" if address.version == 6 else str(address)
     if not host.isascii():
         # The standard library follows the old rules, by which faß.de is fass.de: another site.
-        import idna
-
         try:
             host = idna.encode(host, uts46=True).decode()
         except UnicodeError:

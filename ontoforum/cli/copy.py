@@ -9,6 +9,9 @@ import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option
 from ontoforum.errors import UserError
+from ontoforum.exports.pseudonyms import KEY_FILE
+from ontoforum.store.copying import copy_store
+from ontoforum.store.database import URL_VARIABLE, Store
 
 
 @click.command()
@@ -16,13 +19,11 @@ from ontoforum.errors import UserError
 @dir_option
 @json_option
 def copy(url: str | None, folder: Path, as_json: bool) -> None:
-    """Copy the data folder's store into the empty PostgreSQL database at URL, by default ONTOFORUM_DATABASE_URL.
+    """Copy the data folder's store into the empty PostgreSQL database at URL.
 
-    Every id stays the same, and crawls go on where they were. The folder is left as it is.
+    URL is by default ONTOFORUM_DATABASE_URL. Every id stays the same, and crawls go on where they were.
+    The folder is left as it is.
     """
-    from ontoforum.exports.pseudonyms import KEY_FILE
-    from ontoforum.store.copying import copy_store
-    from ontoforum.store.database import URL_VARIABLE, Store
 
     def tell(table: str, rows: int) -> None:
         if as_json:

@@ -82,7 +82,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
 
 
 class ChallengeMiddleware:
-    """A challenge is not retried, and its meta refresh, which is how some are passed, is not followed."""
+    """Keeps a bot challenge from being retried, and its meta refresh, by which some are passed, from being followed."""
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
@@ -206,6 +206,6 @@ def _moment(header: bytes | None) -> datetime | None:
 
 
 def is_closing(crawler: Crawler) -> bool:
-    """Scrapy waits for requests in flight before it says that it closes, so there is no signal to listen for."""
+    """Whether the crawl is closing. Scrapy's signal for that comes only after the requests in flight."""
     slot = crawler.engine._slot
     return not crawler.engine.running or slot is None or slot.closing is not None

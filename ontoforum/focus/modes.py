@@ -11,7 +11,7 @@ MODES = ("tunnel", "order", "average")
 
 
 class Focus:
-    """No topic: everything is fetched, and threads go before listings so that few URLs have to wait."""
+    """The mode without a topic: fetches everything, threads before listings so that few URLs have to wait."""
 
     def score(self, title: Matches, text: Matches) -> float | None:
         """A thread's rank by its own words."""
@@ -24,15 +24,15 @@ class Focus:
         pass
 
     def saw_listing(self, board: str, ranks: list[float], is_entry: bool) -> Problem | None:
-        """Returns the reason, if any, for which all the page's links are dropped."""
+        """Note the ranks of a listing's titles. Returns the objection, if any, to all of its links."""
         return None
 
     def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> Problem | None:
-        """Likewise. `score` is for the thread so far; `page` is None for a thread that an earlier run fetched."""
+        """Note a thread's score so far, and object likewise. `page` is None if an earlier run fetched the thread."""
         return None
 
     def count_in_flight(self, target: Target, change: int) -> None:
-        """A request has left (1) or come back (-1)."""
+        """Note that a request has left (1) or come back (-1)."""
 
     def priority(self, target: Target) -> float:
         return 0.0 if target.kind == "index" else 2.0 if target.page > 1 else 1.0
@@ -50,7 +50,7 @@ class Focus:
 
 
 class Order(Focus):
-    """Everything, best first."""
+    """The mode that fetches everything, best first."""
 
     def __init__(self, threshold: float | None = None) -> None:
         self.yields = Yields(threshold)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ontoforum.query.tokens import composed, is_unspaced, located_words
+from ontoforum.query.tokens import composed, is_ngram, located_words
 from ontoforum.query.tree import Term
 
 SNIPPET_LENGTH = 200
@@ -17,7 +17,7 @@ _LONGEST_WORD = 20  # a cut moves this far at most to find a space
 
 @dataclass(frozen=True, slots=True)
 class Snippet:
-    """Plain text on one line, so that each medium can escape it and mark the highlights in its own way."""
+    """An excerpt with highlights, as one line of plain text that each medium escapes and marks in its own way."""
 
     text: str
     highlights: tuple[tuple[int, int], ...]  # start and end in the text; in order, and never touching
@@ -49,7 +49,7 @@ class MarkedText:
         return sum(found.term == term for found in self._occurrences)
 
     def terms(self) -> list[Term]:
-        """Those that occur."""
+        """The terms that occur in the text."""
         return list(dict.fromkeys(found.term for found in self._occurrences))
 
     def snippet(self) -> Snippet:
@@ -94,7 +94,7 @@ def _occurrences(text: str, terms: Sequence[Term]) -> Iterator[_Occurrence]:
     for term in terms:
         if not present.issuperset(term.words[:-1] if term.prefix else term.words):
             continue
-        ends_in_pair = is_unspaced(term.words[-1]) and len(term.words[-1]) == 2
+        ends_in_pair = is_ngram(term.words[-1]) and len(term.words[-1]) == 2
         for first in term.starts_in(words):
             # A pair is located at its first character. Its second is where the next word is.
             last = first + len(term.words) - (0 if ends_in_pair else 1)

@@ -120,11 +120,12 @@ def tokenize(text: str) -> list[str]:
 
 
 def is_unspaced(token: str) -> bool:
+    """Whether the token is a character of a script without spaces."""
     return not token.isascii() and UNSPACED_START.match(token) is not None
 
 
 def without_ending(token: str) -> str:
-    """Without a possessive, or the plural s of an acronym."""
+    """The token without a possessive, or the plural s of an acronym."""
     if token.endswith("s"):
         if token.endswith(("'s", "’s")):
             return token[:-2]

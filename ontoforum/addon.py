@@ -76,17 +76,17 @@ class Addon:
     """Focuses another project's spiders by ONTOFORUM_ settings. It adds one middleware, and none of the defaults."""
 
     def update_settings(self, settings: BaseSettings) -> None:
-        _add_components(settings, "SPIDER_MIDDLEWARES", {**FOCUS_MIDDLEWARE})
+        add_defaults(settings, "SPIDER_MIDDLEWARES", {**FOCUS_MIDDLEWARE})
 
 
 def apply_crawl_defaults(settings: BaseSettings) -> None:
     """Whatever the project, the command line or Scrapyd has set wins over these."""
-    _apply_own(settings)
+    settings.setdict({name: os.environ.get(name, value) for name, value in OWN_SETTINGS.items()}, "addon")
     settings.setdict(CRAWL_DEFAULTS, "addon")
     contact = " ".join(str(settings["ONTOFORUM_CONTACT"] or "").split())
     settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
     for name, components in COMPONENTS.items():
-        _add_components(settings, name, components)
+        add_defaults(settings, name, components)
     # Scrapy imports even those that are set to None, which is slow: see benchmarks/tuning.py.
     for path, switch in CONSOLES.items():
         if not settings.getbool(switch):
@@ -103,12 +103,8 @@ def read_number(settings: BaseSettings, name: str) -> float | None:
     return value
 
 
-def _apply_own(settings: BaseSettings) -> None:
-    settings.setdict({name: os.environ.get(name, value) for name, value in OWN_SETTINGS.items()}, "addon")
-
-
-def _add_components(settings: BaseSettings, name: str, components: dict[str, int | None]) -> None:
-    """By their paths, since importing them all just to list them would slow every start."""
+def add_defaults(settings: BaseSettings, name: str, components: dict[str, Any]) -> None:
+    """Add to a setting that is a table the entries that it does not name, by path or by class."""
     given = settings.getdict(name)
     named = {key if isinstance(key, str) else f"{key.__module__}.{key.__name__}" for key in given}
     added = {path: order for path, order in components.items() if path not in named}

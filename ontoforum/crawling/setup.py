@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import Report
-from ontoforum.focus.modes import Average, Focus, Order
-from ontoforum.focus.tunnel import Tunnel
+from ontoforum.focus.modes import Average, Focus, Order, Tunnel
 from ontoforum.store.database import Store
 
 if TYPE_CHECKING:

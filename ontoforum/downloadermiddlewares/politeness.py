@@ -95,8 +95,6 @@ class ChallengeMiddleware:
         would_go_on = response.status in (429, 503) or META_REFRESH.search(response.body)
         if would_go_on and obstacle_in(page_of(response, self.crawler.settings)) is Problem.CHALLENGE:
             request.meta.update(dont_retry=True, dont_redirect=True)
-        elif response.status == 200 and not would_go_on:
-            request.meta["dont_redirect"] = True  # spares Scrapy decoding the page to look for a refresh
         return response
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from ontoforum.focus.board_stats import Yields, thread_score
+from ontoforum.focus.board_stats import PROMISING_TITLE, Yields, thread_score
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import Target
 
 MODES = ("tunnel", "order", "average")
+PATIENCE = 7  # irrelevant threads in a row, after which a board is taken to be barren; twice that while none is rich
+GENERAL_PATIENCE = 25
+LISTING_PATIENCE = 5  # pages in a row with no promising title
+WORTHWHILE_SHARE = 0.2
 
 
 class Focus:
@@ -116,3 +120,35 @@ class Average(Focus):
 
     def priority(self, target: Target) -> float:
         return target.rank
+
+
+class Tunnel(Order):
+    """Best first, and skipping what is unpromising in boards that have stopped yielding."""
+
+    def refusal(self, target: Target) -> Problem | None:
+        yields = self.yields
+        if target.kind == "index":
+            dull = target.page > 1 and yields.board(target.key).dull_listings >= LISTING_PATIENCE
+            return Problem.BARREN_BOARD if dull and self._is_barren(target.key) else None
+        if target.page > 1:
+            hopeful = target.rank >= 0.75 * yields.threshold or yields.is_rich(target.board)
+            return None if hopeful else Problem.LOW_RANK
+        return Problem.BARREN_BOARD if target.rank < PROMISING_TITLE and self._is_barren(target.board) else None
+
+    def conclude(self) -> None:
+        self.yields.adapt()
+
+    def judge(self, board: str | None, score: float | None, final: bool) -> tuple[float | None, bool | None]:
+        """A thread's rank and relevance. Clear words settle it at once; the rest waits for the board's record."""
+        yields, own = self.yields, score or 0.0
+        rank = own + yields.mean_score(board)
+        if final:
+            return rank, own >= yields.threshold or yields.is_rich(board)
+        return rank, True if own >= 2.5 * yields.threshold else None
+
+    def _is_barren(self, key: str | None) -> bool:
+        yields = self.yields
+        is_likely = yields.board(key).is_named_for_topic or not yields.has_rich_board
+        patience = GENERAL_PATIENCE if yields.is_general(key) else PATIENCE * (1 + is_likely)
+        misses = yields.board(key).misses + yields.board(key).in_flight
+        return misses >= patience and yields.share(key) < WORTHWHILE_SHARE and not yields.is_rich(key)

@@ -9,8 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ontoforum.focus.board_stats import PROMISING_TITLE
-from ontoforum.focus.modes import Focus, Order
-from ontoforum.focus.tunnel import Tunnel
+from ontoforum.focus.modes import Focus, Order, Tunnel
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address, locator

@@ -21,6 +21,8 @@ DATES_KEPT = 200
 
 
 class Extractor:
+    """Reads posts from thread pages, and learns and checks the template as it goes."""
+
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.ready = profile.template is not None

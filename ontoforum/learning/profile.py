@@ -31,6 +31,8 @@ def forum_id(entry: str) -> str:
 
 @dataclass(slots=True)
 class Profile:
+    """A forum's patterns, template, language and date order."""
+
     patterns: Patterns
     name: str | None = None
     language: str | None = None

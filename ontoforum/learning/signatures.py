@@ -20,6 +20,8 @@ class _Author:
 
 
 class Signatures:
+    """Finds each author's signature by comparing their posts, and cuts it off."""
+
     def __init__(self, known: dict[str, list[str]] | None = None) -> None:
         self.known = known or {}
         self._authors: OrderedDict[str, _Author] = OrderedDict()

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from ontoforum.errors import UserError
 from ontoforum.ontology.model import Ontology, local_name, texts_in
-from ontoforum.text.spellings import spellings
 from ontoforum.text.tokens import BREAK, fold, primary_language, stemmer_for, tokenize, without_accents
+from ontoforum.text.variants import spellings
 
 SUGGESTIONS = 5
 

@@ -105,9 +105,6 @@ class Ontology(Mapping[str, Concept]):
         """What points to the concept, apart from its children."""
         return [Relation(*link) for link in self._inverse_links.get(iri, ()) if link[0] != PARENT]
 
-    def roots(self) -> list[str]:
-        return [iri for iri in self if not self.parents(iri)]
-
     def below(self, iris: Iterable[str]) -> list[str]:
         """These concepts, then their equivalents and descendants, each once."""
         found = list(dict.fromkeys(iris))

@@ -22,7 +22,6 @@ LEFT_OPEN = {
 TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
 LETTERS = re.compile(r"[\W_]+")
-NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def fold_spaces(text: str | None) -> str:
@@ -32,8 +31,6 @@ def fold_spaces(text: str | None) -> str:
 
 def letters(text: str) -> str:
     """What is left of a text when case, spacing and punctuation do not matter."""
-    if text.isascii():
-        return text.encode().translate(None, NO_LETTERS).lower().decode()
     return LETTERS.sub("", text.casefold())
 
 

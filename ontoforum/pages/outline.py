@@ -13,28 +13,8 @@ from typing import Protocol, TypeVar
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 INLINE = frozenset(
-    (
-        *(
-            "a",
-            "abbr",
-            "acronym",
-            "b",
-            "bdi",
-            "bdo",
-            "big",
-            "cite",
-            "code",
-            "del",
-            "dfn",
-            "em",
-            "font",
-            "i",
-            "img",
-            "ins",
-        ),
-        *("kbd", "label", "mark", "nobr", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time"),
-        *("tt", "u", "var", "wbr"),
-    )
+    """a abbr acronym b bdi bdo big cite code del dfn em font i img ins kbd label mark nobr q s samp small span strike
+    strong sub sup time tt u var wbr""".split()  # noqa: SIM905
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 NUMBERED_CLASS = re.compile(r"^(\D{2,})\d+$")
@@ -63,24 +43,6 @@ def _names_a_margin(names: str) -> bool:
 
 class Element:
     """An HTML element. With its descendants it has the numbers `index` up to `end`; its texts, `first` up to `last`."""
-
-    __slots__ = (
-        "attributes",
-        "children",
-        "classes",
-        "depth",
-        "end",
-        "first",
-        "index",
-        "last",
-        "link",
-        "node",
-        "order",
-        "parent",
-        "path",
-        "place",
-        "tag",
-    )
 
     def __init__(self, node: LexborNode, tag: str, parent: Element | None, index: int, first: int) -> None:
         self.node = node

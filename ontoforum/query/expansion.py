@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,15 +10,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from ontoforum.ontology.lookup import ConceptFinder
-from ontoforum.ontology.model import LOOSE_SYNONYM, OWN_TERM, Name, Ontology
-from ontoforum.query.activation import BROADER, SAME, Activation, spread
+from ontoforum.ontology.model import EQUIVALENT, LOOSE_SYNONYM, OWN_TERM, Name, Ontology
 from ontoforum.query.tree import And, Not, Or, Query, Term, wanted_terms
 from ontoforum.text.frequency import FUNCTION_WORD, frequency, phrase_frequency
-from ontoforum.text.inflections import other_forms
-from ontoforum.text.spellings import spellings
 from ontoforum.text.tokens import primary_language
+from ontoforum.text.variants import other_forms, spellings
 from ontoforum.topics.weights import DOUBTFUL_SHARE, is_acronym
 
+SAME, NARROWER, BROADER = "same", "narrower", "broader"
+# The share of its activation that a concept passes on.
+DOWNWARD, SIDEWAYS, UPWARD = 0.7, 0.35, 0.15
+FAINTEST = 0.1
 # These bound the cost of a search, however broad its classes and however long its query.
 MOST_TERMS = 600
 MOST_CONCEPTS_WEIGHED = 3000
@@ -29,6 +32,48 @@ WEIGHT_STEPS = 10  # the index is asked once for each different weight
 # The index ignores case, so it cannot tell the acronym ALL from "all". On the Zipf scale:
 COMMONEST_ACRONYM, COMMONEST_WORD = 4.5, 5.6
 IDENTIFIER = re.compile(r"\S*[:_/#]\S+")
+
+
+class Activation(NamedTuple):
+    """A concept that was reached, with how and how strongly."""
+
+    iri: str
+    relation: str  # same, narrower, broader, or the name of the link that was crossed, such as "has symptom"
+    distance: int
+    strength: float
+
+
+def spread(ontology: Ontology, origins: Sequence[str]) -> Iterator[Activation]:
+    """Each concept once, strongest first.
+
+    A path may go down, and then take one step sideways; or it takes one step up. So it never reaches a sibling.
+    """
+    waiting = [(-1.0, 0, SAME, iri) for iri in sorted(origins)]
+    seen = set()
+    while waiting:
+        negated, distance, relation, iri = heapq.heappop(waiting)
+        if iri in seen or iri not in ontology:
+            continue
+        seen.add(iri)
+        activation = Activation(iri, relation, distance, -negated)
+        yield activation
+        for near in _neighbours(ontology, activation):
+            if near.strength >= FAINTEST and near.iri not in seen:
+                heapq.heappush(waiting, (-near.strength, near.distance, near.relation, near.iri))
+
+
+def _neighbours(ontology: Ontology, source: Activation) -> Iterator[Activation]:
+    iri, relation, distance, strength = source
+    goes_on = relation in (SAME, NARROWER)
+    for name, other in ontology.relations(iri) + ontology.inverse_relations(iri):
+        if name == EQUIVALENT:
+            yield source._replace(iri=other)
+        elif goes_on:
+            yield Activation(other, name, distance + 1, strength * SIDEWAYS)
+    if goes_on:
+        yield from (Activation(child, NARROWER, distance + 1, strength * DOWNWARD) for child in ontology.children(iri))
+    if relation == SAME:
+        yield from (Activation(parent, BROADER, 1, UPWARD) for parent in ontology.parents(iri))
 
 
 class Reason(NamedTuple):

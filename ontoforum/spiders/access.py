@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from ontoforum.access.membership import MEMBERSHIP, read_membership
+from ontoforum.addon import add_defaults, read_number
 from ontoforum.crawling.options import Options
 from ontoforum.errors import UserError
 from ontoforum.seeds import Seed
@@ -51,7 +52,7 @@ def configure(crawler: Crawler, options: Options, seeds: Sequence[Seed]) -> None
     """Called while the crawler's settings can still be changed. Bad input raises UserError."""
     settings = crawler.settings
     settings.setdict({name: os.environ.get(name) or value for name, value in DEFAULTS.items()}, "addon")
-    _check_seconds(settings, "ONTOFORUM_LONGEST_WAIT")
+    read_number(settings, "ONTOFORUM_LONGEST_WAIT")
     membership = read_membership(settings, [seed.url for seed in seeds])
     if (membership.sites or membership.http_auth) and not settings.getbool("COOKIES_ENABLED"):
         raise UserError("Signing in needs cookies. Leave COOKIES_ENABLED on.")
@@ -60,23 +61,24 @@ def configure(crawler: Crawler, options: Options, seeds: Sequence[Seed]) -> None
     if options.render != "off":
         _configure_rendering(settings, options.render)
         middlewares |= RENDERING
-    _set_defaults(settings, "DOWNLOADER_MIDDLEWARES", middlewares)
+    add_defaults(settings, "DOWNLOADER_MIDDLEWARES", middlewares)
 
 
 def _configure_rendering(settings: BaseSettings, name: str) -> None:
     package, renderer = RENDERERS[name]
     if find_spec(package) is None:
         raise UserError(f"render={name} needs an extra package. Install it with: pip install 'ontoforum[{name}]'")
-    _check_seconds(settings, "ONTOFORUM_RENDER_WAIT")
+    read_number(settings, "ONTOFORUM_RENDER_WAIT")
     settings.setdict({"ONTOFORUM_RENDERS": True, "ONTOFORUM_RENDERER": renderer}, "addon")
     if name == "splash":
         if not host_of(settings["SPLASH_URL"]):
             raise UserError(f"SPLASH_URL is no web address. Write it like {DEFAULTS['SPLASH_URL']}")
-        _set_defaults(settings, "DOWNLOAD_SLOTS", {"splash": {"delay": 0, "concurrency": 4}})
+        add_defaults(settings, "DOWNLOAD_SLOTS", {"splash": {"delay": 0, "concurrency": 4}})
     else:
-        _set_defaults(settings, "PLAYWRIGHT_LAUNCH_OPTIONS", _launch_options(settings))
-        options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
-        _replace(settings, "PLAYWRIGHT_LAUNCH_OPTIONS", options | {"args": [*options.get("args", ()), *NO_NETWORK]})
+        name = "PLAYWRIGHT_LAUNCH_OPTIONS"
+        options = _launch_options(settings) | settings.getdict(name)
+        options["args"] = [*options.get("args", ()), *NO_NETWORK]
+        settings.set(name, options, settings.getpriority(name) or "addon")
 
 
 def _launch_options(settings: BaseSettings) -> dict[str, Any]:
@@ -89,16 +91,3 @@ def _launch_options(settings: BaseSettings) -> dict[str, Any]:
         )
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
     return {"executable_path": program, "chromium_sandbox": not is_root, "handle_sigint": False}
-
-
-def _check_seconds(settings: BaseSettings, name: str) -> None:
-    if not str(settings[name]).replace(".", "", 1).isdecimal():
-        raise UserError(f"{name} is {settings[name]!r}. Set it to a number of seconds.")
-
-
-def _set_defaults(settings: BaseSettings, name: str, defaults: dict[str, Any]) -> None:
-    _replace(settings, name, defaults | settings.getdict(name))
-
-
-def _replace(settings: BaseSettings, name: str, value: dict[str, Any]) -> None:
-    settings.set(name, value, settings.getpriority(name) or "addon")

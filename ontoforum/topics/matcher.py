@@ -11,9 +11,9 @@ from operator import or_
 from typing import NamedTuple
 
 from ontoforum.ontology.model import ConceptList
-from ontoforum.text.compounds import LINKING_LETTERS, terms_in_compound
 from ontoforum.text.frequency import COMMON, frequency
 from ontoforum.text.tokens import BREAK, TOKEN, Memo, fold, is_unspaced, stemmer_for, tokenize
+from ontoforum.text.variants import LINKING_LETTERS, terms_in_compound
 from ontoforum.topics.matches import Matches, Tally
 from ontoforum.topics.terms import TermTable
 from ontoforum.topics.weights import weigh

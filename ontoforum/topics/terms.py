@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ontoforum.ontology.model import LABEL, LOOSE_SYNONYM, OWN_TERM, Concept
-from ontoforum.text.spellings import spellings
 from ontoforum.text.tokens import (
     ACCENTS_OPTIONAL,
     BREAK,
@@ -17,6 +16,7 @@ from ontoforum.text.tokens import (
     tokenize,
     without_accents,
 )
+from ontoforum.text.variants import spellings
 from ontoforum.topics.languages import Coverage
 from ontoforum.topics.lexicon import Exclusion
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ontoforum.errors import UserError
-from ontoforum.ontology.cache import Cache, collector_paused
+from ontoforum.ontology.cache import Cache
 from ontoforum.ontology.lookup import ConceptFinder
 from ontoforum.ontology.model import ConceptList, Ontology
 from ontoforum.ontology.readers.files import Source
@@ -104,8 +104,7 @@ class Topic:
         if cached := self._cache.get(*key):
             return TermTable.from_json(cached)
         coverage = coverage_of(self.concepts, language)
-        with collector_paused():
-            table = build_term_table(self.concepts, self.exclusions, coverage, every_language=not language)
+        table = build_term_table(self.concepts, self.exclusions, coverage, every_language=not language)
         self._cache.put(table.to_json(), *key)
         return table
 
@@ -136,8 +135,7 @@ def load_topic(
         warnings = warnings + (amended.warnings if ontologies else [])
 
     # Selection comes first, so that a keyword can be the very term that is too misleading to match.
-    with collector_paused():
-        chosen = {*ConceptFinder(ontology).select(keywords), *own_concepts} if ontologies and keywords else ontology
+    chosen = {*ConceptFinder(ontology).select(keywords), *own_concepts} if ontologies and keywords else ontology
     ontology = without_excluded(ontology, exclusions)
     selected = sorted(iri for iri in chosen if ontology.packed_names[iri])
     if not selected:

@@ -106,4 +106,5 @@ def test_other_relations_are_kept_apart_from_the_hierarchy(tmp_path, turtle, nam
     ontology = topic_of(tmp_path, ":Flu a owl:Class . :Fever a owl:Class . " + turtle).ontology
     assert ontology.relations(NS + "Flu") == [(name, NS + "Fever")]
     assert ontology.inverse_relations(NS + "Fever") == [(name, NS + "Flu")]
-    assert ontology.roots() == [NS + "Fever", NS + "Flu"]
+    assert not ontology.parents(NS + "Fever")
+    assert not ontology.parents(NS + "Flu")

@@ -20,6 +20,8 @@ WORDS = re.compile(r"(?<!\\)[a-z]{1,20}")  # those that a regex spells out
 
 @dataclass(slots=True)
 class Rule:
+    """One regex, with the locators that it was made from."""
+
     regex: str
     examples: list[str]
     compiled: re.Pattern[str] = field(init=False, repr=False, compare=False)
@@ -37,6 +39,8 @@ class Rule:
 
 
 class Patterns:
+    """Matches URLs against a forum's rules, gives them their keys, and learns new rules."""
+
     def __init__(self, entry: str) -> None:
         self.entry = entry
         self.host = host_of(entry)

@@ -20,6 +20,8 @@ from ontoforum.urls.normalize import locator, repeats_itself
 
 @dataclass(slots=True, eq=False)
 class Listed:
+    """A board or a thread as a listing shows it."""
+
     key: str
     url: str
     title: str
@@ -35,6 +37,8 @@ class Listed:
 
 @dataclass(slots=True)
 class Listing:
+    """The boards and threads on one page."""
+
     boards: list[Listed] = field(default_factory=list)
     threads: list[Listed] = field(default_factory=list)
     other_boards: list[Listed] = field(default_factory=list)  # mentioned, but not as rows of a list

@@ -20,11 +20,15 @@ FAILURES_TO_IGNORE = 2
 
 @dataclass(frozen=True, slots=True)
 class Flip:
+    """A link that may lead to a further page, with the number of that page."""
+
     url: str
     page: int
 
 
 class PageFlipper:
+    """Chooses among a page's pager links, and learns from where they led."""
+
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._failures: Counter[str] = Counter()

@@ -26,6 +26,8 @@ TOO_LARGE = "is over the limit of 1 GiB. Use its OBO edition or a subset (`robot
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """One ontology file that was read."""
+
     """A file that a topic was made from. `path` is None for a bundled ontology."""
 
     name: str
@@ -35,6 +37,8 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class OntologyFile:
+    """The unpacked bytes of one ontology."""
+
     source: Source
     data: bytes
 

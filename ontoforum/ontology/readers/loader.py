@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from ontoforum.errors import UserError
-from ontoforum.ontology.cache import Cache, collector_paused
+from ontoforum.ontology.cache import Cache
 from ontoforum.ontology.model import Ontology
 from ontoforum.ontology.readers import vocabulary as v
 from ontoforum.ontology.readers.concepts import CONCEPT_TYPES, build_ontology
@@ -76,9 +76,8 @@ def read_ontologies(names: Sequence[str], compiled: Cache) -> LoadedOntology:
         headers[file.source.sha256] = astuple(header)
         return header
 
-    with collector_paused():
-        sources, warnings = _follow_imports(files, parse)
-        ontology = build_ontology(graph)
+    sources, warnings = _follow_imports(files, parse)
+    ontology = build_ontology(graph)
     read = [source.sha256 for source in sources]
     compiled.put(
         {"headers": headers, "read": read, "names": ontology.packed_names, "links": ontology.packed_links}, *key

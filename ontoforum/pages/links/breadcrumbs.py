@@ -19,6 +19,8 @@ LONGEST_TRAIL = 9
 
 @dataclass(frozen=True, slots=True)
 class Crumb:
+    """One link in the breadcrumbs."""
+
     url: str
     label: str
 

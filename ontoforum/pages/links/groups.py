@@ -32,6 +32,8 @@ COMMON_SHARE = 0.25
 
 @dataclass(frozen=True, slots=True)
 class Link:
+    """A link to one of the site's own pages."""
+
     url: str
     label: str
     element: Element
@@ -40,6 +42,8 @@ class Link:
 
 @dataclass(slots=True)
 class LinkGroup:
+    """Links in one place of a page, each with its row."""
+
     place: str  # the tags that lead to the links; the same on every page with this layout
     links: list[Link]
     rows: list[Record]

@@ -21,6 +21,8 @@ SKIPPING_ARROWS = ("»", ">>")
 
 @dataclass(frozen=True, slots=True)
 class PagerLink:
+    """A link that is labelled as a page number or as the next page."""
+
     url: str
     number: int | None  # the page number in its label; None for a "next" link
     strength: int  # how surely it belongs to a pager, from 1 to 3

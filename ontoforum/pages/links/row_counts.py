@@ -24,6 +24,8 @@ LONGEST_COUNT_TEXT = 60
 
 @dataclass(frozen=True, slots=True)
 class Advertised:
+    """The counts and dates in one row."""
+
     threads: int | None
     posts: int | None
     replies: int | None

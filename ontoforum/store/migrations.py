@@ -6,17 +6,32 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select
+from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select, update
+from sqlalchemy.schema import CreateColumn
 
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
-from ontoforum.store.schema import metadata
+from ontoforum.store.schema import forums, metadata, urls
 from ontoforum.store.sql import take_turns
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
 
+
+def _to_format_2(connection: Connection) -> None:
+    """Add what the accounts need, and have the next crawl read every listing to its end to fill that in."""
+    _add_columns(connection, forums, "unexplained")
+    _add_columns(connection, urls, "counts", "shown", "last_page", "last_number", "messages", "attempts", "retry_at")
+    connection.execute(update(urls).where(urls.c.kind == "index").values(fetched_at=None))
+
+
+def _add_columns(connection: Connection, table: Table, *names: str) -> None:
+    for name in names:
+        column = CreateColumn(table.c[name]).compile(connection)
+        connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {column}")
+
+
 # UPGRADES[n] takes a store from version n + 1 to n + 2. A new store is created in the latest format at once.
-UPGRADES: list[Callable[[Connection], None]] = []
+UPGRADES: list[Callable[[Connection], None]] = [_to_format_2]
 
 
 class _Store(Protocol):

@@ -42,6 +42,7 @@ forums = Table(
     Column("round", Integer, nullable=False, default=0),  # counts the readings of the forum; one may take several runs
     Column("round_started", Text),  # null once the round is complete
     Column("signatures", JSON, nullable=False, default=dict),  # those that only repetition gave away, by author
+    Column("unexplained", JSON(none_as_null=True)),  # the groups of links that no pattern explains, and their probes
 )
 
 runs = Table(
@@ -89,6 +90,13 @@ urls = Table(
     Column("activity", Text),  # a hash of what else in its row changes with a reply; for a site, its `LinkPath`
     Column("round", Integer, nullable=False),  # in which it was last queued
     Column("fetched_at", Text),
+    Column("counts", JSON(none_as_null=True)),  # the numbers in its row, by label or column: each its least and most
+    Column("shown", Integer),  # how many threads or posts the page showed
+    Column("last_page", Integer),  # according to the page's pager
+    Column("last_number", Integer),  # the highest by which the page numbers its posts
+    Column("messages", JSON(none_as_null=True)),  # of a thread with a page for each: the URL, and the parent's page
+    Column("attempts", Integer, nullable=False, default=0, server_default="0"),  # runs in a row that failed at it
+    Column("retry_at", Text),  # before which no run tries again
 )
 
 threads = Table(

@@ -52,6 +52,13 @@ class Target:
     path: LinkPath = field(default_factory=LinkPath)
     round: int = NEVER_QUEUED
     fetched_at: str | None = None
+    counts: dict[str, list[int]] | None = None
+    shown: int | None = None
+    last_page: int | None = None
+    last_number: int | None = None
+    messages: list[tuple[str, int | None]] | None = None
+    attempts: int = 0
+    retry_at: str | None = None
 
     @property
     def owner(self) -> str:

@@ -17,6 +17,7 @@ from ontoforum.urls.targets import LinkPath, Target
 _AS_THEY_ARE = (
     *("kind", "key", "page", "url", "first_url", "rank", "title", "board"),
     *("thread_id", "threads", "posts", "latest", "round", "fetched_at"),
+    *("counts", "shown", "last_page", "last_number", "messages", "attempts", "retry_at"),
 )
 _NO_PATH = LinkPath()
 

@@ -4,7 +4,7 @@ forum = generate(7, urls="slug", pager="next")
 reply = forum.get(forum.entry)
 """
 
-from tests.synthetic.forum import Forum, Request, generate
+from tests.synthetic.forum import Forum, Request, generate, generate_plain
 from tests.synthetic.model import Board, Post, Quote, Thread
 from tests.synthetic.prose import MARKER
 from tests.synthetic.routing import Reply
@@ -25,5 +25,6 @@ __all__ = [
     "Thread",
     "Traits",
     "generate",
+    "generate_plain",
     "serve",
 ]

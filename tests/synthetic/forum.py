@@ -14,7 +14,7 @@ from tests.synthetic.dates import Dates
 from tests.synthetic.model import Board, Post, Thread
 from tests.synthetic.routing import Reply, answer
 from tests.synthetic.skin import Skin
-from tests.synthetic.traits import Traits, draw_traits
+from tests.synthetic.traits import Traits, draw_traits, plain_traits
 from tests.synthetic.view import View
 
 
@@ -31,6 +31,11 @@ class Request:
 def generate(seed: int, **overrides: Any) -> "Forum":
     """The forum of this seed; `overrides` pin fields of `Traits`."""
     return Forum(seed, draw_traits(seed, overrides))
+
+
+def generate_plain(seed: int = 0, **traits: Any) -> "Forum":
+    """A forum with these traits and no others, whatever else can be drawn. The seed gives only its content."""
+    return Forum(seed, plain_traits(traits))
 
 
 class Forum:

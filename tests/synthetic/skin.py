@@ -36,6 +36,8 @@ class Skin:
 
     def likes(self, habit: str) -> bool:
         """One of the small choices of a theme's author, too minor to be a trait."""
+        if self._traits.habits is not None:
+            return habit in self._traits.habits
         if habit not in self._habits:
             self._habits[habit] = Random(f"{self._seed}/{habit}").random() < 0.5
         return self._habits[habit]

@@ -8,7 +8,7 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.synthetic import CHOICES, MARKER, Answer, Forum, Reply, generate, serve
+from tests.synthetic import CHOICES, MARKER, Answer, Forum, Reply, generate, generate_plain, serve
 
 # Three links a post, all to one form: skipping them keeps the walk quick.
 POST_BUTTON = re.compile(r"(quote|like|report)(\.php|/)?[?&]p=")
@@ -152,3 +152,11 @@ def test_the_server_answers_on_one_connection_and_lets_a_hook_interfere() -> Non
         with pytest.raises(IncompleteRead):
             connection.getresponse().read()
     assert forum.origin == "http://forum.test"
+
+
+def test_a_plain_forum_has_only_the_traits_that_are_named() -> None:
+    one, other = (generate_plain(seed, sidebar=True, habits=("views",)) for seed in (1, 2))
+    assert one.traits == other.traits
+    assert [name for name, value in vars(one.traits).items() if value is True] == ["sidebar"]
+    without = generate_plain(1, sidebar=True)
+    assert one.get(one.boards[0].url).body != without.get(without.boards[0].url).body

@@ -12,11 +12,12 @@ LARGE = 1000  # From this many threads on, pages have the sizes of real ones.
 
 
 def one_of(*values: Any) -> Any:
-    """A trait drawn from these values; a repeated value is that much more likely."""
+    """A trait drawn from these values; a repeated value is that much more likely. The first is the plain one."""
     return field(metadata={"values": values})
 
 
 def one_in(times: int) -> Any:
+    """A trait that a forum has once in so many times, and that a plain one lacks."""
     return one_of(True, *[False] * (times - 1))
 
 
@@ -92,20 +93,29 @@ class Traits:
     topic_words: tuple[str, ...] = ()
     topic_boards: tuple[int, ...] = (0,)  # places in `forum.boards`
     strays: int = 3  # threads on the topic in other boards
+    habits: tuple[str, ...] | None = None  # all that the theme `likes`; by default the seed decides each
 
 
 _DRAWN = {trait.name: trait.metadata["values"] for trait in fields(Traits) if trait.metadata}
 CHOICES = {name: tuple(dict.fromkeys(values)) for name, values in _DRAWN.items()}
+_PLAIN = {name: False if values[0] is True else values[0] for name, values in _DRAWN.items()} | {"habits": ()}
 _OPEN_ENDED = {"mount", "threads", "boards", "posts_per_page", "threads_per_page"}
 
 
 def draw_traits(seed: int, pinned: dict[str, Any]) -> Traits:
     """Each trait has its own random stream, so that pinning one leaves the unrelated ones as they were."""
+    return _with_pins({name: Random(f"{seed}/{name}").choice(values) for name, values in _DRAWN.items()}, pinned)
+
+
+def plain_traits(pinned: dict[str, Any]) -> Traits:
+    return _with_pins(_PLAIN, pinned)
+
+
+def _with_pins(others: dict[str, Any], pinned: dict[str, Any]) -> Traits:
     for name, value in pinned.items():
         if name in CHOICES and name not in _OPEN_ENDED and value not in CHOICES[name]:
             raise ValueError(f"{name} is one of {CHOICES[name]}, not {value!r}")
-    drawn = {name: Random(f"{seed}/{name}").choice(values) for name, values in _DRAWN.items()}
-    return Traits(**drawn | _plausible(drawn | pinned, pinned) | pinned)
+    return Traits(**others | _plausible(others | pinned, pinned) | pinned)
 
 
 def _plausible(traits: dict[str, Any], pinned: dict[str, Any]) -> dict[str, Any]:

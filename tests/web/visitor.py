@@ -29,9 +29,10 @@ class Visitor:
         """As it is once the store has been counted."""
         while True:
             answer = self.client.get(path, query_string=query or None)
-            assert answer.status_code == status, answer.text
             if "is being counted" not in answer.text:
+                assert answer.status_code == status, answer.text
                 return LexborHTMLParser(answer.text)
+            assert answer.status_code in (status, 200), answer.text  # what is missing shows only after the count
             self.site.background.wait()
             time.sleep(0.01)
 

@@ -1,19 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FOR_DEMO := .venv/.installed-for-demo
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint bench scrapyd lock
+.PHONY: install demo test quick lint bench scrapyd lock
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml requirements.txt
+$(FOR_DEMO): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[demo]'
 	$(BIN)/python -m compileall -q ontoforum
 	touch $@
 
-demo: $(INSTALLED)
+$(INSTALLED): $(FOR_DEMO)
+	$(BIN)/pip install --quiet --requirement requirements.txt
+	touch $@
+
+demo: $(FOR_DEMO)
 	$(BIN)/python -m demo
 
 test: $(INSTALLED)

@@ -3,6 +3,7 @@
 import compileall
 import shutil
 import sys
+import warnings
 from py_compile import PycInvalidationMode
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,9 @@ from setuptools.command.bdist_egg import bdist_egg
 from setuptools.command.install_lib import install_lib
 
 PACKAGES = [*find_packages(include=["ontoforum", "ontoforum.*"]), "ontoforum.bundled"]
+
+# Every editable install of a project without a src folder gets this notice, and there is nothing to do about it.
+warnings.filterwarnings("ignore", "Editable installation")
 
 
 class BuildEgg(bdist_egg):

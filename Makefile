@@ -23,6 +23,9 @@ demo: $(FOR_DEMO)
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
+quick: $(INSTALLED)
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 PASSWORD = "s3cret-of-the-tests"
-BACKENDS = ("sqlite", "postgresql")
+BACKENDS = ("sqlite", pytest.param("postgresql", marks=pytest.mark.slow))
 
 
 class Cluster:

@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from demo.forum import DemoForum
 
+pytestmark = pytest.mark.slow
+
 
 class Browser:
     def __init__(self) -> None:

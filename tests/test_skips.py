@@ -4,6 +4,8 @@ import pytest
 
 from tests.commands import run
 
+pytestmark = pytest.mark.slow
+
 NEEDS_CORPUS = "def test_it(): assert corpus('pages/some').exists()"
 
 

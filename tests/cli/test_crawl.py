@@ -14,6 +14,8 @@ from tests.commands import FULL_SPEED, json_lines, ontoforum, scrapy_crawl
 from tests.crawling.forums import gist, live, plain_forum, query, truth, words
 from tests.synthetic import Answer, serve
 
+pytestmark = pytest.mark.slow
+
 BROCHURE = "<html><title>Bakery</title><body><h1>Bakery</h1><p>We bake bread every morning. Come by.</p></body></html>"
 
 

@@ -13,6 +13,8 @@ from tests.exports.exporting import command
 from tests.offline import crawl, stored_posts
 from tests.synthetic import Quote, generate
 
+pytestmark = pytest.mark.slow
+
 SECRET = "My neighbour Quillfeather keeps seventeen ferrets in the cellar."
 EARLIER = "Zanzibarish was the word that I should never have written here."
 

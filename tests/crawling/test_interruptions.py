@@ -18,6 +18,8 @@ from tests.crawling.forums import gist, live, plain_forum, query, timeless, trut
 from tests.offline import crawl, stored_posts
 from tests.synthetic import serve
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("KILLS", "4"))
 DEADLINE = 200
 SCRAPY_PARTS = ("scrapy.core.engine", "scrapy.core.downloader.handlers.http11")

@@ -9,6 +9,8 @@ from tests.access.sites import forum_answer, site, small_forum, traces
 from tests.commands import scrapy_crawl
 from tests.synthetic import Answer, serve
 
+pytestmark = pytest.mark.slow
+
 MOCKED_DNS = ("-s", "TWISTED_DNS_RESOLVER=tests.access.resolver.MockResolver")
 
 

@@ -16,6 +16,8 @@ from tests.access.sites import CHALLENGE, cached_pages, is_thread, site, small_f
 from tests.commands import CHECKOUT, environment, run, scrapy_crawl, spider_command
 from tests.synthetic import Answer, serve
 
+pytestmark = pytest.mark.slow
+
 EIGHT_AT_ONCE = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=8")
 RACING_SPIDER = """
 import scrapy

@@ -12,6 +12,8 @@ from tests.access.sites import PASSWORD_FORM, cookie_file, forum_answer, is_thre
 from tests.commands import scrapy_crawl
 from tests.synthetic import Answer
 
+pytestmark = pytest.mark.slow
+
 DEBUG = ("-L", "DEBUG", "-s", "COOKIES_DEBUG=True")
 TOKEN = "5f4dcc3b5aa765d61d8327deb882cf99"
 PASSWORD = "correct-horse"

@@ -69,6 +69,7 @@ def test_pseudonyms_depend_on_the_key_and_the_forum(tmp_path):
         load_key(tmp_path, "short")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("quotes", ["cite", "header", "box", "aside"])
 def test_no_format_has_a_name_left(tmp_path, quotes):
     folder, out = tmp_path / "data", tmp_path / "out"
@@ -83,6 +84,7 @@ def test_no_format_has_a_name_left(tmp_path, quotes):
     assert len({post["author"] for post in json_lines(out / "jsonl")}) == len(names) > 5
 
 
+@pytest.mark.slow
 def test_a_feed_has_the_pseudonyms_of_an_export(tmp_path):
     forum = generate(1, quotes="cite", language="en")
     with serve(forum):

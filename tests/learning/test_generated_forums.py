@@ -61,6 +61,7 @@ def assert_whole_and_cheap(forum, crawled):
     assert crawled.report.outcome == "finished"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SWEEP)
 def test_every_post_once_and_exactly_for_few_requests(seed, tmp_path):
     forum = generate(seed)

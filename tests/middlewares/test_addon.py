@@ -12,6 +12,8 @@ from tests.access.sites import forum_answer, small_forum
 from tests.access.sites import site as serve
 from tests.crawling.site.sites import KEYWORDS, on_topic, page, prose, served, tunnel
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = """
 SPIDER_MODULES = ["walker"]
 ADDONS = {"ontoforum.addon.Addon": 100}

@@ -15,6 +15,8 @@ from ontoforum.topics.topic import load_topic
 from tests.corpora import corpus
 from tests.ontology.samples import found
 
+pytestmark = pytest.mark.slow
+
 
 @cache
 def published(name):

@@ -70,6 +70,7 @@ def test_generated_obstacles_are_told_from_pages(language, seed):
     assert {obstacle(forum.page_url(it)) for it in (*forum.boards, *forum.threads)} == {None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_no_recorded_board_or_thread_is_an_action_or_an_obstacle(engine):
     header, *responses = rows(f"forumlab/recordings/{engine}.jsonl.xz")

@@ -6,6 +6,8 @@ from scripts.train_page_kinds import cross_validate, read_examples
 from tests.corpora import corpus
 from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments, update_recording
 
+pytestmark = pytest.mark.slow
+
 RECORDING_FLOORS = {
     "found": 0.995,
     "efficiency": 0.95,

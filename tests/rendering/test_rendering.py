@@ -18,6 +18,8 @@ from tests.commands import scrapy_crawl
 from tests.scoring import mistakes
 from tests.synthetic import Answer
 
+pytestmark = pytest.mark.slow
+
 SPLASH = Path("/opt/ontoforum-splash/bin/splash")
 SHELL = '<!DOCTYPE html><html lang="en"><head><script src="/app.js"></script></head><body>Loading</body></html>'
 APPS = {

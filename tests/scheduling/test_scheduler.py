@@ -11,7 +11,7 @@ from ontoforum.store.schedules import change_job
 from tests.commands import ontoforum
 from tests.scheduling.service import LOGIN, jobs_in, running_node, write_schedule
 
-pytestmark = pytest.mark.xdist_group("scrapyd")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("scrapyd")]
 START = datetime(2030, 1, 1, 12, tzinfo=UTC)
 A, B, C = (f"http://{name}.test/" for name in "abc")
 

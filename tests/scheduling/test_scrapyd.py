@@ -14,7 +14,7 @@ from tests.commands import CHECKOUT, environment, json_lines
 from tests.scheduling.service import FULL_SPEED, SOURCES, eventually, finish, posts_in, running_node, small_forum
 from tests.synthetic import Answer, serve
 
-pytestmark = pytest.mark.xdist_group("scrapyd")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("scrapyd")]
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ from tests.scheduling.service import (
 )
 from tests.synthetic import serve
 
-pytestmark = pytest.mark.xdist_group("scrapyd")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("scrapyd")]
 
 
 @contextmanager

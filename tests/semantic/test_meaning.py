@@ -12,6 +12,8 @@ from ontoforum.semantic.encoder import DEFAULT_MODEL, TOKENIZER, WEIGHTS, load_e
 from ontoforum.topics.matches import Matches
 from ontoforum.topics.topic import load_topic
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("onnxruntime", reason="the semantic extra is not installed")
 hub = pytest.importorskip("huggingface_hub", reason="the semantic extra is not installed")
 

@@ -6,6 +6,8 @@ import sys
 import threading
 import time
 
+import pytest
+
 from ontoforum.store.database import Store
 from tests.commands import CHECKOUT, environment, json_lines, ontoforum, scrapy_crawl, spider_command
 from tests.crawling.site import sites
@@ -14,6 +16,8 @@ from tests.synthetic import generate, serve
 from tests.watching.receiver import receiving
 from tests.watching.storing import matched, watch
 from tests.web.visitor import TRAITS
+
+pytestmark = pytest.mark.slow
 
 
 def small_forum():

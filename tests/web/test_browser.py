@@ -18,7 +18,7 @@ from tests.synthetic import Answer, generate, serve
 from tests.web.serving import CHROMIUM, chromium, serving
 from tests.web.visitor import TRAITS
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")]
 
 SCRIPT = "\"'><script>console.log('ran')</script><img src=x onerror=console.log('ran')>"
 FORMULA = '=HYPERLINK("x") migraine zebra'

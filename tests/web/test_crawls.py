@@ -7,6 +7,8 @@ from tests.offline import crawl, stored_posts
 from tests.synthetic import Answer, generate, serve
 from tests.web.visitor import TRAITS, link, texts
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_skipped_thread_is_crawled_with_a_click(visit, tmp_path):
     forum, visitor = generate(3, **TRAITS), visit(tmp_path)

@@ -59,6 +59,7 @@ def test_a_shared_server_reads_only_the_ontologies_on_offer(visit, tmp_path):
     assert all("page limit is" in refusal(name) for name in (offered, "health"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "problem"),
     [

@@ -7,6 +7,8 @@ from tests.crawling.forums import gist, live, longest, plain_forum, query, threa
 from tests.offline import crawl, stored_posts
 from tests.synthetic import Answer, serve
 
+pytestmark = pytest.mark.slow
+
 NOT_FOUND = "<html><title>Information</title><body><h1>Information</h1><p>The requested topic does not exist.</p>"
 BROKEN = "<html><title>Oops</title><body><p>Our database is having a lie-down.</p>"
 

@@ -9,6 +9,8 @@ from tests.crawling.site.sites import KEYWORDS, ORIGIN, crawl, on_topic, page, p
 from tests.offline import stored_posts
 from tests.synthetic import Answer
 
+pytestmark = pytest.mark.slow
+
 TRAPS = {
     "bare farm": (sites.farm(lambda path: ""), "/farm/0"),
     "stuffed farm": (sites.farm(sites.stuffing, lambda name: sites.stuffing(name, 4)), "/farm/0"),

@@ -29,6 +29,8 @@ from tests.store.searchable import fill
 from tests.synthetic import Quote, generate, serve
 from tests.web.visitor import TRAITS, Visitor
 
+pytestmark = pytest.mark.slow
+
 VARIABLE = "ONTOFORUM_DATABASE_URL"
 SECRET = "My neighbour Quillfeather keeps seventeen ferrets in the cellar."
 

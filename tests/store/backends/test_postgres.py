@@ -27,6 +27,8 @@ from tests.store.searchable import fill
 from tests.synthetic import generate, serve
 from tests.web.visitor import TRAITS
 
+pytestmark = pytest.mark.slow
+
 SO_ATTACH_FILTER = 26
 
 

@@ -141,6 +141,7 @@ def random_query(rng, depth):
     return f"({rng.choice([' ', ' AND ', ' OR ']).join(parts)})"
 
 
+@pytest.mark.slow
 def test_search_agrees_with_a_naive_evaluation(store):
     rng = random.Random(1)
     specs = [

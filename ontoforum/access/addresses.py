@@ -1,7 +1,5 @@
 """Telling the public internet from the networks that only this machine can reach."""
 
-from __future__ import annotations
-
 import asyncio
 from contextlib import suppress
 from functools import lru_cache

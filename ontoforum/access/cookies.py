@@ -1,7 +1,5 @@
 """Cookies as browsers export them: cookies.txt, or JSON. No message here ever shows a line of the file."""
 
-from __future__ import annotations
-
 import json
 import re
 import time

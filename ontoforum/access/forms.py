@@ -1,7 +1,5 @@
 """Login forms, and the signs by which a page tells a member from a guest."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The user's means of signing in, read from settings, files and the environment, and checked before the crawl."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

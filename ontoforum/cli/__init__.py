@@ -1,7 +1,5 @@
 """The ontoforum command. Each subcommand is the function of its name in the module of its name."""
 
-from __future__ import annotations
-
 import io
 import sys
 from importlib import import_module

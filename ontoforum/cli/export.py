@@ -1,7 +1,5 @@
 """ontoforum export"""
 
-from __future__ import annotations
-
 import gzip
 import sys
 from contextlib import ExitStack, suppress

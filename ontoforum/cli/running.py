@@ -1,7 +1,5 @@
 """Running a spider from the command, with progress while it runs and a summary when it ends."""
 
-from __future__ import annotations
-
 import logging
 import sys
 import time

@@ -1,7 +1,5 @@
 """ontoforum status"""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """ontoforum watch"""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

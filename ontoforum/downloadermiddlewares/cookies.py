@@ -1,7 +1,5 @@
 """Cookies, and the other headers that say who the user is. They go to the user's own forum and nowhere else."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cached_property

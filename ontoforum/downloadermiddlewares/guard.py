@@ -1,7 +1,5 @@
 """Where a request may go. Redirects pass here too, which the spider middleware never sees."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 from urllib.request import getproxies, proxy_bypass
 

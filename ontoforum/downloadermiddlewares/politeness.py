@@ -1,7 +1,5 @@
 """Being a good guest: robots.txt with its Crawl-delay, and pauses when a host asks for them."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import re

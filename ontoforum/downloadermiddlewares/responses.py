@@ -1,7 +1,5 @@
 """A look at a response on its way to the spider, for the few that a middleware has to understand."""
 
-from __future__ import annotations
-
 from scrapy.http import Response
 
 from ontoforum.pages.decoding import decode, is_web_page

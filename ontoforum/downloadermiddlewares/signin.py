@@ -1,7 +1,5 @@
 """Signing in, noticing that the login is lost, and signing in again."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections import defaultdict

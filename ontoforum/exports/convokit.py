@@ -1,7 +1,5 @@
 """A ConvoKit corpus folder. A thread is a conversation, named after its first exported post."""
 
-from __future__ import annotations
-
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping

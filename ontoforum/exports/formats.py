@@ -1,7 +1,5 @@
 """The formats by name. Their modules are imported only when used."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module

@@ -1,7 +1,5 @@
 """What an export holds and which runs it came from, so that a corpus can be cited and made again."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any

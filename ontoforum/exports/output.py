@@ -1,7 +1,5 @@
 """Where an export goes. A file or folder is replaced only by a complete export."""
 
-from __future__ import annotations
-
 import json
 import os
 import secrets

@@ -1,7 +1,5 @@
 """A folder of the cached pages as they were served, with an index."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

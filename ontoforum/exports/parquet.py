@@ -1,7 +1,5 @@
 """Parquet, with quotations and concepts as lists of structs."""
 
-from __future__ import annotations
-
 import json
 from itertools import islice
 from typing import Any, BinaryIO

@@ -1,7 +1,5 @@
 """Keyed pseudonyms for authors, wherever a post names one as such."""
 
-from __future__ import annotations
-
 import hmac
 import os
 import re

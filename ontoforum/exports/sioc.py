@@ -1,7 +1,5 @@
 """RDF in Turtle, in the SIOC vocabulary. It is written thread by thread, since a graph would have to fit in memory."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby

@@ -1,7 +1,5 @@
 """Naming a forum's software, for an archive's metadata. Nothing in a crawl depends on it."""
 
-from __future__ import annotations
-
 import re
 
 # What each leaves in the markup of its pages. Posts may well talk about any of them, so a bare name is no evidence.

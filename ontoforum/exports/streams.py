@@ -1,7 +1,5 @@
 """Any posts as a download."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 

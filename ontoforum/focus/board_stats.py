@@ -1,7 +1,5 @@
 """What each board has yielded so far, and from that, how high a thread must score to count as relevant."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

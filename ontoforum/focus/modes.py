@@ -1,7 +1,5 @@
 """How a topic steers a crawl: what is fetched first, what is skipped, and which threads count as relevant."""
 
-from __future__ import annotations
-
 from typing import Protocol
 
 from ontoforum.focus.board_stats import Yields, thread_score

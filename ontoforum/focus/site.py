@@ -1,7 +1,5 @@
 """How a topic steers a crawl of pages that are no threads. A site's sections stand in for a forum's boards."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

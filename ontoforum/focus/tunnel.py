@@ -1,7 +1,5 @@
 """Best first, through irrelevant pages for a bounded distance, and no further into boards that stay barren."""
 
-from __future__ import annotations
-
 from ontoforum.focus.board_stats import PROMISING_TITLE
 from ontoforum.focus.modes import Candidate, Order
 

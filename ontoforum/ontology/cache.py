@@ -1,7 +1,5 @@
 """Compiled ontologies and term tables, kept as JSON. Any entry may be missing or damaged: it is then made again."""
 
-from __future__ import annotations
-
 import gc
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """Find concepts by what a user calls them."""
 
-from __future__ import annotations
-
 import difflib
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Names in running text: who a quotation is credited to, and who a byline names."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

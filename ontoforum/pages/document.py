@@ -1,7 +1,5 @@
 """A parsed web page, and the cheap questions that can be asked of it without analysing its layout."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime
 from functools import cached_property

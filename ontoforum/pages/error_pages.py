@@ -1,7 +1,5 @@
 """Pages that stand in for the one asked for: login walls, challenges, "not found" pages and empty script shells."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 

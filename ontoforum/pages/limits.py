@@ -1,7 +1,5 @@
 """Limits on a page, far above any real forum's. What exceeds them is refused before it can cost much."""
 
-from __future__ import annotations
-
 import re
 
 MOST_BYTES = 20 * 1024 * 1024

@@ -1,7 +1,5 @@
 """Everything that one page alone can tell."""
 
-from __future__ import annotations
-
 import gc
 from dataclasses import dataclass
 from datetime import UTC, datetime

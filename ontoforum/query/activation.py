@@ -1,7 +1,5 @@
 """Spreading activation: the concepts that lie near some others, and how near."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Widens a query by what an ontology knows of its keywords: their other names, and the concepts near them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

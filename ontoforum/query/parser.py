@@ -5,8 +5,6 @@ all    = single ("AND"? single)*
 single = ("NOT" | "-") single | "(" query ")" | keyword | "phrase"
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import deque

@@ -6,8 +6,6 @@ characters, one starting at each character, so the last of a run stands alone: ä
 A post leaves the index by being cut again, so any change to the outcome needs a migration that rebuilds the index.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator

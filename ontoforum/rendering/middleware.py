@@ -1,7 +1,5 @@
 """Running a page's scripts. The renderer has no network of its own: all that it loads is downloaded by Scrapy."""
 
-from __future__ import annotations
-
 import re
 from typing import Self
 

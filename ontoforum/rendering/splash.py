@@ -4,8 +4,6 @@ Splash cannot hand a request back to us and wait. So it is given the page and re
 missed. Scrapy downloads that, and the page is rendered again, until nothing is missing.
 """
 
-from __future__ import annotations
-
 import base64
 import json
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The little of Scrapyd's API that the scheduler needs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reading a schedule file."""
 
-from __future__ import annotations
-
 import csv
 import difflib
 import io

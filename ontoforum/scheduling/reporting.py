@@ -3,8 +3,6 @@
 Scrapyd cannot tell either: it calls a killed job finished, and forgets all jobs when it restarts.
 """
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from typing import Any, Self

@@ -1,7 +1,5 @@
 """One round of the scheduler: see how the jobs are doing, then submit what is due. All it remembers is in the store."""
 
-from __future__ import annotations
-
 import json
 import uuid
 from collections import Counter

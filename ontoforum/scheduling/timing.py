@@ -1,7 +1,5 @@
 """When a forum is due: by a cron line, or at an interval."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo

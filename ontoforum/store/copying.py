@@ -1,7 +1,5 @@
 """Copying a SQLite store into an empty one in PostgreSQL."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import ExitStack
 

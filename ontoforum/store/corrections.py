@@ -1,7 +1,5 @@
 """Bringing stored posts up to what a crawl has learned since it stored them. None of this is a revision."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby

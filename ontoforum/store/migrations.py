@@ -1,7 +1,5 @@
 """The store's format, as an ordered list of steps. A released step never changes: add another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Protocol

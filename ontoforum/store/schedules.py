@@ -1,7 +1,5 @@
 """The latest job of each scheduled forum. The scheduler writes it before it submits, and the job reports to it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

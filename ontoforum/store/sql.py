@@ -1,7 +1,5 @@
 """SQL that the dialects spell differently, and values that all tables share."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime

@@ -1,7 +1,5 @@
 """How common words are in a language at large, and so how much it says to meet one."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache

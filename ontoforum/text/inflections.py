@@ -1,7 +1,5 @@
 """The other forms of a word, for an index that holds words as they were written."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from functools import cache
 

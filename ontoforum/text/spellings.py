@@ -1,7 +1,5 @@
 """The ways in which a catalogue's entry is written in running text."""
 
-from __future__ import annotations
-
 import re
 
 from ontoforum.text.tokens import without_accents

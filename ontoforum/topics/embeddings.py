@@ -1,7 +1,5 @@
 """How far a text leans towards a topic by its meaning, whether or not it uses the topic's terms."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache

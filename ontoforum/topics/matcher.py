@@ -1,7 +1,5 @@
 """Find all of a topic's terms in a text at once, at a cost that hardly depends on how many there are."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Whether words with a term's stems really are that term, and how much they then weigh."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Matches as an Atom feed (RFC 4287). Whatever a forum wrote is of type "text", which no reader may take for markup."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Sending matches while a crawl runs, from a thread with its own connection to the store."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import math

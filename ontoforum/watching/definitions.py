@@ -1,7 +1,5 @@
 """From what a user types, or lists in a file, to watches that are ready to be stored."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A match as people receive it: the same in a webhook, a listing, the web page and the feed."""
 
-from __future__ import annotations
-
 import hashlib
 from functools import cached_property, partial
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Sending matches to their webhooks, at least once."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable

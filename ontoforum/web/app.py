@@ -1,7 +1,5 @@
 """Putting the site together."""
 
-from __future__ import annotations
-
 from flask import Flask, render_template
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException

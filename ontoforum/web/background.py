@@ -1,7 +1,5 @@
 """Slow results, worked out once for each state of the store, and never at the cost of a waiting page."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Hashable

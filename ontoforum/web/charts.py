@@ -1,7 +1,5 @@
 """Where a chart's marks go, in percent, so that the SVG stretches and its text does not."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence

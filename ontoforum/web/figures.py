@@ -1,7 +1,5 @@
 """What the pages show of the whole store. Each function here is slow on a large one, and is asked for with `figure`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Who may ask, and what a browser may do with the answer."""
 
-from __future__ import annotations
-
 import re
 import secrets
 import threading

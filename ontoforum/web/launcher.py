@@ -1,7 +1,5 @@
 """Crawls started from the page. Each is the `ontoforum crawl` command in a process of its own."""
 
-from __future__ import annotations
-
 import json
 import os
 import signal

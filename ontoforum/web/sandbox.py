@@ -1,7 +1,5 @@
 """A cached page, made fit to show: it runs no script, loads nothing and leads nowhere."""
 
-from __future__ import annotations
-
 from selectolax.lexbor import LexborHTMLParser
 
 from ontoforum.pages.limits import check_markup

@@ -1,7 +1,5 @@
 """The topic that each forum was last crawled with, loaded once."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Mapping
 from pathlib import Path

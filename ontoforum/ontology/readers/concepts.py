@@ -1,7 +1,5 @@
 """Decide which nodes of a graph are concepts, and how they are linked."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """The statements of all the files, sorted by predicate."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Find the local file that an `owl:imports` stands for."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What things are called: by their labels and synonyms, or else by their IRIs."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Statements from OWL's functional syntax: the same axioms as OWL/XML, written with brackets."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement

@@ -1,7 +1,5 @@
 """Statements from OWL/XML, which shares the .owl extension with RDF/XML and nothing else."""
 
-from __future__ import annotations
-
 import io
 import uuid
 from collections.abc import Iterator

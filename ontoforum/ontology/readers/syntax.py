@@ -1,7 +1,5 @@
 """Tell an ontology's syntax from its content, since .owl files come in all of them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 

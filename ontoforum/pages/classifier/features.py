@@ -1,7 +1,5 @@
 """The layout features from which a page's kind is judged. Each is scaled to about 0 to 1."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The page classifier: a softmax over layout features, whose weights are data in weights.json."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Where a page shows dates: in words, in attributes meant for machines, or both."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

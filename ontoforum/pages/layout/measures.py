@@ -1,7 +1,5 @@
 """Measurements of a page that both its posts and its link groups are found with."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Which of a page's short texts may be somebody's name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Cutting a page into records, such as posts or rows, given one element of each."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise

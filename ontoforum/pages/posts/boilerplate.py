@@ -1,7 +1,5 @@
 """What the software puts in or around a post's text: buttons, signatures, notes on editing, and hidden parts."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Columns: elements with prose in them that are built, named or placed alike. One of them may be the posts."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, partial

@@ -1,7 +1,5 @@
 """Posts: the parts of the page that make one up, and reading them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Whose a stored quotation is, and taking it out of a post's markup."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from html import escape, unescape
 from typing import Any

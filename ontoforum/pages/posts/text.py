@@ -1,7 +1,5 @@
 """From a post's markup to the author's own words and the quotations among them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace

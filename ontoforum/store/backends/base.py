@@ -1,7 +1,5 @@
 """What `Store` needs from a database system."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Protocol
 

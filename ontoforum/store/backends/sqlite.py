@@ -1,7 +1,5 @@
 """The store as one SQLite file in the data folder."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path

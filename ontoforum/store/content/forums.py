@@ -1,7 +1,5 @@
 """Forums with their profiles, and the runs that crawled them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any

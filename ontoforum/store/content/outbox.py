@@ -1,7 +1,5 @@
 """The posts that are owed to a feed. They leave the outbox only when a feed that took them has closed cleanly."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The page cache: each page's original bytes and headers."""
 
-from __future__ import annotations
-
 import sys
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Small questions that a crawl asks about the posts it holds."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A post as people receive it: the same fields in feeds, exports and search results."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from sqlalchemy import Row, Select, select

@@ -1,7 +1,5 @@
 """What is left of the forgotten: marks, which are hashes by which it is recognised should it come again."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Iterable, Mapping

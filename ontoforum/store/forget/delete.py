@@ -1,7 +1,5 @@
 """Removing posts, threads and forums, with every trace of them, and leaving the marks that keep them out."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain

@@ -1,7 +1,5 @@
 """What a request to forget amounts to, and carrying it out until the bytes have left the file."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Keeping what was forgotten out of what a crawl stores."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator

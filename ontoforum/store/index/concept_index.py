@@ -1,7 +1,5 @@
 """Which posts hold which concept. Triggers keep this in step with `posts.concepts`, whoever writes that."""
 
-from __future__ import annotations
-
 from sqlalchemy import ColumnElement, Connection, select
 
 from ontoforum.store.schema import concepts, mentions, posts

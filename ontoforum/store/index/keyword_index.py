@@ -1,7 +1,5 @@
 """The keyword index. Each database has its own, with the same matches and scores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """The triggers that keep the concept index in step with `posts.concepts`."""
 
-from __future__ import annotations
-
 from sqlalchemy import Connection
 
 # Two nodes that meet a new concept at once may each add it. That does no harm, since a concept is looked up by its

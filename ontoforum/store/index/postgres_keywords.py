@@ -4,8 +4,6 @@ PostgreSQL's own parser, phrases and ranking are not used: they cut words differ
 post and know nothing of how rare a word is. Its inverted index only names candidates, whose words are then counted.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """The keyword index on SQLite."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, Float, Integer, Subquery, column, func, literal, select, table

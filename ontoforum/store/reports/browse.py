@@ -1,7 +1,5 @@
 """What a reader asks for, a screenful at a time: threads, URLs, cached pages and runs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """What an export reads: the chosen posts, the pages that show them and the runs behind them. Nothing is held whole."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """What the store holds for each forum, and how its runs went."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

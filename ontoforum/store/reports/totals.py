@@ -1,7 +1,5 @@
 """Figures that take a pass over a whole table, and a cheap way to tell whether they are still true."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable

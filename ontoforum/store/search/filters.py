@@ -1,7 +1,5 @@
 """Narrowing posts by where, by whom and when they were written. Search and export share these."""
 
-from __future__ import annotations
-
 import math
 import re
 from calendar import monthrange

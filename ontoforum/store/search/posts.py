@@ -1,7 +1,5 @@
 """Finding posts: the best few for a search, or all of them for an export."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

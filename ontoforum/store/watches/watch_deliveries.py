@@ -1,7 +1,5 @@
 """The matches that are owed to webhooks. A sender leases them, so one that dies loses none."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any

@@ -1,7 +1,5 @@
 """Noting which posts meet which watches, and reading that back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any

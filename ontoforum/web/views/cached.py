@@ -1,7 +1,5 @@
 """A cached page: its facts, its links, and the page itself in a sandbox."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Starting a crawl, watching it and stopping it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for

@@ -1,7 +1,5 @@
 """The forums, and for each what was learned, fetched and left out."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from flask import Blueprint, render_template, request

@@ -1,7 +1,5 @@
 """The classes that a forum was crawled for."""
 
-from __future__ import annotations
-
 from flask import Blueprint, abort, render_template, request
 
 from ontoforum.store.reports.status import all_forums

@@ -1,7 +1,5 @@
 """A thread as one conversation, and why it has its rank."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The standing queries and their matches, to read here or in a feed reader."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request, url_for

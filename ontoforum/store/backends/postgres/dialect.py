@@ -1,7 +1,5 @@
 """Makes PostgreSQL take and sort the values that SQLite does, for every table, so that the shared SQL need not care."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The store as a PostgreSQL database that several machines share."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """How values travel. PostgreSQL's text cannot hold NUL, so that is escaped, in a way that keeps the order."""
 
-from __future__ import annotations
-
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Dumper, Loader
 

@@ -3,8 +3,6 @@
 Neither rdflib nor pyoxigraph reads it.
 """
 
-from __future__ import annotations
-
 import io
 import uuid
 from collections.abc import Iterator

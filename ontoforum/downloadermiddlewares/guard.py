@@ -16,6 +16,7 @@ from ontoforum.urls.normalize import host_of, same_site
 from ontoforum.urls.states import Problem
 
 ORIGIN = "ontoforum_origin"  # the URL that the crawl asked for
+TITLE = "ontoforum_title"  # of the thread or board, whose slug may sound like an action
 IS_SEED = "ontoforum_seed"
 SIGNED_IN = "ontoforum_signed_in"
 SIGNING_IN = "ontoforum_signing_in"  # the one action that the user has asked for
@@ -75,7 +76,7 @@ class GuardMiddleware:
         is_seed = meta.get(IS_SEED)
         if not (is_seed or meta.get(ANY_SITE) or same_site(request.url, origin)):
             raise Refused(Problem.LOGIN_WALL if is_sign_in(request.url) else Problem.OFF_SITE)
-        if is_action(request.url) and not meta.get(SIGNING_IN):
+        if is_action(request.url, meta.get(TITLE)) and not meta.get(SIGNING_IN):
             if not is_seed:
                 raise Refused(Problem.LOGIN_WALL if is_sign_in(request.url) else Problem.ACTION)
             meta["dont_merge_cookies"] = True  # with a member's cookies, it would act in their name

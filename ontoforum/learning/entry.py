@@ -9,10 +9,12 @@ from functools import cached_property
 
 from ontoforum.learning.links.vote import Learning, is_listing
 from ontoforum.pages.document import text_of
+from ontoforum.pages.error_pages import links_without_scripts
 from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.links.row_counts import read_row_counts
+from ontoforum.pages.outline import span_between
 from ontoforum.pages.page import Page
-from ontoforum.pages.vocabulary import FORUM, HOME
+from ontoforum.pages.vocabulary import BOARD_LIST, FORUM, HOME
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import (
     SCRIPT,
@@ -32,7 +34,8 @@ BLOG_SIGNS = re.compile(
     r"/(?:19|20)\d\d/\d\d/|/(?:blog|news|shop|products?|articles?)/|BlogPosting|NewsArticle|/Product"
 )
 FORUM_WORD = re.compile(rf"[^\W\d_]*?{FORUM.pattern}\w*", re.IGNORECASE)
-MOST_PAGES = 8
+EXCERPT = 80  # characters
+MOST_PAGES = 10
 LISTING_CHANCE = 0.25
 
 
@@ -44,6 +47,25 @@ def fallback_entry(url: str) -> str:
     """
     folder = FORUM_FOLDER.match(url.removeprefix(origin_of(url)))
     return origin_of(url) + (folder[0] if folder else "/")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A page that may be the entry."""
+
+    url: str  # after redirects
+    page: Page
+    looks_like_listing: bool
+    names: set[str]  # the addresses under which it is known
+    trail: list[str]  # those of its breadcrumbs
+
+    def is_above(self, other: Candidate) -> bool:
+        """Whether the other's breadcrumbs lead here, or else this page links to that one and is not led to it."""
+        links = {address(link.url) for link in self.page.links}
+        return not other.names & set(self.trail) and bool(
+            self.names & set(other.trail)
+            or (other.names & links and not self.names & {address(link.url) for link in other.page.links})
+        )
 
 
 @dataclass
@@ -80,11 +102,16 @@ class _Visit:
         return [address(crumb.url) for crumb in self.page.breadcrumbs if address(crumb.url) not in self.names]
 
     @cached_property
-    def lists_boards(self) -> bool:
-        """Boards advertise how many threads they hold."""
+    def counted_boards(self) -> int:
+        """How many rows of its main list advertise a number of threads, as boards do."""
         top = self.page.groups[0] if self.page.groups else None
         rows = read_row_counts(self.page.layout, top.rows[:10]) if top else []
-        return sum(row.threads is not None for row in rows) > 0.5 * len(rows)
+        counted = sum(row.threads is not None for row in rows)
+        return counted if counted > 0.5 * len(rows) else 0
+
+    @property
+    def lists_boards(self) -> bool:
+        return self.counted_boards > 0
 
     @property
     def may_be_entry(self) -> bool:
@@ -99,8 +126,8 @@ class _Visit:
         return bool(self.names & set(other.trail)) and self.lists_boards and bool(other.listed & self.listed)
 
 
-def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[tuple[str, Page]]]:
-    """The pages that may be the entry, each with its settled URL, the likeliest first."""
+def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[Candidate]]:
+    """The pages that may be the entry, the likeliest first."""
     visits = [_Visit(seed, _is_named_forum(seed.url), _names(seed, seed.url))]
     leads: dict[str, tuple[float, str, bool]] = {}
     tried = set(visits[0].names)
@@ -129,13 +156,20 @@ def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[
             visits.append(_Visit(page, called_forum or _is_named_forum(page.url), names))
             _add_leads(leads, visits[-1], same_site)
         tried |= names
-    # Boards that show no counts can pass for posts. The vote among their targets will tell.
+    # Whatever a page scores, what it leads to will tell. A thread only mentions other threads.
     doubtful = [
-        visit
-        for visit in visits
-        if (visit.called_forum or visit.names & set(visits[0].trail)) and any(map(is_listing, visit.page.groups[:1]))
+        it
+        for it in visits
+        if not it.may_be_entry
+        and it.page.groups
+        and (it.page.kind != "thread" or it.called_forum or it.names & set(visits[0].trail))
     ]
-    return [(_settled_url(visit.page), visit.page) for visit in _ranked(visits) or doubtful]
+    doubtful.sort(key=lambda visit: -_merit(visit, visits))
+    ranked = [*_ranked(visits), *doubtful]
+    return [
+        Candidate(_settled_url(it.page), it.page, it.may_be_entry and not it.lists_articles, it.names, it.trail)
+        for it in sorted(ranked, key=lambda it: it is not ranked[0] and it is not visits[0])
+    ]
 
 
 def looks_like_blog(listing: Page, samples: Sequence[Page]) -> bool:
@@ -143,17 +177,27 @@ def looks_like_blog(listing: Page, samples: Sequence[Page]) -> bool:
     document = listing.document
     if not samples or FORUM.search(f"{address(listing.url)} {document.window_title} {document.heading}"):
         return False
-    return all(_is_article(page) for page in samples)
+    # Q&A sites use the microformat of articles too. But anybody may ask there, and their listings show no excerpts.
+    titles, layout = listing.groups[0], listing.layout
+    people = {
+        it.url for group in listing.groups if group.people > 0.5 for it in group.links if titles.row_of(it.element)
+    }
+    prose = sum(
+        layout.prose[place] for row in titles.rows for place in span_between(layout.outline.pieces, row.start, row.end)
+    )
+    by_microformat = len(people) < 2 or prose > EXCERPT * len(titles.rows)
+    return all(_is_article(page, by_microformat) for page in samples)
 
 
-def _is_article(page: Page) -> bool:
+def _is_article(page: Page, by_microformat: bool) -> bool:
     document = page.document
     types = document.linked_data + " ".join(
         node.attributes["itemtype"] or "" for node in document.tree.css("[itemtype]")
     )
     if "DiscussionForumPosting" in types or "QAPage" in types:
         return False
-    return bool(BLOG_SIGNS.search(f"{locator(page.url)} {types}") or document.tree.css_first(".hentry, .h-entry"))
+    is_entry = by_microformat and document.tree.css_first(".hentry, .h-entry") is not None
+    return is_entry or BLOG_SIGNS.search(f"{locator(page.url)} {types}") is not None
 
 
 def main_links(page: Page) -> set[str]:
@@ -193,17 +237,29 @@ def _is_named_forum(url: str) -> bool:
 
 
 def _ranked(visits: list[_Visit]) -> list[_Visit]:
-    candidates = [visit for visit in visits if visit.may_be_entry]
+    return sorted((visit for visit in visits if visit.may_be_entry), key=lambda visit: -_merit(visit, visits))
 
-    def merit(visit: _Visit) -> float:
-        others = [other for other in visits if other is not visit]
-        score = 2 * visit.page.chances["index"] + 1.5 * visit.called_forum + 1.5 * visit.lists_boards
-        score += 2 * any(visit.is_above(other) for other in others)
-        score -= 4 * any(other.is_above(visit) for other in others if other.may_be_entry)
-        score -= 2 * visit.lists_articles + 2 * visit.belongs_to_a_member
-        return score - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
 
-    return sorted(candidates, key=merit, reverse=True)
+def _merit(visit: _Visit, visits: list[_Visit]) -> float:
+    others = [other for other in visits if other is not visit]
+    score = (
+        2 * visit.page.chances["index"]
+        + 1.5 * visit.called_forum
+        + (3 if visit.counted_boards > 1 else visit.counted_boards)
+    )
+    score += 2 * any(_outranks(visit, other) for other in others)
+    score -= 4 * any(_outranks(other, visit) for other in others if other.may_be_entry)
+    score -= 2 * visit.lists_articles + 2 * visit.belongs_to_a_member
+    return score - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
+
+
+def _outranks(visit: _Visit, other: _Visit) -> bool:
+    """A portal or a page of recent threads may stand above the list of boards, and still show only a little."""
+    return visit.is_above(other) and (
+        other.counted_boards < 2
+        or visit.counted_boards > 1
+        or bool(other.names & {address(it.url) for it in visit.page.groups[0].links} if visit.page.groups else ())
+    )
 
 
 def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
@@ -218,7 +274,9 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
     ways = set(visit.trail[:2])
     for url, label in signposts:
         name = address(url)
-        if name not in visit.listed and (_names_a_forum(label) or (_is_ancestor(name, own) and not _is_root(name))):
+        if (
+            name not in visit.listed and (_names_a_forum(label) or (_is_ancestor(name, own) and not _is_root(name)))
+        ) or (name not in visit.listed and not visit.lists_boards and BOARD_LIST.fullmatch(label)):
             ways.add(name)
     if not visit.trail:
         ways.add(address(fallback_entry(visit.page.url)))
@@ -232,10 +290,17 @@ def _add_leads(leads: dict[str, tuple[float, str, bool]], visit: _Visit, same_si
     crumbs = [crumb for crumb in page.breadcrumbs if same_site(crumb.url)]
     places = {address(crumb.url): place for place, crumb in enumerate(crumbs)}
     labelled = [*((crumb.url, crumb.label) for crumb in crumbs), *_signposts(page, same_site)]
-    for url, label in [*labelled, (fallback, ""), (origin_of(page.url) + "/", "")]:
+    plain_versions = [url for url in links_without_scripts(page.document) if same_site(url)]
+    for url, label in [
+        *labelled,
+        *((url, "forum") for url in plain_versions),
+        (fallback, ""),
+        (origin_of(page.url) + "/", ""),
+    ]:
         name = address(url)
         called_forum = _names_a_forum(label)
         score = 2.0 * called_forum + 1.0 * bool(FORUM.search(label)) + 0.7 * bool(HOME.search(label))
+        score += 1.0 * bool(BOARD_LIST.fullmatch(label)) + 3.0 * (url in plain_versions)
         score += 1.0 * _is_ancestor(name, own) + 1.0 * (name == address(fallback) and not _is_root(name))
         score += 1.0 * bool(FORUM.search(name.rstrip("/").rpartition("/")[2]))
         score += 2.5 - 0.8 * places[name] if name in places else 0

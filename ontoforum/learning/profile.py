@@ -10,14 +10,25 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from ontoforum.errors import UserError
-from ontoforum.learning.itf.patterns import ROLES, Patterns, Rule
+from ontoforum.learning.itf.patterns import ROLES, Patterns, Role, Rule
 from ontoforum.learning.template.model import Template
 from ontoforum.pages.dates import DateOrder
 from ontoforum.textfiles import read_text
 from ontoforum.urls.normalize import address, host_of
 
-FIELDS = ("entry", "name", "language", "date_order", "edited", "patterns", "template", "ignored")
-PATTERN_NAMES = ("index", "thread", "index_flip", "thread_flip")
+FIELDS = (
+    "entry",
+    "name",
+    "language",
+    "date_order",
+    "edited",
+    "patterns",
+    "template",
+    "ignored",
+    "places",
+    "next_links",
+)
+PATTERN_NAMES = ("index", "thread", "index_flip", "thread_flip", "thread_view")
 
 
 def stable_id(*parts: str) -> str:
@@ -27,6 +38,10 @@ def stable_id(*parts: str) -> str:
 
 def forum_id(entry: str) -> str:
     return stable_id(address(entry).rstrip("/"))
+
+
+def _by_role() -> dict[Role, list[str]]:
+    return {role: [] for role in ROLES}
 
 
 @dataclass(slots=True)
@@ -40,6 +55,8 @@ class Profile:
     template: Template | None = None
     edited: bool = False  # a person has set the patterns and template, so they are used as they stand
     ignored: list[str] = field(default_factory=list)  # link groups and pagers that were tried and led nowhere
+    places: dict[Role, list[str]] = field(default_factory=_by_role)  # where listings have the titles of their rows
+    next_links: dict[Role, list[str]] = field(default_factory=_by_role)  # how links look that proved to lead on
 
     @property
     def entry(self) -> str:
@@ -55,10 +72,12 @@ class Profile:
             "edited": self.edited,
             "patterns": {
                 name: [{"regex": rule.regex, "examples": list(rule.examples)} for rule in group]
-                for name, group in zip(PATTERN_NAMES, rules, strict=True)
+                for name, group in zip(PATTERN_NAMES, [*rules, self.patterns.views], strict=True)
             },
             "template": self.template and self.template.to_dict(),
             "ignored": list(self.ignored),
+            "places": {role: list(self.places[role]) for role in ROLES},
+            "next_links": {role: list(self.next_links[role]) for role in ROLES},
         }
 
     @classmethod
@@ -86,6 +105,7 @@ class Profile:
         for role in ROLES:
             patterns.pages[role] = _rules(data["patterns"], role)
             patterns.flips[role] = _rules(data["patterns"], f"{role}_flip")
+        patterns.views = _rules(data["patterns"], "thread_view")
         return cls(
             patterns,
             data.get("name"),
@@ -94,6 +114,8 @@ class Profile:
             Template.from_dict(data["template"]) if data.get("template") else None,
             data.get("edited", False),
             list(data.get("ignored", [])),
+            _texts_by_role(data, "places"),
+            _texts_by_role(data, "next_links"),
         )
 
 
@@ -114,6 +136,13 @@ def _rules(patterns: dict[str, Any], name: str) -> list[Rule]:
         rule.examples = [example for example in given.get("examples", []) if rule.match(example)]
         rules.append(rule)
     return rules
+
+
+def _texts_by_role(data: dict[str, Any], name: str) -> dict[Role, list[str]]:
+    given = data.get(name, {})
+    is_valid = isinstance(given, dict) and set(given) <= set(ROLES) and all(map(_is_texts, given.values()))
+    _check(is_valid, f"'{name}' must have lists of texts under 'index' and 'thread'")
+    return {role: list(given.get(role, [])) for role in ROLES}
 
 
 def _is_texts(value: Any) -> bool:

@@ -4,6 +4,8 @@ import re
 
 from ontoforum.pages.document import Document
 from ontoforum.pages.layout.date_spans import find_date_spans
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import address, host_of
 from ontoforum.urls.states import Problem
 
 CHALLENGE = re.compile(
@@ -44,6 +46,21 @@ def find_obstacle(document: Document) -> Problem | None:
     text = _main_text(document)
     obstacle = _claimed_obstacle(document, text)
     return None if obstacle is None or _has_content(document, text) else obstacle
+
+
+def links_without_scripts(document: Document) -> list[str]:
+    """Where an empty shell sends browsers that run no scripts, if that is on its own site."""
+    if len(document.visible_text) > TERSE_PAGE:
+        return []
+    refreshes = (
+        it.attributes["content"] or "" for it in document.tree.css('noscript meta[http-equiv="refresh" i][content]')
+    )
+    hrefs = [content.partition("=")[2].strip("'\" ") for content in refreshes]
+    hrefs += [link.attributes["href"] or "" for link in document.tree.css("noscript a[href]")]
+    urls = [url for url in map(document.absolute, filter(None, hrefs)) if url and host_of(url) == host_of(document.url)]
+    return (
+        [url for url in urls if address(url) != address(document.url) and not is_action(url)] if len(urls) < 3 else []
+    )
 
 
 def _claimed_obstacle(document: Document, text: str) -> Problem | None:

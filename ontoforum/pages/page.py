@@ -14,13 +14,11 @@ from ontoforum.pages.document import Document
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.limits import TooLarge, check_size
 from ontoforum.pages.links.breadcrumbs import Crumb, find_breadcrumbs
-from ontoforum.pages.links.groups import Link, LinkGroup, find_link_groups, titled_links
+from ontoforum.pages.links.groups import LinkGroup, find_link_groups
 from ontoforum.pages.links.pagination import PagerLink, find_pager_links
+from ontoforum.pages.links.titles import Link, site_links, titled_links
 from ontoforum.pages.posts.extract import Post, PostParts, locate_posts, read_posts, written_dates
 from ontoforum.pages.posts.locate import Column, find_bodies
-from ontoforum.pages.vocabulary import PREVIOUS
-
-BACK_ARROWS = " <>«»‹›←→◀◄❮⟨〈＜◂⇐|-"
 
 
 class Page:
@@ -43,8 +41,12 @@ class Page:
         return locate_posts(self.layout, self.columns)
 
     @cached_property
+    def site_links(self) -> list[Link]:
+        return site_links(self.layout)
+
+    @cached_property
     def links(self) -> list[Link]:
-        return [link for link in titled_links(self.layout) if not _turns_back(link.label)]
+        return titled_links(self.site_links)
 
     @cached_property
     def groups(self) -> list[LinkGroup]:
@@ -87,14 +89,6 @@ class Page:
         # A list of members has names and texts too, but names each of them once, with a link.
         has_links = any(name.element.link for name in self.layout.names.within(self.columns[-1].records[0]))
         return features["posts_prose_share"] > 0.6 and (not has_links or len({it.author for it in parts}) < len(parts))
-
-
-def _turns_back(label: str) -> bool:
-    """Whether a link is a pager's "previous", "first" or "last", which must not pass for a title."""
-    if len(label) > 24:
-        return False
-    words = label.strip(BACK_ARROWS).casefold()
-    return not words or words in PREVIOUS or (words == "back" and len(label) > len(words))
 
 
 @dataclass(frozen=True, slots=True)

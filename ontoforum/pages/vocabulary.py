@@ -49,6 +49,14 @@ HOME = re.compile(
     re.IGNORECASE,
 )
 
+BOARD_LIST = re.compile(
+    r"(?:all |alle |forum )?"
+    + _any(
+        """categories, kategori[ea]n?, cat[ée]gor[ií][ae]s, categorie, categorieën, категории, разделы, 分类, 分類,
+        カテゴリー?, 카테고리"""
+    ),
+    re.IGNORECASE,
+)
 JOINED = re.compile(
     _any(
         r"""join, regist, since, seen\b, last active, last visit, last online, birthday, seit\b, beitritt, beigetreten,

@@ -13,7 +13,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, Refused, describe
+from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, TITLE, Refused, describe
 from ontoforum.store.content.page_cache import Download
 from ontoforum.urls.states import Problem
 
@@ -25,6 +25,7 @@ STATUSES = [status for status in range(200, 600) if status not in REDIRECTS]
 
 def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
     meta = {TICKET: ticket, ORIGIN: fetch.url, IS_SEED: fetch.is_seed, "handle_httpstatus_list": STATUSES}
+    meta[TITLE] = fetch.target and fetch.target.title
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(

@@ -24,7 +24,8 @@ COMMANDS = frozenset(
 TOKENS = re.compile(r"csrf\w*|_?token|\w*nonce|\w*post_key|sesc|logouthash|replyto\w*|mark", re.IGNORECASE)
 WRITING = frozenset(("post", "post2", "new", "create", "add"))
 FIELDS = re.compile(r"[&;,]")
-EXTENSION = re.compile(r"\.(?!m?js$)\w{2,5}$")
+EXTENSION = re.compile(r"\.(?!m?js$)[a-zA-Z]\w{1,4}$")
+NO_LETTERS = re.compile(r"[\W_]+")
 SIGN_IN = re.compile(
     r"(?<![^/?&;=.])(?:do_?)?(?:log[_-]?[io]n2?|sign[_-]?in|anmelden|connexion|wp-login)(?![^/?&;=.])", re.I
 )
@@ -37,8 +38,10 @@ NAMED_NEXT = frozenset(("t", "c", "f", "d", "category", "categories", "board", "
 
 
 @lru_cache(maxsize=4096)
-def is_action(url: str) -> bool:
-    """Judged by whole segments and parameters, so that a thread called 'cannot-login' is no action.
+def is_action(url: str, title: str | None = None) -> bool:
+    """Whether a link would do something. A segment that is the slug of the thread's `title` is no verb.
+
+    Whole segments and parameters are judged, so that a thread called 'cannot-login' is no action either.
 
     >>> is_action("http://a.test/posting.php?mode=reply&t=4"), is_action("http://a.test/t/cannot-login/4")
     (True, False)
@@ -53,6 +56,9 @@ def is_action(url: str) -> bool:
         if name.lower() in COMMANDS and (VERBS.fullmatch(value) or (name == "action" and value in WRITING)):
             return True
     segments = [EXTENSION.sub("", segment) for segment in path.split("/") if segment]
+    slugs = [NO_LETTERS.sub("", segment).casefold() for segment in segments[1:]] if title else []
+    if title and (slug := NO_LETTERS.sub("", title).casefold()) in slugs:
+        segments[slugs.index(slug) + 1] = "*"
     if len(segments) > 1 and segments[-1] in ("new", "create"):
         return True
     if segments and segments[-1].isdigit():

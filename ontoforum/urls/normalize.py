@@ -27,6 +27,7 @@ FILE = re.compile(
 )
 QUERY_DELIMITERS = re.compile(r"([?&;,](?:[\w\[\].-]+=)?|/)")
 SCRIPT = re.compile(r"[A-Za-z_]+\.(?:php\d?|cgi|pl|aspx?|jsp|cfm)")
+PLAIN_VALUE = re.compile(r"[#._-]*[A-Za-z_]{0,16}(?:[#._-]*#[#._-]*[a-z]{0,4})*(?:\.\w{2,4})?")
 UNDECODED = re.compile("[\udc80-\udcff]")
 ESCAPED_SYNTAX = re.compile(r"%(2f|3f|26|3b|3d|23|25)", re.IGNORECASE)
 
@@ -99,6 +100,22 @@ def skeleton(text: str) -> str:
     """A locator with its values blanked out. The name of a script is no value."""
     pairs = zip(*split_locator(text), strict=True)
     return "".join(lead + (value if SCRIPT.fullmatch(value) else "*" * bool(value)) for lead, value in pairs)
+
+
+def shape_of(url: str) -> str:
+    """A locator with its numbers and slugs blanked out, but with the plain words that name a section or a view.
+
+    >>> shape_of("http://a.test/tag/wet-brakes/page/2?sort=date")
+    '/tag/*/page/#?sort=date'
+    """
+    leads, values = split_locator(locator(url))
+    last = max((place for place, value in enumerate(values) if value and leads[place] == "/"), default=0)
+    shape = ""
+    for place, (lead, value) in enumerate(zip(leads, values, strict=True)):
+        blanked = re.sub(r"\d+", "#", value)
+        is_slug = not PLAIN_VALUE.fullmatch(blanked) or (place == last > 0 and value.isalpha())
+        shape += lead + ("*" if is_slug else blanked)
+    return shape
 
 
 @lru_cache(maxsize=8192)

@@ -9,7 +9,6 @@ from typing import TypeVar
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.error_pages import find_obstacle
-from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
 from ontoforum.store.database import Store
@@ -39,14 +38,19 @@ class LearningFetcher:
         with store.reading() as connection:
             self._stored = page_cache.learning_addresses(connection, datetime.now(UTC) - FRESH_FOR)
 
-    def follow(self, learning: Learning[T], reusable: Callable[[str], Result | None] | None = None) -> Steps[T]:
-        page: Page | None = None
+    def follow(
+        self, learning: Learning[T], reusable: Callable[[str], Result | None] | None = None, most: int | None = None
+    ) -> Steps[T]:
+        """Run a piece of learning. Past `most` requests, it is told that its pages cannot be had."""
+        asked = 0
         try:
             url = next(learning)
             while True:
-                result = (reusable and reusable(url)) or (yield from self.get(url))
-                page = result.page
-                url = learning.send(page)
+                result = reusable and reusable(url)
+                asked += not (result or self.holds(url))
+                if not result and (most is None or asked <= most or self.holds(url)):
+                    result = yield from self.get(url)
+                url = learning.send(result.page if result else None)
         except StopIteration as end:
             value: T = end.value
             return value

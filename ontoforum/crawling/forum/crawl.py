@@ -170,7 +170,7 @@ class ForumCrawl:
 
     def _read_listing(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         patterns = self.context.patterns
-        has_list = lists_known_pages(page, patterns)
+        has_list = lists_known_pages(page, self.context.profile)
         if not has_list and page.kind != "index" and (obstacle := find_obstacle(page.document)):
             return obstacle
         if (
@@ -206,7 +206,7 @@ class ForumCrawl:
     def _is_listing(self, page: Page) -> bool:
         """Where boards and threads have URLs of one shape, only the page tells which it is."""
         least = 0.1 if self.context.profile.template else 0.5
-        return page.chances["index"] > least and lists_known_pages(page, self.context.patterns)
+        return page.chances["index"] > least and lists_known_pages(page, self.context.profile)
 
     def _read_as_board(self, target: Target, result: Result) -> Steps[None]:
         context = self.context

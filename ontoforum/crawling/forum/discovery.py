@@ -11,12 +11,13 @@ from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
-from ontoforum.learning.entry import fallback_entry, find_entries, looks_like_blog, main_links
+from ontoforum.learning.entry import Candidate, fallback_entry, find_entries, looks_like_blog, main_links
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.links.vote import learn_link_groups
 from ontoforum.learning.profile import Profile, forum_id
+from ontoforum.learning.reach import may_reach_further, reaches_further
 from ontoforum.pages.document import letters
-from ontoforum.pages.links.groups import Link
+from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
@@ -24,7 +25,8 @@ from ontoforum.store.content import forums
 from ontoforum.urls.normalize import host_of, same_site, without_session
 from ontoforum.urls.states import Problem
 
-CANDIDATES_TRIED = 3
+CANDIDATES_TRIED = 4
+PAGES_A_CANDIDATE = 20
 # What a failed search for the entry is put down to, the most telling cause first.
 CAUSES = {
     Problem.CHALLENGE: "blocked",
@@ -49,6 +51,7 @@ class Discovery:
     threads: Sequence[str] = ()  # if the seed shows a thread, the URLs that may be its first page
     outcome: str | None = None
     detail: str = ""
+    other_entries: Sequence[str] = ()  # the candidates that were passed over
 
 
 def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequence[Profile] = ()) -> Steps[Discovery]:
@@ -79,18 +82,34 @@ def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequ
         for guess in dict.fromkeys((fallback_entry(url), re.sub(r"(?<=[^/:])/.*", "/", url, count=1))):
             page = page or (yield from fetcher.get(guess)).page
     candidates = (yield from fetcher.follow(find_entries(page, lambda link: same_site(link, url)))) if page else []
-    for entry, listing in candidates[:CANDIDATES_TRIED]:
-        if (profile := profiles.get(forum_id(entry))) and _has_patterns(profile):
+    best: tuple[Candidate, Profile] | None = None
+    tries = 0
+    for candidate in candidates:
+        if best and not may_reach_further(candidate, *best):
+            continue
+        if (profile := profiles.get(forum_id(candidate.url))) and _has_patterns(profile):
             return Discovery(profile.entry, profile, _thread_urls(result.page))
-        profile = Profile(Patterns(entry), name=listing.document.heading or None)
-        may_fetch = partial(_is_allowed, Scope(options, profile.patterns, {}))
-        yield from fetcher.follow(learn_link_groups(profile, listing, may_fetch, boards_only=True))
-        threads = (link.url for link in listing.links if profile.patterns.rule_for(link.url, "thread"))
-        samples = [found.page for found in map(fetcher.recall, threads) if found and found.page]
-        if _has_patterns(profile) and not looks_like_blog(listing, samples):
-            yield from _follow_move(fetcher, seed, profile, listing, stored)
-            return Discovery(entry, profile, _thread_urls(result.page))
+        if (tries := tries + 1) <= CANDIDATES_TRIED and (
+            profile := (yield from _try_entry(fetcher, candidate, options))
+        ):
+            best = (candidate, profile) if not best or reaches_further(candidate, profile, *best) else best
+    if best:
+        chosen, profile = best
+        yield from _follow_move(fetcher, seed, profile, chosen.page, stored)
+        others = [it.url for it in candidates if it is not chosen and it.page.kind != "thread"]
+        return Discovery(chosen.url, profile, _thread_urls(result.page), other_entries=others)
     return _failure(fallback_entry(url), result, fetcher.problems)
+
+
+def _try_entry(fetcher: LearningFetcher, candidate: Candidate, options: Options) -> Steps[Profile | None]:
+    """What is learned from a page, if it leads to boards or threads."""
+    listing = candidate.page
+    profile = Profile(Patterns(candidate.url), name=listing.document.heading or None)
+    may_fetch = partial(_is_allowed, Scope(options, profile.patterns, {}))
+    yield from fetcher.follow(learn_link_groups(profile, listing, may_fetch, boards_only=True), most=PAGES_A_CANDIDATE)
+    threads = (link.url for link in listing.links if profile.patterns.rule_for(link.url, "thread"))
+    samples = [found.page for found in map(fetcher.recall, threads) if found and found.page]
+    return profile if _has_patterns(profile) and not looks_like_blog(listing, samples) else None
 
 
 def _stored_near(fetcher: LearningFetcher, url: str) -> dict[str, Profile]:

@@ -10,7 +10,7 @@ from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.learning.links.listing import Listed, read_listing
 from ontoforum.learning.links.vote import learn_link_groups
 from ontoforum.pages.document import letters
-from ontoforum.pages.links.groups import Link
+from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache, urls
@@ -55,7 +55,7 @@ class ListingReader:
             None if again else context.focus.saw_listing(target.key, counted, target.key == ENTRY and target.page == 1)
         )
         changes.page = result.cache_entry("index", sum(counted))
-        context.count("dropped/no_pattern", 0 if again else listing.unmatched)
+        context.count("dropped/no_pattern", 0 if again else len({link.url for link in listing.unmatched}))
         self._add_boards(changes, target, listing.boards + listing.other_boards, ranks, objection)
         if (
             target.key == ENTRY

@@ -11,7 +11,7 @@ from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.revisits import Revisits
-from ontoforum.learning.links.vote import learn_from_breadcrumbs
+from ontoforum.learning.links.vote import learn_from_thread
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.breadcrumbs import Crumb
@@ -50,7 +50,9 @@ class ThreadReader:
         if target.page > 1 and (problem := self._check_flip(target, page, set(map(_mark, posts)) <= series.seen)):
             return problem
         if target.page == 1 and (target.board in (None, ENTRY) or self._breadcrumbs_to_check > 0):
-            yield from context.fetcher.follow(learn_from_breadcrumbs(context.profile, page, context.scope.excludes))
+            yield from context.fetcher.follow(
+                learn_from_thread(context.profile, page, lambda *link: not context.scope.excludes(*link))
+            )
         changes = Changes(context.forum_id, context.run_id, targets=[target])
         if target.page == 1 and (problem := self._place(changes, target, page, posts)):
             return problem

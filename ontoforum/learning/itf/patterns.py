@@ -33,6 +33,11 @@ class Rule:
         return self.compiled.fullmatch(text) if len(text) <= LONGEST_URL else None
 
     @property
+    def looseness(self) -> tuple[int, int]:
+        """How many of its parts match any words, and how many any number."""
+        return self.regex.count("[^"), self.regex.count(r"\d+")
+
+    @property
     def is_vague(self) -> bool:
         """Without an id, a regex may match pages of all sorts, so a link's place has to vouch for it too."""
         return "id" not in self.compiled.groupindex
@@ -46,6 +51,7 @@ class Patterns:
         self.host = host_of(entry)
         self.pages: dict[Role, list[Rule]] = {role: [] for role in ROLES}
         self.flips: dict[Role, list[Rule]] = {role: [] for role in ROLES}
+        self.views: list[Rule] = []  # of whole threads, where each message has a page too
         self._board_slugs: set[str] = set()
 
     def note_boards(self, urls: Iterable[str]) -> None:
@@ -57,7 +63,18 @@ class Patterns:
                 self._board_slugs.add(values[-1])
 
     def rule_for(self, url: str, role: Role) -> Rule | None:
-        return self._first(self.pages[role], url)
+        return self._first(self.pages[role], url) or (self._first(self.views, url) if role == "thread" else None)
+
+    def role_of(self, url: str) -> Role | None:
+        """The role whose patterns the URL matches. If both do, the more exact pattern decides."""
+        rules = {role: rule for role in ROLES if (rule := self.rule_for(url, role))}
+        return min(rules, key=lambda role: (*rules[role].looseness, role == "index"), default=None)
+
+    def is_view(self, url: str) -> bool:
+        return self._first(self.views, url) is not None
+
+    def learn_view(self, urls: Iterable[str]) -> None:
+        self.views.append(self._rule(list(map(locator, urls))))
 
     def is_flip(self, url: str, role: Role) -> bool:
         return self._first(self.flips[role], url) is not None
@@ -100,6 +117,18 @@ class Patterns:
                     break
             else:
                 rules.append(self._rule(texts))
+
+    def narrow(self, role: Role, urls: Iterable[str]) -> None:
+        """Split the rules that have grown so wide that they match these URLs, which proved to be something else."""
+        texts = list(map(locator, urls))
+        for rule in [rule for rule in self.pages[role] if any(map(rule.match, texts))]:
+            by_wording: defaultdict[str, list[str]] = defaultdict(list)
+            for example in rule.examples:
+                by_wording[re.sub(r"\d+", "#", example)].append(example)
+            parts = [self._rule(examples) for examples in by_wording.values()]
+            if 1 < len(parts) < len(rule.examples) and not any(part.match(text) for part in parts for text in texts):
+                self.pages[role].remove(rule)
+                self.pages[role] += parts
 
     def flip_rule(self, url: str, owner: str, role: Role) -> Rule:
         """The rule that a URL suggests, if it does flip the pages of the owner's board or thread."""

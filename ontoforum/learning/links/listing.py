@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from ontoforum.learning.extractor import Extractor
-from ontoforum.learning.itf.patterns import Role
-from ontoforum.learning.links.vote import is_listing, role_of, role_of_url
+from ontoforum.learning.itf.patterns import Patterns, Role
+from ontoforum.learning.links.trees import Tree, find_trees, flattened
+from ontoforum.learning.links.vote import is_column_of, is_listing, onward_groups, role_of
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.links.groups import Link, LinkGroup
+from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.row_counts import Advertised, read_row_counts
+from ontoforum.pages.links.titles import Link
+from ontoforum.pages.outline import between
 from ontoforum.pages.page import Page
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import locator, repeats_itself
+
+LONGEST_LINE = 20  # elements
 
 
 @dataclass(slots=True, eq=False)
@@ -26,13 +33,15 @@ class Listed:
     url: str
     title: str
     is_row: bool = False
-    within: str | None = None  # the board in whose row it stands
+    within: str | None = None  # the board in whose row it stands, or that its own row names
     threads: int | None = None
     posts: int | None = None
     latest: str | None = None
     is_dated_exactly: bool = False  # to the minute, and not counted back from now
     activity: str | None = None
     pinned: bool = False
+    counts: dict[str, list[int]] | None = None
+    messages: list[tuple[str, int | None]] | None = None  # if each has a page: its URL, and its parent's place
 
 
 @dataclass(slots=True)
@@ -44,14 +53,14 @@ class Listing:
     other_boards: list[Listed] = field(default_factory=list)  # mentioned, but not as rows of a list
     other_threads: list[Listed] = field(default_factory=list)
     thread_pagers: set[str] = field(default_factory=set)  # links in rows, which page threads and not this listing
-    unmatched: int = 0
+    rows: list[Record] = field(default_factory=list)  # of the threads
+    unmatched: list[Link] = field(default_factory=list)
 
 
 def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
+    """The page's boards and threads: those in its lists, and those that it only mentions."""
     patterns = profile.patterns
-    lists = _main_lists(profile, page)
-    listing = Listing()
-    taken: set[tuple[Role, str]] = set()
+    lists = main_lists(profile, page)
     advertised = {id(group): read_row_counts(page.layout, group.rows) for _, group in lists}
     shown = [when for rows in advertised.values() for row in rows for when in row.dates]
     extractor.note_dates(
@@ -66,6 +75,12 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
     rows.sort(key=lambda entry: entry[1].element.index)
     last_posts = _last_posts([entry[:3] for entry in rows])
     rows = [entry for entry in rows if entry[1].element.index not in last_posts]
+    listing = Listing(rows=[record for role, _, record, _ in rows if role == "thread"])
+    trees = trees_on(profile, page, lists)
+    taken: set[tuple[Role, str]] = {
+        ("thread", patterns.key(it.url, "thread")) for tree in trees for it, _ in tree.messages
+    }
+    listing.threads = [_tree_row(profile, page, tree, following) for tree, following in zip_longest(trees, trees[1:])]
     for role, link, record, row in rows:
         key = patterns.key(link.url, role)
         if (role, key) not in taken:
@@ -73,47 +88,110 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
             listed = _row(profile, page, role, key, link, record, row)
             (listing.boards if role == "index" else listing.threads).append(listed)
     board_rows = [(record, patterns.key(link.url, role)) for role, link, record, _ in rows if role == "index"]
-    people = {link.url for group in page.groups if group.people > 0.5 for link in group.links}
-    unmatched = set()
-    for link in page.links:
-        kind = role_of_url(link.url, patterns)
-        rule = patterns.rule_for(link.url, kind) if kind else None
-        if not kind or not rule or repeats_itself(link.url):
-            unmatched.add(link.url)
-        elif (kind, key := patterns.key(link.url, kind)) not in taken and not patterns.is_flip(link.url, kind):
-            within = next((board for record, board in board_rows if record.holds(link.element)), None)
-            is_sure = not rule.is_vague or (within and kind == "index") or _has_own_folder(rule.regex, profile)
-            if profile.edited or (is_sure and link.url not in people):
-                taken.add((kind, key))
-                others = listing.other_boards if kind == "index" else listing.other_threads
-                others.append(Listed(key, link.url, link.label, within=within))
-    listing.unmatched = len(unmatched)
-    records = [record for role, _, record, _ in rows if role == "thread"]
-    inside = {link.node.mem_id for record in records for link in page.layout.links_in(record)}
+    _add_mentions(listing, profile, page, taken, board_rows)
+    inside = {link.node.mem_id for record in listing.rows for link in page.layout.links_in(record)}
     listing.thread_pagers = {link.url for link in page.pager if link.node.mem_id in inside}
     listing.thread_pagers -= {link.url for link in page.pager if link.node.mem_id not in inside}
     return listing
 
 
-def _main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
+def _add_mentions(
+    listing: Listing, profile: Profile, page: Page, taken: set[tuple[Role, str]], board_rows: list[tuple[Record, str]]
+) -> None:
+    patterns = profile.patterns
+    people = {link.url for group in page.groups if group.people > 0.5 for link in group.links}
+    for link in page.site_links:
+        if not link.may_be_requested:
+            continue
+        kind = patterns.role_of(link.url)
+        rule = patterns.rule_for(link.url, kind) if kind else None
+        if not kind or not rule or repeats_itself(link.url):
+            listing.unmatched.append(link)
+        elif (kind, key := patterns.key(link.url, kind)) not in taken and not patterns.is_flip(link.url, kind):
+            within = next((board for record, board in board_rows if record.holds(link.element)), None)
+            is_sure = not rule.is_vague or (within and kind == "index") or _has_own_folder(rule.regex, profile)
+            is_sure = (is_sure and link.url not in people) or (not rule.is_vague and kind == "index")
+            if link.label and (profile.edited or is_sure):
+                taken.add((kind, key))
+                others = listing.other_boards if kind == "index" else listing.other_threads
+                others.append(Listed(key, link.url, link.label, within=within))
+            elif rule.is_vague:
+                listing.unmatched.append(link)
+
+
+def main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
     """The groups whose links are the titles of this page's own boards and threads."""
     lists: list[tuple[Role, LinkGroup]] = []
-    for group in page.groups:
-        is_top = group is page.groups[0]
-        role = role_of(group, profile.patterns) if is_top or group.people < 0.5 else None
-        rule = role and profile.patterns.rule_for(group.links[0].url, role)
-        if role is None:
+    groups = onward_groups(page, profile)
+    for group in groups:
+        if not (role := role_of(group, profile.patterns)):
             continue
-        is_exact = rule is not None and not rule.is_vague
+        is_top = group is groups[0]
         is_kin = any(group.place == other.place and role == its_role for its_role, other in lists)
-        stands_alone = not any(other.surrounds(group) for _, other in lists)
+        is_placed = group.place in profile.places[role] and not group.in_margin and not group.jumps
+        if group.people >= 0.5 and not (is_top or is_placed or (is_kin and role == "index")):
+            continue
+        rule = profile.patterns.rule_for(group.links[0].url, role)
+        is_exact = rule is not None and not rule.is_vague
+        stands_alone = not any(is_column_of(group, *other) for other in lists)
         # The best group of an empty board is its menu, and a vague pattern matches that too.
         is_list = is_listing(group) or (is_top and (is_exact or profile.edited or page.chances["index"] > 0.5))
+        is_list |= is_placed and (is_exact or len(group.links) == 1 or is_top)
         if (is_kin and (stands_alone or is_exact or group.people < 0.1)) or (
             stands_alone and is_list and not _is_aside(group, role, lists, page)
         ):
             lists.append((role, group))
     return lists
+
+
+def trees_on(profile: Profile, page: Page, lists: list[tuple[Role, LinkGroup]]) -> list[Tree]:
+    """The page's threads, if its lines are single messages."""
+    patterns = profile.patterns
+    places = {flattened(group.place) for role, group in lists if role == "thread"}
+    lines: dict[str, Link] = {}
+    for link in page.site_links if places else ():
+        is_line = link.label and flattened(link.place) in places and not link.jumps and not patterns.is_view(link.url)
+        if is_line and patterns.role_of(link.url) == "thread" and not page.layout.outline.in_margin(link.element):
+            lines.setdefault(patterns.key(link.url, "thread"), link)
+    return find_trees(list(lines.values()))
+
+
+def links_beside(page: Page, tree: Tree, following: Tree | None) -> list[Link]:
+    """The other links on the line of a tree's first message."""
+    later = [link for link, _ in tree.messages[1:2]] + ([following.root] if following else [])
+    start = tree.root.element.index
+    end = min((link.element.index for link in later if link.element.index > start), default=start + LONGEST_LINE)
+    return [link for link in page.site_links if start < link.element.index < end and link.may_be_requested]
+
+
+def _tree_row(profile: Profile, page: Page, tree: Tree, following: Tree | None) -> Listed:
+    patterns, root, size = profile.patterns, tree.root, len(tree.messages)
+    beside = links_beside(page, tree, following)
+    key = patterns.key(root.url, "thread")
+    view = next((it.url for it in beside if patterns.is_view(it.url) and patterns.key(it.url, "thread") == key), None)
+    row = Listed(key, view or root.url, root.label, True, _board_among(patterns, beside), posts=size)
+    row.counts = {"posts": [size, size]}
+    row.messages = [(link.url, parent) for link, parent in tree.messages] if size > 1 else None
+    row.activity = (
+        f"{zlib.crc32(' '.join(locator(link.url) for link, _ in tree.messages).encode(errors='replace')):08x}"
+    )
+    indexes = [link.element.index for link, _ in tree.messages]
+    end = following.root.element.index if following else max(indexes) + LONGEST_LINE
+    spans = between(page.layout.date_spans, min(indexes), end)
+    document = page.document
+    dates = (
+        it.when.resolve(document.fetched_at, profile.date_order, document.language)
+        for it in spans
+        if not it.element.link
+    )
+    row.latest = max(filter(None, dates), default=None)
+    return row
+
+
+def _board_among(patterns: Patterns, links: Iterable[Link]) -> str | None:
+    """The board that a thread's row names, if it names just one."""
+    named = {patterns.key(it.url, "index") for it in links if it.label and patterns.role_of(it.url) == "index"}
+    return named.pop() if len(named) == 1 else None
 
 
 def _last_posts(rows: list[tuple[Role, Link, Record]]) -> set[int]:
@@ -166,4 +244,8 @@ def _row(profile: Profile, page: Page, role: Role, key: str, link: Link, record:
     )
     signs += map(str, row.numbers) if posts is None and not exact else ()
     activity = f"{zlib.crc32(' '.join(signs).encode(errors='replace')):08x}" if signs else None
-    return Listed(key, link.url, link.label, True, None, threads, posts, latest, exact, activity, row.pinned)
+    in_row = (it for it in page.site_links if record.holds(it.element))
+    within = _board_among(profile.patterns, in_row) if role == "thread" else None
+    return Listed(
+        key, link.url, link.label, True, within, threads, posts, latest, exact, activity, row.pinned, row.counts or None
+    )

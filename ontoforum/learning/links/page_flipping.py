@@ -9,11 +9,14 @@ from dataclasses import dataclass
 
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.links.pagination import PagerLink
+from ontoforum.pages.links.pagination import PagerLink, last_scripted_page
+from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
-from ontoforum.urls.normalize import locator, without_default_page
+from ontoforum.urls.normalize import address, locator, skeleton, without_default_page
 
 TOKENS = re.compile(r"[^\W\d_]+|\d+")
+NUMBERS = re.compile(r"\d{1,18}")
+HIGHEST_OFFSET = 10**6
 FILE_WORDS = frozenset(("html", "htm", "php", "index"))
 FAILURES_TO_IGNORE = 2
 
@@ -40,18 +43,39 @@ class PageFlipper:
         `foreign` holds links that are known to page something else, such as the threads of a listing.
         """
         ranked = []
-        for link in page.pager:
-            if (link.number is not None and link.number <= number) or link.url in foreign:
-                continue
+        for link in self._own_pager(page, owner, role, foreign):
             known = self.profile.patterns.is_flip(link.url, role)
-            if self._belongs_to(link, owner, page, role) and (known or self._may_try(link, owner, role)):
+            if (link.number is None or link.number > number) and (known or self._may_try(link, owner, role)):
                 ranked.append(((link.number or number + 1, not known, -link.strength, link.number is None), link.url))
-        best: dict[str, Flip] = {}
+        best = {url: Flip(url, number + 1) for url in self._like_proven_links(page, owner, role) if url not in foreign}
         for (flip_number, *_), url in sorted(ranked):
             best.setdefault(url, Flip(url, flip_number))
         flips = list(best.values())
         # A pager that shows no way to the very next page is not this page's.
         return flips[:4] if flips and flips[0].page == number + 1 else []
+
+    def last_page(self, page: Page, owner: str, number: int, role: Role, foreign: Collection[str] = ()) -> int | None:
+        """The highest page that the pager offers, by a link or by a script, if the page has a pager."""
+        numbered = [it for it in self._own_pager(page, owner, role, foreign) if it.number and it.strength > 1]
+        numbers = [
+            it.number
+            for it in numbered
+            if it.number and (self.is_learned(it.url, role) or address(it.url) == address(owner))
+        ]
+        return last_scripted_page(page.document, number) or (max(number, *numbers) if numbers else None)
+
+    def belongs(self, url: str, owner: str, page: Page, role: Role) -> bool:
+        """Whether a link keeps its owner's id, or else all the words of its URL, as a further page does."""
+        patterns = self.profile.patterns
+        tokens = TOKENS.findall(locator(url))
+        number = patterns.id_in(owner, role)
+        if role == "index" and self._pages_a_thread(url, owner, page):
+            return False
+        if number is not None:
+            other = patterns.id_in(url, role)
+            kept = number in tokens if number.isdecimal() else number in url
+            return kept and (other in (None, number) or _extends(url, owner))
+        return any(set(TOKENS.findall(locator(it))) - FILE_WORDS <= set(tokens) for it in (owner, page.url))
 
     @property
     def overshoots(self) -> bool:
@@ -69,11 +93,20 @@ class PageFlipper:
         if not patterns.is_flip(url, role) and not self.profile.edited:
             patterns.learn_flip(patterns.flip_rule(url, owner, role), role)
 
+    def prove(self, link: Link, owner: str, role: Role) -> None:
+        """Take in that a link which no word or number gave away has led to the next page."""
+        if (look := f"{link.look} {skeleton(locator(link.url))}") not in self.profile.next_links[role]:
+            self.profile.next_links[role].append(look)
+        self.confirm(link.url, owner, role)
+
     def refute(self, url: str, owner: str, role: Role) -> None:
-        name = self._name(url, owner, role)
+        """Take in that a link led to no further page. Its like is soon tried no more, and is unlearned."""
+        patterns, name = self.profile.patterns, self._name(url, owner, role)
         self._failures[name] += 1
-        if self._failures[name] == FAILURES_TO_IGNORE:
+        if self._failures[name] == FAILURES_TO_IGNORE and name not in self.profile.ignored:
             self.profile.ignored.append(name)
+            if not self.profile.edited:
+                patterns.flips[role] = [rule for rule in patterns.flips[role] if not name.startswith(f"{rule.regex} ")]
 
     def _name(self, url: str, owner: str, role: Role) -> str:
         return f"{self.profile.patterns.flip_rule(url, owner, role).regex} as {role} pager"
@@ -86,22 +119,33 @@ class PageFlipper:
             link.url, owner, role
         ) not in self.profile.ignored
 
-    def _belongs_to(self, link: PagerLink, owner: str, page: Page, role: Role) -> bool:
-        """A further page keeps its owner's id, or else all the words of its URL."""
+    def _own_pager(self, page: Page, owner: str, role: Role, foreign: Collection[str]) -> list[PagerLink]:
         patterns = self.profile.patterns
-        tokens = TOKENS.findall(locator(link.url))
-        number = patterns.id_in(owner, role)
-        if role == "index" and self._pages_a_thread(link.url, owner, page):
-            return False
-        if number is not None:
-            other = patterns.id_in(link.url, role)
-            kept = number in tokens if number.isdecimal() else number in link.url
-            return kept and (other in (None, number) or _extends(link.url, owner))
-        if patterns.rule_for(owner, role) is None:  # the entry, whose further pages may be anywhere
-            return link.strength > 1 and not (
-                role == "index" and patterns.is_flip(link.url, "thread") and link.strength < 3
-            )
-        return any(set(TOKENS.findall(locator(url))) - FILE_WORDS <= set(tokens) for url in (owner, page.url))
+        links = [link for link in page.pager if link.url not in foreign]
+        if patterns.rule_for(owner, role):
+            return [link for link in links if self.belongs(link.url, owner, page, role)]
+        # The entry's further pages may be anywhere.
+        links = [
+            it
+            for it in links
+            if it.strength > 1 and not (role == "index" and self._pages_a_thread(it.url, owner, page))
+        ]
+        return [it for it in links if not (role == "index" and patterns.is_flip(it.url, "thread") and it.strength < 3)]
+
+    def _like_proven_links(self, page: Page, owner: str, role: Role) -> list[str]:
+        """The links that look like one that a probe has found to lead on, the nearest page first."""
+        looks, patterns = self.profile.next_links[role], self.profile.patterns
+        found = []
+        for link in page.site_links if looks else ():
+            if f"{link.look} {skeleton(locator(link.url))}" in looks and address(link.url) not in (
+                address(page.url),
+                address(owner),
+            ):
+                steps = steps_from(page.url, link.url)
+                is_another = patterns.role_of(link.url) and not self.belongs(link.url, owner, page, role)
+                if (steps is None or steps > 0) and not is_another:
+                    found.append((steps or 0, link.url))
+        return [url for _, url in sorted(found)]
 
     def _pages_a_thread(self, url: str, board: str, page: Page) -> bool:
         """A thread's URL may have its board's id or slug in it, and so may the pager in its row."""
@@ -111,6 +155,15 @@ class PageFlipper:
         tokens, own = (set(TOKENS.findall(locator(it))) | FILE_WORDS for it in (url, board))
         threads = (set(TOKENS.findall(locator(it.url))) for it in page.links if patterns.rule_for(it.url, "thread"))
         return any(thread <= tokens and not thread <= own for thread in threads)
+
+
+def steps_from(url: str, other: str) -> int | None:
+    """By how much the other URL counts further than this one. None if their numbers do not tell, as with a cursor."""
+    numbers, others = (Counter(NUMBERS.findall(locator(it))) for it in (url, other))
+    lost, gained = ([int(it) for it in some.elements() if int(it)] for some in (numbers - others, others - numbers))
+    if len(lost) > 1 or len(gained) > 1 or max([*lost, *gained], default=0) > HIGHEST_OFFSET or not (lost or gained):
+        return None
+    return sum(gained) - sum(lost)
 
 
 def _extends(url: str, owner: str) -> bool:

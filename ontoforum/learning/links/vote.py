@@ -3,99 +3,221 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Generator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
 
 from ontoforum.learning.itf.generalise import generalise
-from ontoforum.learning.itf.patterns import ROLES, Patterns, Role
+from ontoforum.learning.itf.patterns import Patterns, Role
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.classifier.model import KINDS, Kind
 from ontoforum.pages.document import letters
-from ontoforum.pages.links.groups import Link, LinkGroup
+from ontoforum.pages.layout.name_spans import leads_to_profile
+from ontoforum.pages.links.breadcrumbs import Crumb
+from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.row_counts import read_row_counts
+from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
-from ontoforum.urls.normalize import address, locator, skeleton
+from ontoforum.urls.normalize import address, host_of, locator, shape_of, skeleton
 
 T = TypeVar("T")
 # A piece of learning yields each URL that it wants, and is sent the page, or None if there is none.
 Learning = Generator[str, Page | None, T]
+MayFetch = Callable[[Link], bool]
 
 GROUPS_CONSIDERED = 12
 TRIALS_A_PAGE = 4
 MOST_VOTERS = 5
+DEEPEST = 2  # listings that do not look like one, between a page and its threads
+PLACES_KEPT = 8
+BYLINE_REACH = 25  # elements
+BYLINE_LINKS_TRIED = 2
+TAGS = re.compile(r"[/?&;=](?:tag(?:s|ged)?|labels?|keywords?)[/=]", re.IGNORECASE)
 DECISIVE_LEAD = 1.2  # in summed chances, so at least two pages have to agree
 # A script with no id to go with it, as in stats.php or ?action=who, is one of the software's own pages.
-FUNCTION_PAGE = re.compile(r"\.(?:php|cgi|pl|aspx?|jsp)(?:\?(?:[a-z_]+=[a-z_]+[&;]?)*)?$")
+FUNCTION_PAGE = re.compile(
+    r"\.(?:php|cgi|pl|aspx?|jsp)(?:\?(?:[a-z_]+=[a-z_]+[&;]?)*)?$"
+    r"|/(?:stat(?:istic)?s|(?:user|member)(?:s|_?list)|online|search|help|faq|rules|terms|privacy|calendar|credits)/?$"
+)
 
 
 def role_of(group: LinkGroup, patterns: Patterns) -> Role | None:
     """The role whose patterns most of the group's links match. If both do, the more exact pattern decides."""
     votes: Counter[Role] = Counter()
     for link in group.links:
-        if role := role_of_url(link.url, patterns):
+        if role := patterns.role_of(link.url):
             votes[role] += 1
     role, count = votes.most_common(1)[0] if votes else (None, 0)
     return role if count >= 0.5 * len(group.links) else None
 
 
-def role_of_url(url: str, patterns: Patterns) -> Role | None:
-    rules = {role: rule for role in ROLES if (rule := patterns.rule_for(url, role))}
-    return min(rules, key=lambda role: (rules[role].regex.count("[^"), role == "index"), default=None)
-
-
 def learn_link_groups(
-    profile: Profile, page: Page, may_fetch: Callable[[Link], bool], boards_only: bool = False
+    profile: Profile, page: Page, may_fetch: MayFetch, boards_only: bool = False, depth: int = 0
 ) -> Learning[None]:
     """Extend the patterns until they explain the page's lists. With `boards_only`, stop at a list of boards."""
     if profile.edited:
         return
     patterns = profile.patterns
-    explained: list[LinkGroup] = []
+    explained: list[tuple[Role, LinkGroup]] = []
     trials = 0
-    groups = page.groups[:GROUPS_CONSIDERED]
+    groups = onward_groups(page, profile)[:GROUPS_CONSIDERED]
     groups.sort(key=lambda group: any(_is_category_of(group, other) for other in page.groups[:4]))
     for group in groups:
-        if any(other.surrounds(group) for other in explained):
+        is_sibling = any(group.place == other.place for _, other in explained)
+        if any(is_column_of(group, role, other) for role, other in explained if group.place != other.place):
             continue
-        if group.people > 0.5 and group is not page.groups[0]:
+        if group.people > 0.5 and not is_sibling and (explained or depth or (trials and not is_listing(group))):
             continue
-        role = role_of(group, patterns)
-        if role is None and trials < TRIALS_A_PAGE and _deserves_trial(profile, page, group, explained):
+        role, leading = role_of(group, patterns), not explained and (group is groups[0] or not patterns.pages["thread"])
+        # A regex for boards may have grown wide enough to match threads, so a list in a new place has to prove itself.
+        is_unproven = (
+            role == "index" and leading and group.place not in profile.places["index"] and len(group.links) > 1
+        )
+        if is_unproven and not patterns.pages["thread"]:
+            role = (yield from _trial(profile, page, group, may_fetch, leading, depth)) or role
+            if role == "thread":
+                patterns.narrow("index", [link.url for link in group.links])
+        elif (
+            role is None
+            and trials < (1 if depth else TRIALS_A_PAGE)
+            and _deserves_trial(profile, page, group, explained)
+        ):
             trials += 1
-            role = yield from _trial(profile, page, group, may_fetch, leading=group is groups[0])
-        if role and (is_listing(group) or not explained) and not (group.jumps and explained):
-            explained.append(group)
-            if any(not patterns.rule_for(link.url, role) for link in group.links) or _ids_collide(
-                patterns, group, role
+            role = yield from _trial(profile, page, group, may_fetch, leading, depth)
+        if role and (is_listing(group) or is_sibling or not explained) and not (group.jumps and explained):
+            learn_list(profile, group, role, is_main=not explained)
+            explained.append((role, group))
+            if (
+                boards_only
+                and role == "index"
+                and not any(it.place == group.place and not role_of(it, patterns) for it in groups)
             ):
-                patterns.learn(role, [link.url for link in group.links])
-            if role == "index":
-                patterns.note_boards(link.url for link in group.links)
-            if boards_only and role == "index":
                 return
+    for role, group in explained[:1]:
+        if role == "thread" and not patterns.pages["index"] and not depth:
+            yield from _learn_boards_in_rows(profile, page, group, may_fetch)
 
 
-def learn_from_breadcrumbs(profile: Profile, page: Page, is_excluded: Callable[[str, str], bool]) -> Learning[None]:
-    """A thread's breadcrumbs lead to its board, also where the entry lists no boards or a sub-board was missed."""
+def learn_list(profile: Profile, group: LinkGroup, role: Role, is_main: bool) -> None:
+    """Take in that a group's links lead to boards, or to threads."""
+    patterns, urls = profile.patterns, [link.url for link in group.links]
+    if any(not patterns.rule_for(url, role) for url in urls) or _ids_collide(patterns, group, role):
+        patterns.learn(role, urls)
+    if role == "index":
+        patterns.note_boards(urls)
+    places = profile.places[role]
+    if is_main and len(urls) > 1 and not (group.jumps or group.in_margin) and group.place not in places:
+        places[:] = [*places[-PLACES_KEPT:], group.place]
+
+
+def learn_from_thread(profile: Profile, page: Page, may_fetch: Callable[[str, str], bool]) -> Learning[None]:
+    """A thread's breadcrumbs or byline lead to its board, also where no listing has that, or has it in a known form."""
     patterns = profile.patterns
-    names = [address(crumb.url) for crumb in page.breadcrumbs]
-    if profile.edited or address(profile.entry) not in names:
+    if profile.edited:
         return
+    above = crumbs_below_entry(profile, page)
+    if any(patterns.role_of(crumb.url) == "index" for crumb in above[-1:]):
+        return
+    leads = [(crumb.label, crumb.url) for crumb in above[-1:]]
+    if not leads and not patterns.pages["index"]:
+        leads = [(link.label, link.url) for link in links_in_byline(page)[:BYLINE_LINKS_TRIED]]
+    for label, url in leads:
+        name = f"{shape_of(url)} above threads"
+        if name not in profile.ignored and not patterns.allows(url) and may_fetch(label, url):
+            target = yield url
+            if target and _lists_threads(target, profile):
+                patterns.learn("index", [url])
+                return
+            profile.ignored.append(name)
+
+
+def crumbs_below_entry(profile: Profile, page: Page) -> list[Crumb]:
+    """The page's breadcrumbs, without itself, the entry and what is above that."""
+    crumbs, entry = page.breadcrumbs, address(profile.entry).rstrip("/")
+    names = [address(crumb.url).rstrip("/") for crumb in crumbs]
     title = letters(page.document.heading)
-    below = [
-        crumb for crumb in page.breadcrumbs[names.index(address(profile.entry)) + 1 :] if letters(crumb.label) != title
+    return [
+        crumb
+        for crumb, name in list(zip(crumbs, names, strict=True))[names.index(entry) + 1 if entry in names else 0 :]
+        if not entry.startswith(name + "/")
+        and name != address(page.url).rstrip("/")
+        and host_of(crumb.url) == profile.patterns.host
+        if profile.patterns.role_of(crumb.url) != "thread"
+        and (letters(crumb.label) != title or profile.patterns.role_of(crumb.url))
     ]
-    if patterns.pages["index"] and not any(patterns.rule_for(crumb.url, "index") for crumb in below[:-1]):
-        return
-    for crumb in below[-1:]:
-        name = f"{skeleton(locator(crumb.url))} in the breadcrumbs"
-        if name not in profile.ignored and not patterns.allows(crumb.url) and not is_excluded(crumb.label, crumb.url):
-            target = yield crumb.url
-            if target and target.groups and role_of(target.groups[0], patterns) == "thread":
-                patterns.learn("index", [crumb.url])
-            elif target:
+
+
+def links_in_byline(page: Page) -> list[Link]:
+    """The links around a thread's heading and opening post that are the only ones of their shape, unlike tags."""
+    parts, layout = page.post_parts, page.layout
+    if not parts:
+        return []
+    bodies = [it for it in layout.outline.elements if it.node.mem_id in {part.body.mem_id for part in parts[:2]}]
+    start = (layout.heading or bodies[0]).index - BYLINE_REACH
+    end = min(bodies[0].end + BYLINE_REACH, bodies[-1].index if len(bodies) > 1 else len(layout.outline.elements))
+    names = {part.author for part in parts}
+    near = [
+        link
+        for link in page.links
+        if start <= link.element.index < end and not bodies[0].holds(link.element) and not link.jumps
+        if link.label not in names
+        and not layout.outline.in_margin(link.element)
+        and "tag" not in link.element.get("rel")
+        if not TAGS.search(link.url)
+        and not leads_to_profile(locator(link.url))
+        and address(link.url) != address(page.url)
+    ]
+    shapes = Counter(shape_of(url) for url in {link.url for link in near})
+    return sorted(
+        (it for it in near if shapes[shape_of(it.url)] == 1), key=lambda it: abs(it.element.index - bodies[0].index)
+    )
+
+
+def _learn_boards_in_rows(profile: Profile, page: Page, threads: LinkGroup, may_fetch: MayFetch) -> Learning[None]:
+    """Where one list has all threads, each row may name its board: one link a row, and the same few again and again."""
+    columns: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
+    people = {link.url for group in page.groups if group.people > 0.5 for link in group.links}
+    for link in page.links:
+        if threads.row_of(link.element) and link.url not in people and not profile.patterns.allows(link.url):
+            columns[link.place, skeleton(locator(link.url))].append(link)
+    for column in columns.values():
+        rows, urls = {threads.row_of(link.element) for link in column}, {link.url for link in column}
+        name = f"{shape_of(column[0].url)} in rows"
+        is_one_a_row = len(column) == len(rows) >= 0.8 * len(threads.rows) and len(urls) < len(rows)
+        if is_one_a_row and name not in profile.ignored and not TAGS.search(column[0].url):
+            for link in [link for link in column if may_fetch(link)][:1]:
+                target = yield link.url
+                if target and _lists_threads(target, profile):
+                    profile.patterns.learn("index", urls)
+                    return
                 profile.ignored.append(name)
+
+
+def _lists_threads(page: Page, profile: Profile) -> bool:
+    return page.kind != "thread" and any(role == "thread" for role in _known_lists(page, profile))
+
+
+def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
+    """The page's groups, without those that only lead to the entry, or to this page in any order of its rows."""
+    own, back = locator(page.url), (address(profile.entry), address(page.url))
+    return [
+        it
+        for it in page.groups
+        if not all(address(link.url) in back or is_view_of(locator(link.url), own) for link in it.links)
+    ]
+
+
+def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
+    """Whether a group only adds to another's rows. Boards may have sub-boards there, but threads only tags."""
+    inside = sum(rows.row_of(link.element) is not None for link in group.links)
+    follows = group.links[0].element.index > rows.links[0].element.index
+    is_in_rows = (
+        follows
+        and len(rows.links) > 1
+        and inside > 0.7 * len(group.links)
+        and skeleton(locator(group.links[0].url)) != skeleton(locator(rows.links[0].url))
+    )
+    return rows.surrounds(group) or (role == "thread" and (is_in_rows or bool(TAGS.search(group.links[0].url))))
 
 
 def is_listing(group: LinkGroup) -> bool:
@@ -106,26 +228,28 @@ def _ids_collide(patterns: Patterns, group: LinkGroup, role: Role) -> bool:
     return len({patterns.key(link.url, role) for link in group.links}) < len({link.label for link in group.links})
 
 
-def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: list[LinkGroup]) -> bool:
-    """A site is full of lists, of members, statistics and search results, and some of them even lead to threads."""
+def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: list[tuple[Role, LinkGroup]]) -> bool:
+    """Whether to try a group now. Those that are not stay among the unexplained links, which probes may take up."""
     patterns = profile.patterns
-    own = locator(page.url)
     texts = [locator(link.url) for link in group.links]
-    is_this_page = all(text == own or _is_view_of(text, own) for text in texts)
-    if is_this_page or _name_of(profile, group) in profile.ignored:
+    if _name_of(profile, group) in profile.ignored:
         return False
-    if any(_heads(group, other) for other in explained if role_of(other, patterns) == "index"):
+    if any(_heads(group, other) for role, other in explained if role == "index" and other.place != group.place):
         return False
+    if any(other.place == group.place for _, other in explained) and not group.jumps:
+        return True
     has_list = explained or any(is_listing(it) and role_of(it, patterns) for it in page.groups[:4])
-    if not has_list and not patterns.pages["thread"] and page.chances["index"] > 0.3:
-        return group is page.groups[0] or (is_listing(group) and not group.jumps)
+    if not has_list and not patterns.pages["thread"]:
+        return (
+            not group.in_margin and not group.jumps and (is_listing(group) or len(texts) > 1 or group is page.groups[0])
+        )
     if not is_listing(group) or group.jumps or any(map(FUNCTION_PAGE.search, texts)):
         return False
     lacks_a_role = not all(patterns.pages.values())
-    return not has_list or lacks_a_role or len(texts) > 2 or _is_kin(texts[0], own, patterns)
+    return not has_list or lacks_a_role or len(texts) > 2 or is_kin(texts[0], locator(page.url), patterns)
 
 
-def _is_view_of(text: str, own: str) -> bool:
+def is_view_of(text: str, own: str) -> bool:
     """The same page with more parameters, such as a sort order."""
     (path, _, query), (own_path, _, own_query) = text.partition("?"), own.partition("?")
     fields, own_fields = (set(re.split("[&;]", part)) - {""} for part in (query, own_query))
@@ -143,7 +267,7 @@ def _is_category_of(group: LinkGroup, other: LinkGroup) -> bool:
     return is_longer_list and _heads(group, other) and not group.surrounds(other)
 
 
-def _is_kin(text: str, own: str, patterns: Patterns) -> bool:
+def is_kin(text: str, own: str, patterns: Patterns) -> bool:
     """Below this page, or in the folder of a known board or thread, as a deeper sub-board is."""
     entry = locator(patterns.entry).rpartition("/")[0] + "/"
     known = [own, *(example for rules in patterns.pages.values() for rule in rules for example in rule.examples)]
@@ -158,8 +282,9 @@ def _name_of(profile: Profile, group: LinkGroup) -> str:
 
 
 def _trial(
-    profile: Profile, page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool], leading: bool
+    profile: Profile, page: Page, group: LinkGroup, may_fetch: MayFetch, leading: bool, depth: int
 ) -> Learning[Role | None]:
+    """Fetch a few of the group's targets, and let what they are decide what the group is."""
     votes = dict.fromkeys(KINDS, 0.0)
     patterns, voters = profile.patterns, 0
     tried = _voters(page, group, may_fetch)
@@ -169,9 +294,17 @@ def _trial(
             continue
         voters += 1
         if (
+            leading
+            and depth < DEEPEST
+            and not patterns.pages["thread"]
+            and max(target.chances["thread"], target.chances["index"]) < 0.5
+        ):
+            # A page that leads to threads is a listing, whatever it looks like.
+            yield from learn_link_groups(profile, target, may_fetch, depth=depth + 1)
+        if (
             not (leading and group.counted)
             and not patterns.rule_for(link.url, "thread")
-            and _is_known_thread(patterns, target, link.url)
+            and is_known_thread(patterns, target, link.url)
         ):
             votes["other"] += DECISIVE_LEAD
         else:
@@ -190,7 +323,7 @@ def _trial(
     return winner
 
 
-def _voters(page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool]) -> list[Link]:
+def _voters(page: Page, group: LinkGroup, may_fetch: MayFetch) -> list[Link]:
     """The fullest boards and the longest threads show best what they are."""
     sizes = [
         max(row.threads or 0, row.posts or 0, row.replies or 0) or min(row.numbers, default=0)
@@ -200,9 +333,17 @@ def _voters(page: Page, group: LinkGroup, may_fetch: Callable[[Link], bool]) -> 
     return [link for _, link in ranked if may_fetch(link)][:MOST_VOTERS]
 
 
-def lists_known_pages(page: Page, patterns: Patterns) -> bool:
+def lists_known_pages(page: Page, profile: Profile) -> bool:
     """Whether the page's main list is of the forum's boards or threads."""
-    return any(is_listing(group) and group.people < 0.5 and role_of(group, patterns) for group in page.groups[:2])
+    return any(_known_lists(page, profile))
+
+
+def _known_lists(page: Page, profile: Profile) -> Iterator[Role]:
+    for rank, group in enumerate(page.groups[:GROUPS_CONSIDERED]):
+        if role := role_of(group, profile.patterns):
+            is_placed = group.place in profile.places[role] and not group.jumps and not group.in_margin
+            if is_placed or (rank < 2 and is_listing(group) and group.people < 0.5):
+                yield role
 
 
 def _chances(profile: Profile, page: Page, leading: bool) -> dict[Kind, float]:
@@ -210,8 +351,8 @@ def _chances(profile: Profile, page: Page, leading: bool) -> dict[Kind, float]:
     chances = page.chances
     if profile.template and profile.template.locate(page.document):
         return {"thread": 1.0} if chances["thread"] > 0.05 else chances
-    if (profile.template or chances["thread"] < 0.8) and lists_known_pages(page, profile.patterns):
-        return {"index": 0.8} if chances["index"] > 0.05 else chances
+    if (profile.template or chances["thread"] < 0.8) and lists_known_pages(page, profile):
+        return {"index": 0.8} if chances["index"] > 0.05 or (leading and chances["thread"] < 0.5) else chances
     top = page.groups[0] if page.groups else None
     if leading and top and top.dated > 0.8 and len(top.links) > 3 and top.people < 0.5 and not top.in_margin:
         # Without counts, a board looks much like any other list, but the forum's main list has led here.
@@ -221,7 +362,7 @@ def _chances(profile: Profile, page: Page, leading: bool) -> dict[Kind, float]:
     return {"index": chances["index"], "thread": chances["thread"] - doubt, "other": chances["other"] + doubt}
 
 
-def _is_known_thread(patterns: Patterns, page: Page, asked: str) -> bool:
+def is_known_thread(patterns: Patterns, page: Page, asked: str) -> bool:
     """Whether the link to it was just another way to a thread that has a proper URL, as one to its last post is."""
     if patterns.rule_for(page.url, "thread") or patterns.is_flip(page.url, "thread"):
         return True
@@ -235,5 +376,5 @@ def _is_known_thread(patterns: Patterns, page: Page, asked: str) -> bool:
 def _is_short_for(known: str, asked: str, patterns: Patterns) -> bool:
     """A box of recent threads may link by id alone, and be met before the boards' own lists with their slugs."""
     short, full = locator(known), locator(asked)
-    is_variant = full.startswith(short.rstrip("/")) or _is_view_of(full, short)
+    is_variant = full.startswith(short.rstrip("/")) or is_view_of(full, short)
     return patterns.id_in(known, "thread") in re.findall(r"\d+", full) and len(full) > len(short) and not is_variant

@@ -10,9 +10,11 @@ from selectolax.lexbor import LexborNode
 from ontoforum.pages.document import Document, fold_spaces, text_of
 from ontoforum.pages.links.pagination import is_pager_label
 from ontoforum.pages.vocabulary import TRAIL_MARKS
+from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import without_session
 
-MARKED_TRAILS = ':is([itemtype*="BreadcrumbList"], [class*="crumb" i], [id*="crumb" i], [aria-label*="crumb" i])'
+MARKED_TRAILS = """:is([itemtype*="BreadcrumbList"], [class*="crumb" i], [id*="crumb" i], [aria-label*="crumb" i],
+    [class*="pathway" i])"""
 POINTING_MARKS = TRAIL_MARKS - set("|")
 LONGEST_TRAIL = 9
 
@@ -26,10 +28,18 @@ class Crumb:
 
 
 def find_breadcrumbs(document: Document) -> list[Crumb]:
+    """The longest trail that is marked as one, or else one that is shaped like one."""
     marked = [_crumbs(document, _trail_around(node)) for node in document.tree.css(MARKED_TRAILS)[:12]]
-    if trail := max((crumbs for crumbs in marked if len(crumbs) <= LONGEST_TRAIL), key=len, default=[]):
-        return trail
-    return _listed_trail(document) or _unmarked_trail(document)
+    return (
+        max(filter(_may_be_trail, marked), key=len, default=[]) or _listed_trail(document) or _unmarked_trail(document)
+    )
+
+
+def _may_be_trail(crumbs: list[Crumb]) -> bool:
+    """A menu can be named or drawn like a trail, but only a menu offers to log in."""
+    return len(crumbs) <= LONGEST_TRAIL and not any(
+        is_action(it.url) and (is_action(it.url, it.label) or it is not crumbs[-1]) for it in crumbs
+    )
 
 
 def _listed_trail(document: Document) -> list[Crumb]:
@@ -75,6 +85,7 @@ def _unmarked_trail(document: Document) -> list[Crumb]:
     for count, node in enumerate(body.traverse(include_text=True) if body is not None else ()):
         if node.tag == "a" and text_of(node) and "href" in node.attributes:
             trail = [*trail, node] if pointed else [node]
+            trail = [] if is_action(document.absolute(node.attributes["href"]) or "") else trail
             pointed = False
             if 1 < len(trail) <= LONGEST_TRAIL and len(trail) > len(best):
                 best = trail

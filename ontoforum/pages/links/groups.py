@@ -12,15 +12,13 @@ from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
-from ontoforum.pages.dates import find_dates
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME, leads_to_profile
 from ontoforum.pages.layout.records import Record, records_around
-from ontoforum.pages.links.pagination import is_pager_label
-from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, span_between
-from ontoforum.pages.vocabulary import BUTTONS, LATEST
-from ontoforum.urls.actions import is_action
-from ontoforum.urls.normalize import host_of, is_file, locator, skeleton, split_locator, without_session
+from ontoforum.pages.links.titles import Link
+from ontoforum.pages.outline import HEADINGS, Element, between, span_between
+from ontoforum.pages.vocabulary import LATEST
+from ontoforum.urls.normalize import locator, skeleton, split_locator
 
 # The letters beside an id that say what it is the id of, as in thread-5.html, t5-title or title-t5.html.
 MARKER = re.compile(r"^([a-z]{1,12})[-_]?\d+(?![a-z]{2}|[a-z]\d|[a-z]$)|[-_]([a-z]{1,2})\d+(?:\.\w+)?$")
@@ -28,16 +26,6 @@ ID_AND_SLUG = re.compile(r"\d+(?:[-_.]|$)")
 WORD = re.compile(r"[a-z_]+", re.IGNORECASE)
 ABBREVIATED = ("...", "…")
 COMMON_SHARE = 0.25
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A link to one of the site's own pages."""
-
-    url: str
-    label: str
-    element: Element
-    jumps: bool  # whether it leads to a place within its page
 
 
 @dataclass(slots=True)
@@ -73,30 +61,11 @@ class LinkGroup:
         return self.rows[place - 1] if place and element.index < self.rows[place - 1].end else None
 
 
-def titled_links(layout: Layout) -> list[Link]:
-    """The links to the site's own pages whose label could be a title."""
-    document, outline = layout.document, layout.outline
-    host = host_of(document.base)
-    links = []
-    for element in layout.links:
-        href = element.get("href")
-        label = outline.text(element) if element.last - element.first < 6 else _headline(layout, element)
-        if not label or href.startswith("#") or label.casefold() in BUTTONS or is_pager_label(label):
-            continue
-        url = document.absolute(href)
-        if url and host_of(url) == host and not _is_date(label):
-            url, jump, _ = without_session(url).partition("#")
-            if not is_file(url) and not is_action(url):
-                links.append(Link(url, label, element, bool(jump)))
-    return links
-
-
 def find_link_groups(layout: Layout, links: list[Link]) -> list[LinkGroup]:
     """The groups, those first that most look like the titles of a listing."""
-    places: dict[int, str] = {}
     columns: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
     for link in links:
-        columns[_place_of(link.element, places), skeleton(locator(link.url))].append(link)
+        columns[link.place, skeleton(locator(link.url))].append(link)
     groups = [_group(layout, place, part) for (place, _), column in columns.items() for part in _split(column)]
     groups.sort(key=lambda group: -group.score)
     leading = groups[:8]
@@ -106,37 +75,14 @@ def find_link_groups(layout: Layout, links: list[Link]) -> list[LinkGroup]:
     return sorted(groups, key=lambda group: -group.score)
 
 
-def _headline(layout: Layout, card: Element) -> str:
-    """A link may wrap a whole row. Its title is then its heading, or its first text."""
-    inner = layout.outline.elements[card.index : card.end]
-    heading = next((element for element in inner if element.tag in HEADINGS), None)
-    return layout.outline.text(heading) if heading else layout.outline.pieces[card.first].text
-
-
-def _is_date(label: str) -> bool:
-    return len(label) < 50 and any(len(date.text) > 0.75 * len(label) for date in find_dates(label))
-
-
-def _place_of(element: Element, known: dict[int, str]) -> str:
-    chain = []
-    place = ""
-    for part in element.lineage():
-        if part.index in known:
-            place = known[part.index]
-            break
-        chain.append(part)
-    for part in reversed(chain):
-        if part.tag == "td" and part.parent and len(part.parent.children) < 12:
-            place += f"/td{part.order - len(part.parent.children)}"
-        elif part.tag not in INLINE:
-            place += f"/{part.tag}"
-        known[part.index] = place
-    return place
-
-
 def _split(column: list[Link]) -> Iterator[list[Link]]:
     """Part /topic/x from /user/y, but not /health/1-x from /cars/2-y where each board has only a few."""
     signs = [_signs(link.url) for link in column]
+    # A slug is one page's. A last segment that recurs under many paths names a view, as in may/by-date.html.
+    endings = [locator(link.url).rstrip("/").rpartition("/")[2] for link in column]
+    paths = Counter(ending for ending, _ in {(ending, link.url) for ending, link in zip(endings, column, strict=True)})
+    if min(paths.values()) > 1 and not any(map(str.isdecimal, paths)):
+        signs = [[ending, *sign] for ending, sign in zip(endings, signs, strict=True)]
     for position in range(min(map(len, signs))):
         times = Counter(sign[position] for sign in signs)
         least = max(COMMON_SHARE * len(column), 1 if len(column) < 3 and position < len(signs[0]) - 1 else 2)

@@ -8,14 +8,18 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.document import Document, text_of
-from ontoforum.pages.vocabulary import NEXT, NEXT_ARROWS
+from ontoforum.pages.vocabulary import NEXT, NEXT_ARROWS, PREVIOUS
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of, repeats_itself, without_session
 
-PAGE_NUMBER = re.compile(r"\W{0,2}(?:page|seite|página|pagina|стр\.?|第)? ?(\d{1,6}) ?[页頁]?\W{0,2}", re.IGNORECASE)
+PAGE_NUMBER = re.compile(
+    r"\W{0,2}(?:page|seite|página|pagina|стр\.?|第)? ?(\d{1,3}[,. ]\d{3}|\d{1,6}) ?[页頁]?\W{0,2}", re.IGNORECASE
+)
 PAGER_NAMES = re.compile(r"pag(?:er|in|e[_-]?(?:nav|link|list))|pages\b", re.IGNORECASE)
 NEXT_NAMES = re.compile(r"(?<![a-z])next(?![a-z])|next[_-]?page", re.IGNORECASE)
+SCRIPTED = ':is(a, button, input[type="submit"], input[type="button"], [onclick], [data-page])'
 ARROWS_AND_DOTS = " <>«»‹›→←▶►❯⟩〉＞▸⇒.…()[]-"
+BACK_ARROWS = " <>«»‹›←→◀◄❮⟨〈＜◂⇐|-"
 SKIPPING_ARROWS = ("»", ">>")
 
 
@@ -34,9 +38,17 @@ def is_pager_label(label: str) -> bool:
         return False
     return (
         label in NEXT_ARROWS
-        or (len(label) < 4 and label.isdecimal())
+        or (len(label) < 7 and label.isdecimal())
         or label.strip(ARROWS_AND_DOTS).casefold() in NEXT
     )
+
+
+def turns_back(label: str) -> bool:
+    """Whether a link is a pager's "previous", "first" or "last", which must not pass for a title."""
+    if len(label) > 24:
+        return False
+    words = label.strip(BACK_ARROWS).casefold()
+    return not words or words in PREVIOUS or (words == "back" and len(label) > len(words))
 
 
 def find_pager_links(document: Document) -> list[PagerLink]:
@@ -56,9 +68,37 @@ def find_pager_links(document: Document) -> list[PagerLink]:
         url = document.absolute(href) if strength else None
         if url and host_of(url) == host:
             url = without_session(url).partition("#")[0]
-            if address(url) != own and not is_action(url) and not repeats_itself(url):
-                found.append(PagerLink(url, int(number[1]) if number else None, strength, node))
+            if (
+                address(url) != own
+                and not (is_action(url) and is_action(url, document.heading))
+                and not repeats_itself(url)
+            ):
+                found.append(PagerLink(url, _value(number) if number else None, strength, node))
     return found
+
+
+def last_scripted_page(document: Document, current: int) -> int | None:
+    """The last page that the controls of a pager offer which have no address, and so work by script or by a form."""
+    last = current
+    for node in document.tree.css(SCRIPTED):
+        attributes = node.attributes
+        href, label = attributes.get("href") or "#", text_of(node) or attributes.get("value") or ""
+        names = f"{attributes.get('class')} {node.parent and node.parent.attributes.get('class')}"
+        if len(label) > 40 or not href.lower().startswith(("#", "javascript:")):
+            continue
+        if "disabled" in attributes or "disabled" in names or attributes.get("aria-disabled") == "true":
+            continue
+        if number := PAGE_NUMBER.fullmatch(label):
+            row = node.parent and (node.parent.parent if node.parent.tag == "li" else node.parent)
+            numbers = re.findall(r"\d+", row.text(separator=" ")) if row and label[0] != "#" else []
+            last = max(last, _value(number)) if {str(current), str(current + 1)} <= set(numbers) else last
+        elif _next_strength(node, attributes, label) > 1:
+            last = max(last, current + 1)
+    return last if last > current else None
+
+
+def _value(number: re.Match[str]) -> int:
+    return int(re.sub(r"\D", "", number[1]))
 
 
 def _number_strength(node: LexborNode) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import starmap
+from typing import NamedTuple
 
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.measures import Layout
@@ -20,6 +21,15 @@ NUMBER = re.compile(
 MEANINGS = (("other", OTHER_COUNT), ("replies", REPLY_COUNT), ("threads", THREAD_COUNT), ("posts", POST_COUNT))
 SCALES = {None: 1, "k": 1000, "K": 1000, "M": 1_000_000}
 LONGEST_COUNT_TEXT = 60
+MOST_COLUMNS = 4
+
+
+class Range(NamedTuple):
+    """A count as it is shown, and what it may stand for if it is rounded, as "2.2K" is."""
+
+    shown: int
+    least: int
+    most: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +42,7 @@ class Advertised:
     numbers: tuple[int, ...]  # those whose meaning the page does not give
     dates: tuple[When, ...]
     pinned: bool
+    counts: dict[str, list[int]]  # each number by its meaning or else its column, with the least and most it stands for
 
 
 def read_row_counts(layout: Layout, rows: Sequence[Record]) -> list[Advertised]:
@@ -40,8 +51,8 @@ def read_row_counts(layout: Layout, rows: Sequence[Record]) -> list[Advertised]:
 
 
 def _read_row(layout: Layout, row: Record, headings: list[str]) -> Advertised:
-    counts: dict[str, int] = {}
-    bare: list[tuple[Piece, int]] = []
+    counts: dict[str, Range] = {}
+    bare: list[tuple[Piece, Range]] = []
     for meaning, piece, number in _numbers(layout, row):
         if meaning:
             counts.setdefault(meaning, number)
@@ -57,15 +68,24 @@ def _read_row(layout: Layout, row: Record, headings: list[str]) -> Advertised:
     for piece, number in bare:
         if meaning := _meaning_in_markup(piece):
             counts.setdefault(meaning, number)
-    unexplained = tuple(number for piece, number in bare if not _meaning_in_markup(piece))
+    unexplained = [number for piece, number in bare if not _meaning_in_markup(piece)]
+    counts.pop("other", None)
     elements = layout.outline.elements[row.start : min(row.end, row.start + 80)]
     marks = (
         (part.attributes.get("class"), part.attributes.get("alt") or part.attributes.get("title")) for part in elements
     )
     labels = (piece.text for piece in _pieces(layout, row)[:4] if len(piece.text) < 16)
     is_pinned = any(starmap(_marks_pinned, marks)) or any(map(PINNED.match, labels))
-    dates = tuple(span.when for span in between(layout.date_spans, row.start, row.end))
-    return Advertised(counts.get("threads"), counts.get("posts"), counts.get("replies"), unexplained, dates, is_pinned)
+    # A title such as "Results, April 18" does not date its row.
+    title = row.pivot if row.pivot.last - row.pivot.first < 3 else None
+    spans = between(layout.date_spans, row.start, row.end)
+    dates = tuple(span.when for span in spans if title is None or span.element.link is not title)
+    threads, posts, replies = (
+        counts[name].shown if name in counts else None for name in ("threads", "posts", "replies")
+    )
+    counts |= {f"column {place}": number for place, number in enumerate(unexplained[:MOST_COLUMNS], 1)}
+    ranges = {name: [number.least, number.most] for name, number in counts.items()}
+    return Advertised(threads, posts, replies, tuple(it.shown for it in unexplained), dates, is_pinned, ranges)
 
 
 @lru_cache(maxsize=4096)
@@ -77,7 +97,7 @@ def _pieces(layout: Layout, row: Record) -> Sequence[Piece]:
     return between(layout.outline.pieces, row.start, row.end)
 
 
-def _numbers(layout: Layout, row: Record) -> Iterator[tuple[str | None, Piece, int]]:
+def _numbers(layout: Layout, row: Record) -> Iterator[tuple[str | None, Piece, Range]]:
     first = layout.outline.elements[row.start].first
     pieces = _pieces(layout, row)
     for offset, piece in enumerate(pieces):
@@ -172,6 +192,9 @@ def _meaning(label: str) -> str | None:
     return next((meaning for meaning, words in MEANINGS if words.search(label)), None)
 
 
-def _value(number: re.Match[str]) -> int:
+def _value(number: re.Match[str]) -> Range:
     whole, fraction = re.split(r"[.,](?=\d{1,2}$)|$", number[1], maxsplit=1)
-    return round(float(re.sub(r"\D", "", whole)[:15] + "." + fraction) * SCALES[number[2]])
+    scale = SCALES[number[2]]
+    shown = round(float(re.sub(r"\D", "", whole)[:15] + "." + fraction) * scale)
+    step = scale // 10 ** len(fraction) if scale > 1 else 0  # some forums round, and some cut off
+    return Range(shown, shown - step // 2, shown + step)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, select, update
 
 from ontoforum.store.schema import urls
-from ontoforum.store.sql import batches, upsert
+from ontoforum.store.sql import BATCH, batches, upsert
 from ontoforum.urls.states import Problem, Purpose, State, reason_named
 from ontoforum.urls.targets import LinkPath, Target
 
@@ -42,6 +44,24 @@ def find(
     if fetched_before:
         query = query.where(urls.c.fetched_at < fetched_before)
     return [_target_of(row) for row in connection.execute(query)]
+
+
+def by_owner(connection: Connection, forum_id: str, kind: str) -> Iterator[list[Target]]:
+    """The pages of each board or thread in turn, without holding them all."""
+    query = select(urls).filter_by(forum_id=forum_id, kind=kind).order_by(urls.c.key, urls.c.page)
+    targets = map(_target_of, connection.execute(query.execution_options(yield_per=BATCH)))
+    return (list(pages) for _, pages in groupby(targets, key=attrgetter("key")))
+
+
+def message_urls(connection: Connection, forum_id: str) -> Iterator[str]:
+    """Those of the replies that have a page of their own."""
+    trees = connection.scalars(select(urls.c.messages).filter_by(forum_id=forum_id).where(urls.c.messages.is_not(None)))
+    return (url for tree in trees for url, _ in tree[1:])
+
+
+def move_threads(connection: Connection, forum_id: str, board: str, to: str) -> None:
+    """File a board's threads under another."""
+    connection.execute(update(urls).filter_by(forum_id=forum_id, kind="thread", board=board).values(board=to))
 
 
 def first_pages(connection: Connection, forum_id: str, kind: str, keys: Sequence[str]) -> dict[str, Target]:

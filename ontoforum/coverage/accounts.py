@@ -1,0 +1,209 @@
+"""Holding each board and thread against the forum's witnesses: its counts, last pages and post numbers."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ontoforum.coverage.counts import Meaning, Sample, learn_meanings, shortfall
+from ontoforum.coverage.holdings import Holding, Standing
+from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import ENTRY
+
+WITH_SUB_BOARDS = " with sub-boards"
+THREAD_LABELS = {"posts": ("posts", "replies"), "replies": ("replies", "posts")}
+BOARD_THREAD_LABELS = {"threads": ("threads", "threads" + WITH_SUB_BOARDS)}
+BOARD_POST_LABELS = {
+    name: tuple(f"{it} in all{more}" for it in counted for more in ("", WITH_SUB_BOARDS))
+    for name, counted in THREAD_LABELS.items()
+}
+NEARLY_FULL = 0.75  # of the longest page, where no page is known to be followed by another
+FALSE_PAGERS = 0.2  # the share of short pages that may offer a further one, before such offers are disbelieved
+
+
+class Finding(StrEnum):
+    """What the witnesses say of one board or thread."""
+
+    AGREES = "agrees"
+    UNWITNESSED = "unwitnessed"
+    DISPUTED = "disputed"  # a count is higher, but the pages show no sign of more
+    SHORT = "short"
+    UNREAD = "unread"  # its standing says why
+
+
+@dataclass(slots=True, eq=False)
+class Account:
+    """One board or thread, with what is listed of it beside what is held."""
+
+    holding: Holding
+    is_full: bool  # its last page is, so another may follow
+    finding: Finding = Finding.UNREAD
+    lacking: int = 0  # threads of a board, or posts of a thread
+    witness: str = ""  # the one that says so
+    posts: int = 0  # held in a board
+    posts_lacking: int = 0  # in a board, by its own count
+
+    @property
+    def is_missing_something(self) -> bool:
+        return self.finding is Finding.SHORT or self.holding.standing in (Standing.WAITING, Standing.FAILED)
+
+
+@dataclass(slots=True)
+class Accounts:
+    """Those of a whole forum, with what its numbers were found to mean."""
+
+    boards: list[Account]
+    threads: list[Account]
+    meanings: dict[str, list[Meaning]] = field(default_factory=dict)  # by what the rows are of
+
+
+def reconcile(boards: Sequence[Holding], threads: Sequence[Holding]) -> Accounts:
+    """The threads come with their posts counted. The boards' threads are counted here."""
+    accounts = Accounts(_opened(boards), _opened(threads))
+    thread_meanings = _reconcile_threads(accounts.threads)
+    accounts.meanings = {"threads": thread_meanings, "boards": _reconcile_boards(accounts)}
+    return accounts
+
+
+def _opened(holdings: Sequence[Holding]) -> list[Account]:
+    sizes = [it.page_size for it in holdings if it.page_size]
+    longest = max((it.shown or 0 for it in holdings), default=0)
+    full = min(statistics.multimode(sizes)) if sizes else NEARLY_FULL * longest
+    return [Account(it, not it.is_ended and (it.shown is None or 0 < it.shown >= full)) for it in holdings]
+
+
+def _reconcile_threads(accounts: Sequence[Account]) -> list[Meaning]:
+    read = [it for it in accounts if it.holding.standing is Standing.READ]
+    meanings = learn_meanings([_thread_sample(it) for it in read], THREAD_LABELS)
+    numbered = [it.holding for it in read if it.holding.last_number]
+    # Only where replies are numbered too: a lone post is number 1 in any scheme.
+    has_numbers = sum(it.last_number == it.held > 1 for it in numbered) > 0.6 * sum(it.held > 1 for it in numbered)
+    is_counted = any(meaning.is_trusted and meaning.agreeing for meaning in meanings)
+    believes_pagers = _believes_pagers(read)
+    for account in accounts:
+        holding = account.holding
+        lacking = shortfall(meanings, _thread_sample(account))
+        if holding.standing is not Standing.READ:
+            account.lacking = max(lacking or 0, 1) * (holding.standing is not Standing.NONE)
+            continue
+        gaps = (holding.last_number or 0) - holding.held if has_numbers and holding.last_number else None
+        if lacking and gaps == 0 and not account.is_full:
+            lacking = 0  # the posts are numbered without a gap, so it is the count that is out of date
+        elif lacking is None and gaps is not None and (gaps > 0 or not account.is_full):
+            lacking = max(gaps, 0)
+        _settle(account, lacking, believes_pagers, is_short_enough=is_counted)
+    return meanings
+
+
+def _thread_sample(account: Account) -> Sample:
+    held = account.holding.held
+    return Sample(account.holding.counts, {"posts": held, "replies": held - 1}, 0, account.is_full)
+
+
+def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
+    threads_in: defaultdict[str | None, list[Account]] = defaultdict(list)
+    for thread in accounts.threads:
+        threads_in[thread.holding.board].append(thread)
+    children: defaultdict[str | None, list[Account]] = defaultdict(list)
+    for board in accounts.boards:
+        own = threads_in[board.holding.key]
+        # A "moved" stub is counted where it stands, and a thread that is gone is not.
+        board.holding.held = sum(
+            it.holding.standing is not Standing.NONE or it.holding.problem is Problem.DUPLICATE for it in own
+        )
+        board.posts = sum(it.holding.held for it in own)
+        children[board.holding.board].append(board)
+    read = [it for it in accounts.boards if it.holding.standing is Standing.READ]
+    families = {board: list(_family(board, children)) for board in read}
+    samples = {board: _board_sample(family, threads_in) for board, family in families.items()}
+    # Where a board or thread below it is unread, a count that takes that in proves nothing either way.
+    is_listed = {
+        board for board in read if all(it.holding.standing in (Standing.READ, Standing.NONE) for it in families[board])
+    }
+    unread = {it.holding.board for it in accounts.threads if it.lacking}
+    is_held = {board for board in is_listed if not any(it.holding.key in unread for it in families[board])}
+    of_threads = learn_meanings([samples[board] for board in is_listed], BOARD_THREAD_LABELS)
+    of_posts = learn_meanings([samples[board] for board in is_held], BOARD_POST_LABELS)
+    is_counted = any(meaning.is_trusted and meaning.agreeing for meaning in of_threads)
+    is_paged, believes_pagers = any(it.holding.page_size for it in read), _believes_pagers(read)
+    for board in read:
+        lacking = shortfall(of_threads, samples[board])
+        posts_lacking = shortfall(of_posts, samples[board]) if board in is_held else None
+        if board not in is_listed and lacking:
+            lacking = None if not board.is_full else lacking * all(it.counted == "threads" for it in of_threads[:1])
+        if lacking and posts_lacking == 0 and not board.is_full:
+            lacking = 0  # with every post there, it is the count of threads that is out of date
+        _settle(
+            board,
+            posts_lacking if lacking is None and not posts_lacking else lacking,
+            believes_pagers,
+            is_counted or is_paged,
+        )
+        own = threads_in[board.holding.key]
+        if board.finding is Finding.UNWITNESSED and not any(it.holding.standing is not Standing.NONE for it in own):
+            board.finding = Finding.AGREES
+        _weigh_posts(board, own, posts_lacking)
+    return of_threads + of_posts
+
+
+def _weigh_posts(board: Account, threads: Sequence[Account], lacking: int | None) -> None:
+    """A board's count of posts speaks for the threads that have no count of their own."""
+    unwitnessed = [thread for thread in threads if thread.finding is Finding.UNWITNESSED]
+    board.posts_lacking = lacking or 0
+    if lacking == 0:
+        for thread in unwitnessed:
+            thread.finding, thread.witness = Finding.AGREES, "its board's count"
+    elif lacking and board.finding in (Finding.AGREES, Finding.UNWITNESSED) and (unwitnessed or not board.witness):
+        board.finding = Finding.SHORT if board.is_full or any(it.is_full for it in unwitnessed) else Finding.DISPUTED
+        board.witness = "its count of posts"
+    elif board.finding is Finding.AGREES:
+        board.posts_lacking = 0  # its count of threads and each of theirs outvote it
+
+
+def _family(board: Account, children: dict[str | None, list[Account]]) -> Iterator[Account]:
+    seen, waiting = {board}, [board]
+    while waiting:
+        yield (current := waiting.pop())
+        fresh = [it for it in children.get(current.holding.key, ()) if it not in seen]
+        seen.update(fresh)
+        waiting += fresh
+
+
+def _board_sample(family: Sequence[Account], threads_in: dict[str | None, list[Account]]) -> Sample:
+    found: Counter[str] = Counter()
+    for board in family:
+        opened = sum(it.holding.held > 0 for it in threads_in.get(board.holding.key, ()))
+        own = {"threads": board.holding.held, "posts in all": board.posts, "replies in all": board.posts - opened}
+        for name, number in own.items():
+            found[name + WITH_SUB_BOARDS] += number
+            found[name] += number * (board is family[0])
+    holding = family[0].holding
+    return Sample(
+        holding.counts if holding.key != ENTRY else {}, found, len(family) + 1, any(it.is_full for it in family)
+    )
+
+
+def _believes_pagers(read: Sequence[Account]) -> bool:
+    """A control that says "more" on short pages too is no pager."""
+    short = [it.holding for it in read if not it.is_full and not it.holding.is_ended]
+    return sum((it.last_page or 0) > it.pages for it in short) <= FALSE_PAGERS * len(short)
+
+
+def _settle(account: Account, lacking: int | None, believes_pagers: bool, is_short_enough: bool) -> None:
+    """`is_short_enough` tells whether a last page that is not full may stand in for a missing count."""
+    holding = account.holding
+    unread = (holding.last_page or 0) - holding.pages if believes_pagers and account.is_full else 0
+    if lacking:
+        account.finding = Finding.SHORT if account.is_full else Finding.DISPUTED
+        account.lacking, account.witness = lacking, "its count"
+    elif lacking == 0:
+        account.finding, account.witness = Finding.AGREES, "its count"
+    elif unread > 0:
+        account.finding, account.witness = Finding.SHORT, "its pager"
+        account.lacking = (unread - 1) * (holding.shown or 0) + 1
+    else:
+        is_over = is_short_enough and (not account.is_full or holding.last_page == holding.pages > 1)
+        account.finding = Finding.AGREES if is_over else Finding.UNWITNESSED

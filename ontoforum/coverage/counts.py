@@ -1,0 +1,79 @@
+"""Learning what the numbers in a forum's listings count, and whether they can be trusted, from what was found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+LEAST_AGREEMENT = 0.6
+LEAST_FOR_A_BARE_COLUMN = 2  # different values that agree; a column of zeros fits every thread without a reply
+
+
+class Sample(NamedTuple):
+    """One row's numbers, beside each thing that they might count."""
+
+    counts: Mapping[str, Sequence[int]]
+    found: Mapping[str, int]
+    slack: int  # by how much more may be found than is counted, as with announcements
+    may_go_on: bool  # its last page is full, so a higher count may well be right
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """That the number of this name counts that, and in how many rows it was seen to."""
+
+    name: str
+    counted: str
+    agreeing: int
+    judged: int
+    is_trusted: bool
+
+    def shortfall(self, sample: Sample) -> int | None:
+        """How many more the row advertises than were found, or None if it lacks the number."""
+        given = sample.counts.get(self.name)
+        return None if given is None else max(given[0] - sample.found[self.counted], 0)
+
+
+def learn_meanings(samples: Sequence[Sample], labels: Mapping[str, Sequence[str]]) -> list[Meaning]:
+    """The best meaning of each number, the most convincing first.
+
+    `labels` has what a number with each label may count, the likeliest first. A bare column may count any of it.
+    """
+    anything = list(dict.fromkeys(counted for some in labels.values() for counted in some))
+    meanings = []
+    for name in sorted({name for sample in samples for name in sample.counts}):
+        is_bare = name.startswith("column")
+        having = [sample for sample in samples if name in sample.counts]
+        tried = [_judged(name, counted, having, is_bare) for counted in (anything if is_bare else labels.get(name, ()))]
+        best = max(tried, key=lambda pair: pair[0], default=None)
+        if best and (best[1].is_trusted or not is_bare):
+            meanings.append((best[0], best[1]))
+    return [meaning for _, meaning in sorted(meanings, key=lambda pair: -pair[0])]
+
+
+def shortfall(meanings: Sequence[Meaning], sample: Sample) -> int | None:
+    """By the best trusted number that the row has, if any."""
+    answers = (meaning.shortfall(sample) for meaning in meanings if meaning.is_trusted)
+    return next((answer for answer in answers if answer is not None), None)
+
+
+def _judged(name: str, counted: str, samples: Sequence[Sample], is_bare: bool) -> tuple[float, Meaning]:
+    exact, near, above, against, values = 0, 0, 0, 0, set()
+    for sample in samples:
+        (least, most), found = sample.counts[name], sample.found[counted]
+        if least <= found <= most:
+            exact += 1
+            values.add(least)
+        elif found > most:
+            near += found <= most + sample.slack
+            above += found > most + sample.slack
+        else:
+            against += not sample.may_go_on
+    # A thread has a post, so a number that is ever 0 counts replies. Were it not so, a lost opening post would pass.
+    is_possible = counted != "posts" or all(sample.counts[name][1] for sample in samples)
+    judged = exact + near + above + against
+    # A count that leaves something out, such as comments, is still a floor.
+    is_trusted = is_possible and exact + near + above * (0 if is_bare else 0.5) >= LEAST_AGREEMENT * judged
+    is_trusted &= not is_bare or len(values) >= LEAST_FOR_A_BARE_COLUMN
+    return is_possible * (exact + 0.5 * near + 0.1), Meaning(name, counted, exact + near, judged, is_trusted)

@@ -1,0 +1,114 @@
+"""From a forum's accounts to its verdict, with the figures and the reasons behind it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ontoforum.coverage.accounts import Account, Accounts, Finding
+from ontoforum.coverage.holdings import Standing
+from ontoforum.urls.states import Problem
+
+MOSTLY_DISPUTED = 0.02  # of all posts; more than a few stale counts would explain
+
+
+class Verdict(StrEnum):
+    """Whether a crawl holds all that a guest can read, apart from what was left out on purpose."""
+
+    COMPLETE = "complete"
+    INCOMPLETE = "incomplete"
+    UNVERIFIED = "unverified"
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """The verdict and its figures. What is listed leaves out what is `left_out`, and is never less than is held."""
+
+    verdict: Verdict
+    posts_held: int
+    posts_listed: int
+    threads_held: int
+    threads_listed: int
+    left_out: dict[str, dict[str, int]]  # by reason: boards, threads, and posts as far as they are known
+    reasons: list[str]  # why it is not complete
+
+    @property
+    def headline(self) -> str:
+        posts, threads = (
+            f"{self.posts_held:,} of {self.posts_listed:,}",
+            f"{self.threads_held:,} of {self.threads_listed:,}",
+        )
+        return f"{self.verdict}: {posts} listed posts, in {threads} threads"
+
+
+def judge(accounts: Accounts, untried: int | None, is_round_open: bool) -> Coverage:
+    """`untried` is the number of promising groups of links that no probe has looked at, if that is known."""
+    boards, threads = accounts.boards, accounts.threads
+    held = sum(it.holding.held - it.holding.forgotten for it in threads)
+    wanted = [it for it in threads if it.holding.standing not in (Standing.LEFT_OUT, Standing.NONE)]
+    lacking: Counter[str | None] = Counter()
+    for thread in wanted:
+        lacking[thread.holding.board] += thread.lacking
+    unlisted = 0
+    for board in boards:
+        unread = board.holding.standing in (Standing.WAITING, Standing.FAILED)
+        more = max(_advertised(board, "threads") - board.holding.held, 0) if unread else board.lacking
+        posts = max(_advertised(board, "posts") - board.posts, 0) if unread or more else board.posts_lacking
+        lacking[board.holding.key] = max(lacking[board.holding.key] + more, posts)
+        unlisted += more
+    missing = [
+        *_sentences(boards, threads, Finding.SHORT, "short of what the forum says"),
+        *_sentences(boards, threads, Standing.FAILED, "not read, as a page failed"),
+        *_sentences(boards, threads, Standing.WAITING, "still to be read"),
+    ]
+    disputed = _sentences(boards, threads, Finding.DISPUTED, "counted higher than the pages show")
+    doubts = [
+        *_sentences(boards, threads, Standing.DEAD_LINK, "listed but not found"),
+        *_sentences(boards, threads, Finding.UNWITNESSED, "without a count that can be trusted"),
+        *[f"{_counted(untried or 0, 'promising group')} of links not tried"] * bool(untried),
+        *["no crawl has checked it yet"] * (untried is None and not is_round_open),
+        *["the last crawl did not reach its end"] * (is_round_open and not missing),
+        *["no post is held"]
+        * (
+            not held and not missing and not any(it.holding.standing is Standing.LEFT_OUT for it in (*boards, *threads))
+        ),
+    ]
+    is_far_off = sum(it.lacking for it in threads if it.finding is Finding.DISPUTED) > max(MOSTLY_DISPUTED * held, 10)
+    verdict = (
+        Verdict.INCOMPLETE if missing or is_far_off else Verdict.UNVERIFIED if disputed or doubts else Verdict.COMPLETE
+    )
+    with_posts = sum(it.holding.held > it.holding.forgotten for it in threads)
+    listed = with_posts + sum(not it.holding.held for it in wanted) + unlisted
+    return Coverage(
+        verdict, held, held + lacking.total(), with_posts, listed, _left_out(accounts), missing + disputed + doubts
+    )
+
+
+def _advertised(board: Account, name: str) -> int:
+    return board.holding.counts.get(name, [0])[0]
+
+
+def _sentences(boards: list[Account], threads: list[Account], state: Finding | Standing, words: str) -> list[str]:
+    numbers = (sum(it.finding is state or it.holding.standing is state for it in some) for some in (boards, threads))
+    named = [_counted(number, noun) for number, noun in zip(numbers, ("board", "thread"), strict=True) if number]
+    return [f"{' and '.join(named)} {words}"] if named else []
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _left_out(accounts: Accounts) -> dict[str, dict[str, int]]:
+    left_out: dict[str, dict[str, int]] = {}
+    for name, some in (("boards", accounts.boards), ("threads", accounts.threads)):
+        for account in some:
+            if account.holding.standing is Standing.LEFT_OUT:
+                figures = left_out.setdefault(str(account.holding.problem), {"boards": 0, "threads": 0, "posts": 0})
+                figures[name] += 1
+                figures["posts"] += (
+                    account.lacking if name == "threads" else _advertised(account, "posts") * (not account.holding.held)
+                )
+    if forgotten := sum(it.holding.forgotten for it in accounts.threads):
+        left_out.setdefault(Problem.FORGOTTEN.value, {"boards": 0, "threads": 0, "posts": 0})["posts"] += forgotten
+    return left_out

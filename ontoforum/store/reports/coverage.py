@@ -1,0 +1,33 @@
+"""A forum's accounts and verdict, worked out from what the store holds now."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from ontoforum.coverage.accounts import Accounts, reconcile
+from ontoforum.coverage.holdings import Holding, Standing
+from ontoforum.coverage.verdict import Coverage, judge
+from ontoforum.store.content import post_queries, urls
+from ontoforum.store.schema import gaps
+
+
+def accounts_of(connection: Connection, forum_id: str) -> Accounts:
+    """A post that was forgotten counts as held: it is left out on purpose, and no crawl is to look for it."""
+    held = post_queries.posts_held(connection, forum_id)
+    forgotten = select(gaps.c.thread_id, func.count()).where(gaps.c.status == "live").group_by(gaps.c.thread_id)
+    places = dict(connection.execute(forgotten).all())
+    boards = [Holding.of(pages) for pages in urls.by_owner(connection, forum_id, "index")]
+    threads = []
+    for pages in urls.by_owner(connection, forum_id, "thread"):
+        holding, thread_id = Holding.of(pages), pages[0].thread_id or ""
+        if holding.standing is not Standing.NONE:
+            holding.forgotten = places.pop(thread_id, 0)
+            holding.held = held.pop(thread_id, 0) + holding.forgotten
+        threads.append(holding)
+    return reconcile(boards, threads)
+
+
+def coverage_of(connection: Connection, forum: Row[Any], accounts: Accounts | None = None) -> Coverage:
+    """A forum that no crawl has kept accounts for has all its links untried."""
+    untried = forum.unexplained["untried"] if forum.unexplained else None
+    return judge(accounts or accounts_of(connection, forum.id), untried, forum.round_started is not None)

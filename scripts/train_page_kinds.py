@@ -29,7 +29,7 @@ FOLDS = 10
 PAGES_OF_A_KIND = 14
 GENERATED_FORUMS = range(10_000, 10_120)  # far from the seeds that the tests use
 # Real pages are few and varied, so each counts for more.
-WEIGHTS = {"saved": 1.0, "threads": 0.5, "recorded": 0.25, "generated": 0.12}
+WEIGHTS = {"saved": 1.0, "threads": 0.5, "recorded": 0.25, "real": 0.4, "generated": 0.12}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ class Example:
 
 
 def read_examples(corpora: Path) -> list[Example]:
-    pages = [*_saved(corpora / "pages"), *_recorded(corpora / "forumlab" / "recordings"), *_generated()]
+    lab = corpora / "forumlab"
+    recorded = [page for folder in ("recordings", "unusual") for page in _recorded(lab / folder)]
+    pages = [*_saved(corpora / "pages"), *recorded, *_real(lab / "wild"), *_generated()]
     return [Example(source, site, url, label, Page(html, url).features) for source, site, url, label, html in pages]
 
 
@@ -107,6 +109,17 @@ def _recorded(folder: Path) -> Iterator[tuple[str, ...]]:
             ]
             for row in chosen:
                 yield "recorded", header["engine"], header["origin"] + row["path"], label, row["body"]
+
+
+def _real(folder: Path) -> Iterator[tuple[str, ...]]:
+    """Only their threads and listings: what they label "other" is often another view of these."""
+    for path in sorted(folder.glob("*.jsonl.xz")):
+        header, *rows = _rows(path)
+        rows = [row for row in rows if row["status"] == 200 and row.get("body") and "shows" in row]
+        for label, most in (("entry", 1), ("index", PAGES_OF_A_KIND // 2), ("thread", PAGES_OF_A_KIND)):
+            found = [row for row in rows if row["kind"] == label]
+            for row in random.Random(0).sample(found, min(most, len(found))):
+                yield "real", path.name, header["origin"] + row["path"], label.replace("entry", "index"), row["body"]
 
 
 def _title(row: dict[str, Any]) -> str:

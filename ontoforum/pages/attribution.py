@@ -15,10 +15,13 @@ LONGEST_CREDIT = 150
 LONGEST_NAME = 40
 ORNAMENTS = " :：,;»«›‹•·|↑→—–()（）\u200e\u200f"
 DATE_MARK = "\0"
+# A mail address, also as archives disguise it.
+ADDRESS = re.compile(r"[\w.+=-]+(?:@| at |_at_| @ )(?:[\w-]+(?:\.|…| dot )[\w. -]*|x{4,}|hidden)")
+AFTER_MAIL_NAME = re.compile(rf" ?<(?:{ADDRESS.pattern}>?)?$| \($| [\[(](?:mailto:)?{ADDRESS.pattern}[\])]$")
 
 # Latin and Cyrillic words need their edges; the others are written without spaces.
 EDGE_BEFORE, EDGE_AFTER = r"(?<![a-zà-ӿ])", r"(?![a-zà-ӿ])"
-NAME_THEN_VERB = re.compile(rf"(?P<name>.{{1,60}}?) ?{EDGE_BEFORE}{WROTE}{EDGE_AFTER}(?P<rest>.*)", re.IGNORECASE)
+NAME_THEN_VERB = re.compile(rf"(?P<name>.{{1,110}}?) ?{EDGE_BEFORE}{WROTE}{EDGE_AFTER}(?P<rest>.*)", re.IGNORECASE)
 LEAD_THEN_NAME = re.compile(rf"(?:{QUOTED_FROM}{EDGE_AFTER}|{QUOTE} ?[:：(])[ :：]*(?P<name>.*)", re.IGNORECASE)
 VERB_THEN_NAME = re.compile(rf"{WROTE} (?P<name>[^:]{{1,40}}):", re.IGNORECASE)
 # "My doctor said:" is the author speaking.
@@ -82,7 +85,9 @@ def bare_name(text: str) -> str:
 
 
 def _trimmed(text: str) -> str:
-    trimmed = text.strip(ORNAMENTS)
+    trimmed = AFTER_MAIL_NAME.sub("", text.rstrip()).strip(ORNAMENTS)
+    if len(trimmed) > 2 and trimmed[0] == trimmed[-1] == '"':
+        return trimmed[1:-1]
     return trimmed + ")" if trimmed.count("(") > trimmed.count(")") and f"{trimmed})" in text else trimmed
 
 
@@ -105,7 +110,11 @@ def _read_credit(text: str) -> str | None:
         return None
     name = _trimmed(found["name"])
     says_more = len(_trimmed(found["rest"])) > (12 if dated else 0) and not found["rest"].startswith(" in ")
-    return None if says_more or len(name.split()) > 3 or SPEAKER.match(name[:1].lower() + name[1:]) else name
+    return (
+        None
+        if says_more or len(name.split()) > (5 if dated else 3) or SPEAKER.match(name[:1].lower() + name[1:])
+        else name
+    )
 
 
 def _dates_marked(text: str) -> str:

@@ -61,6 +61,7 @@ class Document:
         scripts = [node for node in unseen if node.tag == "script"]
         self.linked_data = " ".join(it.text() for it in scripts if it.attrs.get("type") == "application/ld+json")
         self.has_scripts = bool(scripts)
+        self.scripts = [text for it in scripts if '":' in (text := it.text())]  # those that may hold JSON
         bases = [fold_spaces(node.attributes.get("href")) for node in unseen if node.tag == "base"]
         for node in reversed(unseen):
             node.decompose()

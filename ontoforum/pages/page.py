@@ -11,6 +11,7 @@ from ontoforum.pages.classifier.model import Kind, chances, is_plainly_thread
 from ontoforum.pages.dates import settle_order
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import Document
+from ontoforum.pages.embedded import Embedded
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.limits import TooLarge, check_size
 from ontoforum.pages.links.breadcrumbs import Crumb, find_breadcrumbs
@@ -58,6 +59,11 @@ class Page:
     def breadcrumbs(self) -> list[Crumb]:
         return find_breadcrumbs(self.document)
 
+    @property
+    def section(self) -> str | None:
+        """The name of the thread's board according to embedded JSON, JSON-LD or meta tags."""
+        return Embedded(self.document).section
+
     @cached_property
     def features(self) -> dict[str, float]:
         return self._post_features | other_features(self.layout, self.columns, self.groups)
@@ -82,8 +88,12 @@ class Page:
 
     def _is_undated_conversation(self) -> bool:
         features, parts = self.features, self.post_parts
-        if len(parts) < 2 or features["posts_dated"] or features["posts_teasers"] or features["posts_named"] < 0.9:
+        if not parts or self.columns[-1].dated or features["posts_teasers"] or features["posts_named"] < 0.9:
             return False
+        if len(parts) == 1:
+            # An article has its title in its own box, while a thread's stands above the posts.
+            record, heading = self.columns[0].records[0], self.layout.heading
+            return bool(features["posts_called_so"] and heading and heading.end <= record.start)
         # A list of members has names and texts too, but names each of them once, with a link.
         has_links = any(name.element.link for name in self.layout.names.within(self.columns[-1].records[0]))
         return features["posts_prose_share"] > 0.6 and (not has_links or len({it.author for it in parts}) < len(parts))

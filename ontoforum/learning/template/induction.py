@@ -126,7 +126,7 @@ def _expected(truth: PostParts, part: str) -> Hashable:
     if part == "author":
         return truth.author
     if part == "date":
-        return truth.when and (truth.when.machine, truth.when.text)
+        return node and truth.when and (truth.when.machine, truth.when.text)
     return None if node is None else READERS[part](node)
 
 

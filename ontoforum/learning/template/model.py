@@ -14,7 +14,7 @@ from ontoforum.errors import UserError
 from ontoforum.pages.attribution import name_in
 from ontoforum.pages.document import Document
 from ontoforum.pages.layout.date_spans import when_in
-from ontoforum.pages.posts.extract import PostParts, loose_byline
+from ontoforum.pages.posts.extract import PostParts, loose_byline, with_embedded_data
 
 Side = Literal["before", "inside", "after"]
 FARTHEST = 8
@@ -58,7 +58,7 @@ class Template:
             if any(finder.side == "inside" for part in ("author", "date") for finder in self.finders[part]):
                 foreign += loose_byline(body, name, when)
             parts.append(PostParts(body, name, when, author, date, link, anchor, foreign))
-        return parts
+        return with_embedded_data(document, parts)
 
     def count_anchors(self, document: Document) -> int:
         """How many posts the page seems to have by their numbers, or failing those by their permalinks."""

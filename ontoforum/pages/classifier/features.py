@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 
 from ontoforum.pages.document import letters
@@ -15,20 +15,29 @@ from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.row_counts import read_row_counts
-from ontoforum.pages.outline import between
+from ontoforum.pages.outline import Element, between
 from ontoforum.pages.posts.bylines import SOME_NOW
 from ontoforum.pages.posts.extract import PostParts
 from ontoforum.pages.posts.locate import Column
 from ontoforum.pages.vocabulary import LATEST, REPLY_COUNT, THREAD_COUNT
 
 DISCUSSION_SCHEMA = re.compile(r"DiscussionForumPosting|QAPage|SocialMediaPosting")
+POST_NAMES = re.compile(r"post|message|msg|comment|question|answer|reply", re.IGNORECASE)
+# What archives of mail put around a message.
+MAIL_LABEL = re.compile(
+    r"(?:from|subject|date|in.reply.to|references|follow-ups)(?=:?$)|(?:next|prev\w*) (?:message|in thread|by \w+)"
+    r"|\[ ?(?:thread|date|subject) ?\]|(?:thread|date) (?:next|prev|index)",
+    re.IGNORECASE,
+)
 
 
 def post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[PostParts]) -> dict[str, float]:
     main = max(columns, key=lambda column: column.score, default=None)
     bodies = [record.pivot for column in columns for record in column.records]
     prose = sum(sum(layout.prose[body.first : body.last]) for body in bodies)
-    whole = (main.dated * main.named * (1 - main.teasers)) if main else 0.0
+    # Embedded JSON may date the posts that the page does not.
+    dated = max(main.dated if main else 0, _share([bool(part.when and not part.date_node) for part in parts]))
+    whole = (dated * main.named * (1 - main.teasers)) if main else 0.0
     own_page = letters(layout.document.heading)[:25]
     subjects = (
         sum(
@@ -40,7 +49,7 @@ def post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[Pos
     return {
         "post_score": _scaled(main.score if main else 0, 60),
         "posts_whole": whole,
-        "posts_dated": main.dated if main else 0,
+        "posts_dated": dated,
         "posts_named": main.named if main else 0,
         "posts_teasers": main.teasers if main else 0,
         "posts_many_whole": whole * (len(parts) > 1),
@@ -52,6 +61,8 @@ def post_features(layout: Layout, columns: Sequence[Column], parts: Sequence[Pos
         "posts_page_share": _page_share(layout, [record for column in columns for record in column.records]) * whole,
         "posts_length": _scaled(prose / max(len(bodies), 1), 500),
         "posts_in_margin": _share([layout.outline.in_margin(body) for body in bodies]),
+        "posts_plain_text": _share([body.tag == "pre" for body in bodies]) * whole,
+        "posts_called_so": _share([_is_called_post(body) for body in bodies]) * (main.named if main else 0),
         "title_repeats": _scaled(subjects, 6),
     }
 
@@ -100,8 +111,13 @@ def _page_features(layout: Layout) -> dict[str, float]:
         "form_fields": _scaled(len(fields), 12),
         "count_labels": _scaled(sum(map(_names_a_count, labels)), 30),
         "latest_labels": float(any(map(LATEST.search, set(labels)))),
+        "mail_headers": _scaled(len({it[0].lower() for it in map(MAIL_LABEL.match, labels) if it}), 4),
         "discussion_schema": float(bool(DISCUSSION_SCHEMA.search(types + document.linked_data))),
     }
+
+
+def _is_called_post(body: Element) -> bool:
+    return any(POST_NAMES.search(part.names) for part in islice(body.lineage(), 3))
 
 
 @lru_cache(maxsize=4096)

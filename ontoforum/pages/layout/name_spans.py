@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
 
-from ontoforum.pages.attribution import LONGEST_NAME, STARTS_WITH_BY, name_of
+from ontoforum.pages.attribution import ADDRESS, LONGEST_NAME, STARTS_WITH_BY, name_of
 from ontoforum.pages.document import Document, letters
 from ontoforum.pages.layout.date_spans import is_other_date
 from ontoforum.pages.layout.records import Record
@@ -29,6 +29,7 @@ NAME_MARKUP = re.compile(
 NOT_NAME_MARKUP = re.compile(r"title|rank|role|group|badge|status|count|location|signatur|edit|like|react|quot", re.I)
 AFTER_BY = re.compile(rf"(?:^|\W){BY} ?[:：]?$", re.IGNORECASE)
 SMALL_WORD = re.compile(f"{BYLINE_FILLER}|edited")
+RECIPIENTS = re.compile(r"(?:to|cc|reply-to)\b:?$|(?:to|cc):", re.IGNORECASE)
 DRESSING = frozenset(("a", "b", "strong", "i", "em", "u", "font", "span", "bdi"))
 CLEAR_NAME = 2.5  # the score of a text that is plainly somebody's name
 HAS_LETTER = re.compile(r"[^\W\d_]")
@@ -105,6 +106,8 @@ class Names:
             score -= 1.0
         if (number + 1 in dated or number - 1 in dated or number in dated) and not is_other_date(piece.text):
             score += 0.4
+        if not href and self._precedes_address(number):
+            score += 2.5
         if not href and self._is_called_guest(number):
             score += 1.7
         if number - 1 in dated and self._follows_edit_date(number):
@@ -114,6 +117,12 @@ class Names:
             shares_line = any(date.depth - date.common_ancestor(piece.element).depth < 3 for date in dates)
             score += 1.2 * (href in self._avatars) + 0.5 * shares_line
         return score
+
+    def _precedes_address(self, number: int) -> bool:
+        """The sender of a mail is named before the address."""
+        later = self._pieces[number + 1 : number + 2]
+        is_header = not any(RECIPIENTS.match(piece.text) for piece in self._pieces[max(number - 1, 0) : number + 1])
+        return is_header and any(ADDRESS.fullmatch(piece.text.strip("<>() ")) for piece in later)
 
     def _is_called_guest(self, number: int) -> bool:
         """A guest's name has no link to show for it, but heads a box in which the word "guest" follows."""
@@ -169,9 +178,14 @@ def _name_score(text: str, element: Element) -> float:
             elif speaks_for:
                 score, marked = score + (2.0, 1.6, 1.0, 0.6)[distance], True
     score += 0.8 * emphasised
-    if text.casefold() in ROLES or text.casefold().endswith(RANKS) or COUNTER.fullmatch(text) or text.isdigit():
+    if (
+        text.casefold().strip("[] ") in ROLES
+        or text.casefold().endswith(RANKS)
+        or COUNTER.fullmatch(text)
+        or text.isdigit()
+    ):
         score -= 2.5
-    score -= 1.2 * (text.casefold() in GUESTS)
+    score -= 1.2 * (text.casefold() in GUESTS) + 1.2 * bool(ADDRESS.fullmatch(text))
     if len(text) == 1:
         score -= 2.5  # the initial that stands in for a picture
     return score - 0.7 * max(len(text.split()) - 3, 0)

@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.attribution import bare_name
 from ontoforum.pages.dates import DateOrder, DateText
 from ontoforum.pages.document import Document, fold_spaces, letters
+from ontoforum.pages.embedded import Embedded
 from ontoforum.pages.layout.date_spans import DateSpan, When
 from ontoforum.pages.layout.measures import DIGITS, Layout
 from ontoforum.pages.layout.name_spans import NameSpan
@@ -53,6 +55,7 @@ class PostParts:
     link: LexborNode | None = None
     anchor: LexborNode | None = None
     foreign: list[LexborNode] = field(default_factory=list)  # nodes in the body that are not the author's words
+    key: str | None = None  # the post's number, where only embedded JSON has it
 
 
 def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
@@ -78,6 +81,15 @@ def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
             if span:
                 part.when, part.date_node = span.when, span.element.node
             parts.append(part)
+    return with_embedded_data(layout.document, parts)
+
+
+def with_embedded_data(document: Document, parts: list[PostParts]) -> list[PostParts]:
+    """Complete the posts that show no date from their records in the page's JSON."""
+    if document.scripts and not all(part.when for part in parts):
+        for part, data in zip(parts, Embedded(document).posts([part.body.text() for part in parts]), strict=True):
+            if data and not part.when:
+                part.when, part.key, part.author = When(machine=data.date), data.key, part.author or data.author
     return parts
 
 
@@ -97,7 +109,9 @@ def read_posts(
         date, date_text = when.resolve(document.fetched_at, order, document.language or language), when.text
         html = (part.body.inner_html or "").strip()
         timed = when.has_time and not when.is_relative
-        posts.append(Post(body.text, body.quotes, part.author, date, date_text, url, html, timed, key, parent))
+        posts.append(
+            Post(body.text, body.quotes, part.author, date, date_text, url, html, timed, key or part.key, parent)
+        )
     return posts
 
 
@@ -130,13 +144,15 @@ def loose_byline(body: LexborNode, author: str | None, when: When | None) -> lis
     texts = [(node, fold_spaces(node.text_content)) for node in body.iter(include_text=True) if node.tag == "-text"]
     texts = [(node, text) for node, text in texts if text]
     shown = when and when.text
-    return [
-        node
-        for node, text in texts[:3] + texts[3:][-1:]
-        if (len(text) < 20 or (shown and shown in text and len(text) < len(shown) + 50))
-        and bare_name(text) in ("", author)
-        and len(texts) + bool(body.css_first("p")) > 1
-    ]
+    if len(texts) + bool(body.css_first("p")) < 2:
+        return []
+
+    def is_byline(pair: tuple[LexborNode, str]) -> bool:
+        text = pair[1]
+        is_short = len(text) < 20 or bool(shown and shown in text and len(text) < len(shown) + 50)
+        return is_short and bare_name(text) in ("", author)
+
+    return [node for node, _ in [*takewhile(is_byline, texts[:3]), *filter(is_byline, texts[1:][-1:])]]
 
 
 def _recurring_parts(layout: Layout, bodies: list[Element]) -> list[Element]:

@@ -14,7 +14,7 @@ from statistics import fmean
 
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout.measures import Layout
-from ontoforum.pages.layout.name_spans import CLEAR_NAME
+from ontoforum.pages.layout.name_spans import CLEAR_NAME, NAME_MARKUP
 from ontoforum.pages.layout.records import Record, records_around
 from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.posts.boilerplate import is_signature
@@ -46,6 +46,9 @@ def find_bodies(layout: Layout) -> list[Column]:
     main = _best(layout, candidates, 0, len(layout.outline.elements))
     if main is None:
         return []
+    if _are_lines(layout, main):
+        above = _best(layout, candidates, 0, main.records[0].start)
+        main = above if above and _are_posts(layout, above) else main
     start, end = main.records[0].start, main.records[-1].end
     opening = _best(layout, candidates, 0, start, alone=True) if _has_byline(layout, 0, start) else None
     if opening and _is_opening_post(layout, opening, main):
@@ -151,7 +154,7 @@ def _lone_record(layout: Layout, body: Element, start: int, end: int) -> Record:
         if fallback.start != body.index and len(layout.bylines_in(record)) > len(layout.bylines_in(fallback)) + 2:
             break  # it has run into a list of other things
         dated = _date_evidence(layout, record) > 0.6
-        if dated and _name_evidence(layout, record) > 0.8:
+        if (dated or not layout.bylines) and _name_evidence(layout, record) > 0.8:
             return record
         if fallback.start == body.index and dated:
             fallback = record
@@ -198,6 +201,8 @@ def _share_of_teasers(layout: Layout, records: list[Record]) -> float:
 
 
 def _headline(layout: Layout, record: Record) -> str | None:
+    if layout.heading and record.holds(layout.heading) and layout.heading.index < record.pivot.index:
+        return None  # its headline is the page's own
     title = letters(layout.document.heading)[:20]
     for link in between(layout.links, record.start, record.pivot.index + 3):
         label, href = layout.outline.text(link), link.get("href")
@@ -217,6 +222,8 @@ def _plausibility(layout: Layout, body: Element) -> float:
         factor *= 1.6
     elif BODY_NAMES.search(body.names):
         factor *= 1.1
+    if body.last - body.first == 1 and NAME_MARKUP.search(body.names) and not BODY_NAMES.search(body.names):
+        factor *= 0.1
     near = list(islice(body.lineage(), 3))
     if any(ancestor.attributes and is_signature(ancestor.node) for ancestor in near[:2]):
         factor *= 0.2
@@ -270,7 +277,29 @@ def _has_loose_prose(layout: Layout, parent: Element, body: Element) -> bool:
 
 def _are_posts(layout: Layout, column: Column) -> bool:
     in_margin = layout.outline.in_margin(column.records[0].pivot)
-    return column.dated > 0.8 and column.named > 0.5 and column.teasers < 0.5 and not in_margin
+    has_bylines = column.dated > 0.8 and column.named > 0.5
+    return has_bylines and column.teasers < 0.5 and not in_margin and not _are_lines(layout, column)
+
+
+def _are_lines(layout: Layout, column: Column) -> bool:
+    """Whether the records only point to messages, as a reply tree's do: each is a subject, a name and a date."""
+    title = letters(layout.document.heading)
+
+    def is_line(record: Record) -> bool:
+        names = layout.names.within(record)
+        best = min(max((name.score for name in names), default=0), CLEAR_NAME - 0.5)
+        byline = {name.piece for name in names if name.score >= best and name.score > 0.5}
+        said = [
+            letters(piece.text)
+            for number, piece in enumerate(
+                layout.outline.pieces[record.pivot.first : record.pivot.last], record.pivot.first
+            )
+            if "://" in piece.text or not (piece.element.link or number in layout.dated_pieces or number in byline)
+        ]
+        return not any(len(text) > 2 and not text.isdigit() and text not in title for text in said)
+
+    sample = column.records[:12]
+    return sum(map(is_line, sample)) > 0.7 * len(sample) and any(it.pivot.last > it.pivot.first for it in sample)
 
 
 def _has_own_byline(layout: Layout, record: Record, other: Element) -> bool:

@@ -10,6 +10,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.attribution import credited_name, is_credit
+from ontoforum.pages.dates import find_dates
 from ontoforum.pages.document import fold_spaces, text_of
 from ontoforum.pages.outline import HEADINGS, INLINE
 from ontoforum.pages.posts.boilerplate import closing_edit_note, is_boilerplate, is_edit_note, is_unseen
@@ -56,11 +57,22 @@ def read_body(node: LexborNode, without: Collection[int] = ()) -> Body:
     """A post's own text and its quotations. `without` holds the `mem_id` of nodes that are not the author's."""
     note = closing_edit_note(node)
     reader = _Reader(without if note is None else {*without, note.mem_id}, len(text_of(node)))
-    reader.read_children(node, 0)
+    if _is_plain_text(node):
+        reader.read_plain_text(node)
+    else:
+        reader.read_children(node, 0)
     lines = reader.finish()
     if len(lines) > 1 and not lines[0].verbatim and is_edit_note(lines[0].text, timed=True):
         del lines[0]
     return _body_of(_without_closing_notes(lines))
+
+
+def _is_plain_text(body: LexborNode) -> bool:
+    """Whether the whole message is preformatted, as a mail is. A block of code is marked as code."""
+    block = body if body.tag == "pre" else body.css_first("pre:not([class])")
+    if block is None or block.css_first("code") is not None or (block.parent != body and block != body):
+        return False
+    return len(text_of(block)) == len(text_of(body))
 
 
 class _Reader:
@@ -144,6 +156,12 @@ class _Reader:
         self.indent -= 1
         self.end_line(not self.indent)
         self.bullet = ""
+
+    def read_plain_text(self, node: LexborNode) -> None:
+        for line in node.text().splitlines():
+            if line.strip():
+                self.lines.append(_Line(line.rstrip(), self.gap))
+            self.gap = not line.strip()
 
     def read_code(self, node: LexborNode) -> None:
         self.end_line(gap=True)
@@ -260,12 +278,15 @@ def _with_marked_lines_as_quotes(lines: list[_Line]) -> list[_Line]:
 
 
 def _take_credit(lines: list[_Line]) -> str | None:
-    ruled = len(lines) > 1 and RULE.fullmatch(lines[-1].text) is not None
-    if not lines or not is_credit(lines[-1 - ruled].text):
-        return None
-    name = credited_name(lines[-1 - ruled].text)
-    del lines[-1 - ruled :]
-    return name
+    """Remove the credit that ends the lines, which a mail program may have wrapped, and return its name."""
+    end = len(lines) - (len(lines) > 1 and RULE.fullmatch(lines[-1].text) is not None)
+    for start in range(max(end - 2, 0), end):
+        credit = fold_spaces(" ".join(line.text for line in lines[start:end]))
+        is_wrapped = not lines[end - 1].gap and find_dates(lines[start].text) and not find_dates(lines[end - 1].text)
+        if (start == end - 1 or is_wrapped) and is_credit(credit) and lines[end - 1].text:
+            del lines[start:]
+            return credited_name(credit)
+    return None
 
 
 def _without_closing_notes(lines: list[_Line]) -> list[_Line]:

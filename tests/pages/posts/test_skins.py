@@ -25,9 +25,7 @@ def truth(skin, talk):
 
 @every_skin
 @pytest.mark.parametrize("count", [5, 2, 1])
-def test_a_page_gives_each_authors_own_words_and_date(skin, count, request):
-    if count == 1 and skin in ("flarum-noscript", "questions"):
-        request.applymarker(pytest.mark.xfail(reason="a lone post with no date, or with an editor's box, is no thread"))
+def test_a_page_gives_each_authors_own_words_and_date(skin, count):
     page = analyze_page(thread_page(skin, TALK[:count]), URL)
     assert told(page.posts) == truth(skin, TALK[:count])
 

@@ -3,8 +3,6 @@
 The standard library's MozillaCookieJar reads no JSON, and quotes a bad line, secret and all, in its error.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import time

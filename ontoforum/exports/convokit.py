@@ -12,8 +12,8 @@ from typing import Any, BinaryIO
 
 from ontoforum import __version__
 from ontoforum.exports.source import ExportSource
+from ontoforum.store.content.replies import POSTS_SEARCHED, Earlier, quoted_post
 
-POSTS_SEARCHED_FOR_A_QUOTATION = 200
 _OF_A_POST = {
     "position": int,
     "url": str,
@@ -22,6 +22,10 @@ _OF_A_POST = {
     "revision": int,
     "quotes": list,
     "concepts": list,
+    "links": list,
+    "files": list,
+    "mentions": list,
+    "poll": dict,
 }
 _OF_A_THREAD = dict.fromkeys(("thread_id", "forum_id", "forum", "board", "title", "language"), str) | {"rank": float}
 _METADATA: dict[str, Mapping[str, type]] = {
@@ -64,18 +68,14 @@ def _conversations(source: ExportSource, utterances: BinaryIO) -> Iterator[tuple
 
 
 def _with_replies(posts: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], str | None]]:
-    """Each post of a thread, with the earlier one that it is nested under or quotes."""
+    """Each post of a thread, with the earlier one that it answers. An earlier release may have left that open."""
     ids: set[str] = set()
-    recent: deque[tuple[str, str | None, str]] = deque(maxlen=POSTS_SEARCHED_FOR_A_QUOTATION)
+    recent: deque[Earlier] = deque(maxlen=POSTS_SEARCHED)
     for post in posts:
-        answered = post["reply_to"] if post["reply_to"] in ids else None
-        if post["reply_to"] is None and post["quotes"]:
-            author, words = post["quotes"][0]["author"], " ".join(post["quotes"][0]["text"].split())
-            quoted = [name for name, by, text in recent if words and words in text and author in (None, by)]
-            answered = quoted[0] if len(quoted) == 1 else None
-        yield post, answered
+        answered = post["reply_to"] or quoted_post(post["quotes"], recent)
+        yield post, answered if answered in ids else None
         ids.add(post["id"])
-        recent.append((post["id"], post["author"], " ".join(post["text"].split())))
+        recent.append(Earlier(post["id"], post["author"], post["text"]))
 
 
 def _speaker(forum_id: str, name: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Parquet, with quotations and concepts as lists of structs."""
+"""Parquet, with quotations, concepts, links and files as lists of structs."""
 
 import json
 from itertools import islice
@@ -22,7 +22,15 @@ _TYPES = {
     "revision": pa.int64(),
     "members_only": pa.bool_(),
     "rank": pa.float64(),
-    "quotes": pa.list_(pa.struct([("author", pa.string()), ("text", pa.string())])),
+    "quotes": pa.list_(
+        pa.struct([("author", pa.string()), ("text", pa.string()), ("offset", pa.int64()), ("depth", pa.int64())])
+    ),
+    "links": pa.list_(pa.struct([("url", pa.string()), ("text", pa.string())])),
+    "files": pa.list_(pa.struct([("url", pa.string()), ("name", pa.string()), ("kind", pa.string())])),
+    "mentions": pa.list_(pa.string()),
+    "poll": pa.struct(
+        [("question", pa.string()), ("options", pa.list_(pa.struct([("text", pa.string()), ("votes", pa.int64())])))]
+    ),
     "concepts": pa.list_(pa.struct([("iri", pa.string()), ("label", pa.string()), ("count", pa.int64())])),
 }
 # The writer holds every row group's statistics until the end, so only short columns have them.

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from filelock import FileLock
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -84,9 +85,15 @@ class Pseudonyms:
             "title": names.without_mentions(post["title"]) if post["title"] else post["title"],
             "html": names.hidden_markup(tree) if tree is not None and "html" in fields else None,
             "quotes": [
-                {"author": names.pseudonym(quote["author"]), "text": names.hidden(quote["text"])}
+                quote
+                | {"author": names.pseudonym(quote["author"]), "text": names.hidden(quote["text"])}
+                | ({"offset": len(names.hidden(post["text"][: quote["offset"]]) or "")} if "offset" in quote else {})
                 for quote in post["quotes"]
             ],
+            "links": names.without_people(post["links"], "text"),
+            "files": names.without_people(post["files"], "name"),
+            "mentions": [names.pseudonym(name) for name in post["mentions"]],
+            "poll": post["poll"] and names.hidden_poll(post["poll"]),
         }
         return {**post, **hidden}
 
@@ -98,6 +105,7 @@ class _Names:
         self._pseudonyms = pseudonyms
         self._forum_id: str = post["forum_id"]
         self._names: set[str] = {name for quote in post["quotes"] for name in names_in(quote)}
+        self._names.update(name for name in post["mentions"] if len(name) >= SHORTEST_BARE_NAME)
         # A post that is signed by hand would give away every other post under its pseudonym.
         if (author := post["author"]) and (len(author) >= SHORTEST_BARE_NAME or not author.isascii()):
             self._names.add(author)
@@ -116,6 +124,23 @@ class _Names:
         # A pseudonym is matched too, so that a member called "user" is not found inside it.
         words = "|".join([_PSEUDONYM.pattern, *map(re.escape, sorted(bare, key=len, reverse=True))])
         return re.sub(words, self._bare_name_hidden, text)
+
+    def without_people(self, things: list[dict[str, Any]], label: str) -> list[dict[str, Any]]:
+        """Links or files, without those whose URL or label tells of a person, and with the other labels hidden."""
+        labels = [text for thing in things if (text := thing[label]) and len(text) <= LONGEST_NAME]
+        members = self._pseudonyms.known_authors(self._forum_id, labels) if labels else set()
+        return [
+            thing | {label: self.hidden(thing[label])}
+            for thing in things
+            if thing[label] not in members and self.hidden(url := unquote(thing["url"])) == url
+        ]
+
+    def hidden_poll(self, poll: Mapping[str, Any]) -> dict[str, Any]:
+        """An option may be a member's name."""
+        texts = [option["text"] for option in poll["options"]]
+        self._names |= self._pseudonyms.known_authors(self._forum_id, texts)
+        options = [option | {"text": self.hidden(option["text"])} for option in poll["options"]]
+        return {"question": self.hidden(poll["question"]), "options": options}
 
     def without_mentions(self, text: str) -> str:
         if "@" not in text and "＠" not in text:

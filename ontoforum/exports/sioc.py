@@ -68,10 +68,22 @@ def _post(post: Mapping[str, Any]) -> str:
         ("sioc:content", _text(post["text"])),
         ("content:encoded", _text(post["html"])),
     ]
+    facts += [("sioc:links_to", _iri(link["url"])) for link in post["links"]]
+    facts += [("sioc:attachment", _iri(file["url"])) for file in post["files"]]
+    facts += [("schema:mentions", _node("user", post["forum_id"], name)) for name in post["mentions"]]
+    facts += [("schema:hasPart", _poll(post["poll"]))] if post["poll"] else []
     for concept in post["concepts"]:
         is_class = _SCHEME.match(concept["iri"] or "")
         facts.append(("sioc:topic", _iri(concept["iri"])) if is_class else ("dcterms:subject", _text(concept["label"])))
     return _about(_node("post", post["id"]), "Post", facts)
+
+
+def _poll(poll: Mapping[str, Any]) -> str:
+    facts = ["a schema:Question", poll["question"] and f"schema:text {_text(poll['question'])}"]
+    for option in poll["options"]:
+        votes = "" if option["votes"] is None else f" ; schema:upvoteCount {option['votes']}"
+        facts.append(f"schema:suggestedAnswer [ schema:text {_text(option['text'])}{votes} ]")
+    return f"[ {' ; '.join(filter(None, facts))} ]"
 
 
 def _about(node: str, kind: str, facts: Sequence[tuple[str, str | None]]) -> str:

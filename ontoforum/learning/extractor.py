@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Sequence
 
 from ontoforum.learning.profile import Profile
 from ontoforum.learning.template.induction import induce
-from ontoforum.learning.template.model import Template
 from ontoforum.pages.dates import DateText, settle_order
 from ontoforum.pages.document import text_of
 from ontoforum.pages.language import detect_language
+from ontoforum.pages.layout.measures import DIGITS
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post, PostParts, read_posts, written_dates
 
@@ -18,6 +18,9 @@ SAMPLES_KEPT = 10
 CONVERSATIONS_NEEDED = 3  # pages with several posts: one post alone does not show what repeats
 CHECK_EVERY = 100
 DATES_KEPT = 200
+FREE_OPINIONS = 6  # for each kind of doubt; after that, analysis has to earn its turns by finding something
+MOST_INDUCTIONS = 6
+COMMENT_BOXES = ':is(div, li, article, td, span, p):is([class*="comment" i], [class*="repl" i], [class*="answer" i])'
 
 
 class Extractor:
@@ -30,12 +33,16 @@ class Extractor:
         self._samples: deque[Page] = deque(maxlen=SAMPLES_KEPT)
         self._dates: deque[DateText] = deque(maxlen=DATES_KEPT)
         self._pages_read = 0
-        self._harmless_spares = {0}
+        self._inductions = 0
+        self._doubts: Counter[Hashable] = Counter()
+        self._credit: Counter[Hashable] = Counter()  # by kind of doubt: what its second opinions have earned or cost
+        self._known_markup: set[str] = set()
 
     def study(self, page: Page) -> None:
         """Take a thread page as an example. Until `ready`, pages should wait to be read."""
         if _shows_posts(page):
             self._samples.append(page)
+            self._known_markup |= _comment_markup(page)
             self.note_dates(written_dates(page.post_parts), page.document.language)
         conversations = sum(len(sample.post_parts) > 1 for sample in self._samples)
         if (conversations >= CONVERSATIONS_NEEDED and len(self._samples) > CONVERSATIONS_NEEDED) or len(
@@ -59,17 +66,13 @@ class Extractor:
 
     def read(self, page: Page, parts: list[PostParts], expected: int = 1) -> list[Post]:
         """`parts` are the template's finds, and `expected` is how many posts the listing promises at least."""
-        template = self.profile.template
         self._pages_read += 1
         if not parts:
             parts = self._second_opinion(page, parts)
-        elif not self.profile.edited:
-            # Each post has an anchor, so one that is left over may be that of a post which the template has missed.
-            spare = max(template.count_anchors(page.document) - len(parts), 0) if template else 0
-            if spare not in self._harmless_spares or self._is_doubtful(template, parts, expected):
-                found, parts = len(parts), self._second_opinion(page, parts)
-                if len(parts) == found == len(page.post_parts):
-                    self._harmless_spares.add(spare)
+        elif not self.profile.edited and (doubts := self._doubts_worth_asking(page, parts, expected)):
+            before, parts = _completeness(parts), self._second_opinion(page, parts)
+            for doubt in doubts:
+                self._credit[doubt] += FREE_OPINIONS if _completeness(parts) > before else -1
         self.note_dates(written_dates(parts), page.document.language)
         return read_posts(page.document, parts, self.profile.date_order, self.profile.language)
 
@@ -79,15 +82,26 @@ class Extractor:
             self._dates.extend(numeric)
             self.profile.date_order = settle_order(self._dates, language)
 
-    def _is_doubtful(self, template: Template | None, parts: Sequence[PostParts], expected: int) -> bool:
-        if self._pages_read % CHECK_EVERY == 0:
-            return True
-        lacking = template and any(
-            (template.finders["author"] and not part.author) or (template.finders["date"] and not part.when)
-            for part in parts
-        )
-        seen_replies = any(len(sample.post_parts) > 1 for sample in self._samples) or not self._samples
-        return bool(lacking) or len(parts) < expected or (len(parts) > 1 and not seen_replies)
+    def _doubts_worth_asking(self, page: Page, parts: Sequence[PostParts], expected: int) -> list[Hashable]:
+        """Why the template's finds may be incomplete. A doubt that keeps proving idle is raised ever more rarely."""
+        template = self.profile.template
+        assert template is not None
+        # Each post has an anchor, so one that is left over may be that of a post which the template has missed.
+        spare = max(template.count_anchors(page.document) - len(parts), 0)
+        markup = _comment_markup(page) - self._known_markup
+        self._known_markup |= markup
+        signs = {
+            ("spare anchors", min(spare, 3)): spare,
+            "no author": template.finders["author"] and not all(part.author for part in parts),
+            "no date": template.finders["date"] and not all(part.when for part in parts),
+            "too few": len(parts) < expected,
+            "new markup": markup,
+            "first replies": len(parts) > 1 and self._samples and all(len(it.post_parts) < 2 for it in self._samples),
+        }
+        doubts: list[Hashable] = [doubt for doubt, sign in signs.items() if sign]
+        self._doubts.update(doubts)
+        worth = [it for it in doubts if self._credit[it] > -FREE_OPINIONS or self._doubts[it].bit_count() == 1]
+        return worth or (["routine"] if self._pages_read % CHECK_EVERY == 0 else [])
 
     def _second_opinion(self, page: Page, parts: list[PostParts]) -> list[PostParts]:
         if not _shows_posts(page) or (not parts and page.chances["thread"] < 0.3):
@@ -97,10 +111,13 @@ class Extractor:
             return parts
         self.misfits += 1
         # Learning again is costly, and changes nothing where it is analysis that errs. So do it ever more rarely.
-        if not self.profile.edited and (self.misfits < 8 or self.misfits.bit_count() == 1):
+        is_due = self.misfits.bit_count() == 1 or (
+            self._inductions < MOST_INDUCTIONS / 2 and _completeness(analysed) > _completeness(parts)
+        )
+        if not self.profile.edited and is_due and (self._inductions < MOST_INDUCTIONS or not parts):
+            self._inductions += 1
             self._samples.append(page)
-            fitting = [sample for sample in self._samples if sample is not page]
-            template = induce(self._samples) if fitting or not parts else None
+            template = induce(self._samples) if len(self._samples) > 1 or not parts else None
             if template:
                 self.profile.template, parts = template, template.locate(page.document)
         if _completeness(analysed) > _completeness(parts) and _covers(analysed, parts):
@@ -113,6 +130,12 @@ def _shows_posts(page: Page) -> bool:
     return any(part.author or part.when for part in page.post_parts) or (
         bool(page.post_parts) and page.kind == "thread"
     )
+
+
+def _comment_markup(page: Page) -> set[str]:
+    """The classes that speak of comments, which may be in markup of their own that few pages have."""
+    values = {node.attrs["class"] or "" for node in page.document.tree.css(COMMENT_BOXES)}
+    return {DIGITS.sub("", name) for value in values for name in value.split()[:1]}
 
 
 def _summary(parts: Sequence[PostParts]) -> list[Hashable]:

@@ -1,76 +1,139 @@
-"""Signatures that no markup gives away: the same closing lines under most of an author's posts."""
+"""Signatures that no markup gives away: the same closing lines under most of an author's posts.
 
-from __future__ import annotations
+Each verdict depends on which posts were seen, and not on their order.
+"""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from ontoforum.pages.posts.lines import Line
+from ontoforum.pages.posts.text import SIGNATURE_RULE, last_rule
+
 SHORTEST = 15  # bytes, which suits dense scripts too; "Thanks, Ann" may well be typed twice
+LONGEST_LINE = 400
 MOST_LINES = 8
-POSTS_COMPARED = 4
+MOST_ENDINGS = 30  # an author with more has no signature
+POSTS_TO_JUDGE = 3
+SIGNED_SHARE = 2 / 3
 AUTHORS_REMEMBERED = 20_000
-AUTHORS_TO_CLEAR_A_FORUM = 30
+# Where the software appends signatures, many regulars have one. Elsewhere the few repeated endings are typed.
+SIGNERS_SHARE = 0.1
+REGULARS_TO_JUDGE = 30
+RULED_SHARE = 0.03
+POSTS_TO_JUDGE_RULES = 300
+
+
+@dataclass(slots=True)
+class _Ending:
+    """The lines, last first, that all of an author's posts with one last line end in."""
+
+    lines: list[str]
+    posts: int = 0
 
 
 @dataclass(slots=True)
 class _Author:
-    posts: int = 0
-    endings: dict[int, list[str]] = field(default_factory=dict)  # by the hash of the whole text; last line first
+    """How one author's posts end."""
+
+    posts: set[int] = field(default_factory=set)  # hashes, since a post may be seen twice
+    endings: dict[str, _Ending] = field(default_factory=dict)
+    is_varied: bool = False
 
 
 class Signatures:
-    """Finds each author's signature by comparing their posts, and cuts it off."""
+    """Collects how each author's posts end, and tells which endings are signatures."""
 
-    def __init__(self, known: dict[str, list[str]] | None = None) -> None:
-        self.known = known or {}
+    def __init__(self) -> None:
         self._authors: OrderedDict[str, _Author] = OrderedDict()
-        self._cleared = 0
+        self._repeated: dict[str, list[str]] = {}
+        self._regulars: set[str] = set()
+        self._may_be_custom = True
+        self._posts = 0
+        self._ruled: Counter[str] = Counter()
+        self._ruled_authors: defaultdict[str, set[str | None]] = defaultdict(set)
 
-    def observe(self, author: str | None, text: str) -> str | None:
-        """Take note of a post. Returns a signature that it has just given away."""
-        if author is None:
-            return None
+    def observe(self, author: str | None, lines: Sequence[Line]) -> None:
+        self._posts += 1
+        if (place := last_rule(lines)) is not None:
+            self._ruled[lines[place].text] += 1
+            self._ruled_authors[lines[place].text].add(author)
+        if author is None or not lines:
+            return
         state = self._authors.setdefault(author, _Author())
         self._authors.move_to_end(author)
         if len(self._authors) > AUTHORS_REMEMBERED:
             self._authors.popitem(last=False)
-        if self.trim(author, text) != text or hash(text) in state.endings:
-            return None
-        state.posts += 1
-        ending = text.split("\n")[:0:-1][:MOST_LINES]
-        shared = [_shared_ending(ending, other) for other in state.endings.values()]
-        repeats = [closing for closing in shared if _is_long(closing)]
-        # A signature is under every post since it was set, so it has to be under the one before.
-        if repeats and _is_long(shared[-1]) and len(repeats) >= min(state.posts - 1, 2):
-            signature = min(repeats, key=len)
-            self.known.setdefault(author, []).append(signature)
-            state.endings.clear()
-            return signature
-        self._cleared += state.posts == 2
-        state.endings[hash(text)] = ending
-        if len(state.endings) > POSTS_COMPARED:
-            del state.endings[next(iter(state.endings))]
-        return None
+        if state.is_varied or (mark := hash(tuple(line.text for line in lines))) in state.posts:
+            return
+        state.posts.add(mark)
+        closing = takewhile(lambda line: 0 < len(line.text) < LONGEST_LINE and not line.is_code, lines[:0:-1])
+        # What stands above a rule is typed, however regularly.
+        most = min(MOST_LINES, len(lines) - (place or 0))
+        if ending := [line.text for line in closing][:most]:
+            shared = state.endings.setdefault(ending[0], _Ending(ending))
+            shared.lines = [line for line, _ in takewhile(_are_equal, zip(shared.lines, ending, strict=False))]
+            shared.posts += 1
+        if len(state.posts) >= POSTS_TO_JUDGE:
+            self._regulars.add(author)
+        if len(state.endings) > MOST_ENDINGS:
+            state = self._authors[author] = _Author(is_varied=True)
+        if repeated := _repeated_endings(state):
+            self._repeated[author] = repeated
+        else:
+            self._repeated.pop(author, None)
 
-    def trim(self, author: str | None, text: str) -> str:
-        for signature in self.known.get(author or "", ()):
-            if text.endswith("\n" + signature):
-                return text.removesuffix(signature).rstrip()
-        return text
+    def known(self) -> dict[str, list[str]]:
+        """The signatures, by author. One under a rule needs no other author's as evidence."""
+        signers, needed = self._signers(), max(2, SIGNERS_SHARE * len(self._regulars))
+        is_custom, self._may_be_custom = signers >= needed, signers >= needed / 2
+        found = {
+            author: [it for it in endings if is_custom or _is_ruled(it)] for author, endings in self._repeated.items()
+        }
+        return {author: endings for author, endings in found.items() if endings}
 
-    def is_undecided(self, author: str | None) -> bool:
-        """Whether the last lines of this author's posts may yet turn out to be a signature."""
-        if author is None or author in self.known or (not self.known and self._cleared >= AUTHORS_TO_CLEAR_A_FORUM):
-            return False
-        state = self._authors.get(author)
-        return state is not None and state.posts < 2 and any(state.endings.values())
+    def rules(self) -> frozenset[str]:
+        """The lines that stand above the end of so many posts that they must be the forum's rule above signatures."""
+        return frozenset(
+            rule
+            for rule, posts in self._ruled.items()
+            if posts >= RULED_SHARE * self._posts
+            and (len(self._ruled_authors[rule]) > 1 or self._posts < REGULARS_TO_JUDGE)
+        )
+
+    def is_open(self, author: str | None) -> bool:
+        """Whether more posts may well change the verdict on this author's last lines."""
+        if len(self._regulars) < REGULARS_TO_JUDGE:
+            return author not in self._regulars or author in self._repeated
+        return self._may_be_custom and author not in self._regulars
+
+    def is_rule_open(self, rule: str) -> bool:
+        share = self._ruled[rule] / max(self._posts, 1)
+        return self._posts < POSTS_TO_JUDGE_RULES or RULED_SHARE / 3 < share < 3 * RULED_SHARE
+
+    def _signers(self) -> int:
+        """How many regulars have a repeated ending with no rule above it."""
+        return sum(not all(map(_is_ruled, self._repeated[name])) for name in self._repeated.keys() & self._regulars)
+
+
+def _repeated_endings(author: _Author) -> list[str]:
+    found = {
+        closing: ending.posts
+        for ending in author.endings.values()
+        if ending.posts >= max(min(POSTS_TO_JUDGE, len(author.posts)), 2)
+        if _is_long(closing := "\n".join(reversed(ending.lines)))
+    }
+    return sorted(found) if sum(found.values()) >= SIGNED_SHARE * len(author.posts) else []
+
+
+def _is_ruled(closing: str) -> bool:
+    return SIGNATURE_RULE.fullmatch(closing.partition("\n")[0]) is not None
 
 
 def _is_long(closing: str) -> bool:
     return len(closing.encode(errors="replace")) >= SHORTEST * (1 if closing.isascii() else 1.5)
 
 
-def _shared_ending(one: list[str], other: list[str]) -> str:
-    same = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-    return "\n".join(reversed([line for line, _ in same])).strip()
+def _are_equal(pair: tuple[str, str]) -> bool:
+    return pair[0] == pair[1]

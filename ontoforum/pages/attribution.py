@@ -15,7 +15,7 @@ ORNAMENTS = " :：,;»«›‹•·|↑→—–()（）\u200e\u200f"
 DATE_MARK = "\0"
 # A mail address, also as archives disguise it.
 ADDRESS = re.compile(r"[\w.+=-]+(?:@| at |_at_| @ )(?:[\w-]+(?:\.|…| dot )[\w. -]*|x{4,}|hidden)")
-AFTER_MAIL_NAME = re.compile(rf" ?<(?:{ADDRESS.pattern}>?)?$| \($| [\[(](?:mailto:)?{ADDRESS.pattern}[\])]$")
+AFTER_MAIL_NAME = re.compile(rf" ?<(?: ?{ADDRESS.pattern} ?>?)?$| \($| [\[(](?:mailto:)?{ADDRESS.pattern}[\])]$")
 
 # Latin and Cyrillic words need their edges; the others are written without spaces.
 EDGE_BEFORE, EDGE_AFTER = r"(?<![a-zà-ӿ])", r"(?![a-zà-ӿ])"
@@ -28,7 +28,11 @@ SPEAKER = re.compile(
 )
 STARTS_WITH_BY = re.compile(rf"\W*{BY}[ :：]", re.IGNORECASE)
 BARE_LABEL = re.compile(rf"{QUOTE} ?[:：]?", re.IGNORECASE)
-LEADING_WORDS = re.compile(rf"^(?:(?:{BY}|{BYLINE_FILLER})(?: ?[:：] ?| |$))+", re.IGNORECASE)
+# A small word with a capital may begin a name, as in "Le Chef".
+LEADING_WORDS = re.compile(
+    rf"^(?:(?:{BY}|{BYLINE_FILLER})(?: ?[:：] ?|$)|(?:{BY}|(?-i:{BYLINE_FILLER})|(?=\w{{5}}){BYLINE_FILLER}) )+",
+    re.IGNORECASE,
+)
 TRAILING_WORDS = re.compile(rf"(?:(?: |^)(?:{WROTE}|{BYLINE_FILLER}|-))+$", re.IGNORECASE)
 DATE_AND_ITS_WORDS = re.compile(rf"(?:(?:^| ){BYLINE_FILLER} )?[ (]*{DATE_MARK}[ ),]*", re.IGNORECASE)
 

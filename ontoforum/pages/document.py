@@ -45,6 +45,20 @@ def _join(base: str, href: str) -> str | None:
     return url if url.startswith(("http://", "https://")) else None
 
 
+def _unmasked(code: str) -> str:
+    """Text with an "@" that a CDN has masked for scripts to restore: in hex, and XORed with its first byte."""
+    try:
+        key, *masked = bytes.fromhex(code)
+        return bytes(byte ^ key for byte in masked).decode()
+    except ValueError:
+        return ""
+
+
+def absolute_url(base: str, href: str | None) -> str | None:
+    """The http or https URL that a link leads to, if any."""
+    return None if href is None else _join(base, href.strip())
+
+
 class Document:
     """A parsed HTML page with its URL. `fetched_at` is the moment from which its relative dates count."""
 
@@ -63,6 +77,8 @@ class Document:
         bases = [fold_spaces(node.attributes.get("href")) for node in unseen if node.tag == "base"]
         for node in reversed(unseen):
             node.decompose()
+        for node in self.tree.css("[data-cfemail]") if "data-cfemail" in html else ():
+            node.replace_with(_unmasked(node.attributes["data-cfemail"] or "") or node.text())
         self.base = _join(url, next(filter(None, bases), "")) or url
 
     def attribute(self, selector: str, name: str) -> str | None:
@@ -71,7 +87,7 @@ class Document:
 
     def absolute(self, href: str | None) -> str | None:
         """The http or https URL that a link leads to, if any."""
-        return None if href is None else _join(self.base, href.strip())
+        return absolute_url(self.base, href)
 
     @cached_property
     def outline(self) -> Outline:

@@ -92,7 +92,8 @@ PINNED = re.compile(
 )
 
 WROTE = _any(
-    r"""wrote, writes, said, says, posted, hat geschrieben, schrieb, schreibt, sagte, a écrit, a dit, escribió, dijo,
+    r"""wrote, writes, said, says, posted, hat (?:folgendes )?geschrieben,
+    schrieb, schreibt, sagte, a écrit, a dit, escribió, dijo,
     escreveu, disse, ha scritto, ha detto, schreef, zei, napisał(?:\(a\)|a)?, pisze, napsal(?:\(a\)|a)?, skrev,
     kirjoitti, írta, a scris, yazdı, demiş ki, (?:на)?писал(?:\s?\(а\)|а)?, сказал(?:\s?\(а\)|а)?, пишет,
     писав(?:\(ла\))?, έγραψε, كتب, نوشته, כתב, đã viết, menulis, 写道, 寫道, 说, 說, 发表于, 發表於,
@@ -102,6 +103,13 @@ QUOTED_FROM = _any(
     r"""quote from, quoting, quoted from, originally posted by, zitat von, original von, citation de, envoyé par,
     posté par, cita de, iniciado por, originalmente escrito por, citação de, postado originalmente por,
     citazione d[ai], originariamente scritto da, citaat van, cytat od, цитата от, сообщение от, 引用自, 引用元"""
+)
+IN_REPLY_TO = re.compile(
+    _any(
+        """in reply to, reply to #, replying to, in response to, antwort auf, en réponse à, en respuesta a,
+        em resposta a, in risposta a, in antwoord op, w odpowiedzi na, в ответ на, ответ на, への返信"""
+    ),
+    re.IGNORECASE,
 )
 QUOTE = _any(
     """quote, zitat, zitieren, citation, citer, citar?, citação, citazione, citaat, cytat, citat, цитата, цитировать,

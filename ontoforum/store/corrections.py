@@ -1,44 +1,96 @@
 """Bringing stored posts up to what a crawl has learned since it stored them. None of this is a revision."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, or_, select, update
 
-from ontoforum.store.content import outbox
+from ontoforum.pages.posts.references import body_fields, files_in_markup
+from ontoforum.pages.posts.text import Lessons, compose, lines_of_markup
+from ontoforum.store.content import outbox, positions
 from ontoforum.store.content.posts import Written
+from ontoforum.store.content.tombstones import Forgotten
 from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import IndexEntry
-from ontoforum.store.schema import posts, threads
+from ontoforum.store.schema import forums, posts, threads
 from ontoforum.store.sql import batches
 from ontoforum.store.watches import watch_matches
 
 Concepts = list[dict[str, Any]]
 
 
-def retext(
+def reread(
     connection: Connection,
     forum_id: str,
-    author: str,
-    correct: Callable[[str], tuple[str, Concepts]],
+    correct: Callable[[Row[Any]], dict[str, Any]],
     *,
+    authors: Collection[str] = (),
+    markup: Collection[str] = (),
     pseudonymize: bool = False,
 ) -> None:
-    """Replace the text of an author's posts, as when their signature has become known."""
-    written = Written()
-    columns = (posts.c.number, posts.c.thread_id, posts.c.text, posts.c.indexed_title)
-    for row in connection.execute(select(*columns).where(posts.c.forum_id == forum_id, posts.c.author == author)).all():
-        text, concepts = correct(row.text)
-        if text != row.text:
-            connection.execute(update(posts).where(posts.c.number == row.number).values(text=text, concepts=concepts))
-            written.unindex.append(IndexEntry(row.number, row.indexed_title, row.text))
-            written.index.append(IndexEntry(row.number, row.indexed_title, text))
+    """Correct the posts by these authors, and those with one of these strings in their markup or author's name."""
+    written, forgotten = Written(), Forgotten(connection, forum_id)
+    chosen: list[ColumnElement[bool]] = [posts.c.author.in_(batch) for batch in batches(list(authors))]
+    chosen += [or_(*(it.contains(text, autoescape=True) for it in (posts.c.html, posts.c.author))) for text in markup]
+    own = select(posts.c.number).where(posts.c.forum_id == forum_id)
+    numbers = sorted({number for condition in chosen for number in connection.scalars(own.where(condition))})
+    for batch in batches(numbers):
+        for row in connection.execute(select(posts).where(posts.c.number.in_(batch))).all():
+            if not (values := correct(row)):
+                continue
+            if values.get("mentions"):
+                values["mentions"] = forgotten.without_authors(values["mentions"])
+            connection.execute(update(posts).where(posts.c.number == row.number), values)
             outbox.add(connection, forum_id, row.thread_id, [row.number])
+            if values.get("text", row.text) != row.text:
+                written.unindex.append(IndexEntry(row.number, row.indexed_title, row.text))
+                written.index.append(IndexEntry(row.number, row.indexed_title, values["text"]))
     keyword_index.remove(connection, written.unindex)
     keyword_index.add(connection, written.index)
     watch_matches.note(connection, written.index, written.unindex, pseudonymize=pseudonymize)
+
+
+def fill_from_markup(connection: Connection) -> None:
+    """Give posts of format 1 their links, files and mentions, and their quotations a place. Their text stays."""
+    columns = (posts.c.number, posts.c.url, posts.c.author, posts.c.text, posts.c.html, posts.c.quotes)
+    for forum_id, signatures in connection.execute(
+        select(forums.c.id, forums.c.signatures).where(~forums.c.is_site)
+    ).all():
+        forgotten, lessons = Forgotten(connection, forum_id), Lessons(signatures=signatures)
+        for batch in batches(connection.scalars(select(posts.c.number).where(posts.c.forum_id == forum_id)).all()):
+            rows = []
+            for row in connection.execute(select(*columns).where(posts.c.number.in_(batch))).all():
+                fields = body_fields(compose(lines_of_markup(row.html, row.url), lessons, row.author))
+                rows.append(
+                    {
+                        "post": row.number,
+                        "links": fields["links"],
+                        "files": [asdict(file) for file in files_in_markup(row.html, row.url)],
+                        "mentions": forgotten.without_authors(fields["mentions"]),
+                        "quotes": [quote | _place_of(quote, fields, row.text) for quote in row.quotes],
+                    }
+                )
+            connection.execute(update(posts).where(posts.c.number == bindparam("post")), rows)
+
+
+def _place_of(quote: dict[str, Any], fields: dict[str, Any], text: str) -> dict[str, int]:
+    """Where a quotation stands in a text that an earlier release read, which may differ a little from today's."""
+    same = next((it for it in fields["quotes"] if it["text"] == quote["text"]), {"offset": 0, "depth": 0})
+    before = fields["text"][: same["offset"]]
+    last_line = before.rpartition("\n")[2]
+    found = text.find(last_line)
+    offset = len(before) if text.startswith(before) else found + len(last_line) if found >= 0 else 0
+    return {"offset": offset, "depth": same["depth"]}
+
+
+def turn_threads(connection: Connection, forum_id: str, newest_first: bool) -> None:
+    """Renumber all posts, since the forum has turned out to show its replies in the other order."""
+    for thread_id in thread_ids(connection, forum_id):
+        moved = positions.turn(connection, thread_id) if newest_first else positions.turn_back(connection, thread_id)
+        outbox.add(connection, forum_id, thread_id, moved)
 
 
 def redate(connection: Connection, forum_id: str, resolve: Callable[[str, datetime], str | None]) -> None:

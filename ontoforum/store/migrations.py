@@ -7,9 +7,10 @@ from typing import Protocol
 from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select, update
 from sqlalchemy.schema import CreateColumn
 
+from ontoforum.store import corrections
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
-from ontoforum.store.schema import forums, metadata, urls
+from ontoforum.store.schema import forums, metadata, posts, urls
 from ontoforum.store.sql import take_turns
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
@@ -20,6 +21,9 @@ def _to_format_2(connection: Connection) -> None:
     _add_columns(connection, forums, "unexplained")
     _add_columns(connection, urls, "counts", "shown", "last_page", "last_number", "messages", "attempts", "retry_at")
     connection.execute(update(urls).where(urls.c.kind == "index").values(fetched_at=None))
+    _add_columns(connection, forums, "conventions")
+    _add_columns(connection, posts, "links", "files", "mentions", "poll")
+    corrections.fill_from_markup(connection)
 
 
 def _add_columns(connection: Connection, table: Table, *names: str) -> None:

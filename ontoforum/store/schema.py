@@ -42,6 +42,7 @@ forums = Table(
     Column("round", Integer, nullable=False, default=0),  # counts the readings of the forum; one may take several runs
     Column("round_started", Text),  # null once the round is complete
     Column("signatures", JSON, nullable=False, default=dict),  # those that only repetition gave away, by author
+    Column("conventions", JSON(none_as_null=True)),  # the rest of what only many posts show; see learning/conventions
     Column("unexplained", JSON(none_as_null=True)),  # the groups of links that no pattern explains, and their probes
 )
 
@@ -138,6 +139,10 @@ posts = Table(
     Column("html", Text, nullable=False),
     Column("quotes", JSON, nullable=False),
     Column("concepts", JSON, nullable=False),
+    Column("links", JSON, nullable=False, server_default="[]"),
+    Column("files", JSON, nullable=False, server_default="[]"),
+    Column("mentions", JSON, nullable=False, server_default="[]"),
+    Column("poll", JSON(none_as_null=True)),
     Column("run_id", RowId),  # the run that last changed it
     Column("indexed_title", Text, nullable=False, default=""),  # needed to take it out of the keyword index again
     Index("posts_by_thread", "thread_id", "page"),

@@ -11,6 +11,7 @@ from tests.synthetic import generate, serve
 
 MEMBERS = {"Ann", "Ann Lee", "bob.k", "张三"}
 POST = {"forum_id": "f", "author": "Zed", "title": "", "date_text": None, "text": "", "html": "", "quotes": []}
+POST |= {"links": [], "files": [], "mentions": [], "poll": None}
 PSEUDONYMS = Pseudonyms(b"k" * 16, lambda _, names: MEMBERS.intersection(names))
 
 
@@ -95,3 +96,21 @@ def test_a_feed_has_the_pseudonyms_of_an_export(tmp_path):
     )
     assert len(fed) == forum.post_count
     assert fed == exported
+
+
+def test_links_files_mentions_and_polls_name_nobody():
+    guide = {"url": "http://f.test/guide", "text": "the guide"}
+    links = [guide, {"url": "http://f.test/users/7", "text": "her page"}, {"url": "http://f.test/x/7", "text": "Ann"}]
+    files = [{"url": f"http://f.test/{path}", "name": "Zed.png", "kind": "image"} for path in ("1", "Zed/2")]
+    poll = {"question": "Is Zed right?", "options": [{"text": "Ann Lee", "votes": 2}]}
+    post = POST | {"links": links, "files": files, "mentions": ["Eve Moe"], "text": "Eve Moe knows", "poll": poll}
+    hidden = PSEUDONYMS.applied_to(post)
+    assert (hidden["links"], hidden["mentions"]) == ([guide], [expected("{Eve Moe}")])
+    assert [file["name"] for file in hidden["files"]] == [expected("{Zed}.png")]
+    assert not re.search("Zed|Ann|Eve", str(hidden))
+
+
+def test_a_quotation_keeps_its_place_among_longer_names():
+    quotes = [{"author": None, "text": "Hers", "offset": len("Hi @Ann"), "depth": 0}]
+    hidden = PSEUDONYMS.applied_to(POST | {"text": "Hi @Ann\n\nNo.", "quotes": quotes})
+    assert hidden["text"][hidden["quotes"][0]["offset"] :] == "\n\nNo."

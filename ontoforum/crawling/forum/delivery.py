@@ -1,85 +1,100 @@
 """Settling posts and handing them to the feeds.
 
-A post waits in the store's outbox while something that the crawl has yet to learn could change it: whether its last
-lines are a signature, which of its date's numbers is the day, or whether its thread is relevant.
+A post waits in the store's outbox while something that the crawl has yet to learn could change it: whether some of its
+lines are a signature or the forum's own words, which of its date's numbers is the day, in which order replies are
+shown, or whether its thread is relevant.
 """
-
-from __future__ import annotations
 
 import time
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import Row
+
 from ontoforum.crawling.forum.context import Context
-from ontoforum.learning.signatures import Signatures
+from ontoforum.learning.conventions import Conventions, Doubt, Evidence
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.posts.extract import Post
+from ontoforum.pages.posts.references import body_fields
+from ontoforum.pages.posts.text import compose, lines_of_markup
 from ontoforum.store import corrections
 from ontoforum.store.content import forums, outbox, post_queries
 from ontoforum.store.sql import batches
 
 BATCH = 200
 LONGEST_WAIT = 2.0  # seconds for which settled posts are left to make up a batch
-RECHECKED_AT_ONCE = 300
-TEXTS_RECALLED = 5000
+POSTS_RECALLED = 3000
+GROWTH = 1.2  # of the evidence, after which its conventions are drawn again
+DATES: Doubt = ("dates", None)
+NEXT_PAGE: Doubt = ("next page", None)
 
 
 class Delivery:
     """Corrects stored posts as the crawl learns, and takes those that are settled out of the outbox."""
 
-    def __init__(self, context: Context, known_signatures: dict[str, list[str]], pseudonymize: bool = False) -> None:
+    def __init__(self, context: Context, conventions: Conventions, pseudonymize: bool = False) -> None:
         self.context = context
+        self.conventions = conventions  # as they are applied to all stored posts
         self._pseudonymize = pseudonymize
-        self.signatures = Signatures(known_signatures)
-        self._unsettled: dict[str, tuple[set[str | None], bool]] = {}  # by thread: authors, and whether dates are open
+        self._evidence = Evidence()
+        self._recalled: set[int] | None = None
+        self._has_all = True  # whether the evidence covers every stored post
+        self._judged = 0  # how many posts the conventions were drawn from
+        self._doubts: dict[str, set[Doubt]] = {}  # by thread: those raised since it was last stored
+        self._unsettled: dict[str, set[Doubt]] = {}
         self._ready: dict[str, int] = {}
-        self._found: set[str] = set()
         self._order_applied = context.profile.date_order
         self._last_sent = self._last_check = 0.0
-        self._has_recalled = False
 
-    def own_words(self, posts: list[Post]) -> list[str]:
-        """The posts' texts without the signatures that are known by now."""
-        if not self._has_recalled:
-            self._has_recalled = True
-            with self.context.store.reading() as connection:
-                for author, text in post_queries.latest_texts(connection, self.context.forum_id, TEXTS_RECALLED):
-                    self._observe(author, text)
+    def learn_from(self, thread_id: str, posts: list[Post]) -> Conventions:
+        """Take a page's posts as evidence. Returns the conventions by which they are to be stored."""
+        recalled = self._recall()
+        doubts = self._doubts[thread_id] = set()
         for post in posts:
-            self._observe(post.author, post.text)
-        if self._found:
-            self._cut_signatures()
-        return [self.signatures.trim(post.author, post.text) for post in posts]
+            if hash((thread_id, post.html)) not in recalled:
+                doubts |= self._evidence.observe(self.conventions.author(post.author), post.lines)
+        if all(post.parent is None for post in posts):
+            self._evidence.observe_order([post.date for post in posts])
+        if self._evidence.posts >= GROWTH * self._judged:
+            self._apply_conventions()
+        return self.conventions
 
-    def after_storing(self, thread_id: str, posts: list[Post], is_relevant: bool) -> None:
+    def after_storing(self, thread_id: str, posts: list[Post], is_relevant: bool, is_last: bool = True) -> None:
         self._apply_date_order()
+        doubts = self._doubts.pop(thread_id, set())
         if not is_relevant:
             return
-        authors, open_dates = self._unsettled.pop(thread_id, (set(), False))
-        authors |= {post.author for post in posts if "\n" in post.text}
-        open_dates |= any(post.date_text and not post.date for post in posts)
-        if self._is_settled(authors, open_dates):
+        doubts |= self._unsettled.pop(thread_id, set()) - {NEXT_PAGE}
+        if any(post.date_text and not post.date for post in posts):
+            doubts.add(DATES)
+        if len(posts) > 1:
+            doubts.add(("order", None))
+        if self.conventions.newest_first and not is_last:
+            doubts.add(NEXT_PAGE)
+        if self._is_settled(doubts):
             self._ready[thread_id] = self._ready.get(thread_id, 0) + len(posts)
         else:
             self._ready.pop(thread_id, None)
-            self._unsettled[thread_id] = authors, open_dates
+            self._unsettled[thread_id] = doubts
 
     def settled(self) -> Iterator[dict[str, Any]]:
         now = time.monotonic()
-        if len(self._unsettled) < RECHECKED_AT_ONCE or now - self._last_check > LONGEST_WAIT:
+        if now - self._last_check > LONGEST_WAIT:
             self._last_check = now
-            for thread_id in [name for name, doubts in self._unsettled.items() if self._is_settled(*doubts)]:
+            for thread_id in [name for name, doubts in self._unsettled.items() if self._is_settled(doubts)]:
                 del self._unsettled[thread_id]
                 self._ready[thread_id] = 1
         if self._ready and (sum(self._ready.values()) >= BATCH or now - self._last_sent > LONGEST_WAIT):
             self._last_sent = now
+            self._apply_conventions()
             ready, self._ready = list(self._ready), {}
             yield from self._hand_over(ready)
 
     def rest(self) -> Iterator[dict[str, Any]]:
         """All that is owed, settled or not, those that an earlier run failed to deliver included."""
         self._apply_date_order()
+        self._apply_conventions()
         self._ready, self._unsettled = {}, {}
         with self.context.store.reading() as connection:
             waiting = outbox.waiting_threads(connection, self.context.forum_id, self.context.run_id)
@@ -95,27 +110,47 @@ class Delivery:
                 if len(records) < 10 * BATCH:
                     break
 
-    def _is_settled(self, authors: set[str | None], open_dates: bool) -> bool:
-        return not (open_dates and self.context.profile.date_order is None) and not any(
-            map(self.signatures.is_undecided, authors)
-        )
+    def _is_settled(self, doubts: set[Doubt]) -> bool:
+        if NEXT_PAGE in doubts or (DATES in doubts and self.context.profile.date_order is None):
+            return False
+        return not any(self._evidence.is_open(doubt) for doubt in doubts if doubt != DATES)
 
-    def _observe(self, author: str | None, text: str) -> None:
-        if author and self.signatures.observe(author, text):
-            self._found.add(author)
+    def _recall(self) -> set[int]:
+        """Take the posts of earlier runs as evidence, once. Returns marks by which they are known if met again."""
+        if self._recalled is None:
+            with self.context.store.reading() as connection:
+                rows = post_queries.latest_markup(connection, self.context.forum_id, POSTS_RECALLED)
+            for row in rows:
+                self._evidence.observe(row.author, lines_of_markup(row.html, row.url))
+            self._recalled = {hash((row.thread_id, row.html)) for row in rows}
+            self._has_all = len(rows) < POSTS_RECALLED
+        return self._recalled
 
-    def _cut_signatures(self) -> None:
-        context = self.context
+    def _apply_conventions(self) -> None:
+        """Draw the conventions again, and read the stored posts that a change bears on from their markup."""
+        if self._evidence.posts == self._judged:
+            return
+        context, old = self.context, self.conventions
+        self._judged = self._evidence.posts
+        new = self.conventions = self._evidence.conventions(old, self._has_all)
+        if new == old:
+            return
+
+        def correct(row: Row[Any]) -> dict[str, Any]:
+            author = new.author(row.author)
+            fields = body_fields(compose(lines_of_markup(row.html, row.url), new.lessons, author))
+            if (fields["text"], fields["quotes"], author) == (row.text, row.quotes, row.author):
+                return {}
+            return fields | {"author": author, "concepts": context.match(fields["text"]).concepts()}
+
+        authors, markup = new.differences(old)
         with context.store.writing() as connection:
-            for author in self._found:
-
-                def correct(text: str, author: str = author) -> tuple[str, list[dict[str, Any]]]:
-                    own = self.signatures.trim(author, text)
-                    return own, context.match(own if own != text else None).concepts()
-
-                corrections.retext(connection, context.forum_id, author, correct, pseudonymize=self._pseudonymize)
-            forums.change(connection, context.forum_id, {"signatures": self.signatures.known})
-        self._found.clear()
+            corrections.reread(
+                connection, context.forum_id, correct, authors=authors, markup=markup, pseudonymize=self._pseudonymize
+            )
+            if new.newest_first != old.newest_first:
+                corrections.turn_threads(connection, context.forum_id, new.newest_first)
+            forums.change(connection, context.forum_id, new.columns())
 
     def _apply_date_order(self) -> None:
         context = self.context

@@ -20,6 +20,7 @@ from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.crawling.setup import Setup, focus_for
 from ontoforum.errors import UserError
 from ontoforum.focus.modes import Focus
+from ontoforum.learning.conventions import Conventions
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
@@ -140,7 +141,10 @@ class ForumJob(Job):
         self.fetcher.forum_id, self.fetcher.run_id = name, context.run_id
         if any(saved.get(key) != forum.options.get(key) for key in ("terms", "focus")):
             rounds.rerank(context)
-        self.crawl = self.new_crawl(context, Delivery(context, forum.signatures, setup.pseudonymize))
+        self.crawl = self.new_crawl(
+            context,
+            Delivery(context, Conventions.from_columns(forum.signatures, forum.conventions), setup.pseudonymize),
+        )
         changes = self.crawl.begin(forum, saved != forum.options, seeded)
         changes.forum |= forums.profile_columns(profile.to_dict()) | {"options": saved}
         yield changes

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Any
-
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.listings import ListingReader
+from ontoforum.crawling.forum.post_rows import post_rows
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.learning.links.vote import learn_from_thread
 from ontoforum.learning.profile import stable_id
@@ -20,7 +18,7 @@ from ontoforum.pages.posts.extract import Post
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries, urls
-from ontoforum.store.content.posts import PostRow, ThreadPage
+from ontoforum.store.content.posts import ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address
@@ -96,8 +94,11 @@ class ThreadReader:
         context, download = self.context, result.download
         assert download is not None
         thread_id = target.thread_id = context.thread_id(target)
-        texts = self.delivery.own_words(posts)
-        found = [context.match(text) for text in texts]
+        conventions = self.delivery.learn_from(thread_id, posts)
+        rows = post_rows(thread_id, posts, conventions, is_first_page=target.page == 1)
+        found = [context.match(row.text) for row in rows]
+        for row, matches in zip(rows, found, strict=True):
+            row.concepts = matches.concepts()
         fresh = [matches for post, matches in zip(posts, found, strict=True) if _mark(post) not in series.seen]
         series.seen.update(map(_mark, posts))
         series.posts += len(fresh)
@@ -109,14 +110,15 @@ class ThreadReader:
         thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
         thread |= {"relevant": relevant} if relevant or not target.fetched_at else {}
         thread |= {"url": target.owner, "board_key": target.board, "board": context.board_name(target.board)}
-        rows, fetched_at = _rows(thread_id, posts, texts, found), timestamp(download.fetched_at)
+        fetched_at = timestamp(download.fetched_at)
         changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, is_last=False)
+        changes.thread.newest_first = conventions.newest_first
         return changes.thread, objection
 
     def _commit(self, changes: Changes, stored: ThreadPage, posts: list[Post]) -> Steps[None]:
         self.context.note_profile(changes)
         yield changes
-        self.delivery.after_storing(stored.thread["id"], posts, is_relevant=bool(stored.thread.get("relevant")))
+        self.delivery.after_storing(stored.thread["id"], posts, bool(stored.thread.get("relevant")), stored.is_last)
 
     def _check_flip(self, target: Target, page: Page, is_repeat: bool) -> Problem | None:
         flipper = self.context.flipper
@@ -198,7 +200,7 @@ class ThreadReader:
     def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
         with self.context.store.reading() as connection:
             held = post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page)
-        rows = _rows(self.context.thread_id(target), posts, [post.text for post in posts], [Matches()] * len(posts))
+        rows = post_rows(self.context.thread_id(target), posts, self.delivery.conventions)
         return not held <= {name for row in rows for name in (row.id, row.spare_id)}
 
     def _matches_before(self, target: Target, series: PageSeries) -> Matches:
@@ -225,32 +227,3 @@ def _title(page: Page, label: str | None) -> str:
         is_cut = len(shown) > len(bare) >= 25 and shown.startswith(bare) and shown != letters(document.window_title)
         return document.heading if is_cut else label
     return document.heading or label or ""
-
-
-def _rows(thread_id: str, posts: list[Post], texts: list[str], found: list[Matches]) -> list[PostRow]:
-    rows: list[PostRow] = []
-    times: Counter[str] = Counter()
-    for post, text, matches in zip(posts, texts, found, strict=True):
-        by_content = f"{post.author}\0{post.date[:16] if post.is_timed and post.date else post.text}"
-        own = post.key or by_content
-        times[own] += 1
-        own += f"\0{times[own]}" if times[own] > 1 else ""
-        quoted = next((quote.source for quote in post.quotes if quote.source), None)
-        reply_to = rows[post.parent].id if post.parent is not None else quoted and stable_id(thread_id, quoted)
-        quotes: list[dict[str, Any]] = [{"author": quote.author, "text": quote.text} for quote in post.quotes]
-        ids = stable_id(thread_id, own), stable_id(thread_id, own, by_content)
-        rows.append(
-            PostRow(
-                *ids,
-                reply_to,
-                post.url,
-                post.author,
-                post.date,
-                post.date_text,
-                text,
-                post.html,
-                quotes,
-                matches.concepts(),
-            )
-        )
-    return rows

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from selectolax.lexbor import LexborNode
 
@@ -24,7 +25,7 @@ from ontoforum.pages.layout.date_spans import when_in
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import PostParts
 
-MOST_ALTERNATIVES = 3
+MOST_ALTERNATIVES = 4  # for the opening post, replies, comments and guests
 EXAMPLES_TRIED = 3
 
 
@@ -131,33 +132,47 @@ def _expected(truth: PostParts, part: str) -> Hashable:
 
 
 def _finders(samples: Sequence[_Sample], body: list[str], part: str) -> list[Finder]:
+    wanted = [[truth and _expected(truth, part) for truth in sample.truths] for sample in samples]
+
+    @cache
+    def readings(number: int, finder: Finder) -> list[tuple[Hashable] | None]:
+        """What a finder reads for each post of a sample; None where it finds no element."""
+        sample = samples[number]
+        nodes = find_parts(sample.page.document, body, sample.bodies, [finder])
+        return [None if node is None else (read(node),) for node in nodes]
+
     def outcome(finders: list[Finder]) -> tuple[float, list[PostParts]]:
         score, missed = 0.0, []
-        for sample in samples:
-            nodes = find_parts(sample.page.document, body, sample.bodies, finders)
-            for node, truth in zip(nodes, sample.truths, strict=True):
-                if truth and (expected := _expected(truth, part)):
-                    found = None if node is None else READERS[part](node)
+        for number, sample in enumerate(samples):
+            columns = [readings(number, finder) for finder in finders]
+            for place, (truth, expected) in enumerate(zip(sample.truths, wanted[number], strict=True)):
+                (found,) = next(filter(None, (column[place] for column in columns)), (None,))
+                if truth and expected:
                     score += _weight(sample.page) * (1 if found == expected else -0.2 if found else 0)
                     missed += [truth] * (found != expected)
-                elif truth and node is not None and READERS[part](node):
+                elif truth and found:
                     score -= 0.2
         return score, missed
 
+    read = cache(READERS[part])
     chosen: list[Finder] = []
     best_score, missed = outcome(chosen)
     while missed and len(chosen) < MOST_ALTERNATIVES:
         placed = [(truth, node) for truth in missed if (node := _node_of(truth, part)) is not None]
         places = [(_side(truth.body, node), _rise(truth.body, node)) for truth, node in placed]
+        if not places:
+            break
         (side, within), _ = Counter(places).most_common(1)[0]
         nodes = [node for (_, node), place in zip(placed, places, strict=True) if place == (side, within)]
+        aimed_at = {id(truth) for (truth, _), place in zip(placed, places, strict=True) if place == (side, within)}
         best, still_missed = None, missed
         for finder in (Finder(selector, side, within) for selector in _proposals(nodes)):
             for finders in [[*chosen, finder], [finder, *chosen]][: 1 + bool(chosen)]:
                 score, rest = outcome(finders)
                 if score > best_score + 0.01:
                     best, best_score, still_missed = finders, score, rest
-            if not still_missed:
+            # Posts of another variant, such as a guest's, are for the next finder.
+            if not {id(truth) for truth in still_missed} & aimed_at:
                 break
         if best is None:
             break

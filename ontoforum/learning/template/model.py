@@ -48,6 +48,7 @@ class Template:
             found[finders] = find_parts(document, self.body, bodies, finders)
         authors, dates, links, anchors = (found[tuple(self.finders[part])] for part in PARTS)
         unwanted = ", ".join(self.remove)
+        has_inner_bylines = any(finder.side == "inside" for part in ("author", "date") for finder in self.finders[part])
         parts = []
         for body, author, date, link, anchor in zip(bodies, authors, dates, links, anchors, strict=True):
             name = None if author is None else name_in(author)
@@ -55,7 +56,7 @@ class Template:
             if not (name or when) and len(bodies) > 1 and self.finders["author"] and self.finders["date"]:
                 continue  # an advertisement or a column heading, dressed like a post
             foreign = [node for node in body.css(unwanted) if node.mem_id != body.mem_id] if unwanted else []
-            if any(finder.side == "inside" for part in ("author", "date") for finder in self.finders[part]):
+            if has_inner_bylines and any(node is not None and rise_to(body, node, 0) == 0 for node in (author, date)):
                 foreign += loose_byline(body, name, when)
             parts.append(PostParts(body, name, when, author, date, link, anchor, foreign))
         return with_embedded_data(document, parts)

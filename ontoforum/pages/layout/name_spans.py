@@ -20,7 +20,7 @@ PROFILE_URL = re.compile(
     re.IGNORECASE,
 )
 NAME_MARKUP = re.compile(
-    r"author|(?:user|member|display|screen).?name|poster|nick|creator|(?<![a-z])(?:user|fn|autor|auteur)(?![a-z])"
+    r"author|(?:user|member|display|screen).?name|poster|nick|creator|(?<![a-z])(?:user|fn|autor|auteur|who)(?![a-z])"
     r"|(?<![\w-])name(?![\w-])",
     re.IGNORECASE,
 )
@@ -87,7 +87,9 @@ class Names:
             return None
         href = element.link.get("href") if element.link else ""
         # For guests, a name may lead to the login form.
-        if href and not leads_to_profile(href) and is_action(self._document.absolute(href) or ""):
+        if href and not leads_to_profile(href.partition("?")[2]) and is_action(self._document.absolute(href) or ""):
+            return None
+        if element.link and "tag" in element.link.get("rel").split():
             return None
         score = _name_score(text, element) + self._score_of_surroundings(number, text, href)
         return NameSpan(text, element, piece.place, score, number) if score > -1 else None
@@ -98,6 +100,7 @@ class Names:
         score = 0.0
         if _ends_in_by(before[-20:]) or (text != piece.text and STARTS_WITH_BY.match(piece.text)):
             score += -2.0 if is_other_date(f"{before} {piece.text}") or LATEST.search(before) else 1.5
+            score += 1.8 * (text.casefold() in GUESTS)  # here it is all the name there is, and no label
         elif text != piece.text and (piece.text.rstrip().endswith((":", "：")) or is_other_date(piece.text)):
             score -= 1.5
         elif before.endswith(":") and not href:

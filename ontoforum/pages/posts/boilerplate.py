@@ -17,9 +17,14 @@ NAMING = ("class", "id", "itemprop", "component", "data-role", "data-type", "dat
 # An author's news, such as "Updated the BIOS on 3 May" or "It was modified on 3 May".
 OWN_NEWS = re.compile(
     r"\b(?:I|[Ii]ch|[Jj]e|[Mm]y|[Ww]e)\b|(?i:(?:updated|modified|edited) (?:the|to|an?|it|this|that|our|with|and)\b"
-    r"|^(?!.*\b(?:post|message|last)\b).*\w (?:updated|modified)\b)"
+    r"|^(?!.*\b(?:post|message|topic|thread|reply|comment|last)\b).*\w (?:updated|modified)\b)"
 )
 UNSEEN_NAMES = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text|hidden|d-none$)(?![\w-])")
+INVISIBLE = re.compile(
+    r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:px|pt|em)?\s*(?:;|$)|(?:left|text-indent)\s*:\s*-\d{4})"
+)
+LONGEST_BUTTON = 40
+TOGGLES = 'button, input[type="button"], [onclick], a[href="#"], a[href^="javascript"]'
 EDIT_NOTE_NAMES = re.compile(r"edited|last.?edit|edit.?(?:note|info|reason)", re.IGNORECASE)
 
 
@@ -44,7 +49,11 @@ def is_button_row(node: LexborNode) -> bool:
     hrefs = [link.attributes.get("href") or "" for link in links]
     buttons = [
         text_of(link).casefold() in BUTTONS
-        or ("://" not in link.text() and is_action(f"http://site/{href.split('//')[-1]}"))
+        or (
+            len(text_of(link)) < LONGEST_BUTTON
+            and "://" not in link.text()
+            and is_action(f"http://site/{href.split('//')[-1]}")
+        )
         for link, href in zip(links, hrefs, strict=True)
     ]
     return sum(buttons) >= 0.6 * len(links)
@@ -53,8 +62,21 @@ def is_button_row(node: LexborNode) -> bool:
 def is_unseen(node: LexborNode, attributes: dict[str, str | None], names: str) -> bool:
     if is_hidden(attributes) or (names and UNSEEN_NAMES.search(names)):
         around = [node, node.parent, node.parent and node.parent.parent]
-        return not any(part and "spoil" in (part.attributes.get("class") or "").lower() for part in around)
+        is_spoiler = any(part and "spoil" in (part.attributes.get("class") or "").lower() for part in around)
+        return not (
+            is_spoiler or (node.tag == "div" and is_hidden(attributes) and any(map(_follows_toggle, around[:2])))
+        )
+    if INVISIBLE.search(attributes.get("style") or "") and not any(child.css("[style]") for child in node.iter()):
+        return True
     return is_signature(node) or bool(EDIT_NOTE_NAMES.search(names) and len(text_of(node)) < 200)
+
+
+def _follows_toggle(node: LexborNode | None) -> bool:
+    """Whether a control that unfolds something stands just before the node."""
+    before = node and node.prev
+    while before is not None and (before.is_empty_text_node or before.tag in ("br", "-comment")):
+        before = before.prev
+    return before is not None and before.is_element_node and len(text_of(before)) < 80 and bool(before.css(TOGGLES))
 
 
 def is_boilerplate(node: LexborNode, tag: str) -> bool:

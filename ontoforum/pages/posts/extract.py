@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import takewhile
+from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -15,13 +15,19 @@ from ontoforum.pages.embedded import Embedded
 from ontoforum.pages.layout.date_spans import DateSpan, When
 from ontoforum.pages.layout.measures import DIGITS, Layout
 from ontoforum.pages.layout.name_spans import NameSpan
+from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import HEADINGS, INLINE, Element
 from ontoforum.pages.posts.bylines import choose_authors, choose_dates
+from ontoforum.pages.posts.lines import Line, read_lines
 from ontoforum.pages.posts.locate import Column
+from ontoforum.pages.posts.markup import standalone_markup
 from ontoforum.pages.posts.permalinks import choose_anchors, choose_permalinks, identify
-from ontoforum.pages.posts.text import Quote, read_body
+from ontoforum.pages.posts.polls import Poll, find_poll
+from ontoforum.pages.posts.references import File, answered_posts, files_of
+from ontoforum.pages.posts.text import Quote, compose
 
 INDENT = re.compile(r"(?:margin|padding)-(?:left|inline-start)\s*:\s*(\d+)")
+INTERRUPTIONS = "table, blockquote, pre, div"
 LEVEL = re.compile(r"(?:depth|level|indent)[-_]?(\d+)")
 
 
@@ -39,6 +45,10 @@ class Post:
     is_timed: bool = field(repr=False)  # the page gives the minute, and not counted back from now
     key: str | None = field(repr=False)  # the site's own number for the post
     parent: int | None = field(repr=False)  # the place on the page of the post under which it is indented
+    lines: Sequence[Line] = field(default=(), repr=False, compare=False)
+    files: tuple[File, ...] = field(default=(), repr=False)
+    poll: Poll | None = field(default=None, repr=False)
+    answers: str | None = field(default=None, repr=False)  # the site's number for the post that it says it answers
 
 
 @dataclass(slots=True)
@@ -57,9 +67,10 @@ class PostParts:
 
 
 def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
-    parts = []
+    parts: dict[int, PostParts] = {}
     for column in columns:
-        records = column.records
+        later = (record for other in columns if other is not column for record in other.records)
+        records = _without_nested(column.records, [record.start for record in later])
         authors = choose_authors(layout, records)
         date_spans = choose_dates(layout, records, authors)
         links = choose_permalinks(layout, records, date_spans)
@@ -78,8 +89,15 @@ def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
                 part.author, part.author_node = author.text, author.element.node
             if span:
                 part.when, part.date_node = span.when, span.element.node
-            parts.append(part)
-    return with_embedded_data(layout.document, parts)
+            parts[body.index] = part
+    return with_embedded_data(layout.document, [parts[index] for index in sorted(parts)])
+
+
+def _without_nested(records: Sequence[Record], others: Sequence[int]) -> list[Record]:
+    """A post ends where the first comment on it starts."""
+    return [
+        it._replace(end=min((at for at in others if it.pivot.end <= at < it.end), default=it.end)) for it in records
+    ]
 
 
 def with_embedded_data(document: Document, parts: list[PostParts]) -> list[PostParts]:
@@ -99,18 +117,67 @@ def written_dates(parts: Iterable[PostParts]) -> list[DateText]:
 def read_posts(
     document: Document, parts: Sequence[PostParts], order: DateOrder | None, language: str | None = None
 ) -> list[Post]:
+    parts = _without_pinned_copies(parts)
+    named = [identify(document, part.link, part.anchor) for part in parts]
+    keys = [key or part.key for (_, key), part in zip(named, parts, strict=True)]
+    parts = _with_continuations(parts)
+    bodies = [part.body for part in parts]
+    polled, poll = find_poll(document, bodies)
+    facts = zip(_parents(parts), files_of(document, bodies), answered_posts(document, bodies, keys), strict=True)
     posts: list[Post] = []
-    for part, parent in zip(parts, _parents(parts), strict=True):
-        body = read_body(part.body, {node.mem_id for node in part.foreign})
-        url, key = identify(document, part.link, part.anchor)
-        when = part.when or When()
-        date, date_text = when.resolve(document.fetched_at, order, document.language or language), when.text
-        html = (part.body.inner_html or "").strip()
-        timed = when.has_time and not when.is_relative
-        posts.append(
-            Post(body.text, body.quotes, part.author, date, date_text, url, html, timed, key or part.key, parent)
+    for place, (part, (parent, files, answers)) in enumerate(zip(parts, facts, strict=True)):
+        lines = read_lines(part.body, {node.mem_id for node in part.foreign}, document.base)
+        body, when = compose(lines), part.when or When()
+        post = Post(
+            body.text,
+            body.quotes,
+            part.author,
+            when.resolve(document.fetched_at, order, document.language or language),
+            when.text,
+            url=named[place][0],
+            html=standalone_markup(part.body, part.foreign, document.base),
+            is_timed=when.has_time and not when.is_relative,
+            key=keys[place],
+            parent=parent,
+            lines=lines,
+            files=files,
+            poll=poll if place == polled else None,
+            answers=answers,
         )
+        posts.append(post)
     return posts
+
+
+def _without_pinned_copies(parts: Sequence[PostParts]) -> Sequence[PostParts]:
+    """A reply that is also shown at the top of its page counts where it stands among the others."""
+
+    def is_repeated(place: int) -> bool:
+        one = parts[place]
+        # The same words just below are a double post.
+        later = (it for it in parts[place + 2 :] if (it.author, it.when) == (one.author, one.when))
+        return bool(one.when and one.when.has_time) and any(it.body.text() == one.body.text() for it in later)
+
+    return [part for place, part in enumerate(parts) if place > 1 or not is_repeated(place)]
+
+
+def _with_continuations(parts: Sequence[PostParts]) -> list[PostParts]:
+    """A quotation or a box of code may cut a body in several like elements. The body is then what holds them all."""
+    taken = {part.body.mem_id for part in parts}
+    whole = []
+    for part in parts:
+        body, parent = part.body, part.body.parent
+        siblings = list(islice(parent.iter(include_text=True), 200)) if parent and body.attrs.get("class") else []
+        like = [
+            place
+            for place, node in enumerate(siblings)
+            if node.tag == body.tag and node.attrs.get("class") == body.attrs["class"]
+        ]
+        inner = siblings[like[0] : like[-1] + 1] if len(like) > 1 else []
+        is_cut = any(node.is_element_node and node.css_first(INTERRUPTIONS) for node in inner if node.tag != body.tag)
+        if parent and is_cut and sum(node.mem_id in taken for node in siblings) == 1:
+            part = replace(part, body=parent, foreign=[*part.foreign, *siblings[: like[0]], *siblings[like[-1] + 1 :]])
+        whole.append(part)
+    return whole
 
 
 def _byline_in_body(layout: Layout, body: Element, author: NameSpan | None, span: DateSpan | None) -> list[LexborNode]:

@@ -19,7 +19,8 @@ from ontoforum.pages.layout.records import Record, records_around
 from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.posts.boilerplate import is_signature
 from ontoforum.pages.posts.candidates import candidate_columns, outermost
-from ontoforum.pages.posts.text import QUOTE_NAMES
+from ontoforum.pages.posts.comments import find_comments
+from ontoforum.pages.posts.lines import QUOTE_NAMES
 from ontoforum.pages.vocabulary import BUTTONS
 from ontoforum.urls.actions import is_action
 
@@ -41,8 +42,14 @@ class Column:
 
 
 def find_bodies(layout: Layout) -> list[Column]:
-    """The column of posts, in page order with that of an opening post that has markup of its own."""
+    """The column of posts, with that of an opening post and that of comments if they have markup of their own."""
     candidates = candidate_columns(layout)
+    columns = _post_columns(layout, candidates)
+    records = find_comments(layout, candidates, [record for column in columns for record in column.records])
+    return [*columns, Column(records, 0.0, 1.0, 1.0, 0.0)] if records else columns
+
+
+def _post_columns(layout: Layout, candidates: list[list[Element]]) -> list[Column]:
     main = _best(layout, candidates, 0, len(layout.outline.elements))
     if main is None:
         return []

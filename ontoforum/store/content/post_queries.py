@@ -1,7 +1,8 @@
 """Small questions that a crawl asks about the posts it holds."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
@@ -52,8 +53,9 @@ def posts_held(connection: Connection, forum_id: str) -> dict[str, int]:
     return {thread_id: count for thread_id, count in connection.execute(counted)}  # noqa: C416
 
 
-def latest_texts(connection: Connection, forum_id: str, limit: int) -> Iterator[tuple[str | None, str]]:
-    """Authors and texts of the posts stored last, the oldest of them first."""
-    query = select(posts.c.author, posts.c.text).where(posts.c.forum_id.concat("") == forum_id)
-    rows = connection.execute(query.order_by(posts.c.number.desc()).limit(limit)).all()
-    return ((row.author, row.text) for row in reversed(rows))
+def latest_markup(connection: Connection, forum_id: str, limit: int) -> Sequence[Any]:
+    """Thread, author, URL and markup of the posts that were stored last."""
+    query = select(posts.c.thread_id, posts.c.author, posts.c.url, posts.c.html).where(
+        posts.c.forum_id.concat("") == forum_id
+    )
+    return connection.execute(query.order_by(posts.c.number.desc()).limit(limit)).all()

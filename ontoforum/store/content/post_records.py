@@ -30,6 +30,10 @@ _COLUMNS = (
     posts.c.quotes,
     threads.c.rank,
     posts.c.concepts,
+    posts.c.links,
+    posts.c.files,
+    posts.c.mentions,
+    posts.c.poll,
 )
 FIELDS = tuple(str(column.name) for column in _COLUMNS)
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Update, bindparam, func, or_, select, update
 
-from ontoforum.store.content import outbox
+from ontoforum.pages.posts.text import is_same_post
+from ontoforum.store.content import outbox, positions, replies
 from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, revisions, threads
 from ontoforum.store.sql import upsert
@@ -29,6 +30,11 @@ class PostRow:
     html: str
     quotes: list[dict[str, Any]]
     concepts: list[dict[str, Any]]
+    links: list[dict[str, Any]] = field(default_factory=list)
+    files: list[dict[str, Any]] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
+    poll: dict[str, Any] | None = None
+    shown_author: str | None = None  # with the forum's note, such as "(not verified)"
 
 
 @dataclass(slots=True)
@@ -41,6 +47,7 @@ class ThreadPage:
     fetched_at: str
     members_only: bool = False
     is_last: bool = True
+    newest_first: bool = False  # the forum shows replies in that order
 
 
 @dataclass(slots=True)
@@ -89,6 +96,11 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     connection.execute(upsert(connection, threads, ("id",), tuple(thread)), [thread])
     fresh: list[dict[str, Any]] = []
     pairs = _pair(page, held)
+    if pinned := [old for _, old in pairs if old is not None and _was_shown_earlier(old, page, held)]:
+        start -= positions.close_gaps(connection, pinned, start)
+    replies.resolve(
+        connection, thread_id, page.page, [(post, post.id if old is None else old.id) for post, old in pairs]
+    )
     for position, (post, old) in enumerate(pairs, start + 1):
         title = (page.thread["title"] or "") if position == 1 else ""
         values = _values(post, page) | {"position": position, "indexed_title": title}
@@ -97,7 +109,6 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
         else:
             _see_again(connection, old, values, run_id, written)
     if fresh:
-        _drop_false_replies(connection, fresh, held)
         connection.execute(_INSERT, fresh)
         numbers = {
             row[0]: row[1] for row in connection.execute(_ON_PAGE, {"thread": thread_id, "page": page.page}).all()
@@ -115,6 +126,8 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
         _mark(connection, _VANISH.where(posts.c.id.in_(misread)), written, thread=thread_id, run=run_id)
     if known and reading and page.is_last:
         mark_deleted(connection, thread_id, run_id, written, unseen_since=reading)
+    if page.newest_first:
+        positions.turn(connection, thread_id, page.page, page.fetched_at)
 
 
 def end_reading(connection: Connection, thread_id: str, run_id: int | None, written: Written) -> None:
@@ -157,9 +170,9 @@ def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | 
     rows = connection.execute(_ON_PAGE, {"thread": page.thread["id"], "page": last_page}).all()
     # Posts that the latest fetch of that page did not show have moved or vanished.
     latest = max((fetched_at for *_, fetched_at in rows), default=None)
-    positions = [position for *_, position, fetched_at in rows if fetched_at == latest]
+    taken = [position for *_, position, fetched_at in rows if fetched_at == latest]
     missing = page.page - 1 - last_page
-    return max(positions, default=0) + missing * len(positions), None if missing else latest
+    return max(taken, default=0) + missing * len(taken), None if missing else latest
 
 
 def _pair(page: ThreadPage, held: dict[str, Row[Any]]) -> list[tuple[PostRow, Row[Any] | None]]:
@@ -177,7 +190,9 @@ def _pair(page: ThreadPage, held: dict[str, Row[Any]]) -> list[tuple[PostRow, Ro
             # A new theme may number the posts differently.
             earlier = (row for row in held.values() if row.id not in claimed and row.page >= page.page)
             old = next((row for row in earlier if _says_the_same(row, post)), None)
-        if old is None or not _was_shown_earlier(old, page, held):
+        # A post that was pinned above an earlier page belongs where it follows an older one.
+        is_in_place = pairs and old is not None and old.position > 1 and (pairs[-1][0].date or "~") < (post.date or "")
+        if old is None or is_in_place or not _was_shown_earlier(old, page, held):
             claimed.add(post.id if old is None else old.id)
             pairs.append((post, old))
     return pairs
@@ -198,7 +213,11 @@ def _is_another_post(old: Row[Any], post: PostRow) -> bool:
 
 def _says_the_same(old: Row[Any], post: PostRow) -> bool:
     same_time = old.date_text == post.date_text or not (old.date and post.date) or old.date[:16] == post.date[:16]
-    return bool(old.author == post.author and same_time and old.text.split() == post.text.split())
+    # An earlier reading may have taken another name or other words from the same markup.
+    same_author = old.author == post.author or bool(old.date_text and old.date_text == post.date_text)
+    if old.author == post.author and old.text.split() == post.text.split():
+        return bool(same_time)
+    return bool(same_time and same_author and post.html and old.html == post.html and old.url == post.url)
 
 
 def _values(post: PostRow, page: ThreadPage) -> dict[str, Any]:
@@ -218,18 +237,22 @@ def _values(post: PostRow, page: ThreadPage) -> dict[str, Any]:
         "html": post.html,
         "quotes": post.quotes,
         "concepts": post.concepts,
+        "links": post.links,
+        "files": post.files,
+        "mentions": post.mentions,
+        "poll": post.poll,
     }
 
 
 def _see_again(
     connection: Connection, old: Row[Any], values: dict[str, Any], run_id: int | None, written: Written
 ) -> None:
-    values["reply_to"] = old.reply_to
+    values["reply_to"] = old.reply_to or values["reply_to"]
     values["members_only"] &= old.members_only
     if old.date and len(values["date"] or "") <= len(old.date) and old.fetched_at != values["fetched_at"]:
         values["date"] = old.date  # "2 hours ago" said more than "3 years ago" does now
     edited = old.text.split() != values["text"].split() or _quoted(old.quotes) != _quoted(values["quotes"])
-    if edited and old.fetched_at != values["fetched_at"]:
+    if edited and old.fetched_at != values["fetched_at"] and not is_same_post(old._mapping, values):
         kept = {name: getattr(old, name) for name in ("revision", "fetched_at", "text", "html", "quotes")}
         connection.execute(revisions.insert().values(post_id=old.id, **kept))
         values["revision"] = old.revision + 1
@@ -245,13 +268,3 @@ def _see_again(
 
 def _quoted(quotes: Sequence[dict[str, Any]]) -> list[list[str]]:
     return [quote["text"].split() for quote in quotes]
-
-
-def _drop_false_replies(connection: Connection, fresh: list[dict[str, Any]], held: dict[str, Row[Any]]) -> None:
-    """A quotation may link to a post in another thread, or to no post at all."""
-    targets = {row["reply_to"] for row in fresh if row["reply_to"]} - {row["id"] for row in fresh} - held.keys()
-    if targets:
-        targets -= set(connection.scalars(select(posts.c.id).where(posts.c.id.in_(targets))))
-    for row in fresh:
-        if row["reply_to"] in targets or row["reply_to"] == row["id"]:
-            row["reply_to"] = None

@@ -74,6 +74,10 @@ class Forgotten:
             for found in self.connection.scalars(own.where(tombstones.c.mark.in_(batch)))
         }
 
+    def without_authors(self, names: list[str]) -> list[str]:
+        gone = self.among(mark("author", name) for name in names)
+        return [name for name in names if mark("author", name) not in gone]
+
     def is_quoted(self, quote: Mapping[str, Any], thread_id: str, reply_to: str | None) -> bool:
         """Whether a quotation is of something forgotten: by its credit, its link, or at least half its sentences."""
         sentences = sentence_marks(quote["text"])

@@ -61,7 +61,7 @@ class Eraser:
         self.connection.execute(listed.values(state=State.SKIPPED, reason=Problem.FORGOTTEN, url="", first_url=None))
 
     def finish(self) -> Counter[str]:
-        """Remove the quotations, reply links and cached pages that show what was forgotten."""
+        """Remove the quotations, mentions, reply links and cached pages that show what was forgotten."""
         connection, own = self.connection, posts.c.forum_id == self.forum.id
         for post in chain.from_iterable(self._rows(posts, own, _has_quotes(posts))):
             if self._unquote(posts, posts.c.number == post.number, post):
@@ -69,6 +69,10 @@ class Eraser:
         earlier = select(revisions, posts.c.thread_id, posts.c.reply_to).join(posts).where(own, _has_quotes(revisions))
         for row in connection.execute(earlier).all():
             self._unquote(revisions, (revisions.c.post_id == row.post_id) & (revisions.c.revision == row.revision), row)
+        for post in chain.from_iterable(self._rows(posts, own, cast(posts.c.mentions, Text) != "[]")):
+            if (mentions := self._forgotten.without_authors(post.mentions)) != post.mentions:
+                connection.execute(update(posts).where(posts.c.number == post.number).values(mentions=mentions))
+                outbox_store.add(connection, post.forum_id, post.thread_id, [post.number])
         answered = posts.alias()
         is_dangling = ~select(answered.c.id).where(answered.c.id == posts.c.reply_to).exists()
         connection.execute(update(posts).where(own, posts.c.reply_to.is_not(None), is_dangling).values(reply_to=None))

@@ -85,6 +85,7 @@ def _screened(forgotten: Forgotten, page: ThreadPage) -> list[PostRow]:
     thread_id, screened = page.thread["id"], []
     for post in page.posts:
         marks = [mark("post", post.id), mark("post", post.spare_id), mark("author", post.author)]
+        marks += [mark("author", post.shown_author)] if post.shown_author else []
         if forgotten.among([*marks, content_mark(thread_id, post.author, post.date, post.text)]):
             words = passage_mark(thread_id, post.text)
             screened.append(PostRow(post.id, post.spare_id, None, _STAND_IN, None, None, None, words, "", [], []))
@@ -93,6 +94,8 @@ def _screened(forgotten: Forgotten, page: ThreadPage) -> list[PostRow]:
             screened.append(replace(post, quotes=kept, html=without_quotes(post.html, post.text, gone, kept)))
         else:
             screened.append(post)
+        if (mentions := forgotten.without_authors(screened[-1].mentions)) != screened[-1].mentions:
+            screened[-1] = replace(screened[-1], mentions=mentions)
     return screened
 
 

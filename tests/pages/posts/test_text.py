@@ -44,6 +44,11 @@ TEXTS = {
     "own-news": ("Words<br>Updated the BIOS on 3 May 2021 and no luck", "Words\nUpdated the BIOS on 3 May 2021 and no luck"),
     "own-news-first": ("Updated to 2.1 on 3 May 2021<br>Words", "Updated to 2.1 on 3 May 2021\nWords"),
     "buttons": ("Words<div><a href='/reply?t=1'>Reply</a> <a href='/report?p=1'>Report</a></div>", "Words"),
+    "spoiler-behind-a-button": ("<div><input type='button' value='Show'></div><div><div style='display:none'>He did it</div></div>", "He did it"),
+    "too-small-to-see": ("Seen<font style='font-size:0px'>x7#q</font>", "Seen"),
+    "own-words-before-code": ("Below code:<pre>ls -l</pre>", "Below code:\n\nls -l"),
+    "revision-log": ("Words<ul><li>This topic was modified 2 years, 3 months ago by Ann.</li></ul>", "Words"),
+    "long-link": ("<div><a href='http://v.test/watch?v=1'>A long talk about the history of the bicycle wheel</a></div>", "A long talk about the history of the bicycle wheel"),
     "speech": ("My doctor said:<br>rest it", "My doctor said:\nrest it"),
 }  # fmt: skip
 
@@ -74,6 +79,7 @@ QUOTATIONS = {
         <div class="QuoteText">Hers</div></blockquote>""",
     "two-rows": """<table><tr><td><span class="genmed"><b>Ann wrote:</b></span></td></tr>
         <tr><td class="quote">Hers</td></tr></table>""",
+    "unknown-credit-in-a-table": "<table><tr><td>Ann:</td></tr><tr><td class='quote'>Hers</td></tr></table>",
     "heading-before": "<div class='quoteheader'>Quote from: Ann on May 03, 2021, 10:00:00 AM</div><blockquote>Hers</blockquote>",
     "chinese": """<div class="quote"><blockquote><font size="2"><a href="forum.php?goto=findpost&pid=7">
         Ann 发表于 2021-3-14 09:15</a></font><br>Hers</blockquote></div>""",
@@ -100,9 +106,20 @@ def test_nested_quotations_each_keep_their_own_words():
     assert [(quote.author, quote.text) for quote in body.quotes] == [("Ann", "Hers"), ("Bo", "His")]
 
 
-def test_a_post_may_be_nothing_but_a_quotation():
-    body = read(QUOTATIONS["cite"])
+@pytest.mark.parametrize("html", QUOTATIONS.values(), ids=QUOTATIONS)
+def test_a_post_may_be_nothing_but_a_quotation(html):
+    body = read(html)
     assert (body.text, [quote.text for quote in body.quotes]) == ("", ["Hers"])
+
+
+def test_a_quotation_knows_where_it_stood():
+    body = read("One<blockquote>A<blockquote>B</blockquote></blockquote>Two<blockquote>C</blockquote>")
+    assert [(it.text, body.text[: it.offset], it.depth) for it in body.quotes] == [("A", "One", 0), ("B", "One", 1), ("C", "One\n\nTwo", 0)]  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ["Le Chef", "El Greco", "On Tour"])
+def test_a_name_may_begin_with_a_small_word(name):
+    assert bare_name(name) == bare_name(f"Posted by {name} on 3 May 2021") == name
 
 
 def test_a_credit_gives_the_number_of_the_quoted_post():

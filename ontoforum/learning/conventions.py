@@ -1,0 +1,155 @@
+"""What only many posts show: which words are the forum's own, which are signatures, and the order of replies.
+
+Each verdict depends on which posts were seen, and not on their order.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from ontoforum.learning.signatures import Signatures
+from ontoforum.pages.posts.lines import PLAIN_TEXT, Line
+from ontoforum.pages.posts.text import Lessons, closing_notes, form_of, last_rule
+from ontoforum.pages.vocabulary import GUESTS
+
+AUTHORS_NEEDED = 3  # who have the same words in the same place, for these to be the forum's
+AUTHORS_TO_JUDGE = 8
+LABEL_SHARE = 0.6  # of a place's lines; authors' words recur too, but among many others
+MOST_FORMS = 300  # a place with more holds prose
+NAME_AND_NOTE = re.compile(r"(.+?) ?\(([^()\d]{3,30})\)")
+STEPS_TO_JUDGE = 5
+
+Doubt = tuple[str, str | None]  # what a post's reading still depends on: a kind of lesson, and its subject
+
+
+@dataclass(frozen=True, slots=True)
+class Conventions:
+    """A forum's lessons about its posts' text, the notes that it puts after names, and its order of replies."""
+
+    lessons: Lessons = field(default_factory=Lessons)
+    name_notes: frozenset[str] = frozenset()
+    newest_first: bool = False
+
+    def author(self, shown: str | None) -> str | None:
+        """The name without a note such as "(not verified)"."""
+        found = NAME_AND_NOTE.fullmatch(shown) if shown and self.name_notes else None
+        return found[1] if found and found[2] in self.name_notes else shown
+
+    def differences(self, other: "Conventions") -> tuple[set[str], set[str]]:
+        """Which posts the two may read differently: those of some authors, and those whose markup has some strings."""
+        ours, theirs = self.lessons, other.lessons
+        names = {*ours.signatures, *theirs.signatures}
+        authors = {name for name in names if ours.signatures.get(name) != theirs.signatures.get(name)}
+        places = {form.partition(" ")[0] for form in set(ours.labels) ^ set(theirs.labels)}
+        markup = {place.partition(".")[2] or f"<{place}" for place in places}
+        if ours.rules != theirs.rules:
+            is_custom = ours.rules is None or theirs.rules is None
+            markup |= {"--", 12 * "_"} if is_custom else set(ours.rules or ()) ^ set(theirs.rules or ())
+        return authors, markup | (self.name_notes ^ other.name_notes)
+
+    def columns(self) -> dict[str, Any]:
+        """The forum's columns that hold them."""
+        lessons = self.lessons
+        rules = None if lessons.rules is None else sorted(lessons.rules)
+        others = {"labels": sorted(lessons.labels), "rules": rules, "name_notes": sorted(self.name_notes)}
+        return {"signatures": dict(lessons.signatures), "conventions": others | {"newest_first": self.newest_first}}
+
+    @classmethod
+    def from_columns(cls, signatures: Mapping[str, list[str]], others: Mapping[str, Any] | None) -> "Conventions":
+        others = others or {}
+        rules = None if others.get("rules") is None else frozenset(others["rules"])
+        lessons = Lessons(frozenset(others.get("labels", ())), rules, signatures)
+        return cls(lessons, frozenset(others.get("name_notes", ())), others.get("newest_first", False))
+
+
+@dataclass(slots=True)
+class _Place:
+    """The lines that were seen in one kind of element."""
+
+    lines: int = 0
+    forms: Counter[str] = field(default_factory=Counter)
+    authors: defaultdict[str | None, set[str | None]] = field(default_factory=lambda: defaultdict(set))  # by form
+
+    def add(self, form: str | None, author: str | None) -> None:
+        self.lines += 1
+        if form and len(self.forms) <= MOST_FORMS:
+            self.forms[form] += 1
+        for key in {None, form if form in self.forms else None}:
+            if len(self.authors[key]) < AUTHORS_TO_JUDGE:
+                self.authors[key].add(author)
+
+    def labels(self) -> list[str]:
+        recurring = [form for form in self.forms if len(self.authors[form]) >= AUTHORS_NEEDED]
+        is_forums = (
+            len(self.forms) <= MOST_FORMS and sum(map(self.forms.__getitem__, recurring)) >= LABEL_SHARE * self.lines
+        )
+        return recurring if is_forums else []
+
+
+class Evidence:
+    """Collects what recurs in a forum's posts, and draws its conventions from that."""
+
+    def __init__(self) -> None:
+        self.posts = 0
+        self._signatures = Signatures()
+        self._places: defaultdict[str, _Place] = defaultdict(_Place)
+        self._noted: defaultdict[str, set[str]] = defaultdict(set)
+        self._rises = self._falls = 0
+
+    def observe(self, author: str | None, lines: Sequence[Line]) -> set[Doubt]:
+        """Take note of a post. Returns the lessons that bear on it."""
+        self.posts += 1
+        self._signatures.observe(author, lines)
+        doubts: set[Doubt] = {("signature", author)} if len(lines) > 1 and author else set()
+        if (place := last_rule(lines)) is not None:
+            doubts.add(("rule", lines[place].text))
+        forms = [(line.place, form_of(line)) for line in lines if line.place and line.place != PLAIN_TEXT]
+        for name, form in [*forms, *((form, form) for _, form in closing_notes(lines))]:
+            self._places[name].add(form, author)
+            if form:
+                doubts.add(("label", f"{name}\0{form}"))
+        found = NAME_AND_NOTE.fullmatch(author or "")
+        # People put places and firms after their names, which have capitals.
+        if found and (found[2].islower() or found[2].casefold() in GUESTS):
+            self._noted[found[2]].add(found[1])
+            doubts.add(("name", found[2]))
+        return doubts
+
+    def observe_order(self, dates: Sequence[str | None]) -> None:
+        """Take note of the dates of a page's posts. The first may be the opening post, or a pinned one."""
+        for earlier, later in pairwise(filter(None, dates[1:])):
+            self._rises += earlier < later
+            self._falls += earlier > later
+
+    def conventions(self, standing: Conventions, is_whole: bool) -> Conventions:
+        """The conventions by now. Unless the evidence `is_whole`, it only adds to the `standing` ones."""
+        labels = frozenset(form for place in self._places.values() for form in place.labels())
+        rules, signatures = self._signatures.rules(), self._signatures.known()
+        if not is_whole:
+            labels = labels.union(standing.lessons.labels)
+            rules, signatures = rules.union(standing.lessons.rules or ()), {**standing.lessons.signatures, **signatures}
+        notes = standing.name_notes | {note for note, names in self._noted.items() if len(names) >= AUTHORS_NEEDED}
+        is_judged = self._rises + self._falls >= STEPS_TO_JUDGE
+        newest_first = self._falls > 9 * self._rises if is_judged else standing.newest_first
+        return Conventions(Lessons(labels, rules, signatures), notes, newest_first)
+
+    def is_open(self, doubt: Doubt) -> bool:
+        """Whether more posts may well change this lesson."""
+        kind, subject = doubt
+        if kind == "signature":
+            return self._signatures.is_open(subject)
+        if kind == "rule":
+            return self._signatures.is_rule_open(subject or "")
+        if kind == "name":
+            return len(self._noted[subject or ""]) < AUTHORS_NEEDED
+        if kind == "order":
+            return max(self._rises, self._falls) < 4 * STEPS_TO_JUDGE
+        name, _, form = (subject or "").partition("\0")
+        place = self._places[name]
+        is_labelled = max(place.forms.values()) > 0.2 * place.lines
+        return len(place.authors[None]) < AUTHORS_TO_JUDGE or (
+            is_labelled and len(place.authors[form]) < AUTHORS_NEEDED
+        )

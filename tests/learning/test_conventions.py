@@ -1,0 +1,94 @@
+"""The forum's own words, signatures and notes on names, as many posts show them."""
+
+from random import Random
+
+import pytest
+
+from ontoforum.learning.conventions import Conventions, Evidence
+from ontoforum.pages.posts.text import compose, lines_of_markup
+
+URL = "http://club.test/t/1"
+NAMES = ("Ann", "Bo", "Cy", "Di")
+TOPICS = ("spokes", "chains", "saddles", "lamps")
+CHATTER = [(f"Rider{n}", f"Fine day<br>for ride number {n}, lap {lap}") for n in range(40) for lap in range(3)]
+
+
+def conventions(posts):
+    evidence = Evidence()
+    for author, markup in posts:
+        evidence.observe(author, lines_of_markup(markup, URL))
+    return evidence.conventions(Conventions(), is_whole=True)
+
+
+def texts(posts, others=()):
+    """The posts' texts, which have to be the same in whatever order the posts were seen."""
+    everything = [*posts, *others]
+    learned = conventions(everything)
+    assert all(conventions(Random(seed).sample(everything, len(everything))) == learned for seed in range(5))
+    assert Conventions.from_columns(*learned.columns().values()) == learned
+    return [compose(lines_of_markup(markup, URL), learned.lessons, author).text for author, markup in posts]
+
+
+FORUMS_OWN = {
+    "reply-line": '<div class="ref">Svar till {name}</div>{own}',
+    "neighbours": '{own}<div class="around"><a href="http://club.test/t/{n}">‹ All about {own}</a></div>',
+    "caption": '{own}<dl class="file"><dd>my {own}.png ({n}.5 KiB) visad {n}1 gånger</dd></dl>',
+    "spoiler-button": "<details><summary>Spoiler</summary>{own}</details>",
+    "list-footer": "<pre>{own}\n-------- del 2 --------\nEn bilaga togs bort\nURL: http://club.test/{n}</pre>",
+}
+
+
+@pytest.mark.parametrize("markup", FORUMS_OWN.values(), ids=FORUMS_OWN)
+def test_words_that_several_authors_have_in_one_place_are_the_forums(markup):
+    posts = [(name, markup.format(name=name, own=TOPICS[n], n=n)) for n, name in enumerate(NAMES)]
+    assert texts(posts) == list(TOPICS)
+    assert texts([("Ann", markup) for _, markup in posts]) != list(TOPICS)
+
+
+AUTHORS_OWN = {
+    "no-place": "{own}<p>Thanks all</p>",
+    "among-prose": '<p class="x">{own} a</p><p class="x">b {own}</p><p class="x">Thanks all</p>',
+    "link-elsewhere": '{own}<div class="card"><a href="http://else.test/{own}">Thanks all</a></div>',
+    "code": '{own}<div class="box"><code>Thanks all</code></div>',
+}
+
+
+@pytest.mark.parametrize("markup", AUTHORS_OWN.values(), ids=AUTHORS_OWN)
+def test_authors_may_say_the_same(markup):
+    assert all(
+        it.endswith("Thanks all")
+        for it in texts([(a, markup.format(own=b)) for a, b in zip(NAMES, TOPICS, strict=True)])
+    )
+
+
+def signed(name, times=3, rule=""):
+    return [(name, f"{topic}<br>{rule}{name}'s tourer of 1987<br>and a shed full of parts") for topic in TOPICS[:times]]
+
+
+def test_the_same_closing_lines_under_each_post_are_a_signature_where_others_have_one_too():
+    assert texts(signed("Ann", 2), [*signed("Bo"), *signed("Cy")]) == list(TOPICS[:2])
+
+
+KEPT = {
+    "nobody-else-signs": (signed("Ann"), []),
+    "few-others-sign": (signed("Ann"), [*signed("Bo"), *CHATTER]),
+    "a-double-post": (signed("Ann", 1) * 3, [*signed("Bo"), *signed("Cy")]),
+    "under-few-posts": (signed("Ann"), [*signed("Bo"), *signed("Cy"), *(("Ann", it) for it in TOPICS)]),
+    "a-rule-that-nobody-else-draws": (signed("Ann", 1, "--<br>"), CHATTER),
+}
+
+
+@pytest.mark.parametrize(("posts", "others"), KEPT.values(), ids=KEPT)
+def test_closing_lines_stay_without_good_evidence(posts, others):
+    assert all(text.endswith("shed full of parts") for text in texts(posts, others))
+
+
+def test_under_the_forums_rule_any_signature_goes_and_a_typed_name_above_it_stays():
+    rule = "Ann<br>" + 17 * "_" + "<br>"
+    posts = [*signed("Ann", 2, rule), *signed("Bo", 1, rule + 9 * "line<br>")]
+    assert texts(posts) == ["spokes\nAnn", "chains\nAnn", "spokes\nAnn"]
+
+
+def test_a_note_after_several_names_is_the_forums():
+    learned = conventions([(f"{name} ({note})", "Hi") for name in NAMES for note in ("not checked", "UK")])
+    assert [learned.author(it) for it in ("Ed (not checked)", "Ed (UK)", None)] == ["Ed", "Ed (UK)", None]

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, or_, select, update
 
-from ontoforum.pages.posts.references import body_fields, files_in_markup
+from ontoforum.pages.posts.references import body_fields, files_in_markup, typed_mentions
 from ontoforum.pages.posts.text import Lessons, compose, lines_of_markup
 from ontoforum.store.content import outbox, positions
 from ontoforum.store.content.posts import Written
@@ -32,7 +32,7 @@ def reread(
     pseudonymize: bool = False,
 ) -> None:
     """Correct the posts by these authors, and those with one of these strings in their markup or author's name."""
-    written, forgotten = Written(), Forgotten(connection, forum_id)
+    written = Written()
     chosen: list[ColumnElement[bool]] = [posts.c.author.in_(batch) for batch in batches(list(authors))]
     chosen += [or_(*(it.contains(text, autoescape=True) for it in (posts.c.html, posts.c.author))) for text in markup]
     own = select(posts.c.number).where(posts.c.forum_id == forum_id)
@@ -41,8 +41,6 @@ def reread(
         for row in connection.execute(select(posts).where(posts.c.number.in_(batch))).all():
             if not (values := correct(row)):
                 continue
-            if values.get("mentions"):
-                values["mentions"] = forgotten.without_authors(values["mentions"])
             connection.execute(update(posts).where(posts.c.number == row.number), values)
             outbox.add(connection, forum_id, row.thread_id, [row.number])
             if values.get("text", row.text) != row.text:
@@ -56,24 +54,26 @@ def reread(
 def fill_from_markup(connection: Connection) -> None:
     """Give posts of format 1 their links, files and mentions, and their quotations a place. Their text stays."""
     columns = (posts.c.number, posts.c.url, posts.c.author, posts.c.text, posts.c.html, posts.c.quotes)
-    for forum_id, signatures in connection.execute(
-        select(forums.c.id, forums.c.signatures).where(~forums.c.is_site)
-    ).all():
-        forgotten, lessons = Forgotten(connection, forum_id), Lessons(signatures=signatures)
-        for batch in batches(connection.scalars(select(posts.c.number).where(posts.c.forum_id == forum_id)).all()):
-            rows = []
-            for row in connection.execute(select(*columns).where(posts.c.number.in_(batch))).all():
+    for forum in connection.execute(select(forums.c.id, forums.c.signatures).where(~forums.c.is_site)).all():
+        forgotten, lessons = Forgotten(connection, forum.id), Lessons(signatures=forum.signatures)
+        for thread_id in thread_ids(connection, forum.id):
+            in_thread = select(*columns).where(posts.c.thread_id == thread_id).order_by(posts.c.position)
+            rows, authors = [], set[str | None]()
+            for row in connection.execute(in_thread).all():
                 fields = body_fields(compose(lines_of_markup(row.html, row.url), lessons, row.author))
+                mentions = dict.fromkeys([*fields["mentions"], *typed_mentions(row.text, authors)])
+                authors.add(row.author)
                 rows.append(
                     {
                         "post": row.number,
                         "links": fields["links"],
                         "files": [asdict(file) for file in files_in_markup(row.html, row.url)],
-                        "mentions": forgotten.without_authors(fields["mentions"]),
+                        "mentions": forgotten.without_authors(list(mentions)),
                         "quotes": [quote | _place_of(quote, fields, row.text) for quote in row.quotes],
                     }
                 )
-            connection.execute(update(posts).where(posts.c.number == bindparam("post")), rows)
+            if rows:
+                connection.execute(update(posts).where(posts.c.number == bindparam("post")), rows)
 
 
 def _place_of(quote: dict[str, Any], fields: dict[str, Any], text: str) -> dict[str, int]:

@@ -141,6 +141,7 @@ class Delivery:
             fields = body_fields(compose(lines_of_markup(row.html, row.url), new.lessons, author))
             if (fields["text"], fields["quotes"], author) == (row.text, row.quotes, row.author):
                 return {}
+            del fields["mentions"]  # they depend on the thread too
             return fields | {"author": author, "concepts": context.match(fields["text"]).concepts()}
 
         authors, markup = new.differences(old)

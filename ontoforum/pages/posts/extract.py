@@ -120,10 +120,10 @@ def read_posts(
     parts = _without_pinned_copies(parts)
     named = [identify(document, part.link, part.anchor) for part in parts]
     keys = [key or part.key for (_, key), part in zip(named, parts, strict=True)]
-    parts = _with_continuations(parts)
+    parents, parts = _parents(parts), _with_continuations(parts)
     bodies = [part.body for part in parts]
     polled, poll = find_poll(document, bodies)
-    facts = zip(_parents(parts), files_of(document, bodies), answered_posts(document, bodies, keys), strict=True)
+    facts = zip(parents, files_of(document, bodies), answered_posts(document, bodies, keys), strict=True)
     posts: list[Post] = []
     for place, (part, (parent, files, answers)) in enumerate(zip(parts, facts, strict=True)):
         lines = read_lines(part.body, {node.mem_id for node in part.foreign}, document.base)

@@ -148,7 +148,7 @@ class _Reader:
         elif tag == "a":
             if href := attributes.get("href"):
                 url = absolute_url(self.base, href)
-                is_local = url is not None and host_of(url) == host_of(self.base)
+                is_local = host_of(url) == host_of(self.base) if url else "//" not in href
                 self.links.append(BodyLink(href, url, is_local, text_of(node), names))
             self.read_children(node, depth)
         else:

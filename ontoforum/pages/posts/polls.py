@@ -11,7 +11,7 @@ from ontoforum.pages.outline import MARGIN_NAMES
 
 POLL_BOXES = ':is(div, form, table, section, fieldset):is([class*="poll" i], [id*="poll" i], [action*="poll" i])'
 POLL_NAME = re.compile(r"(?<![A-Za-z])poll(?!ut|en|ing)|Poll(?![a-z])")
-QUESTIONS = ('[class*="question"], [id*="question"]', "h2, h3, h4, legend, caption, th", "strong, b, p")
+QUESTIONS = ('[class*="question" i], [id*="question" i]', "h2, h3, h4, legend, caption, th", "strong, b, p")
 FIGURES = re.compile(r"[\W\d]*(?:\d ?[^\W\d]{0,10})?[\W\d]*")
 VOTES = re.compile(r"(?<![\d.,])(\d{1,3}(?:,\d{3})+|\d{1,9})(?![\d.,]* ?%)")
 
@@ -53,7 +53,7 @@ def _names(node: LexborNode) -> str:
 
 def _options(box: LexborNode) -> tuple[Option, ...]:
     for rows in ("li", "dt", "tr", "label", '[class*="option"]'):
-        options = tuple(filter(None, map(_option, box.css(rows)[:100])))
+        options = tuple(filter(None, (_option(row) for row in box.css(rows)[:100] if len(row.css(rows)) == 1)))
         if len(options) > 1:
             return options
     return ()
@@ -66,8 +66,11 @@ def _option(row: LexborNode) -> Option | None:
         cells, later = [*cells, later], later.next
     nodes = (node for cell in cells if cell.is_element_node for node in cell.traverse(include_text=True))
     texts = [text for node in nodes if node.tag == "-text" and (text := fold_spaces(node.text_content))]
-    words = next((text for text in texts if "%" not in text or not FIGURES.fullmatch(text)), None)
-    figures = " ".join(text for text in texts if text is not words and FIGURES.fullmatch(text))
+    # An option may be a bare number, but so may its serial number.
+    labels = [text for text in texts if "%" not in text or not FIGURES.fullmatch(text)]
+    words = next((text for text in labels if not FIGURES.fullmatch(text)), labels[0] if labels else None)
+    texts = texts[texts.index(words) :] if words else []
+    figures = " ".join(text for text in texts[1:] if FIGURES.fullmatch(text))
     is_tickable = row.tag in ("li", "label") or row.css_first('input[type="radio"], input[type="checkbox"]')
     if words is None or words.endswith(":") or not (is_tickable or any(map(str.isdigit, figures))):
         return None

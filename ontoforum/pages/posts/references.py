@@ -1,7 +1,7 @@
 """What a post points to: links, files, people, and the post that it answers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import unquote
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ontoforum.pages.attribution import LONGEST_NAME
-from ontoforum.pages.document import Document, absolute_url, fold_spaces, text_of
+from ontoforum.pages.document import Document, absolute_url, fold_spaces, letters, text_of
 from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.posts.boilerplate import is_signature
 from ontoforum.pages.posts.lines import POST_NUMBER, QUOTE_NAMES
@@ -19,7 +19,7 @@ from ontoforum.urls.normalize import host_of, locator, without_session
 
 BARE_URL = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)\]']""", re.IGNORECASE)
 HANDLE = re.compile(r"(?<![\w.+/@-])@([^\W\d]\w*(?:[.-]\w+)*)(?![\w(/@])")
-PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|bmp|svg)(?:$|[?#])", re.IGNORECASE)
+PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|bmp|svg)$", re.IGNORECASE)
 FILE_NAME = re.compile(r"[^/\\:]+\.(?!html?$|php$|aspx?$|com$|org$|net$)[a-z\d]?[a-z][a-z\d]{0,3}", re.IGNORECASE)
 DOWNLOAD = re.compile(r"attach|download|upload", re.IGNORECASE)
 DECORATION = re.compile(r"smil|emoj|emot|icon|avatar|spacer", re.IGNORECASE)
@@ -38,21 +38,19 @@ class File:
 
 
 def body_fields(body: Body) -> dict[str, Any]:
-    """The fields of a post that follow from its body."""
+    """The fields of a post that follow from its body. Of the mentions, these are the linked ones."""
     links: dict[str, str] = {}
     mentions: list[str] = []
     for link in body.links:
         is_member = link.is_local and leads_to_profile(locator(link.url or "")) and "/" not in link.label
         is_mention = link.label.startswith("@") or "mention" in link.classes.lower() or is_member
-        if is_mention and 0 < len(link.label) <= LONGEST_NAME:
+        if is_mention and letters(link.label) and len(link.label) <= LONGEST_NAME:
             mentions.append(link.label.removeprefix("@").strip())
         elif link.url and link.label and not link.href.startswith("#"):
             links.setdefault(without_session(link.url) if link.is_local else link.url, link.label)
     labels = "\n".join([link.label for link in body.links])
     if "://" in body.prose:
         links |= {url: url for url in BARE_URL.findall(body.prose) if url not in labels and url not in links}
-    if "@" in body.prose:
-        mentions += [name for name in HANDLE.findall(body.prose) if f"@{name}" not in labels]
     return {
         "text": body.text,
         "quotes": [
@@ -61,6 +59,16 @@ def body_fields(body: Body) -> dict[str, Any]:
         "links": [{"url": url, "text": label} for url, label in links.items()],
         "mentions": list(dict.fromkeys(filter(None, mentions))),
     }
+
+
+def typed_mentions(text: str, names: Iterable[str | None]) -> list[str]:
+    """Those of the names that the text addresses with "@", in full or by their beginning. Other such words are code."""
+    handles = [letters(handle) for handle in HANDLE.findall(text)] if "@" in text else []
+    known = {letters(name): name for name in names if name} if handles else {}
+    fitting = ([handle] if handle in known else [it for it in known if it.startswith(handle)] for handle in handles)
+    return [
+        known[found[0]] for handle, found in zip(handles, fitting, strict=True) if len(found) == 1 and len(handle) > 1
+    ]
 
 
 def files_of(document: Document, bodies: Sequence[LexborNode]) -> list[tuple[File, ...]]:
@@ -151,11 +159,12 @@ def _file_of(node: LexborNode, base: str, is_attached: bool) -> File | None:
     alt = fold_spaces(attributes.get("alt"))
     sizes = [int(size[:9]) for name in ("width", "height") if (size := attributes.get(name) or "").isdecimal()]
     is_smiley = alt and (len(alt) < 5 or alt[0] == alt[-1] == ":") and not alt.isalnum()
+    is_smiley = is_smiley or (alt.isalpha() and address.endswith(f"/{alt}.gif"))
     if is_smiley or DECORATION.search(f"{attributes.get('class')} {address[:300]}"):
         return None
     # A thumbnail stands for the picture that it links to.
     full = node.parent.attributes.get("href") if node.parent is not None and node.parent.tag == "a" else None
-    url = absolute_url(base, full if full and PICTURE.search(full) else address)
+    url = absolute_url(base, full if full and PICTURE.search(_last_segment(full)) else address)
     if url is None or max(sizes, default=SMALLEST_PICTURE) < SMALLEST_PICTURE:
         return None
     name = next((it for it in (alt, _last_segment(url)) if FILE_NAME.fullmatch(it)), alt or None)

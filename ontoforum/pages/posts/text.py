@@ -106,7 +106,7 @@ def form_of(line: Line) -> str | None:
     if not line.place or line.place == PLAIN_TEXT or line.place.startswith("code") or len(line.text) > LONGEST_LABEL:
         return None
     text = line.text
-    own_links = [it.label for it in line.links if it.label and "//" not in it.label and not it.label.startswith("@")]
+    own_links = [it.label for it in line.links if it.label and not it.label.startswith(("@", "http", "www."))]
     for label in own_links:
         text = text.replace(label, " ")
     words = WORD.findall(FILE_AND_SIZE.sub(" ", text))[:2]
@@ -168,6 +168,8 @@ def _without_signature(lines: list[Line], lessons: Lessons, author: str | None) 
 
 def _without_edit_note(lines: list[Line]) -> list[Line]:
     while len(lines) > 1 and not lines[-1].is_code and is_edit_note(lines[-1].text):
+        if not all(link.is_local for link in lines[-1].links):
+            break  # it says when some other page was updated
         lines = lines[:-1]
     return lines
 

@@ -1,10 +1,11 @@
-"""Which post of its thread a post answers: the one that its page names, or else the one whose words it quotes."""
+"""Which post of its thread a post answers, and which of the thread's authors it addresses."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import Connection, bindparam, select
 
+from ontoforum.pages.posts.references import typed_mentions
 from ontoforum.store.schema import posts
 
 POSTS_SEARCHED = 100
@@ -27,6 +28,7 @@ class Reply(Protocol):
     author: str | None
     text: str
     quotes: list[dict[str, Any]]
+    mentions: list[str]
 
 
 class Earlier(NamedTuple):
@@ -38,19 +40,21 @@ class Earlier(NamedTuple):
 
 
 def resolve(connection: Connection, thread_id: str, page: int, stored_as: Sequence[tuple[Reply, str]]) -> None:
-    """Settle `reply_to` for a page's posts, each of which comes with the id under which it is stored."""
+    """Settle `reply_to` and `mentions` for a page's posts, each of which comes with the id under which it is stored."""
     ids = {post.id: name for post, name in stored_as}
     # A quotation may link to a post in another thread, or to no post at all.
     if others := {post.reply_to for post, _ in stored_as if post.reply_to} - ids.keys():
         ids |= {name: name for name in connection.scalars(select(posts.c.id).where(posts.c.id.in_(others)))}
     for post, name in stored_as:
         post.reply_to = ids.get(post.reply_to or "") if ids.get(post.reply_to or "") != name else None
-    if not any(post.quotes and not post.reply_to for post, _ in stored_as):
+    if not any((post.quotes and not post.reply_to) or "@" in post.text for post, _ in stored_as):
         return
     rows = connection.execute(_BEFORE, {"thread": thread_id, "page": page}).all() if page > 1 else []
     earlier = [Earlier(*row) for row in reversed(rows)]
     for post, name in stored_as:
         post.reply_to = post.reply_to or quoted_post(post.quotes, earlier)
+        typed = typed_mentions(post.text, (it.author for it in earlier))
+        post.mentions = list(dict.fromkeys([*post.mentions, *typed]))
         earlier.append(Earlier(name, post.author, post.text))
 
 

@@ -9,7 +9,7 @@ from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.page import Page
-from ontoforum.pages.posts.references import body_fields
+from ontoforum.pages.posts.references import body_fields, typed_mentions
 from ontoforum.pages.posts.text import compose, lines_of_markup
 from ontoforum.urls.normalize import host_of
 from tests.pages.skins import TALK, URL, framed
@@ -50,8 +50,10 @@ either_way = pytest.mark.parametrize("read", [by_template, lambda html: analyze_
 @either_way
 def test_a_body_that_a_quotation_cuts_in_two_is_read_whole(read):
     quotation = "<table><tr><td><b>Marta wrote:</b></td></tr><tr><td>It squeals.</td></tr></table>"
-    post = read(page(body=f'<span class="words">Well,</span>{quotation}<span class="words">{TEXTS[1]}</span>'))[1]
+    posts = read(page(body=f'<span class="words">Well,</span>{quotation}<span class="words">{TEXTS[1]}</span>'))
+    post = posts[1]
     assert (post.text, [it.text for it in post.quotes]) == (f"Well,\n\n{TEXTS[1]}", ["It squeals."])
+    assert not any(it.parent for it in posts)
 
 
 @either_way
@@ -88,7 +90,8 @@ def test_links_and_mentions_are_those_of_the_authors_own_words():
             (f"{SITE}/guide?a=1&b=2", "a guide"),
             ("http://w.test/a", "http://w.test/a"),
         ]
-        assert fields["mentions"] == ["Una Moe", "ivo"]
+        assert fields["mentions"] == ["Una Moe"]
+    assert typed_mentions(post.text, ["Ivo Brandt", "Bo", "Marta", None]) == ["Ivo Brandt"]
 
 
 def test_files_are_attachments_and_pictures_but_no_smileys():

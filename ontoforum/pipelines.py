@@ -18,7 +18,7 @@ from ontoforum.errors import UserError
 from ontoforum.exports.pseudonyms import Pseudonyms, load_key
 from ontoforum.items import PostItem
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import forums, page_cache, posts, urls
+from ontoforum.store.content import deletions, forums, page_cache, posts, urls
 from ontoforum.store.content.posts import ThreadPage
 from ontoforum.store.content.tombstones import Forgotten
 from ontoforum.store.database import Store, StoreError
@@ -67,12 +67,14 @@ class PostsPipeline(_Pipeline):
     """Stores the page's posts, each once, and notes edits, deletions and the watches that they meet."""
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, Changes) and (item.thread or item.vanished):
+        if isinstance(item, Changes) and (item.thread or item.vanished or item.ended):
             with self.store.staging() as connection:
                 if item.thread:
                     self._save(connection, item, item.thread)
-                if item.vanished:
-                    posts.mark_deleted(connection, item.vanished, item.run_id, item.written)
+                if item.ended:
+                    deletions.note_unseen(connection, item.ended)
+                for vanished in item.vanished:
+                    item.written.deleted += deletions.mark_deleted(connection, vanished, item.run_id)
         return item
 
     def _save(self, connection: Connection, item: Changes, page: ThreadPage) -> None:

@@ -43,7 +43,11 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
     `answer(url)` may return a status and a body to give instead of the forum's.
     """
     urls = [url] if isinstance(url, str) else url or [forum.entry]
-    tuning = {name: arguments.pop(name) for name in ("threshold", "sample_share", "model") if name in arguments}
+    tuning = {
+        name: arguments.pop(name)
+        for name in ("threshold", "sample_share", "model", "probes", "board_interval")
+        if name in arguments
+    }
     crawled = Crawled([], [], [])
     with Store(folder, create=True) as store:
         options = Options.parse(arguments, ForumSpider.arguments)

@@ -45,6 +45,7 @@ class Account:
     witness: str = ""  # the one that says so
     posts: int = 0  # held in a board
     posts_lacking: int = 0  # in a board, by its own count
+    deserves_recount: bool = False  # some count is off, even if others outvote it
 
     @property
     def is_missing_something(self) -> bool:
@@ -95,6 +96,7 @@ def _reconcile_threads(accounts: Sequence[Account]) -> list[Meaning]:
         elif lacking is None and gaps is not None and (gaps > 0 or not account.is_full):
             lacking = max(gaps, 0)
         _settle(account, lacking, believes_pagers, is_short_enough=is_counted)
+        account.deserves_recount |= any(it.is_exceeded(_thread_sample(account)) for it in meanings[:1])
     return meanings
 
 
@@ -153,6 +155,7 @@ def _weigh_posts(board: Account, threads: Sequence[Account], lacking: int | None
     """A board's count of posts speaks for the threads that have no count of their own."""
     unwitnessed = [thread for thread in threads if thread.finding is Finding.UNWITNESSED]
     board.posts_lacking = lacking or 0
+    board.deserves_recount |= bool(lacking)
     if lacking == 0:
         for thread in unwitnessed:
             thread.finding, thread.witness = Finding.AGREES, "its board's count"
@@ -199,6 +202,7 @@ def _settle(account: Account, lacking: int | None, believes_pagers: bool, is_sho
     if lacking:
         account.finding = Finding.SHORT if account.is_full else Finding.DISPUTED
         account.lacking, account.witness = lacking, "its count"
+        account.deserves_recount = True
     elif lacking == 0:
         account.finding, account.witness = Finding.AGREES, "its count"
     elif unread > 0:

@@ -41,6 +41,18 @@ class Coverage:
         )
         return f"{self.verdict}: {posts} listed posts, in {threads} threads"
 
+    def lines(self) -> list[str]:
+        """The headline, the reasons, and what was left out on purpose."""
+        apart = []
+        for reason, figures in self.left_out.items():
+            amounts = [_counted(number, name[:-1]) for name, number in figures.items() if number]
+            apart.append(f"{', '.join(amounts)} ({reason.replace('_', ' ')})")
+        return [
+            self.headline,
+            *(f"  {it}" for it in self.reasons),
+            *[f"left out on purpose: {'; '.join(apart)}"] * bool(apart),
+        ]
+
 
 def judge(accounts: Accounts, untried: int | None, is_round_open: bool) -> Coverage:
     """`untried` is the number of promising groups of links that no probe has looked at, if that is known."""

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
+
+from ontoforum.coverage.verdict import Coverage
 
 FINISHED = "finished"
 ADVICE = {
@@ -30,6 +33,7 @@ ADVICE = {
     "already_running": "Another crawl of {url} is writing to this store. Wait for it, or use another data folder.",
     "pages_failed": "{detail} of {url} could not be fetched or read. 'ontoforum status' says why; "
     "the next run tries again.",
+    "incomplete": "{url} has posts that the crawl did not get{aside}. 'ontoforum audit' shows where, and what to try.",
     "internal_error": "The crawl of {url} met a fault in ontoforum{aside}. The log has the details; please report it.",
 }
 
@@ -46,6 +50,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     seconds_a_request: float = 0.0  # at the pace that the host has lately been asked
     estimated_recall: float | None = None
+    coverage: dict[str, Any] | None = None  # the fields of `Coverage`
 
     @property
     def problem(self) -> str | None:
@@ -63,11 +68,13 @@ class Report:
             f"{self.url}: {counts['posts/new']:,} new posts, {counts['posts/changed']:,} changed, "
             f"{counts['posts/deleted']:,} deleted, for {counts['requests']:,} requests"
         ]
+        if self.coverage:
+            lines += [f"  {line}" for line in Coverage(**self.coverage).lines()]
         for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on")):
             reasons = [
                 f"{count:,} {name.removeprefix(prefix).replace('_', ' ')}"
                 for name, count in counts.most_common()
-                if name.startswith(prefix)
+                if name.startswith(prefix) and count > 0
             ]
             if reasons:
                 lines.append(f"  {words}: {', '.join(reasons)}")

@@ -28,6 +28,8 @@ class Setup:
     model: str | None = None  # of sentence embeddings
     encoding: str | None = None  # of every page, whatever it declares
     sample_share: float = 0.05
+    probes: int = 25  # requests that may be spent on links which bring nothing
+    board_interval: float = 7.0  # days
     pseudonymize: bool = False
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)

@@ -17,6 +17,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler
+from scrapy.utils.sitemap import sitemap_urls_from_robots
 
 from ontoforum.downloadermiddlewares.guard import ANY_SITE, Refused, describe, fetch_aside, is_aside
 from ontoforum.downloadermiddlewares.responses import obstacle_in, page_of, trouble_of
@@ -26,6 +27,9 @@ from ontoforum.urls.states import Problem
 logger = logging.getLogger(__name__)
 
 CRAWL_DELAY = "ontoforum_crawl_delay"
+SITEMAPS = "ontoforum_sitemaps"  # those that robots.txt names
+BACKOFF = "ontoforum_backoff"  # the crawl has met error pages, and wants the delay doubled this many times
+SHORTEST_DELAY = 0.02  # seconds, for doubling
 FIRST_BACKOFF = 2.0  # seconds; it doubles with each refusal in a row
 LONGEST_BACKOFF = 120.0
 WORTH_TELLING = 10.0  # a wait this long would look like a hang
@@ -47,6 +51,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._rules: dict[str, tuple[float, asyncio.Task[RobotParser | None]]] = {}
+        self._sitemaps: dict[str, list[str]] = {}
 
     async def robot_parser(self, request: Request) -> RobotParser | None:
         origin, now = origin_of(request.url), time.monotonic()
@@ -54,7 +59,9 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         if rules is None or now > expires or (rules.done() and rules.exception()):
             rules = asyncio.ensure_future(self._fetch_rules(origin, request))
             self._rules[origin] = now + RULES_FRESH_FOR, rules
-        return rules.result() if rules.done() else await asyncio.shield(rules)
+        parser = rules.result() if rules.done() else await asyncio.shield(rules)
+        request.meta[SITEMAPS] = self._sitemaps.get(origin, ())
+        return parser
 
     async def _fetch_rules(self, origin: str, cause: Request) -> RobotParser | None:
         """As RFC 9309 says: without a robots.txt all is allowed, and while it cannot be read, nothing is."""
@@ -72,8 +79,9 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             raise Refused(Problem.UNREACHABLE, describe(error)) from error
         if trouble := trouble_of(response, self.crawler.settings):
             raise Refused(trouble, f"robots.txt answers {response.status}")
-        if response.status != 200:
+        if not 200 <= response.status < 300:
             return None
+        self._sitemaps[origin] = list(sitemap_urls_from_robots(response.body, base_url=response.url))
         parser: RobotParser = build_from_crawler(self._parserimpl, self.crawler, response.body)
         await self.crawler.signals.send_catch_log_async(signals.robots_parsed, robotparser=parser, request=cause)
         return parser
@@ -123,6 +131,11 @@ class PaceMiddleware:
 
     async def process_request(self, request: Request) -> None:
         pace = self._paces[host_of(request.url)]
+        if doublings := request.meta.pop(BACKOFF, 0):
+            delay = max(self.crawler.settings.getfloat("DOWNLOAD_DELAY"), pace.crawl_delay, SHORTEST_DELAY)
+            pause = min(delay * 2**doublings, LONGEST_BACKOFF, self._longest_wait)
+            pace.paused_until = max(pace.paused_until, time.monotonic() + pause)
+            self.crawler.stats.inc_value("ontoforum/pauses")
         async with pace.turn:
             while (wait := self._wait(request, pace)) > 0:
                 if is_closing(self.crawler):

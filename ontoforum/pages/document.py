@@ -17,6 +17,8 @@ LEFT_OPEN = {
     "<textarea": re.compile(r"<textarea\b[^<>]*/>"),
     "<select": re.compile(r"<select\b[^<>]*/>"),
 }
+CLOSING = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+LONGEST_TAIL = 100_000  # characters of scripts and comments after the closing tag
 TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
 LETTERS = re.compile(r"[\W_]+")
@@ -52,6 +54,9 @@ class Document:
         check_markup(html)
         self.url = url
         self.fetched_at = fetched_at
+        self.ending = (
+            None if CLOSING.search(html, max(len(html) - LONGEST_TAIL, 0)) else html.rstrip()[-60:]
+        )  # if it is left open
         for opening, tag in LEFT_OPEN.items():
             html = tag.sub("", html) if opening in html else html
         self.tree = LexborHTMLParser(html)

@@ -33,9 +33,16 @@ MUST_SIGN_IN = re.compile(
     r"(?:vous|être) connect|connectez|inici\w+ sesión|войти|войдите|登录|ログイン|đăng nhập",
     re.IGNORECASE,
 )
+OUT_OF_ORDER = re.compile(
+    r"maintenance|(?:currently|temporarily) (?:unavailable|offline|closed|disabled)|"
+    r"(?:sql|database|fatal|server) error|too many connections|wartung|mantenimiento|manutenção|manutenzione|"
+    r"onderhoud|техническ\w+ работ|维护|メンテナンス",
+    re.IGNORECASE,
+)
 NOT_TO_READ = re.compile(r"\W*(?:in order )?to (?:post|reply|comment|create|vote)", re.IGNORECASE)
 SHORT_PAGE = 1500  # characters; a challenge or an error says little
 TERSE_PAGE = 500
+FEW_LINKS = 3  # fewer than any forum has around its pages
 EMPTY_PAGE = 200
 FEW_DATES = 2  # an error page may show the time, and a member's last visit
 POST_MARKUP = '[itemtype$="/Comment"], [itemtype$="/DiscussionForumPosting"], [itemtype$="/Question"]'
@@ -69,6 +76,12 @@ def _claimed_obstacle(document: Document, text: str) -> Problem | None:
     is_short = len(text) < SHORT_PAGE
     if CHALLENGE.search(headline) or (is_short and links < 10 and CHALLENGE.search(text)):
         return Problem.CHALLENGE
+    if (
+        len(text) < TERSE_PAGE
+        and OUT_OF_ORDER.search(text)
+        and (links < FEW_LINKS or OUT_OF_ORDER.search(text.replace(document.heading, "")))
+    ):
+        return Problem.ERROR_PAGE
     if NOT_FOUND.search(headline) or (is_short and NOT_FOUND.search(text)):
         return Problem.NOT_FOUND
     if len(text) < 2 * SHORT_PAGE and _is_wall(document, text):

@@ -158,6 +158,7 @@ class JobSpider(Spider):
             access.configure(self.crawler, self.options, seeds.urls)
             threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
             share = read_number(settings, "ONTOFORUM_SAMPLE_SHARE")
+            probes, interval = (read_number(settings, f"ONTOFORUM_{it}") or 0 for it in ("PROBES", "BOARD_INTERVAL"))
             url = settings["ONTOFORUM_DATABASE_URL"] or None
             encoding = encoding_override(settings)
             check_pipelines(settings)
@@ -165,7 +166,7 @@ class JobSpider(Spider):
             setup = Setup(self.store, self.options, self._count, self._tell)
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
-            setup.encoding = encoding
+            setup.encoding, setup.probes, setup.board_interval = encoding, int(min(probes, 1e9)), min(interval, 1e5)
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
             setup.pseudonymize = settings.getbool("ONTOFORUM_PSEUDONYMIZE")
             self._setup = setup

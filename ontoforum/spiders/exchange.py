@@ -10,10 +10,14 @@ from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.utils.gz import gunzip, gzip_magic_number
+from scrapy.utils.sitemap import Sitemap
 from twisted.python.failure import Failure
 
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, TITLE, Refused, describe
+from ontoforum.downloadermiddlewares.politeness import BACKOFF, SITEMAPS
+from ontoforum.pages.limits import MOST_BYTES
 from ontoforum.store.content.page_cache import Download
 from ontoforum.urls.states import Problem
 
@@ -26,6 +30,7 @@ STATUSES = [status for status in range(200, 600) if status not in REDIRECTS]
 def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
     meta = {TICKET: ticket, ORIGIN: fetch.url, IS_SEED: fetch.is_seed, "handle_httpstatus_list": STATUSES}
     meta[TITLE] = fetch.target and fetch.target.title
+    meta[BACKOFF] = fetch.backoff
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(
@@ -34,6 +39,8 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
 
 
 def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -> Result:
+    if fetch.is_sitemap:
+        return _result_of_sitemap(response)
     headers = [
         (name.decode("latin-1"), value.decode("latin-1"))
         for name, values in response.headers.items()
@@ -41,7 +48,18 @@ def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -
     ]
     signed_in = bool(response.meta.get(SIGNED_IN))
     download = Download(fetch.url, response.url, response.status, headers, response.body, datetime.now(UTC), signed_in)
-    return Result.of(download, encoding)
+    result = Result.of(download, encoding)
+    result.sitemaps = response.meta.get(SITEMAPS, ())
+    return result
+
+
+def _result_of_sitemap(response: Response) -> Result:
+    try:
+        sitemap = Sitemap(gunzip(response.body, max_size=MOST_BYTES) if gzip_magic_number(response) else response.body)
+        locations = [entry["loc"] for entry in sitemap]
+    except (ValueError, OSError, EOFError, SyntaxError, AttributeError, StopIteration):
+        return Result(problem=Problem.NOT_A_PAGE)
+    return Result(sitemaps=locations) if sitemap.type == "sitemapindex" else Result(locations=locations)
 
 
 def result_of_failure(failure: Failure) -> Result:

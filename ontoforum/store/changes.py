@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from ontoforum.store.content.deletions import Ending, Vanished
 from ontoforum.store.content.page_cache import CacheEntry
 from ontoforum.store.content.posts import ThreadPage, Written
 from ontoforum.urls.targets import Target
@@ -18,10 +19,11 @@ class Changes:
     run_id: int | None = None
     page: CacheEntry | None = None
     thread: ThreadPage | None = None
-    vanished: str | None = None  # the id of a thread that is gone
+    vanished: list[Vanished] = field(default_factory=list)
+    ended: Ending | None = None
     targets: list[Target] = field(default_factory=list)
     forum: dict[str, Any] = field(default_factory=dict)  # columns of the forum, such as its profile
     written: Written = field(default_factory=Written)  # what the posts' pipeline has made of it
 
     def __bool__(self) -> bool:
-        return bool(self.page or self.thread or self.vanished or self.targets or self.forum)
+        return bool(self.page or self.thread or self.vanished or self.ended or self.targets or self.forum)

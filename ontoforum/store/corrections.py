@@ -90,3 +90,10 @@ def set_threads(connection: Connection, values: dict[str, dict[str, Any]]) -> No
 def thread_scores(connection: Connection, forum_id: str) -> Sequence[Any]:
     columns = (threads.c.id, threads.c.board_key, threads.c.score, threads.c.rank, threads.c.relevant)
     return connection.execute(select(*columns).where(threads.c.forum_id == forum_id)).all()
+
+
+def set_board(connection: Connection, forum_id: str, board_key: str, new_key: str, name: str | None) -> None:
+    """File the threads of one board under another."""
+    connection.execute(
+        update(threads).filter_by(forum_id=forum_id, board_key=board_key).values(board_key=new_key, board=name)
+    )

@@ -9,7 +9,7 @@ from sqlalchemy.schema import CreateColumn
 
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
-from ontoforum.store.schema import forums, metadata, urls
+from ontoforum.store.schema import forums, metadata, posts, threads, urls
 from ontoforum.store.sql import take_turns
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
@@ -18,7 +18,13 @@ applied = Table("migrations", MetaData(), Column("version", Integer, primary_key
 def _to_format_2(connection: Connection) -> None:
     """Add what the accounts need, and have the next crawl read every listing to its end to fill that in."""
     _add_columns(connection, forums, "unexplained")
-    _add_columns(connection, urls, "counts", "shown", "last_page", "last_number", "messages", "attempts", "retry_at")
+    _add_columns(connection, urls, "counts", "shown", "last_page", "last_number", "messages")
+    _add_columns(connection, urls, "attempts", "retry_round", "listed_round")
+    _add_columns(connection, threads, "unseen_since")
+    _add_columns(connection, posts, "alias")
+    on_page = (posts.c.thread_id == urls.c.thread_id, posts.c.page == urls.c.page, posts.c.status == "live")
+    shown = select(func.count()).where(*on_page).scalar_subquery()
+    connection.execute(update(urls).where(urls.c.kind == "thread", urls.c.state == "fetched").values(shown=shown))
     connection.execute(update(urls).where(urls.c.kind == "index").values(fetched_at=None))
 
 

@@ -96,7 +96,8 @@ urls = Table(
     Column("last_number", Integer),  # the highest by which the page numbers its posts
     Column("messages", JSON(none_as_null=True)),  # of a thread with a page for each: the URL, and the parent's page
     Column("attempts", Integer, nullable=False, default=0, server_default="0"),  # runs in a row that failed at it
-    Column("retry_at", Text),  # before which no run tries again
+    Column("retry_round", Integer),  # before which no run tries again
+    Column("listed_round", Integer),  # in which a listing last had it
 )
 
 threads = Table(
@@ -112,6 +113,7 @@ threads = Table(
     Column("score", Float),  # from its own text alone, whereas the rank also weighs its board
     Column("reading_started", Text),  # set while it is read from its first page on, with no page missed
     Column("relevant", Boolean),  # null until the thread is judged
+    Column("unseen_since", Text),  # a whole reading from then lacked the posts that were last fetched before it
     Index("threads_by_board", "board", "forum_id"),
 )
 
@@ -140,6 +142,7 @@ posts = Table(
     Column("concepts", JSON, nullable=False),
     Column("run_id", RowId),  # the run that last changed it
     Column("indexed_title", Text, nullable=False, default=""),  # needed to take it out of the keyword index again
+    Column("alias", Text),  # once moved to another thread, the id that it would have had there
     Index("posts_by_thread", "thread_id", "page"),
     Index("posts_by_author", "forum_id", "author"),
     Index("posts_by_date", "date"),

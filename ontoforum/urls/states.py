@@ -58,7 +58,8 @@ class Purpose(_Reason):
     NEW = "", ""
     UPDATE = "update", "The listing shows new posts in it.", Trait.REREADS
     REFRESH = "refresh", "It is read again to find edits and deletions.", _AGAIN
-    RECOUNT = "recall", "Its listing counts more posts than are stored, so it is read again.", _AGAIN
+    RECOUNT = "recall", "What is stored of it does not match its listing, so it is read again.", _AGAIN
+    REPAIR = "repair", "It is read again from the cache, as the crawl has learned more.", Trait.UNRANKED | Trait.REREADS
     SAMPLE = "sample", "Drawn at random from the skipped threads, to estimate the recall.", Trait.UNRANKED
     RELEVANT = "relevant", "Skipped at first, and then found to be relevant or asked for.", Trait.UNRANKED
     REPLIED = "replied", "Skipped at first, and fetched because it has new replies.", Trait.UNRANKED
@@ -85,8 +86,12 @@ class Problem(_Reason):
     NOTHING_NEW = "nothing_new", "It lies past the last page, or repeats an earlier one.", _ADDS_NOTHING
     ANOTHER_THREAD = "another_thread", "It looked like a next page, but belongs to another thread.", _ADDS_NOTHING
     NO_THREAD = "no_thread", "It was linked to like a thread, but is none.", Trait.HARMLESS
-    NOT_FOUND = "not_found", "The server says that it does not exist.", Trait.FINAL
+    NOT_FOUND = "not_found", "The server says that it does not exist."
     NOT_A_PAGE = "not_a_page", "It is a file, and no web page.", Trait.FINAL
+    NO_BOARD = "no_board", "It was taken for a board, but only shows the threads of others.", _ADDS_NOTHING
+    NO_LISTING = "no_listing", "Threads name it as their board, but it has no page of its own.", _ADDS_NOTHING
+    ERROR_PAGE = "error_page", "The server sent an error or a notice in its place."
+    CUT_SHORT = "cut_short", "The page broke off before its end."
     NO_POSTS = "no_posts", "No posts were found on it."
     LOGIN_WALL = "login_wall", "It is for members only.", Trait.BY_OPTIONS
     LOGIN_LOST = "login_lost", "The login no longer worked."

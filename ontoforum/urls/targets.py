@@ -9,6 +9,7 @@ from ontoforum.urls.states import Problem, Purpose, State, Trait
 
 ENTRY = ""  # the entry's key among the boards
 NEVER_QUEUED = -1  # as a round
+LONGEST_WAIT = 64  # rounds
 
 
 @dataclass(slots=True)
@@ -27,7 +28,7 @@ class LinkPath:
         )
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Target:
     """One page of a board or a thread. The `urls` table in the store's schema explains the other fields."""
 
@@ -58,7 +59,8 @@ class Target:
     last_number: int | None = None
     messages: list[tuple[str, int | None]] | None = None
     attempts: int = 0
-    retry_at: str | None = None
+    retry_round: int | None = None
+    listed_round: int | None = None
 
     @property
     def owner(self) -> str:
@@ -85,7 +87,18 @@ class Target:
         self.state, self.problem = State.SKIPPED if Trait.HARMLESS in problem.traits else State.FAILED, problem
 
     def finish(self, fetched_at: str | None) -> None:
-        """It was read. A sample and a recount are remembered, so that neither is made twice."""
+        """It was read. A sample is remembered as one, and so is a thread that no listing has."""
         self.state, self.problem, self.fetched_at = State.FETCHED, None, fetched_at
-        if self.purpose not in (Purpose.SAMPLE, Purpose.RECOUNT):
+        if self.purpose not in (Purpose.RECOUNT, Purpose.REPAIR):
+            self.attempts, self.retry_round = 0, None
+        if self.purpose not in (Purpose.SAMPLE, Purpose.UNLISTED):
             self.purpose = Purpose.NEW
+
+    def postpone(self, in_round: int) -> None:
+        """Count an attempt that has not settled it. The first two cost no wait, and then the waits double."""
+        self.attempts += 1
+        skipped = 0 if self.attempts < 3 else min(2 ** max(self.attempts - 4, 0), LONGEST_WAIT)
+        self.retry_round = in_round + 1 + skipped
+
+    def is_due(self, in_round: int) -> bool:
+        return (self.retry_round or 0) <= in_round

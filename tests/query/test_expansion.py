@@ -1,10 +1,10 @@
 import pytest
-from ontoforum.text.variants import other_forms
 
 from ontoforum.ontology.model import Ontology
 from ontoforum.query.expansion import MOST_TERMS, expand
 from ontoforum.query.parser import parse_query
 from ontoforum.query.tree import wanted_terms
+from ontoforum.text.variants import other_forms
 from ontoforum.topics.topic import load_topic
 from tests.corpora import corpus
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
+from ontoforum.crawling.engine.health import Endings
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.error_pages import find_obstacle
@@ -33,6 +34,8 @@ class LearningFetcher:
         self.encoding = encoding  # in which the user wants every page read
         self.started = datetime.now(UTC)
         self.problems: list[Result] = []
+        self.endings = Endings()
+        self.sitemaps: Sequence[str] = ()
         self._has_asked = False
         self._recent: dict[str, Result] = {}
         with store.reading() as connection:
@@ -62,7 +65,10 @@ class LearningFetcher:
         self._has_asked = True
         result = yield Fetch(url, is_seed=is_seed)
         assert result is not None
-        if result.page and result.page.kind == "other" and (obstacle := find_obstacle(result.page.document)):
+        self.sitemaps = result.sitemaps or self.sitemaps
+        if result.page and self.endings.is_cut_short(result.page):
+            result = Result(page=result.page if is_seed else None, problem=Problem.CUT_SHORT)
+        elif result.page and result.page.kind == "other" and (obstacle := find_obstacle(result.page.document)):
             # Even a login form's navigation can lead to the entry, but it is no example of anything.
             result = Result(page=result.page if is_seed else None, problem=obstacle)
         if result.problem:
@@ -83,9 +89,17 @@ class LearningFetcher:
         name = address(url)
         if name in self._recent or name not in self._stored:
             return self._recent.get(name)
+        return self.cached(url)
+
+    def cached(self, url: str, since: datetime | None = None) -> Result | None:
+        """The page as the cache has it, unless that is older."""
         with self.store.reading() as connection:
             download = page_cache.load(connection, url)
-        return Result.of(download, self.encoding) if download else None
+        return (
+            Result.of(download, self.encoding)
+            if download and download.fetched_at >= (since or download.fetched_at)
+            else None
+        )
 
     def keep(self, url: str, result: Result) -> None:
         self._recent[address(url)] = result

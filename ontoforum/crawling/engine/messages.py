@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -32,6 +33,8 @@ class Fetch:
     target: Target | None = None  # None for a page that is wanted for learning
     is_seed: bool = False
     headers: dict[str, str] = field(default_factory=dict)
+    is_sitemap: bool = False
+    backoff: int = 0  # how many times the host's usual delay is doubled before it
 
 
 @dataclass(slots=True)
@@ -43,6 +46,8 @@ class Result:
     encoding: str = "utf-8"
     problem: Problem | None = None
     detail: str = ""
+    sitemaps: Sequence[str] = ()  # those that robots.txt or a sitemap index names
+    locations: Sequence[str] = ()  # the pages in a sitemap
     is_refusal: bool = False  # the policy has not let the request leave
 
     @classmethod

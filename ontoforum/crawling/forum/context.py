@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
+from ontoforum.coverage.accounts import Accounts
+from ontoforum.coverage.counts import Meaning
 from ontoforum.crawling.engine.fetcher import LearningFetcher
 from ontoforum.crawling.engine.frontier import Frontier
 from ontoforum.crawling.options import Options
@@ -15,13 +18,15 @@ from ontoforum.crawling.scope import Scope
 from ontoforum.focus.modes import Focus
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.links.page_flipping import Flip, PageFlipper
+from ontoforum.learning.links.unexplained import UnexplainedLinks
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
 from ontoforum.store.content.forums import profile_columns
 from ontoforum.store.database import Store
+from ontoforum.store.reports.coverage import accounts_of
 from ontoforum.topics.matches import Matches
-from ontoforum.urls.states import Problem, Purpose
+from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
 
 if TYPE_CHECKING:
@@ -35,7 +40,11 @@ class PageSeries:
     seen: set[int] = field(default_factory=set)
     next_pages: list[Flip] = field(default_factory=list)  # other ways on, should the chosen one fail
     matches: Matches | None = None
+    pages: set[int] = field(default_factory=set)  # a hash of all that each showed
+    name: str | None = None  # that the page before had
+    last_page: int | None = None  # according to the page before
     posts: int = 0
+    messages: list[tuple[str, int | None]] | None = None
     rank: float | None = None  # of a thread, by its words so far
     latest: str | None = None  # in a listing by activity, no later page has anything newer
 
@@ -63,9 +72,13 @@ class Context:
         self.topic = topic
         self.focus = focus
         self.run_id = 0
+        self.pages_read = 0
+        self.board_interval = timedelta(0)  # within which a board that shows no change is not read
         self.round = 0
         self.round_started = datetime.now(UTC)
         self.boards: dict[str, Target] = {}
+        self._threads: WeakValueDictionary[str, Target] = WeakValueDictionary()
+        self.unexplained = UnexplainedLinks()
         self.series_of: dict[Target, PageSeries] = {}
         self.scope = Scope(options, self.patterns, self.boards)
         self.policy = CrawlPolicy(self.patterns, focus, self.scope)
@@ -73,9 +86,12 @@ class Context:
         self.extractor = Extractor(profile)
         self.flipper = PageFlipper(profile)
         self._count = count
+        self._meanings: dict[str, list[Meaning]] | None = None
+        self._saved_links: dict[str, Any] | None = None
         self._saved_profile = profile.to_dict()
 
     def count(self, name: str, times: int = 1) -> None:
+        self.pages_read += name.startswith("pages/")
         if times:
             self._count(name, times)
 
@@ -111,6 +127,8 @@ class Context:
         target.queue(self.round, purpose, objection)
         changes.targets.append(target)
         self.frontier.add(target)
+        if target.kind == "thread" and target.page == 1:
+            self._threads[target.key] = target
 
     def queue_next_page(
         self, changes: Changes, last: Target, series: PageSeries, purpose: Purpose, objection: Problem | None = None
@@ -122,13 +140,49 @@ class Context:
         following = Target(last.kind, last.key, flip.page, flip.url, last.owner)
         following.title, following.board, following.thread_id = last.title, last.board, last.thread_id
         following.posts, following.rank = last.posts, series.rank if series.rank is not None else last.rank
-        following.latest = series.latest
+        following.latest, following.listed_round = (
+            series.latest if last.kind == "index" else last.latest,
+            last.listed_round,
+        )
         self.series_of[following] = series
         self.queue(changes, following, purpose, objection)
         return following
 
     def find(self, **conditions: Any) -> list[Target]:
-        """The stored targets that `urls.find` gives. Boards come as the objects that the crawl already holds."""
+        """The stored targets that `urls.find` gives."""
         with self.store.reading() as connection:
-            found = urls.find(connection, self.forum_id, **conditions)
-        return [self.boards.get(it.key, it) if it.is_board else it for it in found]
+            return list(map(self._in_use, urls.find(connection, self.forum_id, **conditions)))
+
+    def pages_of(self, kind: str, key: str) -> list[Target]:
+        return sorted(self.find(kind=kind, key=key), key=lambda target: target.page)
+
+    def threads(self, keys: Sequence[str]) -> dict[str, Target]:
+        """The first pages of those of these threads that are known."""
+        with self.store.reading() as connection:
+            found = urls.first_pages(connection, self.forum_id, "thread", keys)
+        return {key: self._in_use(target) for key, target in found.items()}
+
+    def any_thread(self) -> Target | None:
+        return next(iter(self.find(kind="thread", page=1, state=State.FETCHED, most=1)), None)
+
+    def accounts(self) -> Accounts:
+        with self.store.reading() as connection:
+            accounts = accounts_of(connection, self.forum_id)
+        self._meanings = accounts.meanings
+        return accounts
+
+    def meaning(self, of: str, *names: str) -> Meaning | None:
+        """What one of these counts in the rows of "boards" or "threads" is trusted to count."""
+        meanings = (self._meanings or self.accounts().meanings)[of]
+        return next((it for it in meanings if it.is_trusted and it.name in names), None)
+
+    def note_links(self, changes: Changes) -> None:
+        """Have the unexplained links stored, if they have changed."""
+        if (links := self.unexplained.to_dict()) != self._saved_links:
+            changes.forum["unexplained"] = self._saved_links = links
+
+    def _in_use(self, target: Target) -> Target:
+        """The object that the crawl already holds for a first page, so that no copy can overwrite what it learns."""
+        if target.page > 1:
+            return target
+        return self.boards.get(target.key, target) if target.is_board else self._threads.setdefault(target.key, target)

@@ -39,6 +39,8 @@ CAUSES = {
     Problem.UNREACHABLE: "unreachable",
     Problem.PRIVATE_ADDRESS: "private_address",
     Problem.UNAVAILABLE: "unavailable",
+    Problem.ERROR_PAGE: "unavailable",
+    Problem.CUT_SHORT: "unavailable",
 }
 
 

@@ -6,7 +6,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from datetime import timedelta
 
+from ontoforum.coverage.verdict import Verdict
 from ontoforum.crawling.engine.fetcher import LearningFetcher
 from ontoforum.crawling.engine.job import Job, Work
 from ontoforum.crawling.forum import rounds
@@ -14,6 +16,7 @@ from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.discovery import Discovery, discover
+from ontoforum.crawling.forum.failures import UNHEALTHY
 from ontoforum.crawling.forum.reextract import CacheCrawl
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import FINISHED, Report
@@ -25,9 +28,10 @@ from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums, page_cache, post_queries
 from ontoforum.store.database import StoreError
+from ontoforum.store.reports.coverage import coverage_of
 from ontoforum.urls.normalize import host_of
 from ontoforum.urls.states import Problem, Trait
-from ontoforum.urls.targets import Target
+from ontoforum.urls.targets import ENTRY, Target
 
 RECORDED_EVERY = 1.0  # seconds
 
@@ -48,19 +52,21 @@ class ForumJob(Job):
         self._release_lock: Callable[[], None] | None = None
 
     def work(self) -> Work:
-        found: dict[str, tuple[Profile, list[str]]] = {}
+        found: dict[str, tuple[Profile, list[str], Sequence[str]]] = {}
         for seed in self.seeds:
             self.report.url = seed.url
-            known = [profile for profile, _ in found.values()]
+            known = [profile for profile, *_ in found.values()]
             discovery = yield from discover(self.fetcher, seed, self.setup.options, known)
             if discovery.profile:
-                found.setdefault(forum_id(discovery.entry), (discovery.profile, []))[1].extend(discovery.threads)
+                found.setdefault(forum_id(discovery.entry), (discovery.profile, [], discovery.other_entries))[1].extend(
+                    discovery.threads
+                )
             else:
                 self.give_up(seed, discovery, keep_pages=bool(found))
-        for profile, seeded in found.values():
-            yield from self.run(profile, seeded)
+        for profile, seeded, leads in found.values():
+            yield from self.run(profile, seeded, leads)
 
-    def run(self, profile: Profile, seeded: Sequence[str] = ()) -> Work:
+    def run(self, profile: Profile, seeded: Sequence[str] = (), leads: Sequence[str] = ()) -> Work:
         report = self.report
         report.url, report.forum_id = profile.entry, self.id_of(profile)
         self._release_lock = self.setup.store.claim(report.forum_id)
@@ -68,7 +74,7 @@ class ForumJob(Job):
             if self._release_lock is None:
                 report.outcome = "already_running"
             else:
-                yield from self._open(report.forum_id, profile, seeded)
+                yield from self._open(report.forum_id, profile, seeded, leads)
                 yield from self._fetch_all()
                 yield from self._close(None)
         except StoreError:
@@ -104,8 +110,8 @@ class ForumJob(Job):
 
     def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
         if context.options.refresh == "cache":
-            return CacheCrawl(context, delivery, 0.0)
-        return ForumCrawl(context, delivery, self.setup.sample_share, self.is_preview)
+            return CacheCrawl(context, delivery, self.setup)
+        return ForumCrawl(context, delivery, self.setup, self.is_preview)
 
     def give_up(self, seed: Seed, discovery: Discovery, keep_pages: bool = False) -> None:
         self.report.outcome, self.report.detail = discovery.outcome, discovery.detail
@@ -116,7 +122,7 @@ class ForumJob(Job):
                 page_cache.end_learning(connection, host_of(discovery.entry), None)
         self._file_report()
 
-    def _open(self, name: str, profile: Profile, seeded: Sequence[str]) -> Work:
+    def _open(self, name: str, profile: Profile, seeded: Sequence[str], leads: Sequence[str]) -> Work:
         setup, store = self.setup, self.setup.store
         with store.writing() as connection:
             forums.add(connection, name, profile.to_dict(), self.is_site)
@@ -128,6 +134,7 @@ class ForumJob(Job):
         topic = setup.topic(options)
         focus = self.new_focus(options)
         context = Context(store, self.fetcher, name, profile, options, topic, focus, self.count)
+        context.board_interval = timedelta(days=setup.board_interval)
         saved = options.saved() | ({"terms": topic.fingerprint} if topic else {})
         record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
         with store.writing() as connection:
@@ -141,7 +148,7 @@ class ForumJob(Job):
         if any(saved.get(key) != forum.options.get(key) for key in ("terms", "focus")):
             rounds.rerank(context)
         self.crawl = self.new_crawl(context, Delivery(context, forum.signatures, setup.pseudonymize))
-        changes = self.crawl.begin(forum, saved != forum.options, seeded)
+        changes = self.crawl.begin(forum, saved != forum.options, seeded, leads)
         changes.forum |= forums.profile_columns(profile.to_dict()) | {"options": saved}
         yield changes
 
@@ -205,13 +212,18 @@ class ForumJob(Job):
         if context.topic and (warning := context.topic.language_warning(context.profile.language)):
             self._note(warning)
         is_complete = not (cut_short or crawl.stopped or self.is_preview or context.options.refresh == "cache")
+        with self.setup.store.writing() as connection:
+            if is_complete:
+                forums.change(connection, context.forum_id, {"round_started": None})
+                page_cache.end_learning(connection, context.patterns.host, context.forum_id)
+        with self.setup.store.reading() as connection:
+            forum = forums.load(connection, context.forum_id)
+            if forum and not (self.is_site or self.is_preview):
+                report.coverage = asdict(coverage_of(connection, forum))
         report.outcome = cut_short or crawl.stopped or self._outcome(context)
         counts = {**report.counts, "relevant_threads": len(relevant), "estimated_recall": report.estimated_recall}
         with self.setup.store.writing() as connection:
             forums.record_run(connection, context.run_id, counts, report.outcome)
-            if is_complete:
-                forums.change(connection, context.forum_id, {"round_started": None})
-                page_cache.end_learning(connection, context.patterns.host, context.forum_id)
 
     def _outcome(self, context: Context) -> str:
         report = self.report
@@ -224,6 +236,8 @@ class ForumJob(Job):
             has_threads = post_queries.has_threads(connection, context.forum_id)
             # Earlier runs of this round may have given up on pages too.
             failures = post_queries.failures(connection, context.forum_id, context.round)
+        if context.options.refresh != "cache" and context.boards[ENTRY].problem in UNHEALTHY:
+            return "unavailable"
         chose_none = any(
             report.counts[f"dropped/{reason}"] for reason in Problem.having(Trait.BY_OPTIONS | Trait.HARMLESS)
         )
@@ -233,6 +247,7 @@ class ForumJob(Job):
                 "needs_script": "needs_script",
                 "challenge": "blocked",
                 "forbidden": "blocked",
+                "error_page": "unavailable",
             }
             met = {result.problem for result in self.fetcher.problems}
             causes = [end for problem, end in walls.items() if problem in met or failures[problem]]
@@ -244,6 +259,9 @@ class ForumJob(Job):
         if failed := failures.total() - walled - failures["not_found"] - failures["not_a_page"]:
             report.detail = f"{failed:,} page{'s' * (failed > 1)}"
             return "pages_failed"
+        if report.coverage and report.coverage["verdict"] is Verdict.INCOMPLETE:
+            report.detail = "; ".join(report.coverage["reasons"][:2])
+            return "incomplete"
         return FINISHED
 
     def _note(self, text: str) -> None:

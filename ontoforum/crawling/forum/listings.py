@@ -2,266 +2,172 @@
 
 from __future__ import annotations
 
-import re
+from functools import partial
 
 from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.health import is_about, is_older, is_same_name, name_of, problem_of_empty
 from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context, PageSeries
-from ontoforum.learning.links.listing import Listed, read_listing
+from ontoforum.crawling.forum.thread_rows import ThreadRows
+from ontoforum.learning.links.listing import Listed, Listing, read_listing
+from ontoforum.learning.links.views import learn_thread_view
 from ontoforum.learning.links.vote import learn_link_groups
-from ontoforum.pages.document import letters
+from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import page_cache, urls
 from ontoforum.store.sql import timestamp
-from ontoforum.urls.normalize import address, locator, skeleton
+from ontoforum.urls.normalize import address
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
-
-COUNTS_IN_LABEL = re.compile(r"\s*\([\d\s,./]+\)$")
 
 
 class ListingReader:
     """Turns a fetched listing into changes."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, boards: Boards) -> None:
         self.context = context
+        self.boards = boards
+        self.rows = ThreadRows(context, boards)
+        self._read_with: dict[Target, int] = {}
 
-    def read(self, target: Target, result: Result, again: bool = False) -> Steps[Problem | None]:
-        """Returns a problem if the page is not what the target promised. `again` is for a second look at a page."""
-        context, page = self.context, result.page
-        assert page is not None
-        if target.page == 1 and target.key != ENTRY:
-            target.breadcrumbs = self._breadcrumbs_of(page, target)
-        covered = context.scope.covers(target.key)
+    def read(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
+        """Returns a problem if the page is not what the target promised."""
+        context, profile = self.context, self.context.profile
+        is_repair, is_entry = target.purpose is Purpose.REPAIR, target.key == ENTRY and target.page == 1
         if not context.scope.is_excluded(target.key):
-            learning = learn_link_groups(
-                context.profile, page, lambda link: self._may_sample(link, covered), target.key == ENTRY and not again
+            may_fetch = partial(self._may_sample, context.scope.covers(target.key))
+            in_this_round = partial(context.fetcher.cached, since=context.round_started)
+            yield from context.fetcher.follow(
+                learn_link_groups(profile, page, may_fetch, is_entry and not is_repair), in_this_round
             )
-            yield from context.fetcher.follow(learning, self._fetched_in_this_round)
-        listing = read_listing(context.profile, page, context.extractor)
+            yield from context.fetcher.follow(learn_thread_view(profile, page), in_this_round)
+        listing = read_listing(profile, page, context.extractor)
         series = context.series_of.get(target) or PageSeries()
-        marks = {hash(row.key) for row in listing.threads or listing.boards}
-        if target.page > 1:
-            if marks <= series.seen:
-                return Problem.NOTHING_NEW
-            context.flipper.confirm(target.url, target.owner, "index")
-        series.seen |= marks
+        if problem := self._check(target, page, listing, series):
+            return problem
         changes = context.changes(target)
+        if target.page == 1:
+            self._read_with[target] = self.lessons()
+            context.unexplained.note_listing(profile, page, listing, target.key)
+            context.note_links(changes)
+            if not is_entry:
+                self.boards.place(target, page)
         ranks = {row: context.focus.link_rank(context.match(row.title)) for row in listing.boards + listing.threads}
         counted = [ranks[row] for row in listing.threads or listing.boards]
-        objection = (
-            None if again else context.focus.saw_listing(target.key, counted, target.key == ENTRY and target.page == 1)
-        )
+        objection = None if is_repair else context.focus.saw_listing(target.key, counted, is_entry)
         changes.page = result.cache_entry("index", sum(counted))
-        context.count("dropped/no_pattern", 0 if again else len({link.url for link in listing.unmatched}))
-        self._add_boards(changes, target, listing.boards + listing.other_boards, ranks, objection)
-        if (
-            target.key == ENTRY
-            and target.page == 1
-            and listing.boards
-            and not context.flipper.onward(page, target.url, 1, "index")
-        ):
+        context.count("dropped/no_pattern", 0 if is_repair else len({link.url for link in listing.unmatched}))
+        self.boards.add_listed(changes, target, listing, ranks, objection)
+        series.next_pages = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
+        if is_entry and listing.boards and not series.next_pages:
             # A box of recent threads on the entry: their boards list them too, and know more about them.
             listing.other_threads, listing.threads = listing.threads + listing.other_threads, []
-        has_caught_up = self._add_threads(changes, target, listing.threads, ranks, objection)
-        self._add_unlisted(changes, listing.other_threads)
-        if not again:
-            series.next_pages = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
-            series.latest = _latest_further_on(listing.threads)
-            self._turn_page(changes, target, series, has_caught_up, objection)
-        target.finish(timestamp())
+        has_caught_up = self.rows.add_listed(changes, target, listing.threads, ranks, objection)
+        self.rows.add_mentioned(changes, listing.other_threads)
+        target.shown = len(listing.threads)
+        target.last_page = (
+            context.flipper.last_page(page, target.owner, target.page, "index", listing.thread_pagers)
+            if listing.threads
+            else None
+        )
+        series.latest, series.name, series.last_page = (
+            _latest_further_on(listing.threads),
+            name_of(page),
+            target.last_page,
+        )
+        self._turn_page(changes, target, series, has_caught_up, objection)
+        target.finish(target.fetched_at if is_repair and target.fetched_at else timestamp())
+        if (
+            target.page == 1
+            and not listing.boards
+            and is_older(max((row.latest or "" for row in listing.threads), default=None), target.latest)
+        ):
+            target.retry_round = target.retry_round or context.round + 1  # its own row knows of a later post
         context.note_profile(changes)
         yield changes
         return None
 
-    def add_board(
-        self,
-        changes: Changes,
-        url: str,
-        title: str,
-        parent: str | None,
-        rank: float = 0.0,
-        objection: Problem | None = None,
-    ) -> Target:
-        """Queue a board unless this round has."""
-        context = self.context
-        key = context.patterns.key(url, "index")
-        board = context.boards.get(key) or next(
-            (it for it in context.boards.values() if address(it.url) == address(url)), None
+    def lessons(self) -> int:
+        """A number that changes whenever listings would be read differently."""
+        profile = self.context.profile
+        return hash((str(profile.patterns.pages), str(profile.places)))
+
+    def outdated(self) -> list[Target]:
+        """The boards whose first page this run read before its latest lesson."""
+        now = self.lessons()
+        return [board for board, then in self._read_with.items() if then != now and board.state is State.FETCHED]
+
+    def _check(self, target: Target, page: Page, listing: Listing, series: PageSeries) -> Problem | None:
+        """Whether the page is this board's, and a further one. A link that led to one is learned."""
+        flipper = self.context.flipper
+        is_menu = any(row.key == target.key for row in listing.boards)
+        rows = listing.threads or ([] if is_menu else listing.boards)
+        if not rows and (problem := self._problem_of_empty(target, page, series)):
+            return problem
+        marks = {hash(row.key) for row in rows}
+        if target.page > 1:
+            if marks <= series.seen:
+                return Problem.NOTHING_NEW
+            is_same = series.name is None or is_same_name(series.name, name_of(page)) or is_about(page, target.title)
+            if not (is_same or flipper.is_learned(target.url, "index")):
+                return Problem.ANOTHER_THREAD
+            flipper.confirm(target.url, target.owner, "index")
+        series.seen |= marks
+        return None
+
+    def _problem_of_empty(self, target: Target, page: Page, series: PageSeries) -> Problem | None:
+        """A page with no list is believed if it bears the board's name, or if the board has never claimed any."""
+        problem = problem_of_empty(page, self.context.profile.name if target.key == ENTRY else target.title)
+        is_framed = len(page.site_links) > 2 and find_obstacle(page.document) is None
+        if problem is Problem.ERROR_PAGE and is_framed:
+            is_own = series.name is not None and is_same_name(series.name, name_of(page))
+            claims_nothing = target.page == 1 and not (target.threads or target.posts or target.shown)
+            return None if is_own or claims_nothing else problem
+        has_had_boards = target.page == 1 and target.key == ENTRY and len(self.context.boards) > 1
+        return problem or (
+            Problem.ERROR_PAGE if has_had_boards or (target.page == 1 and target.shown and target.threads) else None
         )
-        if board is None:
-            board = Target("index", key, 1, url, title=COUNTS_IN_LABEL.sub("", title), board=parent, rank=rank)
-            context.meet_board(board)
-        if board.state is State.PENDING and board.round == context.round:
-            board.problem = board.problem and objection
-        elif board.round < context.round or (board.problem is Problem.BELOW_AVERAGE and not objection):
-            board.url = url
-            context.queue(changes, board, Purpose.UPDATE if board.fetched_at else Purpose.NEW, objection)
-        return board
 
-    def _breadcrumbs_of(self, page: Page, target: Target) -> list[list[str]]:
-        """The crumbs between the entry and this board."""
-        names = [address(crumb.url) for crumb in page.breadcrumbs]
-        entry = address(self.context.profile.entry)
-        below = page.breadcrumbs[names.index(entry) + 1 :] if entry in names else page.breadcrumbs
-        own = self.context.patterns.key(target.url, "index")
-        return [[crumb.label, crumb.url] for crumb in below if self.context.patterns.key(crumb.url, "index") != own]
-
-    def _may_sample(self, link: Link, covered: bool) -> bool:
-        """Learning keeps to the scope too. Before any board is known, the entry's links are taken to be boards."""
-        scope = self.context.scope
-        is_first_look = not self.context.patterns.pages["index"]
+    def _may_sample(self, covered: bool, link: Link) -> bool:
+        """Learning keeps to the scope too. Until a board is known, no link can be said to be outside it."""
+        scope, context = self.context.scope, self.context
+        is_first_look = not context.patterns.pages["index"] or (
+            not context.patterns.pages["thread"] and len(context.boards) == 1
+        )
         return not scope.excludes(link.label, link.url) and (
             covered or is_first_look or scope.includes(link.label, link.url)
         )
 
-    def _fetched_in_this_round(self, url: str) -> Result | None:
-        context = self.context
-        with context.store.reading() as connection:
-            download = page_cache.load(connection, url)
-        return (
-            Result.of(download, context.fetcher.encoding)
-            if download and download.fetched_at >= context.round_started
-            else None
-        )
-
-    def _add_boards(
-        self,
-        changes: Changes,
-        target: Target,
-        rows: list[Listed],
-        ranks: dict[Listed, float],
-        objection: Problem | None,
-    ) -> None:
-        for row in rows:
-            if address(row.url) == address(self.context.profile.entry) or row.key == target.key:
-                continue
-            parent = row.within or (target.key if row.is_row else None)
-            board = self.add_board(changes, row.url, row.title, parent, ranks.get(row, 0.0), objection)
-            if row.is_row:
-                board.title = COUNTS_IN_LABEL.sub("", row.title)
-                if board.board in (None, ENTRY) and not self._is_above(board.key, parent):
-                    board.board = parent
-                if row.threads is not None or row.posts is not None:
-                    board.threads, board.posts, board.latest = row.threads, row.posts, row.latest
-                self.context.meet_board(board)
-                changes.targets.append(board)
-
-    def _is_above(self, key: str, other: str | None) -> bool:
-        for _ in self.context.boards:
-            if other is None or other == key:
-                return other == key
-            other = self.context.boards[other].board if other in self.context.boards else None
-        return True
-
-    def _add_threads(
-        self,
-        changes: Changes,
-        target: Target,
-        rows: list[Listed],
-        ranks: dict[Listed, float],
-        objection: Problem | None,
-    ) -> bool:
-        """Returns whether the listing has reached threads that an earlier round saw just as they are."""
-        context = self.context
-        known = self._known(rows)
-        unchanged = False
-        for place, row in enumerate(rows):
-            old = known.get(row.key)
-            if old and old.problem is Problem.FORGOTTEN:
-                continue
-            if old and _is_another_thread(old, row, target.key):
-                row.key = f"{row.key}@{locator(row.url)}"
-                old = self._known([row]).get(row.key)
-            # An undated row above a recent one, in a list by latest activity, is recent too.
-            later = [other.latest for other in rows[place:] if other.latest and not other.pinned]
-            latest = max([row.latest, *later]) if row.latest and context.scope.since and not row.pinned else row.latest
-            # A thread that was reached under another name has no row yet with which to compare later ones.
-            is_first_row = old is not None and old.problem is Problem.DUPLICATE and old.board is None
-            if old and is_first_row and old.round == context.round:
-                old.title, old.board = row.title, target.key
-                old.posts, old.latest, old.activity = row.posts, latest, row.activity
-                changes.targets.append(old)
-            is_changed = (
-                old is None
-                or old.state is State.UNLISTED
-                or (old.round < context.round and (is_first_row or _has_changed(old, row, target.key)))
-                or (old.round < context.round and old.problem is Problem.NOT_FOUND and old.fetched_at is not None)
-            )
-            # After a change of URL scheme, every board is read to its end for the new addresses.
-            has_moved = old is not None and old.round < context.round and _has_other_shape(old, row)
-            if not row.pinned:
-                unchanged = not (is_changed or has_moved) and old is not None and old.round < context.round
-            if old and has_moved and not is_changed:
-                old.url, old.round = row.url, context.round
-                changes.targets.append(old)
-            if old is not None and old.board == ENTRY and target.key != ENTRY and old.state is State.SKIPPED:
-                is_changed = True  # now its board is known
-            if is_changed:
-                thread = old or Target("thread", row.key, 1, row.url)
-                was_pending = old is not None and old.state is State.PENDING
-                shrunk = row.posts is not None and thread.posts is not None and row.posts < thread.posts
-                has_replies = old is not None and old.round < context.round and _has_replies(old, row)
-                thread.url, thread.title, thread.board, thread.rank = row.url, row.title, target.key, ranks[row]
-                thread.posts, thread.latest, thread.activity = row.posts, latest, row.activity
-                thread.is_pinned = row.pinned
-                if not was_pending:
-                    self._queue_thread(changes, thread, shrunk, has_replies, objection)
-        return unchanged
-
-    def _queue_thread(
-        self, changes: Changes, thread: Target, whole: bool, has_replies: bool, objection: Problem | None
-    ) -> None:
-        """Of a thread that was fetched before, only the last page is new."""
-        context = self.context
-        pages = []
-        if thread.state is State.FETCHED and not whole:
-            with context.store.reading() as connection:
-                pages = urls.all_pages(connection, context.forum_id, "thread", thread.key)
-        pages = [page for page in pages[1:] if page.problem not in (Problem.NOTHING_NEW, Problem.NOT_FOUND)]
-        tail = next((page for page in pages if page.state is not State.FETCHED), pages[-1] if pages else thread)
-        if tail is not thread:
-            thread.round = context.round
-            changes.targets.append(thread)
-            tail.title, tail.board, tail.posts = thread.title, thread.board, thread.posts
-        if tail is thread or tail.state is not State.PENDING:
-            # Its title has not changed, so only its text can overturn the verdict on a skipped thread.
-            is_appeal = has_replies and tail.problem in (Problem.BARREN_BOARD, Problem.LOW_RANK)
-            purpose = Purpose.UPDATE if tail.fetched_at else Purpose.REPLIED if is_appeal else Purpose.NEW
-            context.queue(changes, tail, purpose, objection)
-
-    def _add_unlisted(self, changes: Changes, rows: list[Listed]) -> None:
-        """Threads that a sidebar or a 'last post' column mentions are fetched at the end, if no list has had them."""
-        known = self._known(rows)
-        listed = {target.key for target in changes.targets if target.kind == "thread"}
-        for row in rows:
-            if row.key not in known and row.key not in listed:
-                changes.targets.append(
-                    Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self.context.round)
-                )
-
-    def _known(self, rows: list[Listed]) -> dict[str, Target]:
-        if not rows:
-            return {}
-        with self.context.store.reading() as connection:
-            return urls.first_pages(connection, self.context.forum_id, "thread", [row.key for row in rows])
-
     def _turn_page(
         self, changes: Changes, target: Target, series: PageSeries, has_caught_up: bool, objection: Problem | None
     ) -> None:
+        """An update reads on only until the listing shows what an earlier round saw."""
         context = self.context
-        is_update = target.purpose is Purpose.UPDATE
-        if not series.next_pages or (is_update and has_caught_up and context.options.refresh != "all"):
+        later = (
+            [it for it in context.pages_of("index", target.key) if it.page > target.page] if target.round > 0 else []
+        )
+        if not series.next_pages:
+            for page in (page for page in later if page.state is not State.PENDING):
+                page.skip(Problem.NOTHING_NEW)
+                changes.targets.append(page)
             return
-        if is_update:
-            with context.store.reading() as connection:
-                pages = urls.all_pages(connection, context.forum_id, "index", target.key)
-            if any(page.page == series.next_pages[0].page and page.state is State.PENDING for page in pages):
-                return  # an earlier reading of the board goes on from there
-            is_update = all(page.state is not State.SKIPPED or page.page > series.next_pages[0].page for page in pages)
-        context.queue_next_page(changes, target, series, Purpose.UPDATE if is_update else Purpose.NEW, objection)
+        stored = next((it for it in later if it.page == series.next_pages[0].page), None)
+        if stored and stored.state is State.PENDING:
+            return  # an earlier reading of the board goes on from there
+        purpose = Purpose.NEW
+        if target.purpose is Purpose.REPAIR:
+            if stored and (
+                stored.problem not in (Problem.NOTHING_NEW, Problem.ANOTHER_THREAD)
+                or address(stored.url) == address(series.next_pages[0].url)
+            ):
+                return
+        elif target.purpose is Purpose.UPDATE and stored and context.options.refresh != "all":
+            if has_caught_up:
+                return
+            purpose = Purpose.UPDATE if stored.state is State.FETCHED else Purpose.NEW
+        context.queue_next_page(changes, target, series, purpose, objection)
 
 
 def _latest_further_on(rows: list[Listed]) -> str | None:
@@ -269,34 +175,3 @@ def _latest_further_on(rows: list[Listed]) -> str | None:
     dated = [row.latest for row in rows if not row.pinned]
     is_by_activity = dated == sorted(dated, key=lambda latest: latest or "", reverse=True) or len(dated) > 5
     return max(filter(None, dated[-2:]), default=None) if is_by_activity and all(dated[-2:]) else None
-
-
-def _is_another_thread(old: Target, row: Listed, board: str) -> bool:
-    """Some forums number the threads of each board apart, or announcements apart from threads."""
-    if old.title is None or letters(old.title)[:15] in letters(row.title) or address(old.url) == address(row.url):
-        return False
-    elsewhere = old.board != board and ENTRY not in (old.board, board)
-    return elsewhere or _has_other_shape(old, row)
-
-
-def _has_other_shape(old: Target, row: Listed) -> bool:
-    return old.url != row.url and skeleton(locator(old.url)) != skeleton(locator(row.url))
-
-
-def _has_replies(old: Target, row: Listed) -> bool:
-    if old.posts is not None and row.posts is not None:
-        return row.posts > old.posts
-    return bool(old.latest and row.latest and row.is_dated_exactly and row.latest > old.latest)
-
-
-def _has_changed(old: Target, row: Listed, board: str) -> bool:
-    if old.posts is not None and row.posts is not None and old.posts != row.posts:
-        return True
-    if old.board == board and old.activity != row.activity:
-        return True
-    shared = min(len(old.latest or ""), len(row.latest or ""))
-    if row.is_dated_exactly:
-        return (row.latest or "")[:shared] > (old.latest or "")[:shared]
-    if row.posts is not None or row.activity is not None:
-        return False
-    return row.latest is None or row.latest[:10] >= (old.fetched_at or "")[: min(len(row.latest), 10)]

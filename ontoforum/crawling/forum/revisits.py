@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import post_queries, posts, urls
+from ontoforum.store.content import post_queries
+from ontoforum.store.content.deletions import Ending, Vanished
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
 
@@ -15,39 +16,48 @@ class Revisits:
     def __init__(self, context: Context) -> None:
         self.context = context
 
-    def note_missing(self, changes: Changes, target: Target) -> None:
+    def note_missing(self, changes: Changes, target: Target, series: PageSeries | None) -> None:
         """Act on a thread's page that has just been given up on."""
-        context = self.context
-        if target.problem not in (Problem.NOT_FOUND, Problem.NOTHING_NEW, Problem.NO_POSTS):
-            return
-        thread_id = context.thread_id(target)
-        if target.page > 1 and target.fetched_at:
-            self.read_again(changes, target)
-        elif target.page > 1 and target.problem is Problem.NOTHING_NEW and target.rereads:
-            self.retire(changes, target.key, target.page + 1, Problem.NOTHING_NEW)
-            # Ahead of the page's own changes, which is safe: after a crash it is fetched again.
-            with context.store.writing() as connection:
-                posts.end_reading(connection, thread_id, context.run_id, changes.written)
-        elif target.fetched_at and target.problem is Problem.NOT_FOUND:
-            if self.other_key(thread_id, target):
+        thread_id = self.context.thread_id(target)
+        if target.page == 1:
+            if target.fetched_at and target.problem is Problem.NOT_FOUND and self.other_key(thread_id, target):
+                self.retire(changes, target.key, 2, Problem.NOT_FOUND)
                 target.skip(Problem.DUPLICATE)
-            else:
-                changes.vanished = thread_id
-            self.retire(changes, target.key, 2, Problem.NOT_FOUND)
+        elif target.problem is Problem.ANOTHER_THREAD and target.rereads:
+            changes.vanished.append(Vanished(thread_id, from_page=target.page))  # they were never this thread's
+            self.retire(changes, target.key, target.page + 1, Problem.NOTHING_NEW)
+        elif target.fetched_at and target.problem in (Problem.NOT_FOUND, Problem.NOTHING_NEW, Problem.NO_POSTS):
+            self.read_again(changes, target)
+        elif target.problem is Problem.NOTHING_NEW and target.rereads:
+            self.end_reading(changes, target, series or PageSeries(), target.page + 1)
+
+    def end_reading(self, changes: Changes, target: Target, series: PageSeries, from_page: int) -> None:
+        """The thread has no further page, so that posts which this reading lacked may be gone."""
+        context = self.context
+        self.retire(changes, target.key, from_page, Problem.NOTHING_NEW)
+        changes.ended = Ending(context.thread_id(target))
+        if target.listed_round == context.round:
+            least = target.posts or 0
+            if series.posts < least:
+                meaning = context.meaning("threads", "posts", "replies")
+                least -= (meaning.name != meaning.counted == "posts") if meaning else least
+            changes.ended = Ending(context.thread_id(target), least, target.latest)
 
     def read_again(self, changes: Changes, target: Target) -> None:
         """Read a thread from its first page, since its later pages no longer show what they did."""
-        context = self.context
-        with context.store.reading() as connection:
-            first = urls.first_pages(connection, context.forum_id, "thread", [target.key]).get(target.key)
+        first = self.context.threads([target.key]).get(target.key)
         if first and first.state is not State.PENDING:
-            context.queue(changes, first, Purpose.UPDATE)
+            self.context.queue(changes, first, Purpose.UPDATE)
+
+    def recheck(self, changes: Changes, target: Target) -> None:
+        """Have the next round read the thread once more, as its listing knows of a later post than its last page."""
+        if first := target if target.page == 1 else self.context.threads([target.key]).get(target.key):
+            first.retry_round = self.context.round + 1
+            changes.targets.append(first)
 
     def retire(self, changes: Changes, key: str, from_page: int, problem: Problem) -> None:
         """These pages are no longer the thread's, so neither an update nor a reading of the cache may use them."""
-        with self.context.store.reading() as connection:
-            pages = urls.all_pages(connection, self.context.forum_id, "thread", key)
-        for page in pages:
+        for page in self.context.pages_of("thread", key):
             if page.page >= from_page and page.state is not State.PENDING:
                 page.skip(problem)
                 changes.targets.append(page)
@@ -62,7 +72,7 @@ class Revisits:
         return None if key == target.key.partition("@")[0] else key
 
     def had_posts(self, target: Target) -> bool:
-        if target.kind != "thread" or not target.rereads:
+        if target.kind != "thread":
             return False
         with self.context.store.reading() as connection:
             return bool(post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page))

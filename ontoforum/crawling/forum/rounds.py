@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import zlib
-from collections import Counter
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,9 +12,10 @@ from ontoforum.crawling.engine.fetcher import FRESH_FOR
 from ontoforum.crawling.forum.context import Context
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import post_queries
+from ontoforum.store.content import urls
 from ontoforum.store.sql import batches, timestamp
 from ontoforum.topics.matches import Matches
+from ontoforum.urls.normalize import origin_of
 from ontoforum.urls.states import Problem, Purpose, State, Trait
 from ontoforum.urls.targets import ENTRY, Target
 
@@ -31,6 +30,7 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     context.round_started = started if resumes else min(context.round_started, context.fetcher.started)
     changes = context.changes()
     changes.forum |= {"round": context.round, "round_started": timestamp(context.round_started)}
+    _follow_host(context)
     recall_boards(context)
     for target in context.find(state=State.PENDING):
         if target.purpose is Purpose.REFRESH and target.page == 1:
@@ -47,12 +47,29 @@ def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
     entry = context.boards.setdefault(ENTRY, Target("index", ENTRY, 1, context.profile.entry, state=State.SKIPPED))
     entry.url = context.profile.entry
     for target in () if resumes else context.find(state=State.FAILED):
-        if target.problem and Trait.FINAL not in target.problem.traits:
+        is_due = target.is_due(context.round) or context.options.refresh == "all"
+        if (
+            target.problem
+            and Trait.FINAL not in target.problem.traits
+            and is_due
+            and (target.title or target.page > 1 or target.problem is not Problem.NOT_FOUND or target.fetched_at)
+        ):
             is_update = target.kind == "thread" and target.fetched_at
-            context.queue(changes, target, Purpose.UPDATE if is_update else Purpose.NEW)
+            is_unlisted = target.kind == "thread" and target.title is None and target.page == 1
+            context.queue(
+                changes, target, Purpose.UPDATE if is_update else Purpose.UNLISTED if is_unlisted else Purpose.NEW
+            )
     if entry.round < context.round and entry.state is not State.PENDING:
         context.queue(changes, entry, Purpose.UPDATE if entry.fetched_at else Purpose.NEW)
     return changes
+
+
+def _follow_host(context: Context) -> None:
+    """If the forum has moved to another host or scheme, so have the pages that are known of it."""
+    for entry in context.find(kind="index", key=ENTRY, page=1):
+        if (old := origin_of(entry.url)) != (new := origin_of(context.profile.entry)):
+            with context.store.writing() as connection:
+                urls.change_origin(connection, context.forum_id, old, new)
 
 
 def recall_boards(context: Context) -> None:
@@ -113,25 +130,6 @@ def reconsider(context: Context) -> Changes:
     return changes
 
 
-def queue_unlisted(context: Context, seeded: Sequence[str]) -> Changes:
-    """Queue the threads that were mentioned, or given as seeds, but that no listing has had."""
-    changes, patterns = context.changes(), context.patterns
-    if context.scope.limits_boards or context.scope.since:
-        return changes
-    unlisted = {target.key: target for target in context.find(state=State.UNLISTED)}
-    for url in seeded:
-        if patterns.rule_for(url, "thread") and not patterns.is_flip(url, "thread"):
-            key = patterns.key(url, "thread")
-            known = context.find(kind="thread", key=key, page=1)
-            if not known:
-                unlisted.setdefault(key, Target("thread", key, 1, url))
-            elif known[0].problem in (Problem.BARREN_BOARD, Problem.BELOW_AVERAGE):
-                context.queue(changes, known[0], Purpose.RELEVANT)
-    for target in unlisted.values():
-        context.queue(changes, target, Purpose.UNLISTED)
-    return changes
-
-
 def queue_sample(context: Context, share: float) -> Changes:
     """Skipping biases a corpus. A random few of the skipped threads tell by how much."""
     changes = context.changes()
@@ -154,26 +152,6 @@ def estimate_recall(context: Context, relevant: set[str]) -> float | None:
     # A sample with no hit does not show that nothing was missed: Jeffreys' half a hit keeps the estimate honest.
     rate = (sum(context.thread_id(target) in relevant for target in sample) + 0.5) / (len(sample) + 1)
     return len(relevant) / (len(relevant) + rate * skipped)
-
-
-def queue_incomplete(context: Context) -> Changes:
-    """Look once for the posts that a listing counts but that an earlier round did not get."""
-    changes = context.changes()
-    earlier = _read_before(context, context.round_started) if context.round > 1 else []
-    counted = [target for target in earlier if (target.posts or 0) > 1]
-    if not counted:
-        return changes
-    with context.store.reading() as connection:
-        held = post_queries.posts_held(connection, context.forum_id)
-    unread = context.find(state=State.FAILED) + context.find(reasons=Problem.having(Trait.BY_OPTIONS))
-    open_threads = {it.key for it in unread if it.kind == "thread" and it.page > 1}
-    lacking = {target: (target.posts or 0) - held.get(context.thread_id(target), 0) for target in counted}
-    # Where most threads are off by the same number, the listing counts something else.
-    usual = max(Counter(lacking.values()).most_common(1)[0][0], 0) if len(counted) > 5 else 0
-    for target, missing in lacking.items():
-        if missing > usual and target.purpose is not Purpose.RECOUNT and target.key not in open_threads:
-            context.queue(changes, target, Purpose.RECOUNT)
-    return changes
 
 
 def queue_stale(context: Context) -> Changes:

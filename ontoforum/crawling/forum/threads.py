@@ -2,80 +2,96 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.health import is_about, is_older, is_same_name, name_of
 from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.delivery import Delivery
-from ontoforum.crawling.forum.listings import ListingReader
+from ontoforum.crawling.forum.identity import Identity
+from ontoforum.crawling.forum.moves import find_moved_posts
 from ontoforum.crawling.forum.revisits import Revisits
-from ontoforum.learning.links.vote import learn_from_thread
+from ontoforum.learning.links.page_flipping import Flip, steps_from
 from ontoforum.learning.profile import stable_id
-from ontoforum.pages.document import letters
-from ontoforum.pages.links.breadcrumbs import Crumb
+from ontoforum.pages.document import letters, text_of
 from ontoforum.pages.page import Page
-from ontoforum.pages.posts.extract import Post
+from ontoforum.pages.posts.extract import Post, PostParts
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import post_queries, urls
+from ontoforum.store.content import post_queries
 from ontoforum.store.content.posts import PostRow, ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address
-from ontoforum.urls.states import Problem, Purpose, State
-from ontoforum.urls.targets import ENTRY, Target
+from ontoforum.urls.states import Problem, Purpose
+from ontoforum.urls.targets import Target
 
-BREADCRUMBS_TO_CHECK = 40
-ELLIPSES = ("...", "…")
+POST_NUMBER = re.compile(r"(?:#|№|No\.?) ?(\d{1,3}(?:[,. ]\d{3})*|\d+)|(\d+) ?[#楼樓]")
 
 
 class ThreadReader:
     """Turns a fetched thread page into changes."""
 
-    def __init__(self, context: Context, listings: ListingReader, revisits: Revisits, delivery: Delivery) -> None:
+    def __init__(self, context: Context, boards: Boards, revisits: Revisits, delivery: Delivery) -> None:
         self.context = context
-        self.listings = listings
+        self.identity = Identity(context, boards, revisits)
         self.revisits = revisits
         self.delivery = delivery
         self._full_page = 0  # the fewest posts seen on a first page that has a second
-        self._breadcrumbs_to_check = BREADCRUMBS_TO_CHECK
 
-    def read(self, target: Target, result: Result, posts: list[Post]) -> Steps[Problem | None]:
+    def read(self, target: Target, result: Result, parts: list[PostParts], posts: list[Post]) -> Steps[Problem | None]:
         """Returns a problem if the page is not what the target promised."""
         context, page = self.context, result.page
         assert page is not None
-        series = context.series_of.get(target) or PageSeries()
-        if target.page > 1 and (problem := self._check_flip(target, page, set(map(_mark, posts)) <= series.seen)):
-            return problem
-        if target.page == 1 and (target.board in (None, ENTRY) or self._breadcrumbs_to_check > 0):
-            yield from context.fetcher.follow(
-                learn_from_thread(context.profile, page, lambda *link: not context.scope.excludes(*link))
-            )
+        series = context.series_of.get(target) or PageSeries(messages=self._messages(target))
         changes = Changes(context.forum_id, context.run_id, targets=[target])
-        if target.page == 1 and (problem := self._place(changes, target, page, posts)):
+        if target.page == 1:
+            problem = yield from self.identity.settle(changes, target, page, posts[0])
+            series.messages = None if len(posts) > 1 else series.messages  # the page has the whole thread
+        elif series.messages:
+            problem, posts = None, [replace(posts[0], key=posts[0].key or context.patterns.key(target.url, "thread"))]
+        else:
+            problem = self._check_flip(target, page, posts, series)
+        if problem:
+            if changes.targets[1:]:
+                yield changes
             return problem
         if (
-            target.purpose is Purpose.UPDATE
-            and target.page > 1
+            target.page > 1
             and target.fetched_at
+            and target.purpose is Purpose.UPDATE
             and self._has_shifted(target, posts)
         ):
+            target.finish(target.fetched_at)
             self.revisits.read_again(changes, target)
+            yield changes
+            return None
         stored, objection = self._add_posts(changes, target, result, posts, series)
-        is_complete = (context.flipper.overshoots and series.posts == target.posts) or self.is_short(target, len(posts))
-        series.next_pages = [] if is_complete else context.flipper.onward(page, target.owner, target.page, "thread")
-        if series.next_pages and target.page == 1:
-            self._full_page = min(self._full_page or len(posts), len(posts))
+        if context.round > 1 and not (yield from find_moved_posts(context, changes, stored, posts)):
+            return Problem.ERROR_PAGE
+        self._find_way_on(target, page, series, stored)
+        target.shown, target.last_number = len(posts), _last_number(parts)
         stored.is_last = not series.next_pages
         if stored.is_last and target.rereads:
-            self.revisits.retire(changes, target.key, target.page + 1, Problem.NOTHING_NEW)
+            self.revisits.end_reading(changes, target, series, target.page + 1)
         changes.page = result.cache_entry("thread", stored.thread["score"], target.thread_id)
         series.rank = stored.thread["score"] or 0.0
         purpose = target.purpose if target.rereads or target.purpose is Purpose.SAMPLE else Purpose.NEW
         context.queue_next_page(changes, target, series, purpose, objection)
         target.finish(stored.fetched_at)
+        newest = max((post.date for post in posts if post.date and post.is_timed), default=None)
+        if (
+            stored.is_last
+            and target.posts is None
+            and purpose is not Purpose.RECOUNT
+            and is_older(newest, target.latest)
+        ):
+            self.revisits.recheck(changes, target)
         yield from self._commit(changes, stored, posts)
         return None
 
@@ -100,6 +116,7 @@ class ThreadReader:
         found = [context.match(text) for text in texts]
         fresh = [matches for post, matches in zip(posts, found, strict=True) if _mark(post) not in series.seen]
         series.seen.update(map(_mark, posts))
+        series.pages.add(hash(tuple(map(_mark, posts))))
         series.posts += len(fresh)
         on_page, title = sum(fresh, Matches()), context.match(target.title)
         series.matches = self._matches_before(target, series) + on_page
@@ -111,6 +128,7 @@ class ThreadReader:
         thread |= {"url": target.owner, "board_key": target.board, "board": context.board_name(target.board)}
         rows, fetched_at = _rows(thread_id, posts, texts, found), timestamp(download.fetched_at)
         changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, is_last=False)
+        changes.thread.unnumbered = {row.id for row, post in zip(rows, posts, strict=True) if not post.key}
         return changes.thread, objection
 
     def _commit(self, changes: Changes, stored: ThreadPage, posts: list[Post]) -> Steps[None]:
@@ -118,88 +136,54 @@ class ThreadReader:
         yield changes
         self.delivery.after_storing(stored.thread["id"], posts, is_relevant=bool(stored.thread.get("relevant")))
 
-    def _check_flip(self, target: Target, page: Page, is_repeat: bool) -> Problem | None:
+    def _messages(self, target: Target) -> list[tuple[str, int | None]] | None:
+        if target.page == 1:
+            return target.messages
+        first = self.context.threads([target.key]).get(target.key)
+        return first.messages if first and first.shown == 1 else None
+
+    def _find_way_on(self, target: Target, page: Page, series: PageSeries, stored: ThreadPage) -> None:
         flipper = self.context.flipper
-        if is_repeat:
+        series.name, series.next_pages, target.last_page = name_of(page), [], None
+        if series.messages:
+            series.next_pages = [Flip(url, place) for place, (url, _) in enumerate(series.messages, 1)][target.page :][
+                :2
+            ]
+            if parent := dict(enumerate(series.messages, 1)).get(target.page, ("", None))[1]:
+                with self.context.store.reading() as connection:
+                    above = post_queries.post_ids_on_page(connection, stored.thread["id"], parent)
+                stored.posts[0].reply_to = next(iter(above), None)
+        elif not (flipper.overshoots and series.posts == target.posts) and not self.is_short(target, len(stored.posts)):
+            series.next_pages = flipper.onward(page, target.owner, target.page, "thread")
+            if len(stored.posts) > 1 or series.next_pages:
+                target.last_page = flipper.last_page(page, target.owner, target.page, "thread")
+            if series.next_pages and target.page == 1:
+                self._full_page = min(self._full_page or len(stored.posts), len(stored.posts))
+        series.last_page = target.last_page
+
+    def _check_flip(self, target: Target, page: Page, posts: list[Post], series: PageSeries) -> Problem | None:
+        """Whether a page is a further one of this thread. A link that led to one is learned."""
+        flipper, marks = self.context.flipper, list(map(_mark, posts))
+        # Without numbers or times, a whole page of "bump" is new as long as the listing counts more.
+        may_be_alike = not any(post.key or post.is_timed for post in posts) and series.posts < (target.posts or 0)
+        if set(marks) <= series.seen and (hash(tuple(marks)) in series.pages or not may_be_alike):
             return Problem.NOTHING_NEW
-        if not flipper.is_learned(target.url, "thread"):
-            if letters(target.title or "")[:20] not in letters(
-                page.document.window_title + page.document.visible_text[:20_000]
-            ):
-                return Problem.ANOTHER_THREAD
-            flipper.confirm(target.url, target.owner, "thread")
+        is_learned = flipper.is_learned(target.url, "thread")
+        if (series.name or not is_learned) and not is_same_thread(self.context, target, page, series.name, is_learned):
+            return Problem.ANOTHER_THREAD
+        flipper.confirm(target.url, target.owner, "thread")
         return None
-
-    def _place(self, changes: Changes, target: Target, page: Page, posts: list[Post]) -> Problem | None:
-        """Settle a thread's title, board and identity from its first page."""
-        context, patterns = self.context, self.context.patterns
-        target.title = _title(page, target.title)
-        # Pinned threads may be another board's. For the rest, a listing that has been right so often is believed.
-        is_believed = self._breadcrumbs_to_check <= 0 and target.board and not target.is_pinned
-        if (not is_believed or context.scope.limits_boards) and (crumb := self._board_crumb(page)):
-            listed = target.board
-            if context.scope.excludes(crumb.label, crumb.url):
-                return Problem.OUTSIDE_SCOPE
-            listed_in = context.boards.get(target.board or ENTRY)
-            # A trail may stop at the board's parent; the listing then knows better.
-            if not (listed_in and any(url == crumb.url for _, url in listed_in.breadcrumbs or ())):
-                target.board = self.listings.add_board(changes, crumb.url, crumb.label, None).key
-            if listed and not target.is_pinned:
-                agrees = listed == target.board
-                self._breadcrumbs_to_check = self._breadcrumbs_to_check - 1 if agrees else 11 * BREADCRUMBS_TO_CHECK
-        if (
-            target.purpose is Purpose.UNLISTED
-            and patterns.is_flip(page.url, "thread")
-            and address(page.url) != address(target.url)
-        ):
-            return Problem.DUPLICATE  # a link to a late post of some thread
-        return None if target.fetched_at else self._identify(changes, target, page, posts[0])
-
-    def _identify(self, changes: Changes, target: Target, page: Page, first: Post) -> Problem | None:
-        """A new URL may be a "moved" stub, another name for a thread, or a known thread under a new URL scheme."""
-        context, patterns = self.context, self.context.patterns
-        own = [url for url in (page.url, page.document.canonical) if url and patterns.rule_for(url, "thread")]
-        keys = [(patterns.key(url, "thread"), url) for url in own if not patterns.is_flip(url, "thread")]
-        if other := next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None):
-            with context.store.reading() as connection:
-                if urls.first_pages(connection, context.forum_id, "thread", [other[0]]):
-                    return Problem.DUPLICATE
-            target.thread_id = stable_id(context.forum_id, other[0])
-            proper = Target(
-                "thread", other[0], 1, other[1], state=State.SKIPPED, problem=Problem.DUPLICATE, round=context.round
-            )
-            changes.targets.append(proper)
-        if context.round > 1 or target.purpose is Purpose.UNLISTED:
-            with context.store.reading() as connection:
-                twin = post_queries.thread_opened_by(
-                    connection, context.forum_id, first.author, first.text, first.date, target.title
-                )
-            if twin and twin != context.thread_id(target) and target.purpose is Purpose.UNLISTED:
-                return Problem.DUPLICATE
-            if twin and (former := self.revisits.other_key(twin, target)):
-                self.revisits.retire(changes, former, 1, Problem.DUPLICATE)
-            target.thread_id = twin or target.thread_id
-        return None
-
-    def _board_crumb(self, page: Page) -> Crumb | None:
-        patterns = self.context.patterns
-        boards = (
-            crumb for crumb in reversed(page.breadcrumbs) if crumb.label and patterns.rule_for(crumb.url, "index")
-        )
-        return next(
-            (
-                crumb
-                for crumb in boards
-                if letters(crumb.label) != letters(page.document.heading) or not patterns.rule_for(crumb.url, "thread")
-            ),
-            None,
-        )
 
     def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
+        """Whether the page no longer begins with the posts that it had, as after a deletion or a new page size."""
         with self.context.store.reading() as connection:
             held = post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page)
         rows = _rows(self.context.thread_id(target), posts, [post.text for post in posts], [Matches()] * len(posts))
-        return not held <= {name for row in rows for name in (row.id, row.spare_id)}
+        # One post may be repeated on top of every page.
+        tops = (
+            [name in (row.id, row.spare_id) for name, row in zip(held, rows[skip:], strict=False)] for skip in (0, 1)
+        )
+        return not any(top.count(True) == len(held) for top in tops)
 
     def _matches_before(self, target: Target, series: PageSeries) -> Matches:
         context = self.context
@@ -213,18 +197,31 @@ class ThreadReader:
 
 
 def _mark(post: Post) -> int:
-    return hash((post.key, post.author, post.text))
+    return hash((post.key, post.author, post.date if post.is_timed else None, post.text))
 
 
-def _title(page: Page, label: str | None) -> str:
-    """The listing's label, unless that was cut short."""
-    document = page.document
-    if label and not label.endswith(ELLIPSES):
-        bare = letters(label)
-        shown = letters(document.heading)
-        is_cut = len(shown) > len(bare) >= 25 and shown.startswith(bare) and shown != letters(document.window_title)
-        return document.heading if is_cut else label
-    return document.heading or label or ""
+def _last_number(parts: list[PostParts]) -> int | None:
+    """The highest of the numbers by which the posts' permalinks count them, if all have one and they rise."""
+    labels = [POST_NUMBER.fullmatch(text_of(part.link)) if part.link is not None else None for part in parts]
+    numbers = [int(re.sub(r"\D", "", label[0])[:9]) for label in labels if label]
+    return numbers[-1] if numbers and len(numbers) >= len(parts) - 1 and numbers == sorted(set(numbers)) else None
+
+
+def is_same_thread(context: Context, target: Target, page: Page, name: str | None, is_learned: bool = False) -> bool:
+    """Whether a page continues this thread, and is not its neighbour. `name` is that of the page before it."""
+    patterns, title = context.patterns, letters(target.title or "")
+    if name and not is_same_name(name, name_of(page)) and (not is_learned or not is_about(page, target.title)):
+        return False
+    if is_learned and address(page.url) == address(target.url) and steps_from(target.owner, target.url):
+        return True  # its own URL with a page number
+    selves = [page.url, page.document.canonical, *(link.url for link in page.links if letters(link.label) == title)]
+    ids = [patterns.id_in(url, "thread") for url in selves if url and not patterns.is_flip(url, "thread")]
+    own = patterns.id_in(target.owner, "thread")
+    if (own and any(ids[:2]) and own not in ids[:2]) or (own and any(ids) and own not in ids):
+        return False
+    return is_about(page, target.title) or (
+        title[:20] in letters(page.document.visible_text[:20_000]) and (not name or title[:20] not in name)
+    )
 
 
 def _rows(thread_id: str, posts: list[Post], texts: list[str], found: list[Matches]) -> list[PostRow]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Row
@@ -11,10 +12,12 @@ from sqlalchemy import Row
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.frontier import Frontier
 from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.policy import CrawlPolicy
+from ontoforum.crawling.setup import Setup
 from ontoforum.crawling.site.traps import FARM, Traps, digest_of
 from ontoforum.focus.site import SiteFocus, Verdict, is_stuffed, section_of
 from ontoforum.learning.profile import stable_id
@@ -23,6 +26,7 @@ from ontoforum.pages.error_pages import TERSE_PAGE, find_obstacle
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
+from ontoforum.store.content.deletions import Vanished
 from ontoforum.store.content.posts import PostRow, ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.urls.actions import is_action
@@ -83,8 +87,12 @@ class SitePolicy(CrawlPolicy):
 class SiteCrawl(ForumCrawl):
     """Crawls a site with a forum's rounds and failures. The entry is the first seed, and every page a thread."""
 
-    def __init__(self, context: Context, delivery: Delivery, sample_share: float) -> None:
-        super().__init__(context, delivery, sample_share)
+    def __init__(self, context: Context, delivery: Delivery, setup: Setup) -> None:
+        super().__init__(context, delivery, setup)
+        self._closing_steps = [
+            partial(rounds.queue_sample, context, setup.sample_share),
+            partial(rounds.queue_stale, context),
+        ]
         assert isinstance(context.focus, SiteFocus)
         self._focus = context.focus
         self._frontier = context.frontier = SiteFrontier(self._focus.priority)
@@ -93,7 +101,9 @@ class SiteCrawl(ForumCrawl):
         self._aliases = {address(context.profile.entry)}  # addresses that are fetched under another key
         context.policy = SitePolicy(context, self._traps, self._aliases)
 
-    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
+    def begin(
+        self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str], leads: Sequence[str] = ()
+    ) -> Changes:
         context, known = self.context, self._frontier.known
         with context.store.reading() as connection:
             known |= {target.key: target for target in urls.find(connection, context.forum_id)}
@@ -123,15 +133,32 @@ class SiteCrawl(ForumCrawl):
         if result.is_unchanged:
             result = self._from_cache(target, result)
         if result.page is None:
-            yield self._fail(target, result.problem or Problem.NOT_A_PAGE)
+            yield self.failures.fail(target, result.problem or Problem.NOT_A_PAGE)
             return
         page = SitePage(result.page)
         is_away = host_of(page.url) != self.context.patterns.host
         if problem := Problem.OFF_SITE if is_away else page_problem(result.page, page):
-            yield self._fail(target, problem)
+            yield self.failures.fail(target, problem)
             return
-        self._streak.clear()
+        self.failures.note_success()
         yield from self._read_page(target, result, page)
+
+    def check(self) -> Steps[bool]:
+        """A site gives no counts to check against. Its pages are gone when the server says so."""
+        context = self.context
+        while self._closing_steps:
+            yield self._closing_steps.pop(0)()
+            if context.frontier:
+                return True
+        gone = [
+            it for it in context.find(state=State.FAILED, reason=Problem.NOT_FOUND, round=context.round) if it.thread_id
+        ]
+        for page in gone:
+            page.skip(Problem.NOT_FOUND)
+        yield Changes(
+            context.forum_id, context.run_id, vanished=[Vanished(context.thread_id(it)) for it in gone], targets=gone
+        )
+        return False
 
     def _read_page(self, target: Target, result: Result, page: SitePage) -> Steps[None]:
         context, path = self.context, target.path

@@ -55,7 +55,7 @@ class SiteJob(ForumJob):
         return stable_id("site", profile.patterns.host)
 
     def new_crawl(self, context: Context, delivery: Delivery) -> SiteCrawl:
-        return SiteCrawl(context, delivery, self.setup.sample_share)
+        return SiteCrawl(context, delivery, self.setup)
 
     def _fetch_seed(self, seed: Seed) -> Steps[Result]:
         result = yield Fetch(seed.url, is_seed=True)

@@ -232,7 +232,10 @@ def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: l
     """Whether to try a group now. Those that are not stay among the unexplained links, which probes may take up."""
     patterns = profile.patterns
     texts = [locator(link.url) for link in group.links]
-    if _name_of(profile, group) in profile.ignored:
+    if (
+        _name_of(profile, group) in profile.ignored
+        or f"{generalise(texts, locator(profile.entry))} as boards" in profile.ignored
+    ):
         return False
     if any(_heads(group, other) for role, other in explained if role == "index" and other.place != group.place):
         return False

@@ -13,7 +13,7 @@ from ontoforum.store.sql import batches, upsert
 def add(connection: Connection, forum_id: str, thread_id: str, numbers: Sequence[int]) -> None:
     rows = [{"number": number, "forum_id": forum_id, "thread_id": thread_id, "run_id": None} for number in numbers]
     if rows:
-        connection.execute(upsert(connection, outbox, ("number",), ("run_id",)), rows)
+        connection.execute(upsert(connection, outbox, ("number",), ("run_id", "thread_id")), rows)
 
 
 def waiting_threads(connection: Connection, forum_id: str, run_id: int) -> list[str]:

@@ -1,17 +1,52 @@
 """Small questions that a crawl asks about the posts it holds."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Row, func, select
 
+from ontoforum.store.content.posts import PostRow
 from ontoforum.store.schema import posts, threads, urls
 from ontoforum.urls.states import State
 
 
-def post_ids_on_page(connection: Connection, thread_id: str, page: int) -> set[str]:
-    on_page = (posts.c.thread_id == thread_id, posts.c.page == page, posts.c.status == "live")
-    return set(connection.scalars(select(posts.c.id).where(*on_page)))
+def post_ids_on_page(connection: Connection, thread_id: str, page: int) -> list[str]:
+    """The ids that the live posts of a page have in their thread, in order."""
+    on_page = (
+        select(func.coalesce(posts.c.alias, posts.c.id))
+        .select_from(posts)
+        .filter_by(thread_id=thread_id, page=page, status="live")
+    )
+    return list(connection.scalars(on_page.order_by(posts.c.position)))
+
+
+def texts_of(connection: Connection, thread_id: str) -> list[str]:
+    return list(connection.scalars(select(posts.c.text).filter_by(thread_id=thread_id, status="live")))
+
+
+def copies_elsewhere(
+    connection: Connection, forum_id: str, thread_id: str, rows: Sequence[PostRow]
+) -> list[tuple[PostRow, Row[Any]]]:
+    """For the posts that their thread does not hold yet, those of other threads with the same author, time and text."""
+    held = set(
+        connection.scalars(select(func.coalesce(posts.c.alias, posts.c.id)).where(posts.c.thread_id == thread_id))
+    )
+    columns = (
+        posts.c[name] for name in ("id", "alias", "thread_id", "page", "position", "status", "author", "text", "date")
+    )
+    others = select(*columns).where(posts.c.forum_id == forum_id, posts.c.thread_id != thread_id)
+    pairs = []
+    for post in (post for post in rows if post.id not in held):
+        found = connection.execute(others.filter_by(author=post.author, text=post.text))
+        pairs += [(post, row) for row in found if is_same_date(row.date, post.date)]
+    return pairs
+
+
+def is_same_date(one: str | None, other: str | None) -> bool:
+    """As far as the less precise of the two goes, and no further than the minute."""
+    shared = min(len(one or ""), len(other or ""), len("2000-01-01T00:00"))
+    return (one or "")[:shared] == (other or "")[:shared]
 
 
 def thread_opened_by(
@@ -23,8 +58,7 @@ def thread_opened_by(
         posts.c.forum_id == forum_id, posts.c.author == author, posts.c.position == 1, threads.c.title == title
     )
     for row in connection.execute(query):
-        shared = min(len(row.date or ""), len(date or ""), len("2000-01-01T00:00"))
-        if text.startswith(row.text) and (row.date or "")[:shared] == (date or "")[:shared]:
+        if text.startswith(row.text) and is_same_date(row.date, date):
             return str(row.thread_id)
     return None
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Row, Update, bindparam, func, or_, select, update
+from sqlalchemy import Connection, Row, bindparam, func, or_, select, update
 
 from ontoforum.store.content import outbox
+from ontoforum.store.content.deletions import Vanished, mark_deleted
 from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, revisions, threads
 from ontoforum.store.sql import upsert
@@ -41,6 +43,8 @@ class ThreadPage:
     fetched_at: str
     members_only: bool = False
     is_last: bool = True
+    unnumbered: Collection[str] = ()  # the ids that were made from author and time, as the site gives no number
+    moved: dict[str, str] = field(default_factory=dict)  # by a post's id here, its id in the thread that it has left
 
 
 @dataclass(slots=True)
@@ -66,35 +70,32 @@ _LAST_PAGE_BEFORE = select(func.max(posts.c.page)).where(*_EARLIER)
 _ON_PAGE = select(posts.c.id, posts.c.number, posts.c.position, posts.c.fetched_at).where(
     posts.c.thread_id == bindparam("thread"), posts.c.page == bindparam("page"), posts.c.status == "live"
 )
-_VANISH = (
-    update(posts)
-    .where(posts.c.thread_id == bindparam("thread"), posts.c.status == "live")
-    .values(status="deleted", run_id=bindparam("run"))
-    .returning(posts.c.number, posts.c.forum_id)
+_WITH_IDS = select(posts).where(
+    posts.c.id.in_(bindparam("ids"))
+    | ((posts.c.thread_id == bindparam("thread")) & posts.c.alias.in_(bindparam("ids")))
 )
-_VANISH_IF_UNSEEN = _VANISH.where(posts.c.fetched_at < bindparam("since"))
-_WITH_IDS = select(posts).where(posts.c.id.in_(bindparam("ids")))
 
 
 def save_page(connection: Connection, page: ThreadPage, run_id: int | None, written: Written) -> None:
     thread_id = page.thread["id"]
     known = connection.execute(_THREAD, {"thread": thread_id}).all()
-    held = _held_near(connection, page) if known else {}
+    held = _held_near(connection, page) if known or page.moved else {}
     start, before = _posts_before(connection, page) if page.page > 1 else (0, None)
     reading = known[0][0] if known else None
     # A reading that has missed a page cannot tell which posts have vanished.
     reading = page.fetched_at if page.page == 1 else reading if reading and before and before >= reading else None
     reading = reading and min(reading, page.fetched_at)  # learning may have fetched a later page first
-    thread = page.thread | {"reading_started": None if page.is_last else reading}
+    thread = page.thread | {"reading_started": reading if known or not page.is_last else None}
     connection.execute(upsert(connection, threads, ("id",), tuple(thread)), [thread])
     fresh: list[dict[str, Any]] = []
-    pairs = _pair(page, held)
+    pairs = _pair(page, held, start)
     for position, (post, old) in enumerate(pairs, start + 1):
         title = (page.thread["title"] or "") if position == 1 else ""
         values = _values(post, page) | {"position": position, "indexed_title": title}
         if old is None:
             fresh.append(values | {"id": post.id, "first_seen": page.fetched_at, "revision": 1, "run_id": run_id})
         else:
+            values["alias"] = None if post.id == old.id else post.id
             _see_again(connection, old, values, run_id, written)
     if fresh:
         _drop_false_replies(connection, fresh, held)
@@ -110,43 +111,26 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     if misread := [
         row.id
         for row in held.values()
-        if (row.page, row.fetched_at) == (page.page, page.fetched_at) and row.id not in kept
+        if (row.thread_id, row.page, row.fetched_at) == (thread_id, page.page, page.fetched_at) and row.id not in kept
     ]:
-        _mark(connection, _VANISH.where(posts.c.id.in_(misread)), written, thread=thread_id, run=run_id)
-    if known and reading and page.is_last:
-        mark_deleted(connection, thread_id, run_id, written, unseen_since=reading)
-
-
-def end_reading(connection: Connection, thread_id: str, run_id: int | None, written: Written) -> None:
-    """The page that was stored last has turned out to be the thread's last, though it offered another."""
-    if started := connection.scalar(_THREAD, {"thread": thread_id}):
-        mark_deleted(connection, thread_id, run_id, written, unseen_since=started)
-        connection.execute(update(threads).where(threads.c.id == thread_id).values(reading_started=None))
-
-
-def mark_deleted(
-    connection: Connection, thread_id: str, run_id: int | None, written: Written, unseen_since: str | None = None
-) -> None:
-    """Posts that have vanished are kept."""
-    if unseen_since:
-        _mark(connection, _VANISH_IF_UNSEEN, written, thread=thread_id, run=run_id, since=unseen_since)
-    else:
-        _mark(connection, _VANISH, written, thread=thread_id, run=run_id)
-
-
-def _mark(connection: Connection, statement: Update, written: Written, **values: Any) -> None:
-    rows = connection.execute(statement, values).all()
-    if rows:
-        written.deleted += len(rows)
-        outbox.add(connection, rows[0].forum_id, values["thread"], [row.number for row in rows])
+        written.deleted += mark_deleted(connection, Vanished(thread_id, ids=tuple(misread)), run_id)
 
 
 def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
+    """The stored posts that this page may show, by the ids that they have in this thread."""
     where = {"thread": page.thread["id"], "low": page.page - 1, "high": page.page + 1}
-    held = {row.id: row for row in connection.execute(_NEARBY, where)}
-    if others := [name for post in page.posts if post.id not in held for name in (post.id, post.spare_id)]:
-        held |= {row.id: row for row in connection.execute(_WITH_IDS, {"ids": others})}
-    return held
+    rows = list(connection.execute(_NEARBY, where))
+    near = {row.alias or row.id for row in rows}
+    if others := [
+        name
+        for post in page.posts
+        if post.id not in near or post.id in page.unnumbered
+        for name in (post.id, post.spare_id)
+    ]:
+        rows += connection.execute(_WITH_IDS, where | {"ids": [*others, *page.moved.values()]})
+    arrivals = {old: new for new, old in page.moved.items()}
+    held = {row.id: row for row in rows if row.thread_id != page.thread["id"] and row.id not in arrivals}
+    return held | {arrivals.get(row.id) or row.alias or row.id: row for row in rows if row.id not in held}
 
 
 def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | None]:
@@ -162,32 +146,60 @@ def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | 
     return max(positions, default=0) + missing * len(positions), None if missing else latest
 
 
-def _pair(page: ThreadPage, held: dict[str, Row[Any]]) -> list[tuple[PostRow, Row[Any] | None]]:
-    """Each post that belongs to this page, with the row that already holds it."""
-    claimed = {post.id for post in page.posts}
-    opening = next((row for row in held.values() if row.position == 1 and row.status == "live"), None)
+def _pair(page: ThreadPage, held: dict[str, Row[Any]], start: int) -> list[tuple[PostRow, Row[Any] | None]]:
+    """Each post that belongs to this page, with the row that already holds it. `start` posts precede the page."""
+    own = {name: row for name, row in held.items() if row.thread_id == page.thread["id"] or name in page.moved}
+    unclaimed = {row.id: row for name, row in own.items() if name not in {post.id for post in page.posts}}
+    earlier = _shown_earlier(page, own)
+    opening = next((row for row in own.values() if row.position == 1 and row.id in earlier), None)
     pairs: list[tuple[PostRow, Row[Any] | None]] = []
     for post in page.posts:
+        is_on_top, place = post is page.posts[0], start + len(pairs) + 1
+        if is_on_top and opening is not None and _says_the_same(opening, post):
+            continue  # every page repeats it
         old = held.get(post.id)
-        if old is not None and _is_another_post(old, post):
-            post.id, old = post.spare_id, held.get(post.spare_id)
+        if (
+            old is not None
+            and post.id in page.unnumbered
+            and old.id in earlier
+            and not (is_on_top and old.position < 3)
+        ):
+            # One author, one time and the same words, but another place.
+            post.id = post.spare_id = hashlib.blake2b(f"{post.id} {place}".encode(), digest_size=10).hexdigest()
+            old = own.get(post.id)
+        elif old is not None and (post.id not in own or _is_another_post(old, post)):
+            post.id, old = post.spare_id, own.get(post.spare_id)
         if old is None:
-            if page.page > 1 and opening is not None and _says_the_same(opening, post):
-                continue
-            # A new theme may number the posts differently.
-            earlier = (row for row in held.values() if row.id not in claimed and row.page >= page.page)
-            old = next((row for row in earlier if _says_the_same(row, post)), None)
-        if old is None or not _was_shown_earlier(old, page, held):
-            claimed.add(post.id if old is None else old.id)
+            later = [row for row in unclaimed.values() if row.id not in earlier]
+            # A new theme may number the posts differently. Without numbers, an edit or a new name changes the id.
+            old = next((row for row in later if _says_the_same(row, post)), None)
+            if old is None and post.id in page.unnumbered:
+                old = next((row for row in later if _is_changed_copy(row, post, place)), None)
+        if old is None or old.id not in earlier:
+            unclaimed.pop(old.id if old else "", None)
             pairs.append((post, old))
     return pairs
 
 
-def _was_shown_earlier(old: Row[Any], page: ThreadPage, held: dict[str, Row[Any]]) -> bool:
-    """As the opening post is where every page repeats it. A post that has moved was not on that page's last fetch."""
-    if old.page >= page.page or old.status != "live":
+def _shown_earlier(page: ThreadPage, held: dict[str, Row[Any]]) -> set[str]:
+    """The posts that the latest fetch of an earlier page had. One that has moved on was not on that fetch."""
+    latest: dict[int, str] = {}
+    rows = [row for row in held.values() if row.page < page.page and row.thread_id == page.thread["id"]]
+    for row in rows:
+        latest[row.page] = max(row.fetched_at, latest.get(row.page, ""))
+    return {row.id for row in rows if row.status == "live" and row.fetched_at == latest[row.page]}
+
+
+def _is_changed_copy(old: Row[Any], post: PostRow, place: int) -> bool:
+    """Whether it is the stored post with another text, or under another name."""
+    is_timed = len(post.date or "") > len("2000-01-01")
+    if not _is_same_time(old, post) or not (old.position == place or (is_timed and old.date == post.date)):
         return False
-    return all(row.fetched_at <= old.fetched_at for row in held.values() if row.page == old.page)
+    return bool(old.author == post.author or (post.text and old.text.split() == post.text.split()))
+
+
+def _is_same_time(old: Row[Any], post: PostRow) -> bool:
+    return bool(old.date_text == post.date_text or not (old.date and post.date) or old.date[:16] == post.date[:16])
 
 
 def _is_another_post(old: Row[Any], post: PostRow) -> bool:
@@ -197,8 +209,7 @@ def _is_another_post(old: Row[Any], post: PostRow) -> bool:
 
 
 def _says_the_same(old: Row[Any], post: PostRow) -> bool:
-    same_time = old.date_text == post.date_text or not (old.date and post.date) or old.date[:16] == post.date[:16]
-    return bool(old.author == post.author and same_time and old.text.split() == post.text.split())
+    return bool(old.author == post.author and _is_same_time(old, post) and old.text.split() == post.text.split())
 
 
 def _values(post: PostRow, page: ThreadPage) -> dict[str, Any]:
@@ -236,10 +247,16 @@ def _see_again(
     if (old.text, old.indexed_title) != (values["text"], values["indexed_title"]):
         written.unindex.append(IndexEntry(old.number, old.indexed_title, old.text))
         written.index.append(IndexEntry(old.number, values["indexed_title"], values["text"]))
-    if edited or old.status != "live" or old.author != values["author"] or old.date != values["date"]:
+    if (
+        edited
+        or old.status != "live"
+        or old.thread_id != values["thread_id"]
+        or old.author != values["author"]
+        or old.date != values["date"]
+    ):
         written.changed += 1
         values["run_id"] = run_id
-        outbox.add(connection, old.forum_id, old.thread_id, [old.number])
+        outbox.add(connection, old.forum_id, values["thread_id"], [old.number])
     connection.execute(update(posts).where(posts.c.number == old.number), values)
 
 
@@ -255,3 +272,5 @@ def _drop_false_replies(connection: Connection, fresh: list[dict[str, Any]], hel
     for row in fresh:
         if row["reply_to"] in targets or row["reply_to"] == row["id"]:
             row["reply_to"] = None
+        elif row["reply_to"] in held:
+            row["reply_to"] = held[row["reply_to"]].id

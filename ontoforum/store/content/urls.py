@@ -9,7 +9,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, Row, Text, func, select, update
 
 from ontoforum.store.schema import urls
 from ontoforum.store.sql import BATCH, batches, upsert
@@ -19,7 +19,7 @@ from ontoforum.urls.targets import LinkPath, Target
 _AS_THEY_ARE = (
     *("kind", "key", "page", "url", "first_url", "rank", "title", "board"),
     *("thread_id", "threads", "posts", "latest", "round", "fetched_at"),
-    *("counts", "shown", "last_page", "last_number", "messages", "attempts", "retry_at"),
+    *("counts", "shown", "last_page", "last_number", "messages", "attempts", "retry_round", "listed_round"),
 )
 _NO_PATH = LinkPath()
 
@@ -35,15 +35,19 @@ def find(
     *,
     reasons: Iterable[Purpose | Problem] | None = None,
     fetched_before: str | None = None,
+    due_in: int | None = None,
+    most: int | None = None,
     **columns: Any,
 ) -> list[Target]:
     """The targets whose columns have these values."""
     query = select(urls).filter_by(forum_id=forum_id, **columns)
     if reasons is not None:
         query = query.where(urls.c.reason.in_([reason.value for reason in reasons]))
+    if due_in is not None:
+        query = query.where(urls.c.retry_round <= due_in)
     if fetched_before:
         query = query.where(urls.c.fetched_at < fetched_before)
-    return [_target_of(row) for row in connection.execute(query)]
+    return [_target_of(row) for row in connection.execute(query.limit(most))]
 
 
 def by_owner(connection: Connection, forum_id: str, kind: str) -> Iterator[list[Target]]:
@@ -59,9 +63,24 @@ def message_urls(connection: Connection, forum_id: str) -> Iterator[str]:
     return (url for tree in trees for url, _ in tree[1:])
 
 
-def move_threads(connection: Connection, forum_id: str, board: str, to: str) -> None:
-    """File a board's threads under another."""
-    connection.execute(update(urls).filter_by(forum_id=forum_id, kind="thread", board=board).values(board=to))
+def change_origin(connection: Connection, forum_id: str, old: str, new: str) -> None:
+    """Point a forum's URLs at the host that it has moved to."""
+    for column in (urls.c.url, urls.c.first_url):
+        moved = new + func.substr(column, len(old) + 1, type_=Text)
+        on_old = column.startswith(old + "/", autoescape=True)
+        connection.execute(update(urls).filter_by(forum_id=forum_id).where(on_old).values({column: moved}))
+
+
+def boards_of_threads(connection: Connection, forum_id: str) -> dict[str | None, int]:
+    """How many threads each board has."""
+    counted = select(urls.c.board, func.count()).filter_by(forum_id=forum_id, kind="thread", page=1)
+    return dict(connection.execute(counted.group_by(urls.c.board)).all())
+
+
+def move_threads(connection: Connection, forum_id: str, board: str, to: str) -> int:
+    """File a board's threads under another. Returns how many pages that concerned."""
+    of_board = update(urls).filter_by(forum_id=forum_id, kind="thread", board=board)
+    return connection.execute(of_board.values(board=to)).rowcount
 
 
 def first_pages(connection: Connection, forum_id: str, kind: str, keys: Sequence[str]) -> dict[str, Target]:

@@ -58,7 +58,9 @@ class Eraser:
         self._drop_thread(thread_id)
         self.connection.execute(delete(gaps).where(gaps.c.thread_id == thread_id))
         listed = update(urls).where(urls.c.forum_id == self.forum.id, urls.c.thread_id == thread_id)
-        self.connection.execute(listed.values(state=State.SKIPPED, reason=Problem.FORGOTTEN, url="", first_url=None))
+        self.connection.execute(
+            listed.values(state=State.SKIPPED, reason=Problem.FORGOTTEN, url="", first_url=None, messages=None)
+        )
 
     def finish(self) -> Counter[str]:
         """Remove the quotations, reply links and cached pages that show what was forgotten."""

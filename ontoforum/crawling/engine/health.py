@@ -1,0 +1,69 @@
+"""Telling a forum's own pages from the errors, notices and broken pages that come with status 200, in any language."""
+
+import re
+
+from ontoforum.pages.document import letters, text_of
+from ontoforum.pages.error_pages import FEW_LINKS, find_obstacle
+from ontoforum.pages.page import Page
+from ontoforum.urls.normalize import address
+from ontoforum.urls.states import Problem
+
+TITLE_COMPARED = 25  # letters; listings and windows cut titles short
+DIGITS = re.compile(r"\d+")
+ENDINGS_KEPT = 200
+
+
+class Endings:
+    """Knows how one host's pages end, and so which of them have broken off."""
+
+    def __init__(self) -> None:
+        self.are_closed = False  # some page had its closing tags
+        self._open: dict[str, set[str]] = {}  # the other endings, each with the pages that had it
+
+    def is_cut_short(self, page: Page) -> bool:
+        """A page may lack the closing tags by design, but then others end just as it does."""
+        if (ending := page.document.ending) is None:
+            self.are_closed = True
+            return False
+        if len(self._open) > ENDINGS_KEPT:
+            self._open = {name: pages for name, pages in self._open.items() if len(pages) > 1}
+        pages = self._open.setdefault(DIGITS.sub("", ending)[-30:], set())
+        pages.update([address(page.url)] * (len(pages) < 3))
+        return self.are_closed and (len(pages) < 3 or not ending.endswith(">"))
+
+
+def is_about(page: Page, title: str | None) -> bool:
+    """Whether the page's window or a heading has this title."""
+    document = page.document
+    headings = " ".join(map(text_of, document.tree.css("h1, h2, h3")[:12]))
+    return letters(title or "")[:TITLE_COMPARED] in letters(f"{document.window_title} {headings}")
+
+
+def name_of(page: Page) -> str:
+    """What all pages of one board or thread have in common: their window's title without its numbers."""
+    return letters(DIGITS.sub("", page.document.window_title or page.document.heading))
+
+
+def is_same_name(one: str, other: str) -> bool:
+    """A later page may add a word for "page" in one place."""
+    shorter, longer = sorted((one, other), key=len)
+    start = next(
+        (place for place, pair in enumerate(zip(shorter, longer, strict=False)) if pair[0] != pair[1]), len(shorter)
+    )
+    return len(longer) - len(shorter) <= 14 and longer.endswith(shorter[start:])
+
+
+def problem_of_empty(page: Page, title: str | None) -> Problem | None:
+    """Why a page shows no posts and no list. None if it is the forum's own page of that title, and has none."""
+    obstacle = find_obstacle(page.document)
+    if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL, Problem.NEEDS_SCRIPT):
+        return obstacle
+    if len(page.site_links) < FEW_LINKS and not (title and is_about(page, title)):
+        return Problem.ERROR_PAGE  # "Table doesn't exist" says nothing about the thread
+    return obstacle or (None if is_about(page, title) else Problem.ERROR_PAGE)
+
+
+def is_older(newest: str | None, promised: str | None) -> bool:
+    """Whether a page's newest date is before the one that its listing gave, as a stale copy's is."""
+    shared = min(len(newest or ""), len(promised or ""), len("2000-01-01T00:00"))
+    return shared >= len("2000-01-01") and (newest or "")[:shared] < (promised or "")[:shared]

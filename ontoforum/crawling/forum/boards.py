@@ -1,0 +1,201 @@
+"""The tree of a forum's boards: meeting them, placing them, and knowing which need no request in an update."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from ontoforum.coverage.accounts import WITH_SUB_BOARDS
+from ontoforum.crawling.forum.context import Context
+from ontoforum.learning.links.listing import Listed, Listing
+from ontoforum.learning.links.vote import crumbs_below_entry
+from ontoforum.pages.document import letters
+from ontoforum.pages.page import Page
+from ontoforum.store.changes import Changes
+from ontoforum.urls.normalize import address
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import ENTRY, Target
+
+COUNTS_IN_LABEL = re.compile(r"\s*\([\d\s,./]+\)$")
+POST_COUNTS = ("posts", "replies")
+
+
+class Boards:
+    """Keeps the context's boards, and queues those that this round has to read."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._by_address = {address(board.url): board for board in context.boards.values()}
+        self._quiet: set[Target] = set()
+
+    def known(self, url: str) -> Target | None:
+        context = self.context
+        if len(self._by_address) < len(context.boards):
+            self._by_address |= {address(board.url): board for board in context.boards.values()}
+        return context.boards.get(context.patterns.key(url, "index")) or self._by_address.get(address(url))
+
+    def add(
+        self,
+        changes: Changes,
+        url: str,
+        title: str,
+        parent: str | None,
+        rank: float = 0.0,
+        objection: Problem | None = None,
+    ) -> Target:
+        """Queue a board, unless this round has done so or has found it unchanged."""
+        context = self.context
+        if not (board := self.known(url)):
+            board = Target("index", context.patterns.key(url, "index"), 1, url, board=parent, rank=rank)
+            board.title = COUNTS_IN_LABEL.sub("", title)
+            self._by_address[address(url)] = board
+            context.meet_board(board)
+        is_waiting = (
+            board.state is State.FAILED and not board.is_due(context.round) and context.options.refresh != "all"
+        )
+        if board.state is State.PENDING and board.round == context.round:
+            board.problem = board.problem and objection
+        elif board in self._quiet or is_waiting or board.problem is Problem.NO_BOARD:
+            pass
+        elif board.round < context.round or (board.problem is Problem.BELOW_AVERAGE and not objection):
+            board.url = url
+            context.queue(changes, board, Purpose.UPDATE if board.fetched_at else Purpose.NEW, objection)
+        return board
+
+    def named(self, changes: Changes, name: str) -> Target:
+        """The board that a thread names without linking to it."""
+        context = self.context
+        board = next(
+            (it for it in context.boards.values() if it.key and letters(it.title or "") == letters(name)), None
+        )
+        if board is None:
+            board = Target("index", f"name:{name}", 1, "", title=name, board=ENTRY, round=context.round)
+            board.skip(Problem.NO_LISTING)
+            context.meet_board(board)
+            changes.targets.append(board)
+        return board
+
+    def add_listed(
+        self, changes: Changes, source: Target, listing: Listing, ranks: dict[Listed, float], objection: Problem | None
+    ) -> None:
+        """Take in the boards that a listing has as rows, or mentions."""
+        context = self.context
+        # A list that has this very board in it is a menu, and not its sub-boards.
+        is_menu = source.key != ENTRY and any(row.key == source.key for row in listing.boards)
+        above = {address(url) for _, url in source.breadcrumbs or ()} | {address(context.profile.entry)}
+        rows = [
+            it
+            for it in listing.boards + listing.other_boards
+            if it.key != source.key and address(it.url) != address(context.profile.entry)
+        ]
+        self._note_quiet([row for row in rows if row.is_row and not is_menu])
+        for row in rows:
+            is_child = row.is_row and not is_menu and address(row.url) not in above
+            parent = row.within or (source.key if is_child else None)
+            board = self.add(changes, row.url, row.title, parent, ranks.get(row, 0.0), objection)
+            if row.is_row and board.state is State.PENDING and _has_shrunk(board, row):
+                board.purpose = Purpose.RECOUNT  # what was deleted may be on any page
+            if row.is_row and (is_child or board.listed_round is None):
+                board.title = COUNTS_IN_LABEL.sub("", row.title)
+                if board.board in (None, ENTRY) and not self.is_above(board.key, parent):
+                    board.board = parent
+                if row.counts or row.latest or board.listed_round != context.round:
+                    board.threads, board.posts, board.latest = row.threads, row.posts, row.latest
+                    board.counts, board.activity = row.counts, row.activity
+                context.meet_board(board)
+            if row.is_row or board.listed_round != context.round:
+                board.listed_round = context.round
+                changes.targets.append(board)
+
+    def place(self, board: Target, page: Page) -> None:
+        """A board's own breadcrumbs say best where it belongs."""
+        crumbs = [
+            it
+            for it in crumbs_below_entry(self.context.profile, page)
+            if self.context.patterns.key(it.url, "index") != board.key
+        ]
+        # Some themes draw a board's sub-boards as they would draw a trail.
+        crumbs = [
+            it
+            for it in crumbs
+            if not (
+                (known := self.known(it.url))
+                and known.board == board.key
+                and known.listed_round is not None
+                and known.counts
+            )
+        ]
+        board.breadcrumbs = [[crumb.label, crumb.url] for crumb in crumbs]
+        parent = next(filter(None, (self.known(crumb.url) for crumb in reversed(crumbs))), None)
+        if parent and parent is not board and not self.is_above(board.key, parent.key):
+            board.board = parent.key
+
+    def is_above(self, key: str, other: str | None) -> bool:
+        """Whether the other is this board, or is somewhere below it."""
+        return key in self._lineage(other)
+
+    def _lineage(self, key: str | None) -> Iterator[str]:
+        seen = set()
+        while key is not None and key not in seen:
+            seen.add(key)
+            yield key
+            key = self.context.boards[key].board if key in self.context.boards else None
+
+    def _note_quiet(self, rows: list[Listed]) -> None:
+        """Find the boards whose rows show that nothing in or below them has changed since they were read."""
+        context = self.context
+        if context.options.refresh == "all":
+            return
+        pairs = [(board, row) for row in rows if (board := self.known(row.url)) and self._was_read_lately(board)]
+        shown = {board for board, _ in pairs}
+        children: dict[str | None, list[Target]] = {}
+        for board in context.boards.values() if pairs else ():
+            children.setdefault(board.board, []).append(board)
+        for board, row in pairs:
+            below = children.get(board.key, [])
+            hidden = [it for it in below if it not in shown and it.problem not in (Problem.DUPLICATE, Problem.NO_BOARD)]
+            if not (row.counts or row.latest):
+                is_quiet = bool(below) and not hidden and board.shown == 0  # a category, whose boards speak for it
+            else:
+                is_quiet = _is_unchanged(board, row) and (not hidden or self._counts_sub_boards(hidden))
+            if is_quiet:
+                self._quiet.update(
+                    [
+                        board,
+                        *(
+                            it
+                            for it in context.boards.values()
+                            if hidden and self.is_above(board.key, it.key) and it not in shown
+                        ),
+                    ]
+                )
+
+    def _was_read_lately(self, board: Target) -> bool:
+        if (
+            board.state is not State.FETCHED
+            or not board.fetched_at
+            or board.round == self.context.round
+            or (board.retry_round and not board.attempts)
+        ):
+            return False
+        return datetime.now(UTC) - datetime.fromisoformat(board.fetched_at) < self.context.board_interval
+
+    def _counts_sub_boards(self, hidden: list[Target]) -> bool:
+        meaning = self.context.meaning("boards", *POST_COUNTS)
+        return bool(meaning and meaning.counted.endswith(WITH_SUB_BOARDS)) and all(map(self._was_read_lately, hidden))
+
+
+def _has_shrunk(board: Target, row: Listed) -> bool:
+    return any(
+        now is not None and now < (then or 0) for now, then in ((row.threads, board.threads), (row.posts, board.posts))
+    )
+
+
+def _is_unchanged(board: Target, row: Listed) -> bool:
+    """A count of threads, or a rounded one, would not show a reply."""
+    counts = row.counts or {}
+    has_exact_count = any(name in counts and counts[name][0] == counts[name][1] for name in POST_COUNTS)
+    is_telling = has_exact_count or row.is_dated_exactly or (board.posts == 0 == row.posts)
+    is_same = board.counts == row.counts and board.activity == row.activity
+    return is_telling and is_same and (board.latest == row.latest or not row.is_dated_exactly)

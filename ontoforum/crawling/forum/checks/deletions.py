@@ -1,0 +1,138 @@
+"""Deleting only on proof: healthy pages lack it, no listing has it, and the site is well."""
+
+from __future__ import annotations
+
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Fetch
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.revisits import Revisits
+from ontoforum.store.changes import Changes
+from ontoforum.store.content import deletions, post_queries
+from ontoforum.store.content.deletions import Vanished
+from ontoforum.store.sql import timestamp
+from ontoforum.urls.states import Problem, Purpose, State, Trait
+from ontoforum.urls.targets import ENTRY, Target
+
+MANY = 3  # threads with deletions in one run
+PATIENCE = 3  # rounds for which a page that fails can hold up the deletions
+
+
+class Deletions:
+    """Gathers the evidence that threads and posts are gone, and then has them marked."""
+
+    def __init__(self, context: Context, revisits: Revisits) -> None:
+        self.context = context
+        self.revisits = revisits
+        self._asked: set[tuple[str, str]] = set()
+
+    def prove(self) -> Steps[bool]:
+        """Returns whether pages were queued that have to be read first."""
+        context = self.context
+        if context.round == 1:
+            return False
+        gone = [
+            it
+            for it in context.find(
+                kind="thread", page=1, state=State.FAILED, reason=Problem.NOT_FOUND, round=context.round
+            )
+            if it.fetched_at
+        ]
+        changes = context.changes()
+        self._queue_evidence(changes, gone)
+        yield changes
+        if changes.targets:
+            return True
+        with context.store.reading() as connection:
+            unseen = deletions.awaiting_proof(connection, context.forum_id)
+        unlisted = [it for it in gone if it.listed_round != context.round and self._is_known_whole(it.board)]
+        # A post that seems to be gone may have moved to a page that could not be read.
+        is_proved = bool(unseen or unlisted) and not self._is_work_owed(gone)
+        is_proved = is_proved and (len(unseen) + len(unlisted) < MANY or (yield from self._is_site_well()))
+        changes = context.changes(*gone)
+        changes.vanished = unseen if is_proved else []
+        for thread in gone:
+            if is_proved and thread in unlisted:
+                changes.vanished.append(Vanished(context.thread_id(thread)))
+                self.revisits.retire(changes, thread.key, 1, Problem.NOT_FOUND)
+            else:
+                thread.give_up(Problem.ERROR_PAGE)
+                context.count(f"failed/{Problem.NOT_FOUND}", -1)
+                context.count(f"failed/{Problem.ERROR_PAGE}")
+        yield changes
+        return False
+
+    def _queue_evidence(self, changes: Changes, gone: list[Target]) -> None:
+        """Read to their ends the boards of threads that are not found, and ask for those that boards have lost."""
+        context = self.context
+        for key in {thread.board or ENTRY for thread in gone if thread.listed_round != context.round}:
+            board = context.boards.get(key)
+            if board and board.state is State.FETCHED and not self._is_known_whole(key):
+                self._queue_once(changes, board)
+        started = timestamp(context.round_started)
+        for key in [
+            key for key, board in context.boards.items() if board.round == context.round and self._is_read_whole(board)
+        ]:
+            for thread in context.find(kind="thread", page=1, state=State.FETCHED, board=key, fetched_before=started):
+                if (
+                    thread.listed_round != context.round
+                    and thread.purpose is not Purpose.UNLISTED
+                    and context.scope.covers(key)
+                    and thread.listed_round is not None
+                ):
+                    thread.listed_round = None  # so that it is asked for only once, should it still be there
+                    self._queue_once(changes, thread)
+
+    def _queue_once(self, changes: Changes, target: Target) -> None:
+        if (target.kind, target.key) not in self._asked:
+            self._asked.add((target.kind, target.key))
+            self.context.queue(changes, target, Purpose.RECOUNT)
+
+    def _is_known_whole(self, key: str | None) -> bool:
+        """Whether this round has seen all that a board lists, or has found the board itself to be gone."""
+        board = self.context.boards.get(key or ENTRY) or self.context.boards[ENTRY]
+        if board.problem is Problem.NO_LISTING:
+            return self._is_read_whole(self.context.boards[ENTRY])
+        is_gone = board.problem is Problem.NOT_FOUND and board.key != ENTRY and board.listed_round != self.context.round
+        return is_gone or self._is_read_whole(board)
+
+    def _is_read_whole(self, board: Target) -> bool:
+        pages = [
+            it
+            for it in self.context.pages_of("index", board.key)
+            if it.problem not in (Problem.NOTHING_NEW, Problem.ANOTHER_THREAD)
+        ]
+        return bool(pages) and all(page.state is State.FETCHED and page.round == self.context.round for page in pages)
+
+    def _is_work_owed(self, gone: list[Target]) -> bool:
+        context = self.context
+        for page in context.find(state=State.FAILED):
+            if (
+                page in gone
+                or page.attempts > PATIENCE
+                or page.problem in (Problem.LOGIN_WALL, *Problem.having(Trait.FINAL))
+            ):
+                continue
+            if page.kind == "index" and page.problem is Problem.NOT_FOUND:
+                continue
+            with context.store.reading() as connection:
+                held = len(post_queries.texts_of(connection, context.thread_id(page))) if page.kind == "thread" else 0
+            if page.kind == "index" or (
+                page.title is not None
+                and (page.posts is None or held != page.posts or page.purpose is not Purpose.REFRESH)
+            ):
+                return True
+        return False
+
+    def _is_site_well(self) -> Steps[bool]:
+        """Whether a thread that this round has listed shows its posts now."""
+        context = self.context
+        for thread in context.find(kind="thread", page=1, state=State.FETCHED, listed_round=context.round, most=2):
+            result = yield Fetch(thread.url)
+            page = result.page if result else None
+            if (
+                page
+                and not context.fetcher.endings.is_cut_short(page)
+                and context.extractor.read(page, context.extractor.locate(page))
+            ):
+                return True
+        return False

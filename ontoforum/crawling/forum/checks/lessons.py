@@ -1,0 +1,105 @@
+"""Unlearning what has proved wrong about a forum's boards, and repairing what was stored by it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+
+from ontoforum.crawling.engine.health import is_about
+from ontoforum.crawling.forum.context import Context
+from ontoforum.learning.itf.patterns import Rule
+from ontoforum.learning.links.page_flipping import steps_from
+from ontoforum.pages.links.pagination import is_pager_label
+from ontoforum.pages.page import Page
+from ontoforum.store import corrections
+from ontoforum.store.changes import Changes
+from ontoforum.store.content import urls
+from ontoforum.urls.normalize import shape_of
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import ENTRY, Target
+
+LISTINGS_TO_JUDGE = 3
+RANGE = re.compile(r"[\d\W]+")
+
+
+def unlearn_pager(context: Context, board: Target, page: Page) -> Changes | None:
+    """A "board" that is called by a number, and bears its parent's name, is a later page of that parent."""
+    parent, title = context.boards.get(board.board or ENTRY), board.title or ""
+    if not parent or not (is_pager_label(title) or RANGE.fullmatch(title)) or context.profile.edited:
+        return None
+    if not (steps_from(parent.url, board.url) and context.flipper.belongs(board.url, parent.url, page, "index")):
+        return None
+    if not is_about(page, parent.title):
+        return None
+    changes = context.changes()
+    rule = context.patterns.rule_for(board.url, "index")
+    _drop_rule(context, changes, None if rule is context.patterns.rule_for(parent.url, "index") else rule, [board])
+    return changes
+
+
+def relearn_as_threads(context: Context, board: Target) -> None:
+    """A "board" has turned out to be a thread, and so are the others in its list whose URLs are built alike."""
+    patterns, shape = context.patterns, shape_of(board.url)
+    siblings = [
+        it.url
+        for it in context.boards.values()
+        if it.board == board.board and not it.shown and shape_of(it.url) == shape
+    ]
+    rule = patterns.rule_for(board.url, "index")
+    if (
+        rule
+        and not any(it.shown and patterns.rule_for(it.url, "index") is rule for it in context.boards.values())
+        and not any(
+            it.key == board.board and patterns.rule_for(it.url, "index") is rule for it in context.boards.values()
+        )
+    ):
+        patterns.pages["index"].remove(rule)
+    patterns.learn("thread", siblings)
+    patterns.narrow("index", siblings)
+
+
+def unlearn_false_boards(context: Context) -> Changes:
+    """Drop each rule whose pages list threads that all belong to other boards, as those of tags do."""
+    changes = context.changes()
+    by_rule: defaultdict[str, list[Target]] = defaultdict(list)
+    for board in context.boards.values():
+        if (
+            board.key != ENTRY
+            and board.problem is not Problem.NO_BOARD
+            and (rule := context.patterns.rule_for(board.url, "index"))
+        ):
+            by_rule[rule.regex].append(board)
+    if len(by_rule) < 2 or context.profile.edited:
+        return changes
+    parents = {board.board for board in context.boards.values()}
+    with context.store.reading() as connection:
+        owned = Counter(urls.boards_of_threads(connection, context.forum_id))
+    for boards in by_rule.values():
+        is_false = not any(owned[board.key] or board.key in parents for board in boards)
+        if is_false and sum(bool(board.shown) for board in boards) >= LISTINGS_TO_JUDGE:
+            _drop_rule(context, changes, context.patterns.rule_for(boards[0].url, "index"), boards)
+    return changes
+
+
+def _drop_rule(context: Context, changes: Changes, rule: Rule | None, known: list[Target]) -> None:
+    """Its boards' threads go to their parents, which are read again to their ends."""
+    patterns = context.patterns
+    boards = [
+        it
+        for it in context.boards.values()
+        if it.key != ENTRY and (it in known or (rule and patterns.rule_for(it.url, "index") is rule))
+    ]
+    if rule:
+        patterns.pages["index"].remove(rule)
+        context.profile.ignored.append(f"{rule.regex} as boards")
+    for board in boards:
+        parent = context.boards.get(board.board or ENTRY) or context.boards[ENTRY]
+        with context.store.writing() as connection:
+            moved = urls.move_threads(connection, context.forum_id, board.key, parent.key)
+            corrections.set_board(connection, context.forum_id, board.key, parent.key, context.board_name(parent.key))
+        for page in context.pages_of("index", board.key):
+            page.skip(Problem.NO_BOARD)
+            changes.targets.append(page)
+        if parent.state is State.FETCHED and (moved or (board in known[:1] and len(known) == 1)):
+            context.queue(changes, parent, Purpose.REPAIR)
+    context.note_profile(changes)

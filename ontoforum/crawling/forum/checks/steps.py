@@ -1,0 +1,67 @@
+"""The order of a crawl's closing steps. Each may queue pages, which are fetched before the next step is taken."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Row
+
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.forum import rounds
+from ontoforum.crawling.forum.checks.deletions import Deletions
+from ontoforum.crawling.forum.checks.lessons import unlearn_false_boards
+from ontoforum.crawling.forum.checks.probes import Prober
+from ontoforum.crawling.forum.checks.recounts import queue_recounts
+from ontoforum.crawling.forum.checks.unlisted import Unlisted
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.failures import Failures
+from ontoforum.crawling.forum.listings import ListingReader
+from ontoforum.crawling.forum.revisits import Revisits
+from ontoforum.crawling.setup import Setup
+from ontoforum.learning.links.unexplained import UnexplainedLinks
+from ontoforum.store.changes import Changes
+
+
+class Checks:
+    """Takes the closing steps in turn. Those that look for more are taken again whenever more was found."""
+
+    def __init__(
+        self, context: Context, listings: ListingReader, revisits: Revisits, failures: Failures, setup: Setup
+    ) -> None:
+        self.context = context
+        self._failures = failures
+        self._prober = Prober(context, listings, setup.probes)
+        self._unlisted = Unlisted(context)
+        self._deletions = Deletions(context, revisits)
+        self._once: deque[Callable[[], Changes]] = deque(
+            [
+                partial(rounds.queue_sample, context, setup.sample_share),
+                partial(queue_recounts, context),
+                partial(rounds.queue_stale, context),
+            ]
+        )
+
+    def begin(self, forum: Row[Any], seeded: Sequence[str], leads: Sequence[str]) -> None:
+        self.context.unexplained = UnexplainedLinks(forum.unexplained)
+        self._unlisted.seeded = list(seeded)
+        self._prober.begin(leads)
+
+    def next_step(self) -> Steps[bool]:
+        """Returns whether anything was queued."""
+        context = self.context
+        for step in (self._failures.retry, self._unlisted.queue, partial(unlearn_false_boards, context)):
+            yield step()
+            if context.frontier:
+                return True
+        if (yield from self._prober.probe()):
+            return True
+        if (yield from self._unlisted.read_sitemaps()):
+            return True
+        while self._once:
+            yield self._once.popleft()()
+            if context.frontier:
+                return True
+        return (yield from self._deletions.prove())

@@ -1,0 +1,105 @@
+"""Threads that no listing has had: those that a seed, a "last post" link, a sidebar or the sitemap names."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Fetch
+from ontoforum.crawling.forum.context import Context
+from ontoforum.pages.vocabulary import FORUM
+from ontoforum.store.changes import Changes
+from ontoforum.store.content import urls
+from ontoforum.store.sql import batches
+from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import same_site
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import Target
+
+FEWEST_SITEMAPS = 4  # files that any forum is allowed
+THREADS_A_SITEMAP = 200  # for each so many threads held, one more
+FIRST_BATCH = 10
+
+
+class Unlisted:
+    """Queues such threads a batch at a time, for as long as they turn out to be threads."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.seeded: list[str] = []
+        self._batch: list[Target] = []
+        self._has_read_sitemaps = False
+
+    def queue(self) -> Changes:
+        context, changes = self.context, self.context.changes()
+        if context.scope.limits_boards or context.scope.since:
+            return changes
+        waiting = [*self._seeds(changes), *context.find(state=State.UNLISTED)]
+        if waiting:
+            with context.store.reading() as connection:
+                replies = {
+                    context.patterns.key(url, "thread") for url in urls.message_urls(connection, context.forum_id)
+                }
+            for target in (it for it in waiting if it.key in replies):
+                target.skip(Problem.DUPLICATE)
+                changes.targets.append(target)
+        was_fruitless = len(self._batch) >= FIRST_BATCH and not any(it.fetched_at for it in self._batch)
+        if not was_fruitless and (waiting := [it for it in waiting if it.state is State.UNLISTED]):
+            self._batch = waiting[: max(4 * len(self._batch), FIRST_BATCH)]
+            for target in self._batch:
+                context.queue(changes, target, Purpose.UNLISTED)
+        return changes
+
+    def read_sitemaps(self) -> Steps[bool]:
+        """Read those that robots.txt names, once for a forum and at each full refresh. True if they had news."""
+        context, patterns = self.context, self.context.patterns
+        is_due = context.unexplained.sitemap is None or context.options.refresh == "all"
+        is_narrowed = (
+            context.scope.limits_boards
+            or context.scope.since
+            or context.find(kind="index", reason=Problem.BARREN_BOARD)
+        )
+        if self._has_read_sitemaps or not is_due or is_narrowed or not context.fetcher.sitemaps:
+            return False
+        self._has_read_sitemaps = True
+        waiting, asked, named, unknown = deque(context.fetcher.sitemaps), set[str](), 0, 0
+        budget = FEWEST_SITEMAPS + len(context.accounts().threads) // THREADS_A_SITEMAP
+        while waiting and len(asked) < budget:
+            if (url := waiting.popleft()) in asked or not same_site(url, context.profile.entry) or is_action(url):
+                continue
+            asked.add(url)
+            result = yield Fetch(url, is_sitemap=True)
+            assert result is not None
+            waiting += sorted(result.sitemaps, key=lambda it: not (FORUM.search(it) or "topic" in it or "thread" in it))
+            found = {
+                patterns.key(it, "thread"): it
+                for it in result.locations
+                if patterns.role_of(it) == "thread" and not patterns.is_flip(it, "thread") and not is_action(it)
+            }
+            for keys in batches(list(found)):
+                known = context.threads(keys)
+                fresh = [
+                    Target("thread", key, 1, found[key], state=State.UNLISTED, round=context.round)
+                    for key in keys
+                    if key not in known
+                ]
+                named, unknown = named + len(keys), unknown + len(fresh)
+                yield context.changes(*fresh)
+        context.unexplained.sitemap = {"threads": named, "unlisted": unknown}
+        context.note_links(changes := context.changes())
+        yield changes
+        return unknown > 0
+
+    def _seeds(self, changes: Changes) -> list[Target]:
+        context, patterns = self.context, self.context.patterns
+        seeded, self.seeded = self.seeded, []
+        found = {
+            patterns.key(url, "thread"): url
+            for url in reversed(seeded)
+            if patterns.role_of(url) == "thread" and not patterns.is_flip(url, "thread")
+        }
+        known = context.threads(list(found))
+        for target in known.values():
+            if target.problem in (Problem.BARREN_BOARD, Problem.BELOW_AVERAGE):
+                context.queue(changes, target, Purpose.RELEVANT)
+        return [Target("thread", key, 1, url, state=State.UNLISTED) for key, url in found.items() if key not in known]

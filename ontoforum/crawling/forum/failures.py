@@ -1,0 +1,122 @@
+"""What becomes of a page that gave nothing: whether it ends its board or thread, is owed, or stops the crawl."""
+
+from __future__ import annotations
+
+from ontoforum.crawling.forum.context import Context, PageSeries
+from ontoforum.crawling.forum.revisits import Revisits
+from ontoforum.store.changes import Changes
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import Target
+
+# How many answers of a kind in a row end the crawl, and what that is called.
+STOPPERS = {
+    Problem.CHALLENGE: (3, "blocked"),
+    Problem.FORBIDDEN: (15, "blocked"),
+    Problem.RATE_LIMITED: (3, "blocked"),
+    Problem.UNAVAILABLE: (8, "unavailable"),
+    Problem.UNREACHABLE: (8, "unreachable"),
+    Problem.LOGIN_LOST: (1, "login_lost"),
+    Problem.ERROR_PAGE: (8, "unavailable"),
+    Problem.CUT_SHORT: (8, "unavailable"),
+}
+UNHEALTHY = (Problem.ERROR_PAGE, Problem.CUT_SHORT)  # which come with status 200, so that Scrapy does not retry them
+BEFORE_PAUSING = 2
+
+
+class Failures:
+    """Records the pages that a crawl gives up on, and watches for runs of them."""
+
+    def __init__(self, context: Context, revisits: Revisits) -> None:
+        self.context = context
+        self.revisits = revisits
+        self.outcome: str | None = None  # once the crawl has to stop
+        self._streak: list[tuple[Target, Problem]] = []
+        self._to_retry: list[Target] = []
+        self._has_recovered = False
+
+    @property
+    def backoff(self) -> int:
+        """How many times the next request's delay is to be doubled."""
+        return max(sum(problem in UNHEALTHY for _, problem in self._streak) - BEFORE_PAUSING, 0)
+
+    def note_success(self) -> None:
+        self._streak.clear()
+        self._has_recovered = True
+
+    def fail(self, target: Target, problem: Problem) -> Changes:
+        """Give up on a page, and go on by another way if its board or thread has one."""
+        context = self.context
+        changes = context.changes(target)
+        series = context.series_of.pop(target, None)
+        is_trial = (
+            target.page > 1
+            and not context.flipper.is_learned(target.url, target.kind)
+            and not (series and series.messages)
+        )
+        target.give_up(Problem.NOTHING_NEW if self._is_past_end(target, problem, series, is_trial) else problem)
+        is_failure = target.state is State.FAILED
+        context.count(f"{'failed' if is_failure else 'dropped'}/{target.problem}")
+        if target.problem is Problem.NOTHING_NEW and series and series.posts == target.posts and not is_trial:
+            context.flipper.note_dead_end()
+        if target.problem is Problem.ANOTHER_THREAD or (is_trial and target.problem is Problem.NOTHING_NEW):
+            context.flipper.refute(target.url, target.owner, target.kind)
+            context.note_profile(changes)
+        following = None
+        if series and problem not in STOPPERS and (is_trial or is_failure or problem is Problem.ANOTHER_THREAD):
+            # After a failure the page beyond it is tried, and after a false lead another link to the same page.
+            series.next_pages = [it for it in series.next_pages if (it.page == target.page) != is_failure]
+            following = context.queue_next_page(changes, target, series, target.purpose)
+        if target.kind == "thread" and not following:
+            self.revisits.note_missing(changes, target, series)
+        context.policy.note_reading(target, problem)
+        is_first_failure = not target.attempts
+        if is_failure and target.retry_round != context.round + 1:
+            target.postpone(context.round)
+        if problem in UNHEALTHY and is_first_failure:
+            self._to_retry.append(target)
+        # Pages that are broken for good come together when they are tried again, and must not pass for an outage.
+        if problem in STOPPERS and (is_first_failure or problem not in UNHEALTHY):
+            self._extend_streak(changes, target, problem)
+        return changes
+
+    def retry(self) -> Changes:
+        """Queue once more the pages that came broken, if the site has answered well in this run."""
+        changes = self.context.changes()
+        targets, self._to_retry = self._to_retry, []
+        for target in targets if self._has_recovered else ():
+            if target.state is State.FAILED and (target.page == 1 or self._is_still_failed(target)):
+                self.context.count(f"failed/{target.problem}", -1)
+                self.context.queue(changes, target, target.purpose)
+        return changes
+
+    def _is_still_failed(self, target: Target) -> bool:
+        return bool(self.context.find(kind=target.kind, key=target.key, page=target.page, state=State.FAILED))
+
+    def _is_past_end(self, target: Target, problem: Problem, series: PageSeries | None, is_trial: bool) -> bool:
+        """The "next" of a last page often leads nowhere. A page that a number or a count has promised is owed."""
+        if target.page == 1 or problem not in (Problem.NOT_FOUND, Problem.NO_POSTS) or target.fetched_at:
+            return False
+        if series is None:
+            return not self.revisits.had_posts(target) and bool(not target.attempts or target.posts is None)
+        if (
+            series.messages
+            or any(it.page > target.page for it in series.next_pages)
+            or (series.last_page or 0) >= target.page
+        ):
+            return False
+        if target.kind == "thread" and target.posts is not None and not is_trial:
+            return series.posts >= target.posts - 1 or not target.rereads
+        return not (target.rereads and self.revisits.had_posts(target))
+
+    def _extend_streak(self, changes: Changes, target: Target, problem: Problem) -> None:
+        self._streak.append((target, problem))
+        limit, outcome = STOPPERS[problem]
+        if (
+            sum(earlier is problem or (earlier in UNHEALTHY and problem in UNHEALTHY) for _, earlier in self._streak)
+            >= limit
+        ):
+            self.outcome = outcome
+            # It was not these pages that failed, so the next run resumes with them.
+            for refused, _ in self._streak:
+                refused.queue(refused.round, refused.purpose if refused.rereads else Purpose.NEW)
+                changes.targets.append(refused)

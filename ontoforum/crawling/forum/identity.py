@@ -1,0 +1,164 @@
+"""Which thread a first page shows: its title, its board, and whether the store knows it under another URL."""
+
+from __future__ import annotations
+
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.forum.boards import Boards
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.revisits import Revisits
+from ontoforum.learning.links.vote import crumbs_below_entry, learn_from_thread, links_in_byline
+from ontoforum.learning.profile import stable_id
+from ontoforum.pages.document import TITLE_PARTS, letters, text_of
+from ontoforum.pages.page import Page
+from ontoforum.pages.posts.extract import Post
+from ontoforum.store.changes import Changes
+from ontoforum.store.content import post_queries
+from ontoforum.urls.normalize import address, locator, skeleton
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import ENTRY, Target
+
+BREADCRUMBS_TO_CHECK = 40  # threads in a row that agree with their listing, after which the listing is believed
+ELLIPSES = ("...", "…")
+
+
+class Identity:
+    """Settles a thread's title, board and id from its first page."""
+
+    def __init__(self, context: Context, boards: Boards, revisits: Revisits) -> None:
+        self.context = context
+        self.boards = boards
+        self.revisits = revisits
+        self._to_check = BREADCRUMBS_TO_CHECK
+        self._listed_with_crumbs = self._listed_without = 0
+
+    def settle(self, changes: Changes, target: Target, page: Page, first: Post) -> Steps[Problem | None]:
+        """Returns a problem if the page is not to be stored under this target."""
+        context = self.context
+        target.title = title_of(page, target.title)
+        # Pinned threads may be another board's. For the rest, a listing that has been right so often is believed.
+        if self._to_check > 0 or target.board in (None, ENTRY) or target.is_pinned or context.scope.limits_boards:
+            learning = learn_from_thread(context.profile, page, lambda *link: not context.scope.excludes(*link))
+            yield from context.fetcher.follow(learning)
+            if problem := self._place(changes, target, page):
+                return problem
+        if context.scope.limits_boards and not context.scope.covers(target.board):
+            return Problem.OUTSIDE_SCOPE
+        if (
+            target.purpose is Purpose.UNLISTED
+            and address(page.url) != address(target.url)
+            and context.patterns.is_flip(page.url, "thread")
+        ):
+            return Problem.DUPLICATE  # a link to a late post of some thread
+        return None if target.fetched_at else self._identify(changes, target, page, first)
+
+    def other_thread(self, target: Target, page: Page) -> tuple[str, str] | None:
+        """The key and URL of the thread that the page says it is, if that is not the one that was asked for."""
+        patterns = self.context.patterns
+        own = [url for url in (page.url, page.document.canonical) if url and patterns.role_of(url) == "thread"]
+        keys = [(patterns.key(url, "thread"), url) for url in own if not patterns.is_flip(url, "thread")]
+        return next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None)
+
+    def _place(self, changes: Changes, target: Target, page: Page) -> Problem | None:
+        context, listed = self.context, target.board
+        named = self._named_board(target, page)
+        if target.purpose is not Purpose.UNLISTED:
+            self._listed_with_crumbs += named is not None
+            self._listed_without += named is None
+        elif named is None and not target.fetched_at and self._listed_with_crumbs > 10 * self._listed_without + 2:
+            return Problem.NO_THREAD  # such as an article with comments, whose URL is like a thread's
+        if named is None:
+            if (
+                listed in (None, ENTRY)
+                and page.section
+                and letters(page.section) != letters(context.profile.name or "")
+            ):
+                target.board = self.boards.named(changes, page.section).key
+            return None
+        label, url = named
+        if context.scope.excludes(label, url):
+            return Problem.OUTSIDE_SCOPE
+        listed_in, board = context.boards.get(listed or ENTRY), self.boards.known(url)
+        # A trail may stop at the board's parent; the listing then knows better.
+        is_parent = (
+            listed_in
+            and listed
+            and (
+                any(url == above for _, above in listed_in.breadcrumbs or ())
+                or (board and board.key != listed and self.boards.is_above(board.key, listed))
+            )
+        )
+        if not is_parent:
+            target.board = self.boards.add(changes, url, label, None).key
+        if listed and not target.is_pinned:
+            self._to_check = self._to_check - 1 if listed == target.board else 10 * BREADCRUMBS_TO_CHECK
+        return None
+
+    def _named_board(self, target: Target, page: Page) -> tuple[str, str] | None:
+        """The label and URL of the board in the page's breadcrumbs, or for want of a listing, in its byline."""
+        profile = self.context.profile
+        links = [(crumb.label, crumb.url) for crumb in reversed(crumbs_below_entry(profile, page))]
+        if not links and target.board in (None, ENTRY) and profile.patterns.pages["index"]:
+            links = [(link.label, link.url) for link in links_in_byline(page)]
+        return next(((label, url) for label, url in links if label and profile.patterns.role_of(url) == "index"), None)
+
+    def _identify(self, changes: Changes, target: Target, page: Page, first: Post) -> Problem | None:
+        """A new URL may be a "moved" stub, another name for a thread, or a known thread under a new URL scheme."""
+        context = self.context
+        if other := self.other_thread(target, page):
+            if context.threads([other[0]]):
+                return Problem.DUPLICATE
+            target.thread_id = stable_id(context.forum_id, other[0])
+            proper = Target("thread", other[0], 1, other[1], round=context.round)
+            proper.skip(Problem.DUPLICATE)
+            changes.targets.append(proper)
+        if context.round == 1 and target.purpose is not Purpose.UNLISTED:
+            return None
+        with context.store.reading() as connection:
+            twin = post_queries.thread_opened_by(
+                connection, context.forum_id, first.author, first.text, first.date, target.title
+            )
+        if not twin or twin == context.thread_id(target):
+            return None
+        if target.purpose is Purpose.UNLISTED:
+            return Problem.DUPLICATE
+        former = self.revisits.other_key(twin, target)
+        old = context.threads([former]).get(former) if former else None
+        if old is None or self._has_replaced(old, target):
+            self.revisits.retire(changes, former or "", 1, Problem.DUPLICATE)
+            target.thread_id = twin
+        return None
+
+    def _has_replaced(self, old: Target, new: Target) -> bool:
+        """Two threads that open alike are a cross-post, unless the URL scheme has changed or a slug was renamed."""
+        if old.listed_round == self.context.round and old.purpose is not Purpose.UNLISTED:
+            return False
+        if (
+            skeleton(locator(old.url)) != skeleton(locator(new.url))
+            or old.purpose is Purpose.UNLISTED
+            or old.state is State.SKIPPED
+        ):
+            return True
+        patterns = self.context.patterns
+        is_same_rule = patterns.rule_for(old.url, "thread") is patterns.rule_for(new.url, "thread")
+        return (
+            not is_same_rule
+            or patterns.key(old.url, "thread") != old.key
+            or (patterns.id_in(new.url, "thread") is None and old.board == new.board)
+        )
+
+
+def title_of(page: Page, label: str | None) -> str:
+    """The listing's label, or the page's longer form of it where the listing has cut it short."""
+    document = page.document
+    if not label:
+        return document.heading
+    stem = letters(label)
+    if not stem or not (label.endswith(ELLIPSES) or len(stem) >= 25):
+        return label
+    forms = [document.heading, *map(text_of, document.tree.css("h1, h2, h3")[:20])]
+    if label.endswith(ELLIPSES):
+        forms += [*(crumb.label for crumb in page.breadcrumbs[-1:]), *TITLE_PARTS.split(document.window_title)]
+    else:
+        forms = [form for form in forms[:1] if letters(form) != letters(document.window_title)]
+    whole = next((form for form in forms if letters(form).startswith(stem)), label)
+    return whole if len(letters(whole)) > len(stem) else label

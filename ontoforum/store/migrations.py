@@ -7,6 +7,7 @@ from typing import Protocol
 from sqlalchemy import Column, Connection, Integer, MetaData, Table, func, inspect, select, update
 from sqlalchemy.schema import CreateColumn
 
+from ontoforum.store import corrections
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
 from ontoforum.store.schema import forums, metadata, posts, threads, urls
@@ -26,6 +27,9 @@ def _to_format_2(connection: Connection) -> None:
     shown = select(func.count()).where(*on_page).scalar_subquery()
     connection.execute(update(urls).where(urls.c.kind == "thread", urls.c.state == "fetched").values(shown=shown))
     connection.execute(update(urls).where(urls.c.kind == "index").values(fetched_at=None))
+    _add_columns(connection, forums, "conventions")
+    _add_columns(connection, posts, "links", "files", "mentions", "poll")
+    corrections.fill_from_markup(connection)
 
 
 def _add_columns(connection: Connection, table: Table, *names: str) -> None:

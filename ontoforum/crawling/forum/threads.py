@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.health import is_about, is_older, is_same_name, name_of
@@ -15,16 +13,16 @@ from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.identity import Identity
 from ontoforum.crawling.forum.moves import find_moved_posts
+from ontoforum.crawling.forum.post_rows import post_rows
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.learning.links.page_flipping import Flip, steps_from
-from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import letters, text_of
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post, PostParts
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
-from ontoforum.store.content.posts import PostRow, ThreadPage
+from ontoforum.store.content.posts import ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address
@@ -112,8 +110,11 @@ class ThreadReader:
         context, download = self.context, result.download
         assert download is not None
         thread_id = target.thread_id = context.thread_id(target)
-        texts = self.delivery.own_words(posts)
-        found = [context.match(text) for text in texts]
+        conventions = self.delivery.learn_from(thread_id, posts)
+        rows = post_rows(thread_id, posts, conventions, is_first_page=target.page == 1)
+        found = [context.match(row.text) for row in rows]
+        for row, matches in zip(rows, found, strict=True):
+            row.concepts = matches.concepts()
         fresh = [matches for post, matches in zip(posts, found, strict=True) if _mark(post) not in series.seen]
         series.seen.update(map(_mark, posts))
         series.pages.add(hash(tuple(map(_mark, posts))))
@@ -126,15 +127,16 @@ class ThreadReader:
         thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
         thread |= {"relevant": relevant} if relevant or not target.fetched_at else {}
         thread |= {"url": target.owner, "board_key": target.board, "board": context.board_name(target.board)}
-        rows, fetched_at = _rows(thread_id, posts, texts, found), timestamp(download.fetched_at)
+        fetched_at = timestamp(download.fetched_at)
         changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, is_last=False)
         changes.thread.unnumbered = {row.id for row, post in zip(rows, posts, strict=True) if not post.key}
+        changes.thread.newest_first = conventions.newest_first
         return changes.thread, objection
 
     def _commit(self, changes: Changes, stored: ThreadPage, posts: list[Post]) -> Steps[None]:
         self.context.note_profile(changes)
         yield changes
-        self.delivery.after_storing(stored.thread["id"], posts, is_relevant=bool(stored.thread.get("relevant")))
+        self.delivery.after_storing(stored.thread["id"], posts, bool(stored.thread.get("relevant")), stored.is_last)
 
     def _messages(self, target: Target) -> list[tuple[str, int | None]] | None:
         if target.page == 1:
@@ -178,7 +180,7 @@ class ThreadReader:
         """Whether the page no longer begins with the posts that it had, as after a deletion or a new page size."""
         with self.context.store.reading() as connection:
             held = post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page)
-        rows = _rows(self.context.thread_id(target), posts, [post.text for post in posts], [Matches()] * len(posts))
+        rows = post_rows(self.context.thread_id(target), posts, self.delivery.conventions)
         # One post may be repeated on top of every page.
         tops = (
             [name in (row.id, row.spare_id) for name, row in zip(held, rows[skip:], strict=False)] for skip in (0, 1)
@@ -222,32 +224,3 @@ def is_same_thread(context: Context, target: Target, page: Page, name: str | Non
     return is_about(page, target.title) or (
         title[:20] in letters(page.document.visible_text[:20_000]) and (not name or title[:20] not in name)
     )
-
-
-def _rows(thread_id: str, posts: list[Post], texts: list[str], found: list[Matches]) -> list[PostRow]:
-    rows: list[PostRow] = []
-    times: Counter[str] = Counter()
-    for post, text, matches in zip(posts, texts, found, strict=True):
-        by_content = f"{post.author}\0{post.date[:16] if post.is_timed and post.date else post.text}"
-        own = post.key or by_content
-        times[own] += 1
-        own += f"\0{times[own]}" if times[own] > 1 else ""
-        quoted = next((quote.source for quote in post.quotes if quote.source), None)
-        reply_to = rows[post.parent].id if post.parent is not None else quoted and stable_id(thread_id, quoted)
-        quotes: list[dict[str, Any]] = [{"author": quote.author, "text": quote.text} for quote in post.quotes]
-        ids = stable_id(thread_id, own), stable_id(thread_id, own, by_content)
-        rows.append(
-            PostRow(
-                *ids,
-                reply_to,
-                post.url,
-                post.author,
-                post.date,
-                post.date_text,
-                text,
-                post.html,
-                quotes,
-                matches.concepts(),
-            )
-        )
-    return rows

@@ -9,7 +9,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, func, or_, select, update
 
-from ontoforum.store.content import outbox
+from ontoforum.pages.posts.text import is_same_post
+from ontoforum.store.content import outbox, positions, replies
 from ontoforum.store.content.deletions import Vanished, mark_deleted
 from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import posts, revisions, threads
@@ -31,6 +32,11 @@ class PostRow:
     html: str
     quotes: list[dict[str, Any]]
     concepts: list[dict[str, Any]]
+    links: list[dict[str, Any]] = field(default_factory=list)
+    files: list[dict[str, Any]] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
+    poll: dict[str, Any] | None = None
+    shown_author: str | None = None  # with the forum's note, such as "(not verified)"
 
 
 @dataclass(slots=True)
@@ -45,6 +51,7 @@ class ThreadPage:
     is_last: bool = True
     unnumbered: Collection[str] = ()  # the ids that were made from author and time, as the site gives no number
     moved: dict[str, str] = field(default_factory=dict)  # by a post's id here, its id in the thread that it has left
+    newest_first: bool = False  # the forum shows replies in that order
 
 
 @dataclass(slots=True)
@@ -88,7 +95,13 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     thread = page.thread | {"reading_started": reading if known or not page.is_last else None}
     connection.execute(upsert(connection, threads, ("id",), tuple(thread)), [thread])
     fresh: list[dict[str, Any]] = []
-    pairs = _pair(page, held, start)
+    earlier = _shown_earlier(page, held)
+    pairs = _pair(page, held, earlier, start)
+    if pinned := [old for _, old in pairs if old is not None and old.id in earlier]:
+        start -= positions.close_gaps(connection, pinned, start)
+    replies.resolve(
+        connection, thread_id, page.page, [(post, post.id if old is None else old.id) for post, old in pairs]
+    )
     for position, (post, old) in enumerate(pairs, start + 1):
         title = (page.thread["title"] or "") if position == 1 else ""
         values = _values(post, page) | {"position": position, "indexed_title": title}
@@ -98,7 +111,6 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
             values["alias"] = None if post.id == old.id else post.id
             _see_again(connection, old, values, run_id, written)
     if fresh:
-        _drop_false_replies(connection, fresh, held)
         connection.execute(_INSERT, fresh)
         numbers = {
             row[0]: row[1] for row in connection.execute(_ON_PAGE, {"thread": thread_id, "page": page.page}).all()
@@ -114,6 +126,8 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
         if (row.thread_id, row.page, row.fetched_at) == (thread_id, page.page, page.fetched_at) and row.id not in kept
     ]:
         written.deleted += mark_deleted(connection, Vanished(thread_id, ids=tuple(misread)), run_id)
+    if page.newest_first:
+        positions.turn(connection, thread_id, page.page, page.fetched_at)
 
 
 def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
@@ -141,16 +155,17 @@ def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | 
     rows = connection.execute(_ON_PAGE, {"thread": page.thread["id"], "page": last_page}).all()
     # Posts that the latest fetch of that page did not show have moved or vanished.
     latest = max((fetched_at for *_, fetched_at in rows), default=None)
-    positions = [position for *_, position, fetched_at in rows if fetched_at == latest]
+    taken = [position for *_, position, fetched_at in rows if fetched_at == latest]
     missing = page.page - 1 - last_page
-    return max(positions, default=0) + missing * len(positions), None if missing else latest
+    return max(taken, default=0) + missing * len(taken), None if missing else latest
 
 
-def _pair(page: ThreadPage, held: dict[str, Row[Any]], start: int) -> list[tuple[PostRow, Row[Any] | None]]:
+def _pair(
+    page: ThreadPage, held: dict[str, Row[Any]], earlier: set[str], start: int
+) -> list[tuple[PostRow, Row[Any] | None]]:
     """Each post that belongs to this page, with the row that already holds it. `start` posts precede the page."""
     own = {name: row for name, row in held.items() if row.thread_id == page.thread["id"] or name in page.moved}
     unclaimed = {row.id: row for name, row in own.items() if name not in {post.id for post in page.posts}}
-    earlier = _shown_earlier(page, own)
     opening = next((row for row in own.values() if row.position == 1 and row.id in earlier), None)
     pairs: list[tuple[PostRow, Row[Any] | None]] = []
     for post in page.posts:
@@ -175,7 +190,9 @@ def _pair(page: ThreadPage, held: dict[str, Row[Any]], start: int) -> list[tuple
             old = next((row for row in later if _says_the_same(row, post)), None)
             if old is None and post.id in page.unnumbered:
                 old = next((row for row in later if _is_changed_copy(row, post, place)), None)
-        if old is None or old.id not in earlier:
+        # A post that was pinned above an earlier page belongs where it follows an older one.
+        is_in_place = pairs and old is not None and old.position > 1 and (pairs[-1][0].date or "~") < (post.date or "")
+        if old is None or is_in_place or old.id not in earlier:
             unclaimed.pop(old.id if old else "", None)
             pairs.append((post, old))
     return pairs
@@ -209,7 +226,12 @@ def _is_another_post(old: Row[Any], post: PostRow) -> bool:
 
 
 def _says_the_same(old: Row[Any], post: PostRow) -> bool:
-    return bool(old.author == post.author and _is_same_time(old, post) and old.text.split() == post.text.split())
+    same_time = _is_same_time(old, post)
+    # An earlier reading may have taken another name or other words from the same markup.
+    same_author = old.author == post.author or bool(old.date_text and old.date_text == post.date_text)
+    if old.author == post.author and old.text.split() == post.text.split():
+        return same_time
+    return bool(same_time and same_author and post.html and old.html == post.html and old.url == post.url)
 
 
 def _values(post: PostRow, page: ThreadPage) -> dict[str, Any]:
@@ -229,18 +251,22 @@ def _values(post: PostRow, page: ThreadPage) -> dict[str, Any]:
         "html": post.html,
         "quotes": post.quotes,
         "concepts": post.concepts,
+        "links": post.links,
+        "files": post.files,
+        "mentions": post.mentions,
+        "poll": post.poll,
     }
 
 
 def _see_again(
     connection: Connection, old: Row[Any], values: dict[str, Any], run_id: int | None, written: Written
 ) -> None:
-    values["reply_to"] = old.reply_to
+    values["reply_to"] = old.reply_to or values["reply_to"]
     values["members_only"] &= old.members_only
     if old.date and len(values["date"] or "") <= len(old.date) and old.fetched_at != values["fetched_at"]:
         values["date"] = old.date  # "2 hours ago" said more than "3 years ago" does now
     edited = old.text.split() != values["text"].split() or _quoted(old.quotes) != _quoted(values["quotes"])
-    if edited and old.fetched_at != values["fetched_at"]:
+    if edited and old.fetched_at != values["fetched_at"] and not is_same_post(old._mapping, values):
         kept = {name: getattr(old, name) for name in ("revision", "fetched_at", "text", "html", "quotes")}
         connection.execute(revisions.insert().values(post_id=old.id, **kept))
         values["revision"] = old.revision + 1
@@ -262,15 +288,3 @@ def _see_again(
 
 def _quoted(quotes: Sequence[dict[str, Any]]) -> list[list[str]]:
     return [quote["text"].split() for quote in quotes]
-
-
-def _drop_false_replies(connection: Connection, fresh: list[dict[str, Any]], held: dict[str, Row[Any]]) -> None:
-    """A quotation may link to a post in another thread, or to no post at all."""
-    targets = {row["reply_to"] for row in fresh if row["reply_to"]} - {row["id"] for row in fresh} - held.keys()
-    if targets:
-        targets -= set(connection.scalars(select(posts.c.id).where(posts.c.id.in_(targets))))
-    for row in fresh:
-        if row["reply_to"] in targets or row["reply_to"] == row["id"]:
-            row["reply_to"] = None
-        elif row["reply_to"] in held:
-            row["reply_to"] = held[row["reply_to"]].id

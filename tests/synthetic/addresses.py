@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from tests.synthetic.model import Board, Member, Thread
 from tests.synthetic.schemes import SCHEMES
-from tests.synthetic.traits import Traits
+from tests.synthetic.traits import SCRIPT_PAGERS, Traits
 
 ACTIONS = ("login", "logout", "register", "reply", "quote", "report", "like", "subscribe", "newthread")
 TOOLS = (*ACTIONS, "search", "help", "memberlist", "calendar", "category")
@@ -24,6 +24,7 @@ _LAST_PARAMETER = re.compile(r"[?&;]([^?&;=]+)=([^?&;]*)$")
 _PAGE_KEYS = {"from-one": "page", "from-zero": "page", "offset": "start", "cursor": "after"}
 _HASHES, _SCRAMBLE = 16**10, 0x9E3779B97F
 _CURSOR_PAGES = 10**5
+_HIDDEN_BOARD = "room.php?r={id}"
 
 
 def _scramble(number: int) -> str:
@@ -58,9 +59,13 @@ class Addresses:
             scheme.always_offset or traits.numbering in ("from-one", "from-zero")
         )
         self.entry = mount + scheme.entry
+        self.portal = {"home": "/", "inside": mount + "portal.php"}.get(traits.portal)
+        self._tag = "tags.php?tag={slug}" if "?" in scheme.thread else "tags/{slug}/"
         # From the most literal to the most general, since some schemes take any path for a board's.
         routes = [
             ("entry", mount, scheme.entry or "index.php"),
+            ("tag", mount, self._tag if traits.tags else ""),
+            ("board", mount, _HIDDEN_BOARD if traits.hidden_boards == "other-url" else ""),
             ("tool", mount, scheme.tool),
             ("member", mount, scheme.member),
             ("post", threads, scheme.post),
@@ -114,11 +119,13 @@ class Addresses:
         else:
             base, first, later, size = self._thread_mount, scheme.thread, scheme.thread_page, traits.posts_per_page
         is_entry = isinstance(owner, Board) and traits.structure == "single"
+        is_hidden = isinstance(owner, Board) and owner.parent and traits.hidden_boards == "other-url"
+        first = _HIDDEN_BOARD if is_hidden else first
         address = self.entry if is_entry else self._fill(base + first, owner)
         if page == 1 and not (spell_first and traits.numbering != "cursor"):
             return address
         token = self._page_token(owner, page, size)
-        if self._pages_in_path and not is_entry:
+        if self._pages_in_path and not is_entry and not is_hidden:
             return self._fill(base + later, owner, page=token)
         return with_query(address, **{self.page_key: token})
 
@@ -137,6 +144,15 @@ class Addresses:
         post_id = thread.posts[position - 1].id
         address = self._fill(self._thread_mount + self._scheme.post, thread, post=post_id, position=position)
         return f"{address}#p{post_id}" if self._traits.post_links == "page" else address
+
+    def post_from_outside(self, thread: Thread, position: int) -> str:
+        """Where other pages link to for a post. Under a script's pager, only the first page has a link."""
+        is_scripted = self._traits.odd_pager("threads") in SCRIPT_PAGERS
+        return self.page(thread) if is_scripted else self.post(thread, position)
+
+    def tag(self, slug: str, page: int = 1) -> str:
+        address = self._mount + self._tag.format(slug=quote(slug))
+        return address if page == 1 else with_query(address, page=page)
 
     def member(self, member: Member) -> str:
         return self._fill(self._mount + self._scheme.member, member)

@@ -5,16 +5,21 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from random import Random
 
 from tests.synthetic.model import Board, Member, Post, Thread
 from tests.synthetic.prose import slugify
-from tests.synthetic.traits import LARGE, Traits
+from tests.synthetic.traits import BESIDE_LONG_BOARD, LARGE, Traits
 from tests.synthetic.writing import Writer, paragraphs
 
 _HISTORY_MINUTES = 900 * 24 * 60
 _ID_STRIDE = 3  # Ids have gaps, as they do where spam was deleted.
+_ODD_TITLES = (
+    *("4th of July", "11.22.63", "May 2019", "Yesterday", "2 weeks ago", "9:30"),
+    *("1984", "2", "404", "Next", "Last", "Page 2", "Older posts"),
+    *("Thanks", "Login", "Register", "Reply", "Search", "Delete", "Print", "Report", "Log out"),
+)
 
 
 class Content:
@@ -38,6 +43,8 @@ class Content:
         self._added_slugs: dict[str, int] = {}
         self._generated = lru_cache(maxsize=2 * LARGE)(self._generate)
         self._post_counts: dict[Board, int] = {}
+        self.unlisted = self._hide_threads()
+        self._odd_titles = self._choose_odd_titles()
 
     def _make_boards(self, rng: Random) -> list[Board]:
         traits, boards = self.traits, []
@@ -62,6 +69,7 @@ class Content:
         for number, place in zip(rng.sample(range(total), min(total, len(busy) + 1)), [*busy, len(busy)], strict=False):
             if place in busy or traits.lone_board:
                 self._board_of[number] = place
+        self._reshape_boards()
         # Geometric, with the mean asked for: many threads go unanswered and a few run long.
         lengths = range(1, int(traits.mean_posts * 15) + 1)
         weights = [(1 - 1 / traits.mean_posts) ** (length - 1) for length in lengths]
@@ -71,6 +79,39 @@ class Content:
         for number, size in zip(rng.sample(range(total), min(total, len(certain))), certain, strict=False):
             self.sizes[number] = size
         self._posts_before = array("I", accumulate(self.sizes, initial=0))
+
+    def _reshape_boards(self) -> None:
+        """Give the first board all but a few threads, where a trait asks for that."""
+        traits, others = self.traits, range(1, min(self.traits.boards, len(self.boards)))
+        if others and (traits.long_board or traits.one_row == "boards"):
+            count = min(traits.threads - 1, BESIDE_LONG_BOARD if traits.long_board else len(others))
+            self._board_of = array("H", [0] * traits.threads)
+            for turn, number in enumerate(Random(f"{self.seed}/shape").sample(range(traits.threads), count)):
+                self._board_of[number] = others[turn % len(others)]
+
+    def _hide_threads(self) -> set[int]:
+        if not self.traits.unlisted:
+            return set()
+        special = {self.announcement, self.moved, *(n for numbers in self.stickies.values() for n in numbers)}
+        candidates = [n for numbers in self.listed.values() for n in numbers[1:] if n not in special]
+        hidden = Random(f"{self.seed}/unlisted").sample(candidates, min(self.traits.unlisted, len(candidates)))
+        for number in hidden:
+            self.listed[self.boards[self._board_of[number]]].remove(number)
+        return set(hidden)
+
+    def _choose_odd_titles(self) -> dict[int, tuple[str, str]]:
+        """Titles and slugs for two threads in five."""
+        if not self.traits.odd_titles:
+            return {}
+        rng, count = Random(f"{self.seed}/titles"), min(len(_ODD_TITLES), self.traits.threads * 2 // 5)
+        chosen = {}
+        for number, title in zip(
+            rng.sample(range(self.traits.threads), count), rng.sample(_ODD_TITLES, count), strict=True
+        ):
+            # In this scheme a final number would read as a page's.
+            slug = slugify(title) + "-a" * (self.traits.urls == "html" and title[-1].isdigit())
+            chosen[number], self._added_slugs[slug] = (title, slug), number
+        return chosen
 
     def _time_threads(self, rng: Random) -> None:
         """Ages are in minutes. Recent times are busier, so that "today" and "3 hours ago" occur."""
@@ -114,6 +155,7 @@ class Content:
             posts.append(self.writer.post(rng, post_id, self.traits.now - timedelta(minutes=age), posts, on_topic))
         title = self.prose.join(words) + rng.choice(("", "", "", self.prose.language.stops[-2]))
         sticky, slug = number in self.stickies[board], slugify(" ".join(words))
+        title, slug = self._odd_titles.get(number, (title, slug))
         return Thread(number, self._thread_id(number), title, slug, board, posts, on_topic, sticky, self._locate)
 
     def _thread_id(self, number: int) -> int:
@@ -138,6 +180,19 @@ class Content:
         generated = bisect_right(self._posts_before, (post_id - self._first_post_id) // _ID_STRIDE) - 1
         thread = self._existing(self._added_posts.get(post_id, generated))
         return thread if thread and any(post.id == post_id for post in thread.posts) else None
+
+    def latest(self, count: int) -> list[Thread]:
+        """The listed threads that were last written in."""
+        numbers = (number for number in self.activity if number not in self.unlisted)
+        return [self.thread(number) for number in islice(numbers, count)]
+
+    def neighbour(self, thread: Thread, step: str) -> Thread:
+        """The "previous" or "next" thread of its board, round and round. An unlisted thread is its own."""
+        numbers = self.listed[thread.board]
+        if thread.number in self.unlisted:
+            return thread
+        other = numbers[(numbers.index(thread.number) + (1 if step == "next" else -1)) % len(numbers)]
+        return thread if other == thread.number else self.thread(other)
 
     def children(self, parent: Board | None) -> list[Board]:
         return [board for board in self.boards if board.parent is parent]
@@ -235,7 +290,9 @@ class Content:
     def _unlist(self, thread: Thread) -> None:
         if self.sizes[thread.number]:
             self.activity.remove(thread.number)
-            self.listed[thread.board].remove(thread.number)
+            if thread.number not in self.unlisted:
+                self.listed[thread.board].remove(thread.number)
+            self.unlisted.discard(thread.number)
 
 
 class Threads(Sequence[Thread]):

@@ -14,7 +14,7 @@ from tests.synthetic.dates import Dates
 from tests.synthetic.model import Board, Post, Thread
 from tests.synthetic.routing import Reply, answer
 from tests.synthetic.skin import Skin
-from tests.synthetic.traits import Traits, draw_traits, plain_traits
+from tests.synthetic.traits import Traits, draw_hostile_traits, draw_traits, plain_traits
 from tests.synthetic.view import View
 
 
@@ -31,6 +31,11 @@ class Request:
 def generate(seed: int, **overrides: Any) -> "Forum":
     """The forum of this seed; `overrides` pin fields of `Traits`."""
     return Forum(seed, draw_traits(seed, overrides))
+
+
+def generate_hostile(seed: int, **pinned: Any) -> "Forum":
+    """A forum with one to three traits that mislead crawlers, which `forum.traits.hostile` names."""
+    return Forum(seed, draw_hostile_traits(seed, pinned))
 
 
 def generate_plain(seed: int = 0, **traits: Any) -> "Forum":
@@ -104,7 +109,7 @@ class Forum:
             case "entry":
                 return self.entry
             case "home":
-                return self.origin + "/"
+                return self.origin + (addresses.portal or "/")
             case "index":
                 board = rng.choice(self.boards)
                 return self.page_url(board, rng.randint(1, content.board_pages(board)))

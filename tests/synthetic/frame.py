@@ -26,6 +26,8 @@ def document(view: View, title: str, body: str, head: str = "") -> str:
 
 def site_links(view: View) -> list[str]:
     links = [view.link("/", view.say("home"))] if view.traits.mount != "/" else []
+    if view.traits.portal == "inside":
+        links.append(view.link(view.addresses.portal, "Portal"))
     links.append(view.link(view.addresses.entry, view.say("forum")))
     if (neighbour := view.traits.neighbour) != "none":
         links.append(view.link(f"/{neighbour}/", view.say(neighbour)))
@@ -59,7 +61,8 @@ def _header(view: View) -> str:
     if traits.calendar:
         menu.append(view.tool("calendar"))
     account = [view.tool("logout", token="5f1c9a")] if traits.logout else [view.tool("login"), view.tool("register")]
-    logo = view.link("/" if view.skin.likes("logo home") else view.addresses.entry, escape(view.content.site_name))
+    top = view.addresses.portal or ("/" if view.skin.likes("logo home") else view.addresses.entry)
+    logo = view.link(top, escape(view.content.site_name))
     search = el("form.search", el("input", type="text", name="q"), action=view.href(view.addresses.tool("search")))
     navigation = el("nav", view.menu("menu", menu), view.menu("account", account))
     return el("header.site-head", el("div.logo", logo), navigation, search)
@@ -68,6 +71,8 @@ def _header(view: View) -> str:
 def _breadcrumbs(view: View, trail: Sequence[Board], title: str) -> str:
     content = view.content
     links = [view.link("/", view.say("home"))] if view.traits.mount != "/" and view.skin.likes("home crumb") else []
+    if view.addresses.portal:
+        links = [view.link(view.addresses.portal, escape(content.site_name))]
     links.append(view.link(view.addresses.entry, escape(content.forum_name)))
     if trail and trail[0].category is not None:
         links.append(category_link(view, trail[0].category))
@@ -91,7 +96,7 @@ def _sidebar(view: View) -> str:
     if not view.traits.sidebar:
         return ""
     el, items = view.el, []
-    for thread in map(view.content.thread, view.content.activity[:5]):
+    for thread in view.content.latest(5):
         last = thread.posts[-1]
         byline = el("div.widget-meta", view.author(last), ", ", view.date(last.date))
         items.append(el("li", view.link(view.addresses.short(thread), escape(thread.title)), byline))

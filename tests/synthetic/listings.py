@@ -1,12 +1,14 @@
-"""The entry page and the pages of boards."""
+"""The entry page and the pages of boards and tags."""
 
 from dataclasses import dataclass
 from html import escape
 
 from tests.synthetic.addresses import with_query
+from tests.synthetic.counts import board_counts, figure, thread_counts
 from tests.synthetic.frame import category_link, forum_page
 from tests.synthetic.model import Board, Thread
 from tests.synthetic.pagers import Pager, row_pager
+from tests.synthetic.tags import tag_links, tagged
 from tests.synthetic.view import View
 
 
@@ -28,7 +30,7 @@ def entry_page(view: View, head: str, only_category: int | None = None) -> str:
     if only_category is not None:
         return forum_page(view, content.categories[only_category], main)
     if view.traits.structure == "latest":
-        latest = map(content.thread, content.activity[: view.traits.threads_per_page])
+        latest = content.latest(view.traits.threads_per_page)
         rows = [_thread_row(view, thread, names_board=True) for thread in latest]
         main += el("h2", view.say("latest")) + _listing(view, "threads", rows)
     online = (view.link(view.addresses.member(member), escape(member.name)) for member in content.writer.members[:6])
@@ -66,7 +68,7 @@ def board_page(view: View, board: Board, page: int, claimed_page: int, head: str
     pager = Pager(view, board, claimed_page, content.board_pages(board))
     main = el("p.board-description", escape(board.description))
     if page == 1 and (children := content.children(board)):
-        main += _listing(view, "subforums", [_board_row(view, child) for child in children])
+        main += _sub_boards(view, children)
     if traits.actions:
         main += el("div.board-actions", view.tool("newthread", "new_thread", f=board.id))
     if traits.variants:
@@ -77,6 +79,24 @@ def board_page(view: View, board: Board, page: int, claimed_page: int, head: str
     main += _listing(view, "threads", rows) if rows else el("p.notice", view.say("empty"))
     trail = None if traits.structure == "single" else board.lineage[:-1]
     return forum_page(view, board.name, main + pager.body(), trail=trail, head=head + pager.head())
+
+
+def tag_page(view: View, slug: str, page: int) -> str | None:
+    threads, size = tagged(view, slug), view.traits.threads_per_page
+    rows = [_thread_row(view, thread, names_board=True) for thread in threads[(page - 1) * size : page * size]]
+    if not rows:
+        return None
+    pages = range(1, -(-len(threads) // size) + 1)
+    links = [view.link(view.addresses.tag(slug, n), str(n)) if n != page else view.el("strong", str(n)) for n in pages]
+    pager = view.el("div.pager", " ".join(links)) if len(pages) > 1 else ""
+    return forum_page(view, slug, _listing(view, "threads", rows) + pager)
+
+
+def _sub_boards(view: View, children: list[Board]) -> str:
+    if view.traits.hidden_boards != "in-text":
+        return _listing(view, "subforums", [_board_row(view, child) for child in children])
+    links = (view.link(view.addresses.page(child), escape(child.name)) for child in children)
+    return view.el("p", escape(children[0].description), " ", ", ".join(links), ".")
 
 
 def _pinned_rows(view: View, board: Board, page: int) -> list[Row]:
@@ -92,16 +112,17 @@ def _pinned_rows(view: View, board: Board, page: int) -> list[Row]:
 def _board_row(view: View, board: Board) -> Row:
     el, content = view.el, view.content
     details = el("div.board-description", escape(board.description))
-    if (children := content.children(board)) and view.skin.likes("sub-board links"):
+    children = content.children(board) if view.traits.hidden_boards == "none" else []
+    if children and view.skin.likes("sub-board links"):
         links = (view.link(view.addresses.page(child), escape(child.name)) for child in children)
         details += el("div.sub-board", view.say("subforums"), ": ", ", ".join(links))
     numbers = content.listed[board]
-    counts = {} if view.traits.counts == "none" else {"threads": len(numbers), "posts": content.post_count(board)}
+    counts = board_counts(view, board)
     last_post = "–"
     if numbers:
         thread = content.thread(numbers[0])
         title = thread.title if len(thread.title) < 28 else thread.title[:25] + "…"
-        address = view.addresses.post(thread, len(thread.posts))
+        address = view.addresses.post_from_outside(thread, len(thread.posts))
         link = view.link(view.addresses.short(thread) if view.skin.likes("last thread") else address, escape(title))
         last_post = el("div", link) + _last_post(view, thread)
     return Row(
@@ -110,7 +131,7 @@ def _board_row(view: View, board: Board) -> Row:
 
 
 def _thread_row(view: View, thread: Thread, flag: str = "", *, names_board: bool = False) -> Row:
-    el, opening, size = view.el, thread.posts[0], len(thread.posts)
+    el, opening = view.el, thread.posts[0]
     title = view.link(view.addresses.page(thread), escape(thread.title), "thread-link")
     if flag:
         title = f"{el('span.badge', view.say(flag))} {title}"
@@ -119,17 +140,15 @@ def _thread_row(view: View, thread: Thread, flag: str = "", *, names_board: bool
         byline += f", {view.date(opening.date)}"
     if names_board:
         byline += f" · {view.link(view.addresses.page(thread.board), escape(thread.board.name))}"
-    details = el("div.thread-byline", byline, row_pager(view, thread))
+    details = el("div.thread-byline", byline, row_pager(view, thread)) + tag_links(view, thread)
     if view.traits.listing == "cards" and view.skin.likes("excerpts"):
         details += el("p.excerpt", escape(" ".join(opening.text.split())[:110]), "…")
-    counts = {"replies": {"replies": size - 1}, "posts": {"posts": size}, "none": {}}[view.traits.counts]
-    if counts and view.skin.likes("views"):
-        counts["views"] = size * 37 + thread.id * 53 % 900
+    counts = thread_counts(view, thread)
     return Row(f"thread-row.{flag}" if flag else "thread-row", title, details, counts, _last_post(view, thread))
 
 
 def _last_post(view: View, thread: Thread) -> str:
-    last, address = thread.posts[-1], view.addresses.post(thread, len(thread.posts))
+    last, address = thread.posts[-1], view.addresses.post_from_outside(thread, len(thread.posts))
     if view.skin.likes("dates link to posts"):
         return f"{view.link(address, view.date(last.date))}<br>{view.author(last)}"
     arrow = view.link(address, view.image("latest", view.say("last_post")))
@@ -142,6 +161,7 @@ def _listing(view: View, heading: str, rows: list[Row]) -> str:
     match view.traits.listing:
         case "table":
             labels = [heading, *rows[0].counts, "last_post"] if rows else []
+            labels = [] if view.traits.bare_lists else labels
             header = el("tr", el("th"), *(el("th", view.say(label)) for label in labels))
             return el(f"table.{role}", el("thead", header), el("tbody", *markup))
         case "list":
@@ -151,7 +171,10 @@ def _listing(view: View, heading: str, rows: list[Row]) -> str:
 
 def _row(view: View, row: Row) -> str:
     el, icon = view.el, view.image("folder")
-    counts = {view.say(label): f"{n:,}" if view.traits.language == "en" else str(n) for label, n in row.counts.items()}
+    if view.traits.bare_lists:
+        tag = {"table": "tr", "list": "li"}.get(view.traits.listing, "div")
+        return el(tag, el("td", row.title) if tag == "tr" else row.title)
+    counts = {view.say(label): figure(view, count) for label, count in row.counts.items()}
     match view.traits.listing:
         case "table":
             cells = [el("td.count", count) for count in counts.values()]

@@ -64,8 +64,13 @@ def member_page(view: View, member: Member) -> str:
     main += el("dl.profile", *(el("dt", view.say(key)) + el("dd", escape(fact)) for key, fact in facts.items()))
     if view.skin.likes("activity on profiles"):
         items = [
-            el("li", view.link(view.addresses.post(thread, position), escape(thread.title)), " ", view.date(post.date))
-            for thread in map(content.thread, content.activity[:12])
+            el(
+                "li",
+                view.link(view.addresses.post_from_outside(thread, position), escape(thread.title)),
+                " ",
+                view.date(post.date),
+            )
+            for thread in content.latest(12)
             for position, post in enumerate(thread.posts, 1)
             if post.member is member
         ]
@@ -116,6 +121,23 @@ def home_page(view: View) -> str:
     if view.traits.neighbour != "none":
         main += _teasers(view, 3)
     return site_page(view, _label(view, "home"), main)
+
+
+def portal_page(view: View) -> str:
+    """News and a box of recent threads, in the forum's frame. The news are threads too, as portals have them."""
+    el, news, recent = view.el, [], []
+    threads = view.content.latest(11)
+    for thread in threads[:8]:
+        last, link = thread.posts[-1], view.link(view.addresses.page(thread), escape(thread.title), "thread-link")
+        recent.append(el("li.thread-row", link, el("div.thread-byline", view.author(last), ", ", view.date(last.date))))
+    for thread in threads[8:]:
+        opening, address = thread.posts[0], view.addresses.page(thread)
+        byline = el("p.article-date", view.say("by", view.author(opening)), ", ", view.date(opening.date))
+        comments = view.link(address, f"{view.say('comments')}: {len(thread.posts) - 1}")
+        heading = el("h2", view.link(address, escape(thread.title)))
+        news.append(el("article.teaser", heading, byline, el("p", escape(opening.text[:300]), "…"), comments))
+    box = el("div.widget", el("h3", view.say("latest")), el("ul.thread-list", *recent))
+    return forum_page(view, view.content.site_name, el("div.teasers", *news) + box, trail=None)
 
 
 def about_page(view: View) -> str:

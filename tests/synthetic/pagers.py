@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import unescape
 
 from tests.synthetic.model import Board, Thread
+from tests.synthetic.odd_pagers import odd_pager
 from tests.synthetic.view import View
 
 _ARROWS = {"previous": ("«", "‹"), "next": ("»", "›")}
@@ -25,8 +26,14 @@ class Pager:
             steps["next"] = self.page + 1
         return steps
 
+    @property
+    def _odd_style(self) -> str | None:
+        return self.view.traits.odd_pager("boards" if isinstance(self.owner, Board) else "threads")
+
     def head(self) -> str:
         view = self.view
+        if self._odd_style:
+            return ""
         if view.traits.pager != "head" and not (view.traits.rel_next and view.skin.likes("rel in head")):
             return ""
         steps = self._steps().items()
@@ -36,6 +43,9 @@ class Pager:
         view, style = self.view, self.view.traits.pager
         if self.last == 1:
             return ""
+        if self._odd_style:
+            steps = {step: (page, self._address(page)) for step, page in self._steps().items()}
+            return odd_pager(view, self._odd_style, self.owner, steps)
         if style == "head":
             return view.el("div.loading-spinner")
         steps = {step: [self._step(step, page)] for step, page in self._steps().items() if style != "numbers-only"}
@@ -49,12 +59,7 @@ class Pager:
         return f"<noscript>{pager}</noscript>" if style == "noscript" else pager
 
     def _step(self, step: str, page: int) -> str:
-        view = self.view
-        label = {
-            "words": view.say(step),
-            "arrows": _ARROWS[step][view.skin.likes("thin arrows")],
-            "images": view.image(f"arrow-{'right' if step == 'next' else 'left'}", unescape(view.say(step))),
-        }[view.traits.pager_labels]
+        view, label = self.view, step_label(self.view, step)
         return view.link(self._address(page), label, step[:4], rel=step[:4] if view.traits.rel_next else None)
 
     def _numbers(self) -> list[str]:
@@ -65,7 +70,7 @@ class Pager:
         pages = sorted({*ends, *range(max(1, self.page - reach), min(self.last, self.page + reach) + 1)})
         items = []
         for before, page in zip([pages[0], *pages], pages, strict=False):
-            if page - before > 1:
+            if page - before > 1 and not view.traits.long_board:
                 items.append(view.el("span.gap", "…"))
             is_plain = page == self.page and not view.skin.likes("linked current page")
             role = "current" if page == self.page else ""
@@ -74,6 +79,15 @@ class Pager:
                 view.el("strong.current", number) if is_plain else view.link(self._address(page), number, role)
             )
         return items
+
+
+def step_label(view: View, step: str) -> str:
+    """What a pager's link to the "previous" or "next" page shows."""
+    return {
+        "words": view.say(step),
+        "arrows": _ARROWS[step][view.skin.likes("thin arrows")],
+        "images": view.image(f"arrow-{'right' if step == 'next' else 'left'}", unescape(view.say(step))),
+    }[view.traits.pager_labels]
 
 
 def row_pager(view: View, thread: Thread) -> str:

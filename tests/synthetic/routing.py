@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from tests.synthetic import other_pages
 from tests.synthetic.addresses import ACTIONS, Route, unscramble
-from tests.synthetic.listings import board_page, entry_page
+from tests.synthetic.listings import board_page, entry_page, tag_page
 from tests.synthetic.model import Board, Member, Thread
+from tests.synthetic.sitemaps import site_file
 from tests.synthetic.threads import thread_page
 from tests.synthetic.view import View
 
@@ -38,6 +39,10 @@ def answer(view: View, address: str) -> Reply:
 
 def _site_reply(view: View) -> Reply | None:
     path, traits = view.path, view.traits
+    if file := site_file(view):
+        return Reply(200, file, content_type="text/plain" if path == "/robots.txt" else "application/xml")
+    if path == view.addresses.portal:
+        return Reply(200, other_pages.portal_page(view))
     if path == "/robots.txt" or path.startswith("/static/"):
         return Reply(404, "Not found", content_type="text/plain")
     if path == "/" and traits.mount != "/":
@@ -103,9 +108,8 @@ def _thread(view: View, route: Route, address: str) -> Reply | None:
         return None
     if route.options.get("view") == "print":
         return Reply(200, other_pages.print_page(view, thread))
-    if step := {"next": 1, "previous": -1}.get(route.options.get("goto", "")):
-        numbers = view.content.listed[thread.board]
-        neighbour = view.content.thread(numbers[(numbers.index(thread.number) + step) % len(numbers)])
+    if (step := route.options.get("goto")) in ("previous", "next"):
+        neighbour = view.content.neighbour(thread, step)
         if view.traits.post_links == "page":
             return _show(view, neighbour, 1)
         return _redirect(view, view.addresses.page(neighbour), "thread")
@@ -166,6 +170,11 @@ def _member(view: View, route: Route, address: str) -> Reply | None:
     return member and Reply(200, other_pages.member_page(view, member))
 
 
+def _tag(view: View, route: Route, address: str) -> Reply | None:
+    page = tag_page(view, route.fields["slug"], max(1, _number(route, "page", 1)))
+    return Reply(200, page) if page else None
+
+
 def _tool(view: View, route: Route, address: str) -> Reply | None:
     match route.fields["tool"]:
         case "logout":
@@ -187,4 +196,12 @@ def _tool(view: View, route: Route, address: str) -> Reply | None:
     return None
 
 
-_HANDLERS = {"entry": _entry, "board": _board, "thread": _thread, "post": _post, "member": _member, "tool": _tool}
+_HANDLERS = {
+    "entry": _entry,
+    "board": _board,
+    "thread": _thread,
+    "post": _post,
+    "member": _member,
+    "tag": _tag,
+    "tool": _tool,
+}

@@ -1,6 +1,7 @@
 import re
 from collections import Counter
 from contextlib import closing
+from html import unescape
 from http.client import HTTPConnection, IncompleteRead
 from itertools import pairwise
 from urllib.parse import urldefrag, urljoin, urlsplit
@@ -8,7 +9,18 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.synthetic import CHOICES, MARKER, Answer, Forum, Reply, generate, generate_plain, serve
+from tests.synthetic import (
+    CHOICES,
+    HOSTILE,
+    MARKER,
+    Answer,
+    Forum,
+    Reply,
+    generate,
+    generate_hostile,
+    generate_plain,
+    serve,
+)
 
 # Three links a post, all to one form: skipping them keeps the walk quick.
 POST_BUTTON = re.compile(r"(quote|like|report)(\.php|/)?[?&]p=")
@@ -21,9 +33,9 @@ def links_of(url: str, html: str) -> list[str]:
     return [urldefrag(urljoin(url, node.attributes["href"])).url for node in page.css("a[href], link[rel=next]")]
 
 
-def walk(forum: Forum) -> dict[tuple[str, int, int], Reply]:
+def walk(forum: Forum, *more: str) -> dict[tuple[str, int, int], Reply]:
     """Every needed page that links lead to from the entry. The truth says which pages are worth reading."""
-    pages, seen, queue = {}, set(), [forum.entry]
+    pages, seen, queue = {}, set(), [*more, forum.entry]
     while queue:
         url = queue.pop()
         spelling = url.partition("sid=")[0]
@@ -43,8 +55,24 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+def sitemap_urls(forum: Forum) -> list[str]:
+    urls = re.findall("Sitemap: (.+)", forum.get(f"{forum.origin}/robots.txt").body)
+    for url in urls:
+        if url.endswith(".xml"):
+            urls += map(unescape, re.findall("<loc>(.+?)</loc>", forum.get(url).body))
+    return urls
+
+
+def page_of(forum: Forum, url: str) -> LexborHTMLParser:
+    return LexborHTMLParser(forum.get(url).body)
+
+
+def longest_thread(forum: Forum):
+    return max(forum.threads, key=lambda thread: len(thread.posts))
+
+
 def assert_shows_its_truth(forum: Forum) -> None:
-    pages = walk(forum)
+    pages = walk(forum, *(sitemap_urls(forum) if forum.traits.unlisted else ()))
     assert len(pages) == forum.needed
     for thread in forum.threads:
         assert forum.get(thread.url).shows == ("thread", thread.id, 1)
@@ -160,3 +188,134 @@ def test_a_plain_forum_has_only_the_traits_that_are_named() -> None:
     assert [name for name, value in vars(one.traits).items() if value is True] == ["sidebar"]
     without = generate_plain(1, sidebar=True)
     assert one.get(one.boards[0].url).body != without.get(without.boards[0].url).body
+
+
+@pytest.mark.parametrize(("seed", "urls"), list(enumerate(CHOICES["urls"])))
+def test_every_post_of_a_hostile_forum_is_reachable(seed: int, urls: str) -> None:
+    assert_shows_its_truth(generate_hostile(seed, urls=urls, threads=14, script_pager="none", odd_titles=True))
+
+
+def test_only_hostile_forums_draw_hostile_traits() -> None:
+    assert not any(generate(seed).traits.hostile for seed in range(20))
+    drawn = [generate_hostile(seed).traits.hostile for seed in range(100)]
+    assert {len(traits) for traits in drawn} == {1, 2, 3}
+    assert {name for traits in drawn for name in traits} == set(HOSTILE)
+
+
+@pytest.mark.parametrize(("words", "label"), [("counted", r".+ 4 topics"), ("idioms", r"\D+"), ("ranges", "9-12")])
+def test_a_pager_may_have_unknown_words(words: str, label: str) -> None:
+    forum = generate_plain(pager_words=words, threads=40)
+    back, on = page_of(forum, forum.page_url(forum.boards[0], 2)).css(".strip a")
+    assert re.fullmatch(label, on.text())
+    assert [back.attributes, on.attributes] == [{"href": forum.page_url(forum.boards[0], page)} for page in (1, 3)]
+
+
+@pytest.mark.parametrize("icon", HOSTILE["icon_pager"])
+def test_a_pager_may_be_only_an_icon(icon: str) -> None:
+    forum = generate_plain(icon_pager=icon)
+    (link,) = page_of(forum, longest_thread(forum).url).css(".strip a")
+    assert not link.text()
+    assert not re.search("next|right|alt=", link.html)
+    assert_shows_its_truth(forum)
+
+
+@pytest.mark.parametrize("script", HOSTILE["script_pager"])
+def test_nothing_links_to_the_pages_behind_a_script(script: str) -> None:
+    forum = generate(4, script_pager=script)
+    assert {page for _, _, page in walk(forum)} == {1}
+    assert forum.get(forum.page_url(longest_thread(forum), 2)).shows[2] == 2
+
+
+@pytest.mark.parametrize("style", HOSTILE["next_thread"])
+def test_a_link_to_the_next_thread_passes_for_a_pagers(style: str) -> None:
+    forum = generate_plain(next_thread=style)
+    thread = next(thread for thread in forum.threads if len(thread.posts) == 1)
+    link = page_of(forum, thread.url).css_first("a[rel=next]" if "rel" in style else "a.next")
+    url = link.attributes["href"]
+    assert url.startswith(f"{thread.url}?") == ("parameter" in style)
+    assert forum.get(forum.get(url).location or url).shows[1] != thread.id
+
+
+@pytest.mark.parametrize("style", HOSTILE["hidden_boards"])
+def test_only_its_parent_links_to_a_hidden_board(style: str) -> None:
+    forum = generate_plain(hidden_boards=style, habits=("sub-board links",))
+    child = forum.boards[1]
+    assert child.url not in links_of(forum.entry, forum.get(forum.entry).body)
+    assert child.url in links_of(child.parent.url, forum.get(child.parent.url).body)
+    assert ("room.php" in child.url) == (style == "other-url")
+    assert_shows_its_truth(forum)
+
+
+@pytest.mark.parametrize("included", [False, True])
+def test_a_boards_counts_may_include_its_children(included: bool) -> None:
+    forum = generate_plain(structure="nested", counts_include_children=included)
+    shown = sum(int(cell.text()) for cell in page_of(forum, forum.entry).css("td.count")[1::2])
+    assert (shown == forum.post_count) == included
+
+
+@pytest.mark.parametrize("place", HOSTILE["portal"])
+def test_a_portal_stands_above_the_entry_and_has_some_threads(place: str) -> None:
+    forum = generate_plain(portal=place)
+    url = forum.start_url("home")
+    links = links_of(url, forum.get(url).body)
+    assert forum.entry in links
+    assert sum(thread.url in links for thread in forum.threads) == 11
+    assert url in links_of(forum.entry, forum.get(forum.entry).body)
+
+
+def test_a_bare_list_has_only_titles() -> None:
+    forum = generate_plain(bare_lists=True)
+    rows = page_of(forum, forum.boards[0].url).css("tbody tr")
+    assert len(rows) == 4
+    assert {row.text() for row in rows} <= {thread.title for thread in forum.threads}
+
+
+def test_a_listing_may_have_one_row() -> None:
+    forum = generate_plain(one_row="entry")
+    assert len(page_of(forum, forum.entry).css("tbody tr")) == 1
+    forum = generate_plain(one_row="boards")
+    assert [len(page_of(forum, board.url).css("tbody tr")) for board in forum.boards[1:]] == [1] * 5
+
+
+def test_odd_titles_have_their_slugs() -> None:
+    forum = generate_plain(odd_titles=True, urls="slug", threads=60)
+    urls = {thread.title: urlsplit(thread.url).path for thread in forum.threads}
+    assert [urls["11.22.63"], urls["Login"]] == ["/topic/11-22-63/", "/topic/login/"]
+
+
+def test_a_long_board_has_a_pager_without_a_gap() -> None:
+    forum = generate_plain(long_board=1002)
+    assert "1 2 3 1002 Next" in page_of(forum, forum.boards[0].url).text()
+    assert forum.get(forum.page_url(forum.boards[0], 1002)).shows == ("board", forum.boards[0].id, 1002)
+
+
+def test_counts_may_be_wrong() -> None:
+    def counts(style: str) -> list[str]:
+        forum = generate_plain(structure="single", threads=40, threads_per_page=40, wrong_counts=style)
+        return [cell.text() for cell in page_of(forum, forum.entry).css("td.count")]
+
+    right = counts("none")
+    assert all(int(shown) > int(true) for shown, true in zip(counts("high"), right, strict=True))
+    assert 0 < sum(shown != true for shown, true in zip(counts("stale"), right, strict=True)) < 20
+    assert {"K", "+"} <= {count[-1] for count in counts("rounded")}
+
+
+def test_tags_lead_to_listings_that_no_crawl_needs() -> None:
+    forum = generate_plain(tags=True)
+    reply = forum.get(page_of(forum, forum.boards[0].url).css_first("a.tag").attributes["href"])
+    assert (reply.status, reply.shows) == (200, None)
+    assert any(thread.url in links_of(forum.entry, reply.body) for thread in forum.threads)
+
+
+@pytest.mark.parametrize("markup", CHOICES["markup"])
+def test_post_numbers_are_shown_or_hidden(markup: str) -> None:
+    for style, numbers in (("shown", ["1", "2", "3", "4"]), ("hidden", [])):
+        forum = generate_plain(markup=markup, post_numbers=style)
+        assert re.findall(r">#(\d+)<", forum.get(longest_thread(forum).url).body) == numbers
+
+
+@pytest.mark.parametrize("sitemap", ["plain", "index"])
+def test_the_sitemap_has_the_threads_that_no_listing_has(sitemap: str) -> None:
+    forum = generate_plain(sitemap=sitemap, unlisted=2, sidebar=True, next_topic=True)
+    assert len(forum.threads) - len({key for kind, key, _ in walk(forum) if kind == "thread"}) == 2
+    assert {thread.url for thread in forum.threads} < set(sitemap_urls(forum))

@@ -7,7 +7,7 @@ from tests.synthetic.addresses import with_query
 from tests.synthetic.bodies import body
 from tests.synthetic.frame import forum_page
 from tests.synthetic.model import Post, Thread
-from tests.synthetic.pagers import Pager
+from tests.synthetic.pagers import Pager, step_label
 from tests.synthetic.view import View
 
 _SCHEMA = "https://schema.org/"
@@ -31,7 +31,25 @@ def thread_page(view: View, thread: Thread, page: int, claimed_page: int, head: 
         address = view.addresses.page(thread)
         steps = [view.link(with_query(address, goto=to), view.say(f"{to}_topic")) for to in ("previous", "next")]
         main += el("div.thread-nav", "« ", " | ".join(steps), " »")
+    if traits.next_thread != "none" and (page >= pager.last or view.skin.likes("next thread on every page")):
+        main += _neighbour_links(view, thread)
     return forum_page(view, thread.title, main, trail=thread.board.lineage, head=head + pager.head())
+
+
+def _neighbour_links(view: View, thread: Thread) -> str:
+    """Links to the threads before and after this one, which pass for a pager's."""
+    disguise, target = view.traits.next_thread.split("-")
+    links = []
+    for step in ("previous", "next"):
+        if (other := view.content.neighbour(thread, step)) is not thread:
+            address = (
+                view.addresses.page(other) if target == "url" else with_query(view.addresses.page(thread), goto=step)
+            )
+            if disguise == "label":
+                links.append(view.link(address, step_label(view, step), step[:4]))
+            else:
+                links.append(view.link(address, escape(other.title), rel=step[:4]))
+    return view.el("div.pager", " ".join(links))
 
 
 def _thread_tools(view: View, thread: Thread) -> str:
@@ -91,9 +109,15 @@ class PostMarkup:
         view, address = self.view, self.view.addresses.post(self.thread, self.position)
         date = view.date(self.post.date, **attributes)
         if view.skin.likes("dates link to posts"):
-            return view.link(address, date, "permalink")
+            return view.link(address, date, "permalink") + self._number()
         label = f"{view.say('posted')}: " if view.skin.likes("labelled dates") else ""
-        return f"{label}{date} {view.link(address, f'#{self.position}', 'permalink')}"
+        mark = view.image("link") if view.traits.post_numbers == "hidden" else f"#{self.position}"
+        return f"{label}{date} {view.link(address, mark, 'permalink')}"
+
+    def _number(self) -> str:
+        """The post's number, for the themes whose permalink does not show it."""
+        is_shown = self.view.traits.post_numbers == "shown"
+        return " " + self.view.el("span.post-number", f"#{self.position}") if is_shown else ""
 
     def _subject(self) -> str:
         if not self.view.traits.subjects:
@@ -192,13 +216,19 @@ class PostMarkup:
         arrow = view.link(view.addresses.tool("like", p=self.post.id), "▲") if view.traits.actions else ""
         votes = el("div.votes", arrow, el("span.score", str(self.post.id % 13)), " ", view.say("votes"))
         date = view.link(view.addresses.post(self.thread, self.position), view.date(self.post.date))
-        card = el("div.author-card", el("div", f"{view.say(verb)} {date}"), self._profile())
+        card = el("div.author-card", el("div", f"{view.say(verb)} {date}", self._number()), self._profile())
         return el(f"div.{role}", votes, el(f"div.{role}-main", self._body(), self._buttons(), card), id=self._anchor)
 
     def as_opening(self) -> str:
         view, el = self.view, self.view.el
         if view.traits.markup == "qa" and view.skin.likes("question like answers"):
             return self.as_answer("question", "asked")
-        byline = el("p.thread-byline", view.say("started_by", view.author(self.post)), ", ", view.date(self.post.date))
+        byline = el(
+            "p.thread-byline",
+            view.say("started_by", view.author(self.post)),
+            ", ",
+            view.date(self.post.date),
+            self._number(),
+        )
         role = "question" if view.traits.markup == "qa" else "thread-starter"
         return el(f"section.{role}", byline, el("div.lead", self._body()), self._buttons(), id=self._anchor)

@@ -9,6 +9,7 @@ from tests.synthetic.languages import LANGUAGES
 from tests.synthetic.schemes import SCHEMES
 
 LARGE = 1000  # From this many threads on, pages have the sizes of real ones.
+BESIDE_LONG_BOARD = 20  # threads in the other boards
 
 
 def one_of(*values: Any) -> Any:
@@ -19,6 +20,19 @@ def one_of(*values: Any) -> Any:
 def one_in(times: int) -> Any:
     """A trait that a forum has once in so many times, and that a plain one lacks."""
     return one_of(True, *[False] * (times - 1))
+
+
+def hostile(absent: Any, *values: Any) -> Any:
+    """A trait that misleads crawlers. Only a hostile forum draws it, and then as one of its few."""
+    return field(default=absent, metadata={"hostile": values})
+
+
+def extra(absent: Any, *values: Any) -> Any:
+    """A harmless trait that every hostile forum draws, and no other."""
+    return field(default=absent, metadata={"extra": values})
+
+
+SCRIPT_PAGERS = ("onclick", "javascript", "form")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +100,28 @@ class Traits:
     next_topic: bool = one_in(3)
     any_path: bool = one_in(8)  # unknown paths answer 200, and a mistyped relative link leads ever deeper
 
+    # Hostile
+    pager_words: str = hostile("known", "counted", "idioms", "ranges")  # "Next 5 topics", "Keep reading", "6-10"
+    icon_pager: str = hostile("none", "image", "font", "svg")
+    script_pager: str = hostile("none", *SCRIPT_PAGERS)
+    next_thread: str = hostile("none", "label-url", "label-parameter", "rel-url", "rel-parameter")
+    hidden_boards: str = hostile("none", "in-text", "other-url")  # sub-boards that only their parent links to
+    portal: str = hostile("none", "home", "inside")  # a news page at the site's root, or beside the entry
+    bare_lists: bool = hostile(False, True)
+    one_row: str = hostile("none", "entry", "boards")  # a single board, or boards of a single thread
+    odd_titles: bool = hostile(False, True)
+    wrong_counts: str = hostile("none", "high", "stale", "rounded")
+    tags: bool = hostile(False, True)
+    unlisted: int = hostile(0, 1, 2, 3)  # threads that only the sitemap has
+
+    # Beside the hostile ones
+    odd_pagers_in: str = extra("both", "both", "both", "boards", "threads")  # where the three hostile pagers are
+    counts_include_children: bool = extra(False, False, True)
+    post_numbers: str = extra("theme", "theme", "shown", "hidden")  # "#17"
+    sitemap: str = extra("none", "none", "none", "none", "plain", "index")
+
     # Never drawn
+    long_board: int = 0  # pages of the first board, under a pager like "1 2 3 1002 Next"
     origin: str = "http://forum.test"
     now: datetime = datetime(2024, 6, 18, 15, 30, tzinfo=UTC)
     mean_posts: float = 4.0
@@ -95,16 +130,62 @@ class Traits:
     strays: int = 3  # threads on the topic in other boards
     habits: tuple[str, ...] | None = None  # all that the theme `likes`; by default the seed decides each
 
+    @property
+    def hostile(self) -> dict[str, Any]:
+        """The hostile traits that this forum has."""
+        return {name: getattr(self, name) for name in HOSTILE if getattr(self, name) != _ABSENT[name]}
 
-_DRAWN = {trait.name: trait.metadata["values"] for trait in fields(Traits) if trait.metadata}
+    def odd_pager(self, place: str) -> str | None:
+        """The value of the hostile pager that "boards" or "threads" have. A script outranks icons, and icons words."""
+        styles = [self.hostile.get(name) for name in _PAGERS] if self.odd_pagers_in in ("both", place) else []
+        return next(filter(None, styles), None)
+
+
+def _declared(kind: str) -> dict[str, tuple[Any, ...]]:
+    return {trait.name: trait.metadata[kind] for trait in fields(Traits) if kind in trait.metadata}
+
+
+_DRAWN, HOSTILE, _EXTRA = _declared("values"), _declared("hostile"), _declared("extra")
+_ABSENT = {trait.name: trait.default for trait in fields(Traits) if trait.name not in _DRAWN}
+_PAGERS = ("script_pager", "icon_pager", "pager_words")
+_EXCLUSIVE = (
+    (*_PAGERS, "long_board"),
+    ("bare_lists", "wrong_counts"),
+    ("bare_lists", "tags"),
+    ("one_row", "hidden_boards"),
+    ("one_row", "long_board"),
+    ("script_pager", "next_thread"),
+)
 CHOICES = {name: tuple(dict.fromkeys(values)) for name, values in _DRAWN.items()}
 _PLAIN = {name: False if values[0] is True else values[0] for name, values in _DRAWN.items()} | {"habits": ()}
-_OPEN_ENDED = {"mount", "threads", "boards", "posts_per_page", "threads_per_page"}
+_OPEN_ENDED = {"mount", "threads", "boards", "posts_per_page", "threads_per_page", "unlisted"}
+_ALLOWED = CHOICES | {
+    name: tuple(dict.fromkeys((_ABSENT[name], *values))) for name, values in (HOSTILE | _EXTRA).items()
+}
 
 
 def draw_traits(seed: int, pinned: dict[str, Any]) -> Traits:
     """Each trait has its own random stream, so that pinning one leaves the unrelated ones as they were."""
-    return _with_pins({name: Random(f"{seed}/{name}").choice(values) for name, values in _DRAWN.items()}, pinned)
+    return _with_pins(_draw(seed, _DRAWN), pinned)
+
+
+def draw_hostile_traits(seed: int, pinned: dict[str, Any]) -> Traits:
+    """Ordinary traits, and one to three hostile ones besides those that are pinned."""
+    rng, names = Random(f"{seed}/hostile"), []
+    wanted = rng.randint(1, 3)
+    for name in rng.sample(list(HOSTILE), len(HOSTILE)):
+        if len(names) < wanted and name not in pinned and not _clashes(name, [*names, *filter(pinned.get, pinned)]):
+            names.append(name)
+    return _with_pins(_draw(seed, _DRAWN | _EXTRA | {name: HOSTILE[name] for name in names}), pinned)
+
+
+def _clashes(name: str, others: list[str]) -> bool:
+    """Whether one trait would hide the other."""
+    return any(name in group and other in group for group in _EXCLUSIVE for other in others)
+
+
+def _draw(seed: int, choices: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
+    return {name: Random(f"{seed}/{name}").choice(values) for name, values in choices.items()}
 
 
 def plain_traits(pinned: dict[str, Any]) -> Traits:
@@ -113,9 +194,42 @@ def plain_traits(pinned: dict[str, Any]) -> Traits:
 
 def _with_pins(others: dict[str, Any], pinned: dict[str, Any]) -> Traits:
     for name, value in pinned.items():
-        if name in CHOICES and name not in _OPEN_ENDED and value not in CHOICES[name]:
-            raise ValueError(f"{name} is one of {CHOICES[name]}, not {value!r}")
-    return Traits(**others | _plausible(others | pinned, pinned) | pinned)
+        if name in _ALLOWED and name not in _OPEN_ENDED and value not in _ALLOWED[name]:
+            raise ValueError(f"{name} is one of {_ALLOWED[name]}, not {value!r}")
+    needs = _needs(Traits(**others | pinned))
+    others = others | needs
+    # The sizes that a hostile trait needs stand, where those of a small or large forum would replace them.
+    sizes = {name: value for name, value in needs.items() if name in _OPEN_ENDED}
+    return Traits(**others | _plausible(others | pinned, pinned) | sizes | pinned)
+
+
+def _needs(traits: Traits) -> dict[str, Any]:
+    """The ordinary traits without which the hostile ones would not show."""
+    needs: dict[str, Any] = {}
+    has = traits.hostile
+    if traits.odd_pager("threads"):
+        needs["row_pagers"] = False
+    if "script_pager" in has or "next_thread" in has:
+        needs["next_topic"] = False
+    if "hidden_boards" in has:
+        needs |= {"structure": "nested", "boards": max(4, traits.boards)}
+    if traits.portal == "home" and traits.mount == "/":
+        needs["mount"] = "/forum/"
+    if traits.bare_lists:
+        needs |= {"counts": "none", "row_pagers": False}
+    if "wrong_counts" in has and traits.counts == "none":
+        needs["counts"] = "replies"
+    if "one_row" in has:
+        needs |= dict.fromkeys(("lone_board", "empty_board", "announcement", "moved"), False)
+        needs |= {"structure": "flat", "boards": 1 if traits.one_row == "entry" else 6}
+    if traits.unlisted and traits.sitemap == "none":
+        needs["sitemap"] = "plain"
+    if traits.long_board:
+        needs |= {"structure": "flat", "boards": 3, "pager": "numbers", "stickies": "none", "mean_posts": 1.2}
+        needs |= {"threads_per_page": traits.threads_per_page, "posts_per_page": traits.posts_per_page}
+        needs["threads"] = traits.long_board * traits.threads_per_page + BESIDE_LONG_BOARD
+        needs["numbering"] = "from-one" if traits.numbering == "cursor" else traits.numbering
+    return needs
 
 
 def _plausible(traits: dict[str, Any], pinned: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
@@ -11,10 +12,10 @@ from random import Random
 from tests.synthetic.model import Board, Member, Post, Thread
 from tests.synthetic.prose import slugify
 from tests.synthetic.traits import BESIDE_LONG_BOARD, LARGE, Traits
-from tests.synthetic.writing import Writer, paragraphs
+from tests.synthetic.writing import Writer
 
 _HISTORY_MINUTES = 900 * 24 * 60
-_ID_STRIDE = 3  # Ids have gaps, as they do where spam was deleted.
+ID_STRIDE = 3  # Ids have gaps, as they do where spam was deleted.
 _ODD_TITLES = (
     *("4th of July", "11.22.63", "May 2019", "Yesterday", "2 weeks ago", "9:30"),
     *("1984", "2", "404", "Next", "Last", "Page 2", "Older posts"),
@@ -41,6 +42,7 @@ class Content:
         self._changed: dict[int, Thread] = {}
         self._added_posts: dict[int, int] = {}
         self._added_slugs: dict[str, int] = {}
+        self.forwards: list[tuple[Thread, Board | Thread]] = []  # where the addresses of gone threads lead
         self._generated = lru_cache(maxsize=2 * LARGE)(self._generate)
         self._post_counts: dict[Board, int] = {}
         self.unlisted = self._hide_threads()
@@ -151,7 +153,7 @@ class Content:
         ages = [first, *sorted(rng.sample(range(last + 1, first), max(0, size - 2)), reverse=True), last][:size]
         posts: list[Post] = []
         for serial, age in enumerate(ages, self._posts_before[number]):
-            post_id = self._first_post_id + serial * _ID_STRIDE + rng.randrange(_ID_STRIDE)
+            post_id = self._first_post_id + serial * ID_STRIDE + rng.randrange(ID_STRIDE)
             posts.append(self.writer.post(rng, post_id, self.traits.now - timedelta(minutes=age), posts, on_topic))
         title = self.prose.join(words) + rng.choice(("", "", "", self.prose.language.stops[-2]))
         sticky, slug = number in self.stickies[board], slugify(" ".join(words))
@@ -159,7 +161,7 @@ class Content:
         return Thread(number, self._thread_id(number), title, slug, board, posts, on_topic, sticky, self._locate)
 
     def _thread_id(self, number: int) -> int:
-        return self._first_thread_id + number * _ID_STRIDE + number * number // 7 % _ID_STRIDE
+        return self._first_thread_id + number * ID_STRIDE + number * number // 7 % ID_STRIDE
 
     def thread(self, number: int) -> Thread:
         return self._changed.get(number) or self._generated(number)
@@ -169,7 +171,7 @@ class Content:
         return self.thread(number) if exists else None
 
     def thread_by_id(self, thread_id: int) -> Thread | None:
-        thread = self._existing((thread_id - self._first_thread_id) // _ID_STRIDE)
+        thread = self._existing((thread_id - self._first_thread_id) // ID_STRIDE)
         return thread if thread and thread.id == thread_id else None
 
     def thread_by_slug(self, slug: str) -> Thread | None:
@@ -177,7 +179,7 @@ class Content:
         return thread if thread and thread.slug == slug else None
 
     def thread_by_post(self, post_id: int) -> Thread | None:
-        generated = bisect_right(self._posts_before, (post_id - self._first_post_id) // _ID_STRIDE) - 1
+        generated = bisect_right(self._posts_before, (post_id - self._first_post_id) // ID_STRIDE) - 1
         thread = self._existing(self._added_posts.get(post_id, generated))
         return thread if thread and any(post.id == post_id for post in thread.posts) else None
 
@@ -225,74 +227,18 @@ class Content:
         authors = [post.member for number in self.activity for post in self.thread(number).posts]
         return {member for member in signers if authors.count(member) >= 3}
 
-    def add_thread(self, board: Board, title: str | None, author: str | None, text: str | None) -> Thread:
-        number = len(self.sizes)
-        words = self.prose.title_words(Random(f"{self.seed}/thread/{number}"), number)
-        slug = slugify(title or " ".join(words))
-        if slug[-1].isdigit() or self.thread_by_slug(slug):  # A final number would read as a page's.
-            slug += f"-{slugify(words[-1])}"
-        title = title or self.prose.join(words)
-        thread = Thread(number, self._thread_id(number), title, slug, board, [], board.on_topic, False, self._locate)
-        self._added_slugs[slug] = number
-        self._changed[number] = thread
-        self.sizes.append(0)
-        self.add_reply(thread, author, text)
-        return thread
-
-    def add_reply(self, thread: Thread, author: str | None, text: str | None) -> Post:
-        thread = self._keep(thread)
-        post_id = self._first_post_id + (self._posts_before[-1] + len(self._added_posts)) * _ID_STRIDE
-        post = self.writer.post(Random(f"{self.seed}/{post_id}"), post_id, self.now, thread.posts, thread.on_topic)
-        post.edited = None
-        if author is not None:
-            post.author = author
-            post.member = next((member for member in self.writer.members if member.name == author), None)
-        if text is not None:
-            post.parts = paragraphs(text)
-        self._unlist(thread)
-        for numbers in (self.activity, self.listed[thread.board]):
-            numbers.insert(0, thread.number)
-        thread.posts.append(post)
-        self.sizes[thread.number] += 1
-        self._added_posts[post_id] = thread.number
-        return post
-
-    def edit_post(self, thread: Thread, position: int, text: str) -> Post:
-        post = self._keep(thread).posts[position - 1]
-        post.parts = [*post.quotes, *paragraphs(text)]
-        post.edited = self.now if self.traits.edit_notes else None
-        return post
-
-    def delete_post(self, thread: Thread, position: int) -> Post:
-        thread = self._keep(thread)
-        if len(thread.posts) == 1:
-            raise ValueError("This is the thread's only post: delete the thread instead.")
-        post = thread.posts.pop(position - 1)
-        self.sizes[thread.number] -= 1
-        for answer in thread.posts:
-            if answer.reply_to == post.id:
-                answer.reply_to = post.reply_to
-        return post
-
-    def delete_thread(self, thread: Thread) -> None:
-        self._unlist(self._keep(thread))
-        self.sizes[thread.number] = 0
-        self.stickies[thread.board] = [number for number in self.stickies[thread.board] if number != thread.number]
-        self.announcement = None if self.announcement == thread.number else self.announcement
-        self.moved = None if self.moved == thread.number else self.moved
-
-    def _keep(self, thread: Thread) -> Thread:
-        """A thread that is about to change can no longer be made from the seed. Each change takes a minute."""
-        self.now += timedelta(minutes=1)
-        self._post_counts.clear()
-        return self._changed.setdefault(thread.number, thread)
-
-    def _unlist(self, thread: Thread) -> None:
-        if self.sizes[thread.number]:
-            self.activity.remove(thread.number)
-            if thread.number not in self.unlisted:
-                self.listed[thread.board].remove(thread.number)
-            self.unlisted.discard(thread.number)
+    def without(self, boards: Collection[Board], numbers: Collection[int]) -> "Content":
+        """What is left for a reader who may not see these boards, their sub-boards and these threads."""
+        left = copy(self)
+        left.boards = [board for board in self.boards if not any(step in boards for step in board.lineage)]
+        hidden = {*numbers, *(n for n in self.activity if self.thread(n).board not in left.boards)}
+        left.sizes = array("I", (0 if number in hidden else size for number, size in enumerate(self.sizes)))
+        left.activity = array("I", (number for number in self.activity if number not in hidden))
+        left.listed = {board: array("I", (n for n in self.listed[board] if n not in hidden)) for board in left.boards}
+        left.stickies = {board: [n for n in self.stickies[board] if n not in hidden] for board in left.boards}
+        left.announcement, left.moved = (None if n in hidden else n for n in (self.announcement, self.moved))
+        left.signers, left._post_counts = self.signers, {}
+        return left
 
 
 class Threads(Sequence[Thread]):

@@ -1,6 +1,7 @@
 """A generated forum: its truth, its answers to requests, and ways to change it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from hashlib import blake2s
 from random import Random
@@ -9,9 +10,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from tests.synthetic.addresses import Addresses
+from tests.synthetic.changes import ChangingContent
 from tests.synthetic.content import Content, Threads
 from tests.synthetic.dates import Dates
-from tests.synthetic.model import Board, Post, Thread
+from tests.synthetic.model import Board, Member, Post, Thread
 from tests.synthetic.routing import Reply, answer
 from tests.synthetic.skin import Skin
 from tests.synthetic.traits import Traits, draw_hostile_traits, draw_traits, plain_traits
@@ -48,7 +50,7 @@ class Forum:
         self.seed, self.traits, self.origin = seed, traits, traits.origin
         self.log: list[Request] = []
         self._addresses = Addresses(traits)
-        self._content = Content(seed, traits, self.page_url)
+        self._content = ChangingContent(seed, traits, self.page_url)
         self._skin, self._dates = Skin(seed, traits), Dates(seed, traits)
         self._threads: Threads | None = None
         self._lock = RLock()  # A test may change the forum while it is being served.
@@ -75,6 +77,10 @@ class Forum:
         return self._threads
 
     @property
+    def members(self) -> list[Member]:
+        return self._content.writer.members
+
+    @property
     def post_count(self) -> int:
         return sum(self._content.sizes)
 
@@ -97,6 +103,11 @@ class Forum:
 
     def page_url(self, owner: Board | Thread, page: int = 1) -> str:
         return self.origin + self._addresses.page(owner, page)
+
+    def page_urls(self, owner: Board | Thread) -> list[str]:
+        content = self._content
+        count = content.board_pages(owner) if isinstance(owner, Board) else content.thread_pages(owner.number)
+        return [self.page_url(owner, page) for page in range(1, count + 1)]
 
     def date_precision(self, post: Post) -> timedelta:
         """How closely the pages tell a post's date: "2 months ago" says little."""
@@ -123,16 +134,32 @@ class Forum:
 
     def get(self, url: str) -> Reply:
         """Answer an absolute URL, without following redirects."""
-        parts = urlsplit(url)
-        path = parts.path or "/"
         with self._lock:
-            if f"{parts.scheme}://{parts.netloc}" == self.origin:
-                site = (self.traits, self._content, self._addresses, self._skin, self._dates, self.origin)
-                reply = answer(View(*site, path, self._session_id()), f"{path}?{parts.query}" if parts.query else path)
-            else:
-                reply = Reply(404, "Another site", content_type="text/plain")
+            reply = self.peek(url)
             self.log.append(Request(url, reply.status, reply.kind, reply.shows))
         return reply
+
+    def peek(self, url: str, hidden: Collection[Board | Thread] = ()) -> Reply:
+        """Answer as `get` does, but off the log, and as if the `hidden` boards and threads did not exist."""
+        parts = urlsplit(url)
+        if f"{parts.scheme}://{parts.netloc}" != self.origin:
+            return Reply(404, "Another site", content_type="text/plain")
+        with self._lock:
+            content: Content = self._content
+            if hidden:
+                boards = [it for it in hidden if isinstance(it, Board)]
+                content = content.without(boards, [it.number for it in hidden if isinstance(it, Thread)])
+            view = self._view(url, content)
+            return answer(view, f"{view.path}?{parts.query}" if parts.query else view.path)
+
+    def render(self, url: str, write: Callable[[View], str]) -> str:
+        """A page of the caller's own, written with the forum's theme as it would be at this URL."""
+        with self._lock:
+            return write(self._view(url, self._content))
+
+    def _view(self, url: str, content: Content) -> View:
+        site = (self.traits, content, self._addresses, self._skin, self._dates, self.origin)
+        return View(*site, urlsplit(url).path or "/", self._session_id())
 
     def _session_id(self) -> str | None:
         if self.traits.session_ids == "none":
@@ -161,7 +188,45 @@ class Forum:
         with self._lock:
             return self._content.delete_post(thread, position)
 
-    def delete_thread(self, thread: Thread) -> None:
+    def delete_thread(self, thread: Thread, *, redirect: bool = False) -> None:
+        """Remove a thread. With `redirect`, its address leads to its board."""
         with self._lock:
             self._threads = None
-            self._content.delete_thread(thread)
+            self._content.delete_thread(thread, thread.board if redirect else None)
+
+    def move_thread(self, thread: Thread, board: Board) -> None:
+        """Put a thread in another board. Its old address still finds it."""
+        with self._lock:
+            self._content.move_thread(thread, board)
+
+    def merge_threads(self, source: Thread, target: Thread, *, redirect: bool = True) -> None:
+        """Sort the posts of `source` into `target` by date. The old address redirects, or is not found."""
+        with self._lock:
+            self._threads = None
+            self._content.merge_threads(source, target, redirect)
+
+    def split_thread(self, thread: Thread, position: int, title: str | None = None) -> Thread:
+        """Make a new thread of the posts from `position` on."""
+        with self._lock:
+            self._threads = None
+            return self._content.split_thread(thread, position, title)
+
+    def cross_post(self, thread: Thread, board: Board) -> Thread:
+        """Open another thread with the same title, author and opening words."""
+        with self._lock:
+            self._threads = None
+            return self._content.cross_post(thread, board)
+
+    def rename_member(self, member: Member, name: str) -> Member:
+        """Change a name on all its posts. Quotations keep the old one."""
+        with self._lock:
+            return self._content.rename_member(member, name)
+
+    def set_page_sizes(self, *, posts: int | None = None, threads: int | None = None) -> None:
+        with self._lock:
+            self.traits = self._content.traits = replace(
+                self.traits,
+                posts_per_page=posts or self.traits.posts_per_page,
+                threads_per_page=threads or self.traits.threads_per_page,
+            )
+            self._addresses = Addresses(self.traits)

@@ -13,7 +13,7 @@ from tests.synthetic.sitemaps import site_file
 from tests.synthetic.threads import thread_page
 from tests.synthetic.view import View
 
-Named = TypeVar("Named", Board, Member)
+Named = TypeVar("Named", Board, Member, Thread)
 _SESSION_ID = re.compile(r"[?&]sid=[0-9a-f]*$")
 
 
@@ -105,7 +105,7 @@ def _find_thread(view: View, route: Route) -> Thread | None:
 
 def _thread(view: View, route: Route, address: str) -> Reply | None:
     if (thread := _find_thread(view, route)) is None:
-        return None
+        return _forward(view, route)
     if route.options.get("view") == "print":
         return Reply(200, other_pages.print_page(view, thread))
     if (step := route.options.get("goto")) in ("previous", "next"):
@@ -114,6 +114,14 @@ def _thread(view: View, route: Route, address: str) -> Reply | None:
             return _show(view, neighbour, 1)
         return _redirect(view, view.addresses.page(neighbour), "thread")
     return _paged(view, route, address, thread)
+
+
+def _forward(view: View, route: Route) -> Reply | None:
+    for gone, target in view.content.forwards:
+        if _find(route, [gone]):
+            status = 301 if isinstance(target, Thread) else 302
+            return _redirect(view, view.addresses.page(target), _kind(view, target, 1), status)
+    return None
 
 
 def _post(view: View, route: Route, address: str) -> Reply | None:

@@ -319,3 +319,32 @@ def test_the_sitemap_has_the_threads_that_no_listing_has(sitemap: str) -> None:
     forum = generate_plain(sitemap=sitemap, unlisted=2, sidebar=True, next_topic=True)
     assert len(forum.threads) - len({key for kind, key, _ in walk(forum) if kind == "thread"}) == 2
     assert {thread.url for thread in forum.threads} < set(sitemap_urls(forum))
+
+
+@pytest.mark.parametrize(("seed", "urls"), list(enumerate(("query", "slug", "board-path", "slug-then-id"))))
+def test_moderation_keeps_every_post_and_its_id(seed: int, urls: str) -> None:
+    forum = generate(seed, urls=urls, threads=8, structure="flat", any_path=False)
+    ids = sorted(post.id for thread in forum.threads for post in thread.posts)
+    longest, target, merged, vanished, moved, *_ = sorted(forum.threads, key=lambda thread: -len(thread.posts))
+    forum.move_thread(moved, next(board for board in forum.boards if board is not moved.board))
+    forum.merge_threads(merged, target)
+    forum.merge_threads(vanished, target, redirect=False)
+    tail = forum.split_thread(longest, 3)
+    forum.set_page_sizes(posts=3, threads=2)
+    forum.rename_member(tail.posts[0].member or forum.members[0], "New Name")
+    assert sorted(post.id for thread in forum.threads for post in thread.posts) == ids
+    assert (len(longest.posts), len(forum.threads), forum.post_count) == (2, 7, len(ids))
+    assert (forum.get(merged.url).location, forum.get(vanished.url).status) == (target.url, 404)
+    assert any(post.author == "New Name" for thread in forum.threads for post in thread.posts)
+    assert_shows_its_truth(forum)
+
+
+def test_a_cross_post_is_another_post_and_a_deleted_thread_may_lead_to_its_board() -> None:
+    forum = generate_plain(urls="slug", threads=6)
+    thread = forum.threads[0]
+    twin = forum.cross_post(thread, forum.boards[1])
+    assert (twin.title, twin.posts[0].text) == (thread.title, thread.posts[0].text)
+    assert twin.posts[0].id != thread.posts[0].id
+    forum.delete_thread(thread, redirect=True)
+    assert forum.get(thread.url).location == thread.board.url
+    assert_shows_its_truth(forum)

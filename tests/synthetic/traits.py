@@ -121,6 +121,7 @@ class Traits:
     sitemap: str = extra("none", "none", "none", "none", "plain", "index")
 
     # Never drawn
+    account_links: bool = True  # to sign in, register or sign out
     long_board: int = 0  # pages of the first board, under a pager like "1 2 3 1002 Next"
     origin: str = "http://forum.test"
     now: datetime = datetime(2024, 6, 18, 15, 30, tzinfo=UTC)

@@ -1,0 +1,238 @@
+"""Takes a generated forum through a random history of changes and bad days, and checks the store after each crawl."""
+
+import os
+from collections import Counter, defaultdict
+from pathlib import Path
+from random import Random
+from unittest.mock import patch
+from zlib import crc32
+
+from ontoforum.crawling.forum.jobs import ForumJob
+from ontoforum.pages.document import letters
+from ontoforum.store.database import URL_VARIABLE
+from tests.offline import crawl, stored_posts
+from tests.synthetic import CHOICES, faults, generate_plain
+
+# What the crawler reads without a mistake even in a tiny forum, so that a violation is the history's doing.
+_TRAITS = {
+    "urls": ("id", "query", "dotted", "slug-dot-id", "slug-then-id", "id-then-slug"),
+    "numbering": ("from-one", "offset"),
+    "markup": ("divs", "articles", "tables", "list"),
+    "listing": ("table", "divs", "list"),
+    "language": ("en", "en", "de", "fr", "es"),
+    "counts": CHOICES["counts"],
+    "date_markup": ("text", "time"),
+    "past_end": ("missing", "repeat", "redirect", "empty"),
+    "canonical": ("none", "link"),
+    "threads": range(8, 13),
+}
+_CHANGES = (
+    *("reply", "reply", "reply", "open", "edit", "delete post", "delete thread"),
+    *("move", "merge", "split", "cross-post", "resize", "rename"),
+)
+
+
+class SignedInJob(ForumJob):
+    """For `crawl(job=...)`: marks each download as made with a member's cookies, valid or not."""
+
+    def receive(self, fetch, result):
+        if result.download:
+            result.download.members_only = True
+        return super().receive(fetch, result)
+
+
+def play(seed, folder):
+    """The invariants that this seed's history violates, each as "Kind: example". An empty list is a pass."""
+    return History(seed, folder).play()
+
+
+def kind_of(violation):
+    return violation.partition(":")[0]
+
+
+class History:
+    """`story` tells afterwards what happened, a line for each change and crawl."""
+
+    def __init__(self, seed, folder):
+        self._rng = rng = Random(f"{seed}/history")
+        self._folder = Path(folder)
+        traits = {name: rng.choice(values) for name, values in _TRAITS.items()}
+        if traits["urls"] == "dotted":
+            traits["numbering"] = "offset"
+        if os.environ.get(URL_VARIABLE):  # Other histories may be in the same database.
+            traits["origin"] = f"http://forum-{seed}-{crc32(bytes(self._folder))}.test"
+        is_member = rng.random() < 0.3
+        self.forum = generate_plain(seed, boards=2, mean_posts=3.0, account_links=not is_member, **traits)
+        self._private = [rng.choice(self.forum.boards), rng.choice(self.forum.threads)] if is_member else []
+        self._ledger = _Ledger(self.forum)
+        self._violations = {}
+        self.story = []
+
+    def play(self):
+        rng = self._rng
+        self._crawl("first crawl", trouble=self._trouble(None) if rng.random() < 0.25 else None)
+        for _ in range(rng.randint(3, 5)):
+            stale = faults.stale_pages(self.forum, faults.at_random(rng.choice((0.3, 0.6, 1)), rng.random()))
+            for change in rng.choices(_CHANGES, k=rng.randint(1, 4)):
+                self._change(change)
+            refresh = rng.choice(("new", "all"))
+            self._crawl(f"refresh={refresh}", refresh, self._trouble(stale) if rng.random() < 0.85 else None)
+        self._crawl("first healthy update")
+        posts = self._crawl("second healthy update")
+        self._note("A post is missing after two healthy updates", self._ledger.missing(posts))
+        self._compare_with_fresh(self._crawl("healthy refresh=all", "all"))
+        return [f"{kind}: {example}" for kind, example in self._violations.items()]
+
+    def _change(self, change):
+        forum, rng = self.forum, self._rng
+        thread, other = rng.sample(list(forum.threads), 2)
+        long = rng.choice([thread for thread in forum.threads if len(thread.posts) > 1] or [None])
+        elsewhere = next(board for board in forum.boards if board is not thread.board)
+        can_lose_one, redirect = len(forum.threads) > 6, rng.random() < 0.5
+        match change:
+            case "open":
+                subject = forum.add_thread(elsewhere).url
+            case "edit" if editable := [n for n, post in enumerate(thread.posts, 1) if self._ledger.is_unique(post)]:
+                position = rng.choice(editable)
+                forum.edit_post(
+                    thread, position, f"{thread.posts[position - 1].text}\n\nAdded in step {len(self.story)}."
+                )
+                subject = f"#{position} of {thread.url}"
+            case "delete post" if long:
+                forum.delete_post(long, position := rng.randint(2, len(long.posts)))
+                subject = f"#{position} of {long.url}"
+            case "delete thread" if can_lose_one:
+                forum.delete_thread(thread, redirect=redirect)
+                subject = f"{thread.url}, {redirect=}"
+            case "move":
+                forum.move_thread(thread, elsewhere)
+                subject = thread.url
+            case "merge" if can_lose_one:
+                forum.merge_threads(thread, other, redirect=redirect)
+                subject = f"{thread.url} into {other.url}, {redirect=}"
+            case "split" if long:
+                new = forum.split_thread(long, position := rng.randint(2, len(long.posts)))
+                subject = f"{long.url} from #{position} on, as {new.url}"
+            case "cross-post":
+                subject = f"{thread.url} as {forum.cross_post(thread, elsewhere).url}"
+            case "resize":
+                forum.set_page_sizes(posts=rng.choice((3, 5, 6, 10)), threads=rng.choice((None, 3, 6)))
+                subject = f"{forum.traits.posts_per_page} posts, {forum.traits.threads_per_page} threads"
+            case "rename":
+                member = thread.posts[0].member
+                subject = f"{member.name} to {forum.rename_member(member, f'Renamed{len(self.story)}').name}"
+            case _:
+                for _ in range(replies := rng.choice((1, 1, 2, 5))):
+                    forum.add_reply(thread)
+                change, subject = "reply", f"{replies} to {thread.url}"
+        self._ledger.record()
+        self.story.append(f"{change} {subject}")
+
+    def _trouble(self, stale):
+        """A name for what goes wrong, and the arguments of a crawl that make it so."""
+        forum, rng = self.forum, self._rng
+        seed, after, length = rng.randrange(10**6), rng.randrange(12), rng.choice((1, 3, 8, None))
+        scopes = {
+            "everywhere": faults.everywhere,
+            "in threads": faults.of_kind("thread"),
+            "in boards": faults.of_kind("index"),
+            "here and there": faults.at_random(0.25, seed),
+            f"for {length or 'all'} requests after {after}": faults.run_of(length, after=after),
+        }
+        where, pages = rng.choice(list(scopes.items()))
+        # A login that never held cannot be told from a forum that has less to show.
+        later = ["stale", *["lost login"] * (3 if self._private else 0)] if stale else []
+        match rng.choice(["error", "error", "cut", "kill", *later]):
+            case "error":
+                style, language = rng.choice(faults.ERROR_STYLES), rng.choice((None, rng.choice(list(faults.NOTICES))))
+                fault = faults.error_pages(forum, pages, style, language=language, seed=seed)
+                return f"{style} errors {where}", {"answer": fault}
+            case "cut":
+                return f"cut pages {where}", {"answer": faults.cut_pages(forum, pages, seed=seed)}
+            case "stale":
+                return "stale pages", {"answer": stale}
+            case "lost login":
+                after, wall = rng.choice((0, 0, after)), rng.choice((None, None, 200, 403))
+                fault = faults.lost_login(forum, self._private, faults.run_of(None, after=after), wall=wall)
+                return f"a login lost after {after} requests, {wall=}", {"answer": fault}
+        step = rng.randint(1, 60)
+        return f"a kill at step {step}", {"kill_at": step}
+
+    def _crawl(self, name, refresh="new", trouble=None):
+        """Crawl, check what must hold after any run, and return the stored posts."""
+        description, arguments = trouble or ("", {})
+        self.story.append(f"{name} with {description}" if trouble else name)
+        job = SignedInJob if self._private else ForumJob
+        try:
+            crawl(self.forum, self._folder / "kept", job=job, refresh=refresh, **arguments)
+        except Exception as error:  # One crash must not end a sweep of many histories.
+            self._note("A crawl raised an exception", [repr(error)])
+        posts = [post for post in stored_posts(self._folder / "kept") if post["forum"].startswith(self.forum.origin)]
+        self._note("A live post is marked deleted", self._ledger.wrongly_deleted(posts))
+        self._note("A post is stored twice", self._ledger.doubled(posts))
+        self._note("A stored post has words that no post had", self._ledger.invented(posts))
+        return posts
+
+    def _compare_with_fresh(self, posts):
+        with patch.dict(os.environ, {URL_VARIABLE: ""}):
+            crawl(self.forum, self._folder / "fresh")
+            fresh = stored_posts(self._folder / "fresh")
+        kept, fresh = (
+            Counter((it["title"], it["position"], it["author"], it["text"]) for it in side if it["status"] == "live")
+            for side in (posts, fresh)
+        )
+        differences = [
+            f"only the {side} store has #{position} of {title!r} by {author}"
+            for side, rows in (("kept", kept - fresh), ("fresh", fresh - kept))
+            for title, position, author, _ in rows
+        ]
+        self._note("The refreshed store differs from a fresh crawl's", differences)
+
+    def _note(self, kind, examples):
+        if examples:
+            self._violations.setdefault(kind, f"{examples[0]} ({len(examples)} after {self.story[-1]}).")
+
+
+class _Ledger:
+    """Every post that the forum ever had, known by its words, so that no check leans on the crawler's own ids.
+
+    Posts with the same words are counted together, and an edited post goes by its first words.
+    """
+
+    def __init__(self, forum):
+        self._forum = forum
+        self._key_of_post, self._key_of_words, self._ids, self._places = {}, {}, defaultdict(set), {}
+        self.record()
+
+    def record(self):
+        self._live = Counter()
+        for thread in self._forum.threads:
+            for position, post in enumerate(thread.posts, 1):
+                words = letters(post.text)
+                key = self._key_of_post.setdefault(post.id, self._key_of_words.get(words, words))
+                self._key_of_words[words] = key
+                self._ids[key].add(post.id)
+                self._live[key] += 1
+                self._places[key] = f"#{position} of {thread.url}"
+
+    def is_unique(self, post):
+        return len(self._ids[self._key_of_post[post.id]]) == 1
+
+    def _count(self, posts, status):
+        return Counter(self._key_of_words.get(letters(post["text"])) for post in posts if post["status"] == status)
+
+    def missing(self, posts):
+        return [self._places[key] for key in self._live - self._count(posts, "live")]
+
+    def wrongly_deleted(self, posts):
+        """A deleted row is no fault while the post has a live one too, as it may have after a merge."""
+        deleted, lacking = self._count(posts, "deleted"), self._live - self._count(posts, "live")
+        return [self._places[key] for key in lacking if deleted[key] > len(self._ids[key]) - self._live[key]]
+
+    def doubled(self, posts):
+        held = self._count(posts, "live")
+        return [self._places[key] for key, ids in self._ids.items() if held[key] > len(ids)]
+
+    def invented(self, posts):
+        live = (post for post in posts if post["status"] == "live")
+        return [f"{it['text'][-40:]!r} at {it['url']}" for it in live if letters(it["text"]) not in self._key_of_words]

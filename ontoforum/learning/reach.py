@@ -2,10 +2,11 @@
 
 from ontoforum.learning.entry import Candidate
 from ontoforum.learning.links.listing import main_lists
+from ontoforum.learning.links.vote import is_listing
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.links.row_counts import read_row_counts
 from ontoforum.pages.page import Page
-from ontoforum.urls.normalize import shape_of
+from ontoforum.urls.normalize import address
 
 THREADS_IN_A_BOARD = 20  # taken for one that gives no count
 
@@ -15,14 +16,11 @@ def may_reach_further(candidate: Candidate, best: Candidate, profile: Profile) -
     page = candidate.page
     if best.is_above(candidate) and profile.patterns.role_of(candidate.url):
         return False
-    if candidate.is_above(best):
-        like_best = {
-            it.url
-            for it in page.links
-            if shape_of(it.url) == shape_of(best.url) or profile.patterns.role_of(it.url) == "index"
-        }
-        if len(like_best) > 1:
-            return True
+    lists = [it for place, it in enumerate(page.groups[:4]) if len(it.links) > 1 and (is_listing(it) or place < 2)]
+    if candidate.is_above(best) and any(
+        address(link.url) in (*best.names, *best.trail[1:]) for it in lists for link in it.links if not it.in_margin
+    ):
+        return True
     advertised = sum(
         row.threads + 1 for row in read_row_counts(page.layout, page.groups[0].rows) if row.threads is not None
     )

@@ -8,7 +8,7 @@ from functools import lru_cache
 from ontoforum.urls.normalize import locator
 
 VERBS = re.compile(
-    r"""(?:do|new|add|create|send|make|post|quick|un|up|down|toggle)?[_-]?
+    r"""(?:do|new|add|create|send|make|post|quick|un|up|down|toggle|wp)?[_-]?
     (?:log[_-]?(?:in|out|on|off)|sign[_-]?(?:in|out|up|off)|regist(?:er|ration)|reply|quote|vote|like|thanks?|react|rate
       |report|flag|edit|delete|remove|subscribe|subscription|watch|follow|ignore|bookmark|favou?rite|lock|approve|ban
       |mark[_-]?(?:as[_-]?|all[_-]?)?(?:un)?read|posting|compose|print|notify|lostpw|delete_cookies

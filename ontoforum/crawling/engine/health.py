@@ -40,13 +40,15 @@ def is_about(page: Page, title: str | None) -> bool:
 
 
 def name_of(page: Page) -> str:
-    """What all pages of one board or thread have in common: their window's title without its numbers."""
-    return letters(DIGITS.sub("", page.document.window_title or page.document.heading))
+    """What all pages of one board or thread have in common: their window's title, with 0 for each number."""
+    return letters(DIGITS.sub("0", page.document.window_title or page.document.heading))
 
 
 def is_same_name(one: str, other: str) -> bool:
-    """A later page may add a word for "page" in one place."""
+    """A later page may add its number in one place, with a word for "page"."""
     shorter, longer = sorted((one, other), key=len)
+    if shorter.count("0") == longer.count("0"):
+        return shorter == longer
     start = next(
         (place for place, pair in enumerate(zip(shorter, longer, strict=False)) if pair[0] != pair[1]), len(shorter)
     )

@@ -43,6 +43,7 @@ class PageSeries:
     pages: set[int] = field(default_factory=set)  # a hash of all that each showed
     name: str | None = None  # that the page before had
     last_page: int | None = None  # according to the page before
+    shown: int = 0  # threads on the page before
     posts: int = 0
     messages: list[tuple[str, int | None]] | None = None
     rank: float | None = None  # of a thread, by its words so far

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
+from ontoforum.learning.itf.patterns import ROLES
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.health import is_about, problem_of_empty
 from ontoforum.crawling.engine.messages import Fetch, Result
@@ -239,12 +240,14 @@ class ForumCrawl:
         return page.chances["index"] > least and lists_known_pages(page, self.context.profile)
 
     def _is_thread(self, target: Target, page: Page) -> bool:
+        context = self.context
         if page.kind != "thread":
             return False
-        has_posts = bool(self.context.extractor.locate(page)) or page.chances["thread"] > 0.9
-        return bool(self.context.patterns.rule_for(target.url, "thread")) or (
-            has_posts and not lists_known_pages(page, self.context.profile) and is_about(page, target.title)
-        )
+        index, thread = (context.patterns.rule_for(target.url, role) for role in ROLES)
+        if thread and not (thread.is_vague and index and not index.is_vague):
+            return True
+        has_posts = bool(context.extractor.locate(page)) or page.chances["thread"] > 0.9
+        return has_posts and not lists_known_pages(page, context.profile) and is_about(page, target.title)
 
     def _read_as_board(self, target: Target, result: Result) -> Steps[Problem]:
         context = self.context

@@ -56,8 +56,14 @@ class Failures:
         target.give_up(Problem.NOTHING_NEW if self._is_past_end(target, problem, series, is_trial) else problem)
         is_failure = target.state is State.FAILED
         context.count(f"{'failed' if is_failure else 'dropped'}/{target.problem}")
-        if target.problem is Problem.NOTHING_NEW and series and series.posts == target.posts and not is_trial:
-            context.flipper.note_dead_end()
+        if (
+            target.problem is Problem.NOTHING_NEW
+            and series
+            and target.kind == "thread"
+            and series.posts == target.posts
+            and not is_trial
+        ):
+            context.flipper.note_dead_end("thread")
         if target.problem is Problem.ANOTHER_THREAD or (is_trial and target.problem is Problem.NOTHING_NEW):
             context.flipper.refute(target.url, target.owner, target.kind)
             context.note_profile(changes)

@@ -30,6 +30,7 @@ class ListingReader:
         self.context = context
         self.boards = boards
         self.rows = ThreadRows(context, boards)
+        self._full_page = 0  # the most threads seen on a page
         self._read_with: dict[Target, int] = {}
 
     def read(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
@@ -61,12 +62,15 @@ class ListingReader:
         context.count("dropped/no_pattern", 0 if is_repair else len({link.url for link in listing.unmatched}))
         self.boards.add_listed(changes, target, listing, ranks, objection)
         series.next_pages = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
+        if len(listing.threads) < self._full_page // 2 and context.flipper.overshoots("index"):
+            series.next_pages = []
         if is_entry and listing.boards and not series.next_pages:
             # A box of recent threads on the entry: their boards list them too, and know more about them.
             listing.other_threads, listing.threads = listing.threads + listing.other_threads, []
         has_caught_up = self.rows.add_listed(changes, target, listing.threads, ranks, objection)
         self.rows.add_mentioned(changes, listing.other_threads)
-        target.shown = len(listing.threads)
+        target.shown = series.shown = len(listing.threads)
+        self._full_page = max(self._full_page, target.shown)
         target.last_page = (
             context.flipper.last_page(page, target.owner, target.page, "index", listing.thread_pagers)
             if listing.threads
@@ -106,9 +110,22 @@ class ListingReader:
         rows = listing.threads or ([] if is_menu else listing.boards)
         if not rows and (problem := self._problem_of_empty(target, page, series)):
             return problem
+        if (
+            target.page == 1
+            and target.key != ENTRY
+            and (url := page.document.canonical or page.url)
+            and (same := self.boards.known(url))
+            and same is not target
+            and same.key != ENTRY
+            and same.problem is not Problem.DUPLICATE
+            and is_about(page, same.title)
+        ):
+            return Problem.DUPLICATE
         marks = {hash(row.key) for row in rows}
         if target.page > 1:
             if marks <= series.seen:
+                if series.shown < self._full_page // 2:
+                    flipper.note_dead_end("index")
                 return Problem.NOTHING_NEW
             is_same = series.name is None or is_same_name(series.name, name_of(page)) or is_about(page, target.title)
             if not (is_same or flipper.is_learned(target.url, "index")):
@@ -120,6 +137,8 @@ class ListingReader:
     def _problem_of_empty(self, target: Target, page: Page, series: PageSeries) -> Problem | None:
         """A page with no list is believed if it bears the board's name, or if the board has never claimed any."""
         problem = problem_of_empty(page, self.context.profile.name if target.key == ENTRY else target.title)
+        if target.page == 1 and target.threads == 0 and is_about(page, target.title):
+            return None
         is_framed = len(page.site_links) > 2 and find_obstacle(page.document) is None
         if problem is Problem.ERROR_PAGE and is_framed:
             is_own = series.name is not None and is_same_name(series.name, name_of(page))

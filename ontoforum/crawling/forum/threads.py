@@ -155,7 +155,9 @@ class ThreadReader:
                 with self.context.store.reading() as connection:
                     above = post_queries.post_ids_on_page(connection, stored.thread["id"], parent)
                 stored.posts[0].reply_to = next(iter(above), None)
-        elif not (flipper.overshoots and series.posts == target.posts) and not self.is_short(target, len(stored.posts)):
+        elif not (flipper.overshoots("thread") and series.posts == target.posts) and not self.is_short(
+            target, len(stored.posts)
+        ):
             series.next_pages = flipper.onward(page, target.owner, target.page, "thread")
             if len(stored.posts) > 1 or series.next_pages:
                 target.last_page = flipper.last_page(page, target.owner, target.page, "thread")
@@ -216,6 +218,12 @@ def is_same_thread(context: Context, target: Target, page: Page, name: str | Non
         return False
     if is_learned and address(page.url) == address(target.url) and steps_from(target.owner, target.url):
         return True  # its own URL with a page number
+    if (
+        patterns.role_of(page.url) == "thread"
+        and set(context.threads([patterns.key(page.url, "thread")])) - {target.key}
+        and not patterns.is_flip(page.url, "thread")
+    ):
+        return False
     selves = [page.url, page.document.canonical, *(link.url for link in page.links if letters(link.label) == title)]
     ids = [patterns.id_in(url, "thread") for url in selves if url and not patterns.is_flip(url, "thread")]
     own = patterns.id_in(target.owner, "thread")

@@ -168,7 +168,16 @@ class Patterns:
         """A wider rule must not lose an id that both halves have, nor reach into the other role."""
         if merged.is_vague and not old.is_vague and not new.is_vague:
             return False
-        if _sections_differ(old.examples[0], new.examples[0]) and role == "index" and not merged.is_vague:
+        is_below_a_slug = (
+            "[^" in old.regex.partition("(?P<id>")[0].rpartition("/")[0]
+            or "-" in old.examples[0].rpartition("/")[0].rpartition("/")[0]
+        )
+        if (
+            _sections_differ(old.examples[0], new.examples[0])
+            and role == "index"
+            and not merged.is_vague
+            and not is_below_a_slug
+        ):
             return False
         others = [text for other in ROLES if other != role for rule in self.pages[other] for text in rule.examples]
         return not any(merged.match(text) and not (old.match(text) or new.match(text)) for text in others)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
+from ontoforum.learning.links.vote import FUNCTION_PAGE
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns, Role
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
@@ -70,7 +71,7 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
         (role, link, record, row)
         for role, group in lists
         for link, record, row in zip(group.links, group.rows, advertised[id(group)], strict=True)
-        if patterns.rule_for(link.url, role) and not repeats_itself(link.url)
+        if _may_be(patterns, link.url, role) and not repeats_itself(link.url)
     ]
     rows.sort(key=lambda entry: entry[1].element.index)
     last_posts = _last_posts([entry[:3] for entry in rows])
@@ -81,18 +82,43 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
         ("thread", patterns.key(it.url, "thread")) for tree in trees for it, _ in tree.messages
     }
     listing.threads = [_tree_row(profile, page, tree, following) for tree, following in zip_longest(trees, trees[1:])]
-    for role, link, record, row in rows:
+    for place, (role, link, record, row) in enumerate(rows):
         key = patterns.key(link.url, role)
+        if (
+            role == "index"
+            and (inner := rows[place + 1 : place + 2])
+            and inner[0][0] == "index"
+            and link.element.index < inner[0][2].start < record.end
+        ):
+            # A category's heading has its boards' rows within its own, and their counts are not its counts.
+            record = record._replace(end=inner[0][2].start)
+            (row,) = read_row_counts(page.layout, [record])
         if (role, key) not in taken:
             taken.add((role, key))
             listed = _row(profile, page, role, key, link, record, row)
             (listing.boards if role == "index" else listing.threads).append(listed)
+    if len(listing.boards) > 2 and len({row.title for row in listing.boards}) == 1:
+        # The links only name a view, as in "May 2020: [by thread]".
+        names = {link.url: _first_words(page, record) for _, link, record, _ in rows}
+        for board in listing.boards:
+            board.title = names[board.url] or board.title
     board_rows = [(record, patterns.key(link.url, role)) for role, link, record, _ in rows if role == "index"]
     _add_mentions(listing, profile, page, taken, board_rows)
     inside = {link.node.mem_id for record in listing.rows for link in page.layout.links_in(record)}
     listing.thread_pagers = {link.url for link in page.pager if link.node.mem_id in inside}
     listing.thread_pagers -= {link.url for link in page.pager if link.node.mem_id not in inside}
     return listing
+
+
+def _may_be(patterns: Patterns, url: str, role: Role) -> bool:
+    """Whether a URL matches the role's patterns, and not just a vague one where the other role has an exact one."""
+    rule, other = patterns.rule_for(url, role), patterns.rule_for(url, "index" if role == "thread" else "thread")
+    return rule is not None and not (rule.is_vague and other is not None and not other.is_vague)
+
+
+def _first_words(page: Page, row: Record) -> str:
+    pieces = between(page.layout.outline.pieces, row.start, row.end)
+    return next((piece.text.strip(" :") for piece in pieces if not piece.element.link), "")
 
 
 def _add_mentions(
@@ -122,9 +148,15 @@ def _add_mentions(
 def main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
     """The groups whose links are the titles of this page's own boards and threads."""
     lists: list[tuple[Role, LinkGroup]] = []
-    groups = onward_groups(page, profile)
+    groups, above = onward_groups(page, profile), {crumb.url for crumb in page.breadcrumbs}
     for group in groups:
         if not (role := role_of(group, profile.patterns)):
+            continue
+        if (
+            role == "index"
+            and all(it.url in above or FUNCTION_PAGE.search(locator(it.url)) for it in group.links)
+            and len(group.links) < 3
+        ):
             continue
         is_top = group is groups[0]
         is_kin = any(group.place == other.place and role == its_role for its_role, other in lists)

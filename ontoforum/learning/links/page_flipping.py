@@ -35,7 +35,7 @@ class PageFlipper:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._failures: Counter[str] = Counter()
-        self._dead_ends = 0
+        self._dead_ends: Counter[Role] = Counter()
 
     def onward(self, page: Page, owner: str, number: int, role: Role, foreign: Collection[str] = ()) -> list[Flip]:
         """The ways on from page `number` of the owner, best first. Later ones serve if the earlier ones fail.
@@ -77,13 +77,12 @@ class PageFlipper:
             return kept and (other in (None, number) or _extends(url, owner))
         return any(set(TOKENS.findall(locator(it))) - FILE_WORDS <= set(tokens) for it in (owner, page.url))
 
-    @property
-    def overshoots(self) -> bool:
-        """Whether the pager has been seen to offer "next" even after all of a thread's advertised posts."""
-        return self._dead_ends >= FAILURES_TO_IGNORE
+    def overshoots(self, role: Role) -> bool:
+        """Whether the pager has been seen to offer "next" on what was plainly a last page."""
+        return self._dead_ends[role] >= FAILURES_TO_IGNORE
 
-    def note_dead_end(self) -> None:
-        self._dead_ends += 1
+    def note_dead_end(self, role: Role) -> None:
+        self._dead_ends[role] += 1
 
     def is_learned(self, url: str, role: Role) -> bool:
         return self.profile.patterns.is_flip(url, role)

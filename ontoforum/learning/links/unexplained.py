@@ -22,6 +22,7 @@ from ontoforum.urls.normalize import address, is_file, locator, repeats_itself, 
 
 Hope = Literal["boards", "index_flip", "thread_flip"]
 PROMISING = 2.0  # worth a probe even when the accounts agree
+FEED = re.compile(r"rss|feed|atom|syndicat", re.IGNORECASE)
 MOST_GROUPS = 150
 EXAMPLES_KEPT = 4
 
@@ -94,12 +95,21 @@ class UnexplainedLinks:
                 or repeats_itself(link.url)
             ):
                 continue
-            promise = PROMISING + 0.5 * is_kin(text, own, patterns) + 0.5 * (link.url in above) - 0.5 * (not link.label)
+            is_near = is_kin(text, own, patterns)
+            # Names and titles are never kept, since they may have to be forgotten.
+            if (
+                leads_to_profile(text)
+                or (group and group.people > 0.5 and not is_near)
+                or first <= link.element.index < last
+            ):
+                continue
+            if patterns.is_flip(link.url, "thread") or _names_a_listed_thread(text, listing):
+                continue
+            promise = PROMISING + 0.5 * is_near + 0.5 * (link.url in above) - 0.5 * (not link.label)
             promise += 1.0 * bool(FORUM.search(link.label) or BOARD_LIST.fullmatch(link.label))
-            promise += max(group.dated, group.counted) * (len(group.links) > 1) - 2 * group.people if group else 0
-            promise -= 2.5 * (first <= link.element.index < last) + 0.5 * page.layout.outline.in_margin(link.element)
-            promise -= 2.5 * bool(FUNCTION_PAGE.search(text) or TAGS.search(text) or leads_to_profile(text))
-            promise -= 2.5 * (patterns.is_flip(link.url, "thread") or _names_a_listed_thread(text, listing))
+            promise += max(group.dated, group.counted) * (len(group.links) > 1) if group else 0
+            promise -= 0.5 * page.layout.outline.in_margin(link.element)
+            promise -= 2.5 * bool(FUNCTION_PAGE.search(text) or TAGS.search(text) or FEED.search(text + link.look))
             self.add("boards", link.place[-40:], Example(link.url, link.label[:60], source, round(promise, 2)))
 
 

@@ -16,7 +16,7 @@ from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.links.breadcrumbs import Crumb
 from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.row_counts import read_row_counts
-from ontoforum.pages.links.titles import Link
+from ontoforum.pages.links.titles import Link, block_of
 from ontoforum.pages.page import Page
 from ontoforum.urls.normalize import address, host_of, locator, shape_of, skeleton
 
@@ -30,9 +30,10 @@ TRIALS_A_PAGE = 4
 MOST_VOTERS = 5
 DEEPEST = 2  # listings that do not look like one, between a page and its threads
 PLACES_KEPT = 8
+FALSE_LEADS = 3  # from threads to boards, after which no more are tried
 BYLINE_REACH = 25  # elements
 BYLINE_LINKS_TRIED = 2
-TAGS = re.compile(r"[/?&;=](?:tag(?:s|ged)?|labels?|keywords?)[/=]", re.IGNORECASE)
+TAGS = re.compile(r"[/?&;=](?:tag(?:s|ged)?|labels?|keywords?)(?:[/=]|$)", re.IGNORECASE)
 DECISIVE_LEAD = 1.2  # in summed chances, so at least two pages have to agree
 # A script with no id to go with it, as in stats.php or ?action=who, is one of the software's own pages.
 FUNCTION_PAGE = re.compile(
@@ -64,7 +65,7 @@ def learn_link_groups(
     groups.sort(key=lambda group: any(_is_category_of(group, other) for other in page.groups[:4]))
     for group in groups:
         is_sibling = any(group.place == other.place for _, other in explained)
-        if any(is_column_of(group, role, other) for role, other in explained if group.place != other.place):
+        if any(is_column_of(group, role, other) for role, other in explained):
             continue
         if group.people > 0.5 and not is_sibling and (explained or depth or (trials and not is_listing(group))):
             continue
@@ -121,7 +122,7 @@ def learn_from_thread(profile: Profile, page: Page, may_fetch: Callable[[str, st
     leads = [(crumb.label, crumb.url) for crumb in above[-1:]]
     if not leads and not patterns.pages["index"]:
         leads = [(link.label, link.url) for link in links_in_byline(page)[:BYLINE_LINKS_TRIED]]
-    for label, url in leads:
+    for label, url in leads if sum(it.endswith(" above threads") for it in profile.ignored) < FALSE_LEADS else ():
         name = f"{shape_of(url)} above threads"
         if name not in profile.ignored and not patterns.allows(url) and may_fetch(label, url):
             target = yield url
@@ -200,15 +201,20 @@ def _lists_threads(page: Page, profile: Profile) -> bool:
 def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
     """The page's groups, without those that only lead to the entry, or to this page in any order of its rows."""
     own, back = locator(page.url), (address(profile.entry), address(page.url))
+    above = {crumb.url for crumb in page.breadcrumbs}
     return [
         it
         for it in page.groups
+        if len(it.links) > 1 or it.links[0].url not in above
         if not all(address(link.url) in back or is_view_of(locator(link.url), own) for link in it.links)
     ]
 
 
 def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
     """Whether a group only adds to another's rows. Boards may have sub-boards there, but threads only tags."""
+    if group.place == rows.place:
+        # Rows whose URLs are built differently stand in the same place. So do several links in one cell.
+        return {block_of(it.element) for it in group.links} <= {block_of(it.element) for it in rows.links}
     inside = sum(rows.row_of(link.element) is not None for link in group.links)
     follows = group.links[0].element.index > rows.links[0].element.index
     is_in_rows = (
@@ -246,7 +252,7 @@ def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: l
         return (
             not group.in_margin and not group.jumps and (is_listing(group) or len(texts) > 1 or group is page.groups[0])
         )
-    if not is_listing(group) or group.jumps or any(map(FUNCTION_PAGE.search, texts)):
+    if not is_listing(group) or group.jumps or any(map(FUNCTION_PAGE.search, texts)) or TAGS.search(texts[0]):
         return False
     lacks_a_role = not all(patterns.pages.values())
     return not has_list or lacks_a_role or len(texts) > 2 or is_kin(texts[0], locator(page.url), patterns)

@@ -73,8 +73,8 @@ def titled_links(links: list[Link]) -> list[Link]:
     titled = [link for column in plain.values() for link in column]
     urls = {link.url for link in titled}
     for name, column in odd.items():
-        in_block = Counter(_block_of(link.element) for link in (*plain.get(name, ()), *column))
-        alone = [link for link in column if in_block[_block_of(link.element)] == 1 and link.url not in urls]
+        in_block = Counter(block_of(link.element) for link in (*plain.get(name, ()), *column))
+        alone = [link for link in column if in_block[block_of(link.element)] == 1 and link.url not in urls]
         # Dates or buttons that fill a column are what they seem.
         if len(column) <= len(plain.get(name, ())) and max(Counter(it.look for it in column).values()) < 3:
             titled += alone
@@ -92,7 +92,8 @@ def _column_of(link: Link) -> tuple[object, ...]:
     return link.place, skeleton(locator(link.url)), link.element.classes[:1], parent and parent.classes[:1]
 
 
-def _block_of(element: Element) -> int:
+def block_of(element: Element) -> int:
+    """The number of the nearest element around it that is not inline."""
     return next(part.index for part in element.lineage() if part.tag not in INLINE)
 
 

@@ -17,7 +17,7 @@ from ontoforum.crawling.forum.threads import is_same_thread
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.listing import Listed, Listing, read_listing
 from ontoforum.learning.links.unexplained import PROMISING, Example, Hope, Unexplained, ways_on
-from ontoforum.learning.links.vote import is_known_thread, learn_list
+from ontoforum.learning.links.vote import TAGS, is_known_thread, learn_list
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post
@@ -32,6 +32,7 @@ LINKS_A_SUSPECT = 5
 TRIES_A_GROUP = 2  # where something is known to be missing; otherwise one
 FAINT = 0.0  # the promise that suffices there
 IN_EVERY_MENU = 1.5  # what a link loses if threads have it too
+FURTHER_ON = "on a page that was probed"
 LASTING = (
     Problem.NOT_FOUND,
     Problem.NOT_A_PAGE,
@@ -73,6 +74,12 @@ class Prober:
         self._pages_at_last_pass, self._untried = context.pages_read, set()
         accounts, changes = context.accounts(), context.changes()
         doubtful = {it.holding.key for it in accounts.boards if it.finding is not Finding.AGREES or not it.holding.held}
+        links = (example for group in context.unexplained.groups.values() for example in group.examples)
+        doubtful |= {
+            it.source
+            for it in links
+            if context.patterns.role_of(it.url) == "index" and not self.listings.boards.known(it.url)
+        }
         for board in self.listings.outdated():
             if board.key in doubtful:
                 context.queue(changes, board, Purpose.REPAIR)
@@ -196,6 +203,11 @@ class Prober:
             it for it in self._leads(short, least) if it[1].url not in self._asked and it[0] not in self._untried
         ]:
             group, example = leads[0]
+            if context.patterns.rule_for(example.url, "thread") and context.threads(
+                [context.patterns.key(example.url, "thread")]
+            ):
+                self._asked.add(example.url)
+                continue
             page = yield from self._fetch(group, example.url, TRIES_A_GROUP if example.source in short else 1)
             self._asked.add(example.url)
             if page and self._take_up(changes, group, example, page, example.source in short | empty, is_partial):
@@ -283,21 +295,25 @@ class Prober:
                 ]
                 or [example.url],
             )
-        if is_board or boards:
+        if not is_board and any(
+            (rule := profile.patterns.rule_for(it.url, "index")) and rule.is_vague for it in boards
+        ):
+            self._look_further(group, [(row.url, row.title) for row in boards])
+        elif is_board or boards:
             title = example.label if example.label and is_about(page, example.label) else page.document.heading
             self.listings.boards.add(changes, example.url, title, example.source if is_board else ENTRY)
         elif threads and not is_partial:
             self.listings.rows.add_mentioned(changes, threads)
-        elif (
-            not (listing.threads or listing.boards)
-            and example.promise > PROMISING
-            and page.chances["index"] > 0.5
-            and group.place != "further on"
-        ):
-            # It may list boards of a form that is not known yet, which its first link will show.
-            for link in page.groups[0].links[:2] if page.groups and not page.groups[0].in_margin else ():
-                context.unexplained.add("boards", "further on", Example(link.url, link.label[:60], ENTRY, PROMISING))
+        elif not (listing.threads or listing.boards) and example.promise > PROMISING and page.chances["index"] > 0.5:
+            top = page.groups[0] if page.groups and not page.groups[0].in_margin else None
+            self._look_further(group, [(link.url, link.label) for link in top.links] if top else [])
         return bool(changes.targets)
+
+    def _look_further(self, group: Unexplained, links: list[tuple[str, str]]) -> None:
+        """A page may list boards that no exact pattern vouches for. Its first link will show."""
+        for url, label in links[:2] if group.place != FURTHER_ON else ():
+            if not TAGS.search(url):
+                self.context.unexplained.add("boards", FURTHER_ON, Example(url, label[:60], ENTRY, PROMISING))
 
     def _listing(self, page: Page) -> Listing:
         return read_listing(self.context.profile, page, self.context.extractor)

@@ -62,7 +62,7 @@ class History:
         if os.environ.get(URL_VARIABLE):  # Other histories may be in the same database.
             traits["origin"] = f"http://forum-{seed}-{crc32(bytes(self._folder))}.test"
         is_member = rng.random() < 0.3
-        self.forum = generate_plain(seed, boards=2, mean_posts=3.0, account_links=not is_member, **traits)
+        self.forum = generate_plain(seed, boards=2, mean_posts=3.0, no_account_links=is_member, **traits)
         self._private = [rng.choice(self.forum.boards), rng.choice(self.forum.threads)] if is_member else []
         self._ledger = _Ledger(self.forum)
         self._violations = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
-from tests.synthetic.model import Board, Member, Thread
+from tests.synthetic.model import Board, Member, Post, Thread
 from tests.synthetic.schemes import SCHEMES
 from tests.synthetic.traits import SCRIPT_PAGERS, Traits
 
@@ -61,9 +61,11 @@ class Addresses:
         self.entry = mount + scheme.entry
         self.portal = {"home": "/", "inside": mount + "portal.php"}.get(traits.portal)
         self._tag = "tags.php?tag={slug}" if "?" in scheme.thread else "tags/{slug}/"
+        self._message = "read.php?msg={post}" if "?" in scheme.thread else "msg{post}.html"
         # From the most literal to the most general, since some schemes take any path for a board's.
         routes = [
             ("entry", mount, scheme.entry or "index.php"),
+            ("message", mount, self._message if traits.message_pages != "none" else ""),
             ("tag", mount, self._tag if traits.tags else ""),
             ("board", mount, _HIDDEN_BOARD if traits.hidden_boards == "other-url" else ""),
             ("tool", mount, scheme.tool),
@@ -114,6 +116,8 @@ class Addresses:
 
     def page(self, owner: Board | Thread, page: int = 1, *, spell_first: bool = False) -> str:
         scheme, traits = self._scheme, self._traits
+        if isinstance(owner, Thread) and traits.message_pages == "only":
+            return self.message(owner.posts[page - 1])
         if isinstance(owner, Board):
             base, first, later, size = self._mount, scheme.board, scheme.board_page, traits.threads_per_page
         else:
@@ -130,7 +134,7 @@ class Addresses:
         return with_query(address, **{self.page_key: token})
 
     def short(self, thread: Thread) -> str:
-        if self._traits.short_links and self._scheme.short_thread:
+        if self._traits.short_links and self._scheme.short_thread and self._traits.message_pages != "only":
             return self._fill(self._thread_mount + self._scheme.short_thread, thread)
         return self.page(thread)
 
@@ -149,6 +153,9 @@ class Addresses:
         """Where other pages link to for a post. Under a script's pager, only the first page has a link."""
         is_scripted = self._traits.odd_pager("threads") in SCRIPT_PAGERS
         return self.page(thread) if is_scripted else self.post(thread, position)
+
+    def message(self, post: Post) -> str:
+        return self._mount + self._message.format(post=post.id)
 
     def tag(self, slug: str, page: int = 1) -> str:
         address = self._mount + self._tag.format(slug=quote(slug))

@@ -76,7 +76,7 @@ class Content:
         lengths = range(1, int(traits.mean_posts * 15) + 1)
         weights = [(1 - 1 / traits.mean_posts) ** (length - 1) for length in lengths]
         self.sizes = array("I", rng.choices(lengths, weights, k=total))
-        page = traits.posts_per_page
+        page = traits.posts_per_page if traits.message_pages == "none" else 3  # whose pages hold one post, or all
         certain = (rng.randint(3 * page + 1, 7 * page), 1, rng.randint(page + 1, 3 * page))
         for number, size in zip(rng.sample(range(total), min(total, len(certain))), certain, strict=False):
             self.sizes[number] = size

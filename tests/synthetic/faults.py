@@ -138,7 +138,7 @@ def lost_login(
 ) -> Callable[[str], Given]:
     """A guest's view: what is `private` is in no listing and answers 404, or a login form with the status `wall`.
 
-    Give the forum `account_links=False`, so that no link tells a guest's page from a member's.
+    Give the forum `no_account_links=True`, so that no link tells a guest's page from a member's.
     """
 
     def answer(url: str) -> Given:

@@ -64,7 +64,7 @@ def _header(view: View) -> str:
     top = view.addresses.portal or ("/" if view.skin.likes("logo home") else view.addresses.entry)
     logo = view.link(top, escape(view.content.site_name))
     search = el("form.search", el("input", type="text", name="q"), action=view.href(view.addresses.tool("search")))
-    navigation = el("nav", view.menu("menu", menu), view.menu("account", account) if traits.account_links else "")
+    navigation = el("nav", view.menu("menu", menu), "" if traits.no_account_links else view.menu("account", account))
     return el("header.site-head", el("div.logo", logo), navigation, search)
 
 

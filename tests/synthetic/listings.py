@@ -6,6 +6,7 @@ from html import escape
 from tests.synthetic.addresses import with_query
 from tests.synthetic.counts import board_counts, figure, thread_counts
 from tests.synthetic.frame import category_link, forum_page
+from tests.synthetic.messages import message_trees
 from tests.synthetic.model import Board, Thread
 from tests.synthetic.pagers import Pager, row_pager
 from tests.synthetic.tags import tag_links, tagged
@@ -60,7 +61,8 @@ def board_page(view: View, board: Board, page: int, claimed_page: int, head: str
     if sort:
         numbers = sorted(numbers, key=content.sizes.__getitem__, reverse=sort == "replies")
     numbers = numbers[(page - 1) * traits.threads_per_page : page * traits.threads_per_page]
-    rows = _pinned_rows(view, board, page) + [_thread_row(view, content.thread(number)) for number in numbers]
+    rows = [_thread_row(view, content.thread(number), flag) for number, flag in _pinned(view, board, page).items()]
+    rows += [_thread_row(view, content.thread(number)) for number in numbers]
     if content.moved is not None and page == 1 and board in content.boards[1:2]:
         moved = content.thread(content.moved)
         title = f"{view.say('moved')}: {view.link(view.addresses.short(moved), escape(moved.title), 'thread-link')}"
@@ -76,7 +78,10 @@ def board_page(view: View, board: Board, page: int, claimed_page: int, head: str
         sorts = [view.link(with_query(address, sort=key), view.say(key)) for key in ("replies", "views")]
         main += el("div.sorting", view.say("sort"), ": ", " · ".join(sorts))
     main += pager.body() if view.skin.likes("pager on top") else ""
-    main += _listing(view, "threads", rows) if rows else el("p.notice", view.say("empty"))
+    if rows and traits.message_pages != "none":
+        main += message_trees(view, [content.thread(number) for number in (*_pinned(view, board, page), *numbers)])
+    else:
+        main += _listing(view, "threads", rows) if rows else el("p.notice", view.say("empty"))
     trail = None if traits.structure == "single" else board.lineage[:-1]
     return forum_page(view, board.name, main + pager.body(), trail=trail, head=head + pager.head())
 
@@ -99,14 +104,15 @@ def _sub_boards(view: View, children: list[Board]) -> str:
     return view.el("p", escape(children[0].description), " ", ", ".join(links), ".")
 
 
-def _pinned_rows(view: View, board: Board, page: int) -> list[Row]:
+def _pinned(view: View, board: Board, page: int) -> dict[int, str]:
+    """The numbers of the threads above a page's own, each with its flag."""
     content = view.content
     pinned = dict.fromkeys(
         content.stickies[board] if page == 1 or view.traits.stickies == "every-page" else (), "sticky"
     )
     if content.announcement is not None:
         pinned = {content.announcement: "announcement"} | pinned
-    return [_thread_row(view, content.thread(number), flag) for number, flag in pinned.items()]
+    return pinned
 
 
 def _board_row(view: View, board: Board) -> Row:

@@ -41,7 +41,7 @@ class Post:
     date: datetime
     parts: list[Block | Quote]
     edited: datetime | None = None
-    reply_to: int | None = None  # a post's id, with indented replies only
+    reply_to: int | None = None  # a post's id, with indented replies or message pages only
 
     @property
     def text(self) -> str:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from tests.synthetic import other_pages
 from tests.synthetic.addresses import ACTIONS, Route, unscramble
 from tests.synthetic.listings import board_page, entry_page, tag_page
+from tests.synthetic.messages import message_page
 from tests.synthetic.model import Board, Member, Thread
 from tests.synthetic.sitemaps import site_file
 from tests.synthetic.threads import thread_page
@@ -104,6 +105,8 @@ def _find_thread(view: View, route: Route) -> Thread | None:
 
 
 def _thread(view: View, route: Route, address: str) -> Reply | None:
+    if view.traits.message_pages == "only":
+        return None
     if (thread := _find_thread(view, route)) is None:
         return _forward(view, route)
     if route.options.get("view") == "print":
@@ -136,6 +139,16 @@ def _post(view: View, route: Route, address: str) -> Reply | None:
     if view.traits.post_links == "page":
         return _show(view, thread, (position - 1) // view.traits.posts_per_page + 1)
     return _redirect(view, view.addresses.post_in_page(thread, position), "thread", 301)
+
+
+def _message(view: View, route: Route, address: str) -> Reply | None:
+    post_id = int(route.fields["post"])
+    if (thread := view.content.thread_by_post(post_id)) is None:
+        return None
+    position = [post.id for post in thread.posts].index(post_id) + 1
+    # Beside a view of the whole thread, a crawl needs no message's own page.
+    shows = ("thread", thread.id, position) if view.traits.message_pages == "only" else None
+    return Reply(200, message_page(view, thread, position), kind="thread", shows=shows)
 
 
 def _paged(view: View, route: Route, address: str, owner: Board | Thread) -> Reply | None:
@@ -210,6 +223,7 @@ _HANDLERS = {
     "thread": _thread,
     "post": _post,
     "member": _member,
+    "message": _message,
     "tag": _tag,
     "tool": _tool,
 }

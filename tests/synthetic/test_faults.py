@@ -41,7 +41,7 @@ def test_a_stale_page_is_the_one_from_before_the_change() -> None:
 
 @pytest.mark.parametrize(("wall", "status"), [(None, 404), (200, 200), (403, 403)])
 def test_a_lost_login_hides_what_is_private_and_serves_the_rest(wall: int | None, status: int) -> None:
-    forum = generate(1, urls="slug", structure="flat", any_path=False, sidebar=True, account_links=False)
+    forum = generate(1, urls="slug", structure="flat", any_path=False, sidebar=True, no_account_links=True)
     board = forum.boards[0]
     inside = next(thread for thread in forum.threads if thread.board is board)
     private, public, *_ = (thread for thread in forum.threads if thread.board is not board)

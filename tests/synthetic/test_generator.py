@@ -348,3 +348,15 @@ def test_a_cross_post_is_another_post_and_a_deleted_thread_may_lead_to_its_board
     forum.delete_thread(thread, redirect=True)
     assert forum.get(thread.url).location == thread.board.url
     assert_shows_its_truth(forum)
+
+
+@pytest.mark.parametrize("style", HOSTILE["message_pages"])
+def test_each_message_has_a_page_and_a_line_in_its_boards_tree(style: str) -> None:
+    forum = generate_plain(message_pages=style, structure="single", threads=4)
+    listing, thread = page_of(forum, forum.entry), longest_thread(forum)
+    assert len(listing.css("ul a[href*='/msg']")) == forum.post_count
+    assert listing.css("ul ul ul li")
+    assert bool(listing.css("li a img")) == (style == "with-whole-view")
+    assert len(page_of(forum, f"{forum.origin}/msg{thread.posts[2].id}.html").css("div[id]")) == 1
+    assert forum.needed == 1 + (forum.post_count if style == "only" else 4)
+    assert_shows_its_truth(forum)

@@ -112,6 +112,7 @@ class Traits:
     odd_titles: bool = hostile(False, True)
     wrong_counts: str = hostile("none", "high", "stale", "rounded")
     tags: bool = hostile(False, True)
+    message_pages: str = hostile("none", "only", "with-whole-view")  # a page for each message, listed as trees
     unlisted: int = hostile(0, 1, 2, 3)  # threads that only the sitemap has
 
     # Beside the hostile ones
@@ -121,7 +122,7 @@ class Traits:
     sitemap: str = extra("none", "none", "none", "none", "plain", "index")
 
     # Never drawn
-    account_links: bool = True  # to sign in, register or sign out
+    no_account_links: bool = False  # to sign in, register or sign out
     long_board: int = 0  # pages of the first board, under a pager like "1 2 3 1002 Next"
     origin: str = "http://forum.test"
     now: datetime = datetime(2024, 6, 18, 15, 30, tzinfo=UTC)
@@ -150,7 +151,8 @@ _DRAWN, HOSTILE, _EXTRA = _declared("values"), _declared("hostile"), _declared("
 _ABSENT = {trait.name: trait.default for trait in fields(Traits) if trait.name not in _DRAWN}
 _PAGERS = ("script_pager", "icon_pager", "pager_words")
 _EXCLUSIVE = (
-    (*_PAGERS, "long_board"),
+    (*_PAGERS, "long_board", "message_pages"),
+    *(("message_pages", other) for other in ("bare_lists", "tags", "next_thread", "wrong_counts")),
     ("bare_lists", "wrong_counts"),
     ("bare_lists", "tags"),
     ("one_row", "hidden_boards"),
@@ -223,6 +225,9 @@ def _needs(traits: Traits) -> dict[str, Any]:
     if "one_row" in has:
         needs |= dict.fromkeys(("lone_board", "empty_board", "announcement", "moved"), False)
         needs |= {"structure": "flat", "boards": 1 if traits.one_row == "entry" else 6}
+    if "message_pages" in has:
+        needs |= {"markup": "divs", "opening": "same", "post_links": "fragment", "row_pagers": False, "moved": False}
+        needs |= {"next_topic": False, "posts_per_page": 1 if traits.message_pages == "only" else 10_000}
     if traits.unlisted and traits.sitemap == "none":
         needs["sitemap"] = "plain"
     if traits.long_board:

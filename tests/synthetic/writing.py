@@ -53,7 +53,9 @@ class Writer:
                 post.parts.insert(2, self._quote(rng, earlier))
         if self.traits.edit_notes and rng.random() < 0.15:
             post.edited = min(self.traits.now, date + timedelta(hours=rng.uniform(0.1, 200)))
-        if self.traits.markup == "nested":
+        if self.traits.message_pages != "none":
+            post.reply_to = rng.choice([earlier[0], *earlier[-2:]]).id if earlier else None
+        elif self.traits.markup == "nested":
             post.reply_to = self._answered(rng, earlier)
         return post
 

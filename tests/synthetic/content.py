@@ -2,19 +2,25 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from datetime import timedelta
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from random import Random
 
 from tests.synthetic.model import Board, Member, Post, Thread
 from tests.synthetic.prose import slugify
-from tests.synthetic.traits import LARGE, Traits
-from tests.synthetic.writing import Writer, paragraphs
+from tests.synthetic.traits import BESIDE_LONG_BOARD, LARGE, Traits
+from tests.synthetic.writing import Writer
 
 _HISTORY_MINUTES = 900 * 24 * 60
-_ID_STRIDE = 3  # Ids have gaps, as they do where spam was deleted.
+ID_STRIDE = 3  # Ids have gaps, as they do where spam was deleted.
+_ODD_TITLES = (
+    *("4th of July", "11.22.63", "May 2019", "Yesterday", "2 weeks ago", "9:30"),
+    *("1984", "2", "404", "Next", "Last", "Page 2", "Older posts"),
+    *("Thanks", "Login", "Register", "Reply", "Search", "Delete", "Print", "Report", "Log out"),
+)
 
 
 class Content:
@@ -36,8 +42,11 @@ class Content:
         self._changed: dict[int, Thread] = {}
         self._added_posts: dict[int, int] = {}
         self._added_slugs: dict[str, int] = {}
+        self.forwards: list[tuple[Thread, Board | Thread]] = []  # where the addresses of gone threads lead
         self._generated = lru_cache(maxsize=2 * LARGE)(self._generate)
         self._post_counts: dict[Board, int] = {}
+        self.unlisted = self._hide_threads()
+        self._odd_titles = self._choose_odd_titles()
 
     def _make_boards(self, rng: Random) -> list[Board]:
         traits, boards = self.traits, []
@@ -62,15 +71,49 @@ class Content:
         for number, place in zip(rng.sample(range(total), min(total, len(busy) + 1)), [*busy, len(busy)], strict=False):
             if place in busy or traits.lone_board:
                 self._board_of[number] = place
+        self._reshape_boards()
         # Geometric, with the mean asked for: many threads go unanswered and a few run long.
         lengths = range(1, int(traits.mean_posts * 15) + 1)
         weights = [(1 - 1 / traits.mean_posts) ** (length - 1) for length in lengths]
         self.sizes = array("I", rng.choices(lengths, weights, k=total))
-        page = traits.posts_per_page
+        page = traits.posts_per_page if traits.message_pages == "none" else 3  # whose pages hold one post, or all
         certain = (rng.randint(3 * page + 1, 7 * page), 1, rng.randint(page + 1, 3 * page))
         for number, size in zip(rng.sample(range(total), min(total, len(certain))), certain, strict=False):
             self.sizes[number] = size
         self._posts_before = array("I", accumulate(self.sizes, initial=0))
+
+    def _reshape_boards(self) -> None:
+        """Give the first board all but a few threads, where a trait asks for that."""
+        traits, others = self.traits, range(1, min(self.traits.boards, len(self.boards)))
+        if others and (traits.long_board or traits.one_row == "boards"):
+            count = min(traits.threads - 1, BESIDE_LONG_BOARD if traits.long_board else len(others))
+            self._board_of = array("H", [0] * traits.threads)
+            for turn, number in enumerate(Random(f"{self.seed}/shape").sample(range(traits.threads), count)):
+                self._board_of[number] = others[turn % len(others)]
+
+    def _hide_threads(self) -> set[int]:
+        if not self.traits.unlisted:
+            return set()
+        special = {self.announcement, self.moved, *(n for numbers in self.stickies.values() for n in numbers)}
+        candidates = [n for numbers in self.listed.values() for n in numbers[1:] if n not in special]
+        hidden = Random(f"{self.seed}/unlisted").sample(candidates, min(self.traits.unlisted, len(candidates)))
+        for number in hidden:
+            self.listed[self.boards[self._board_of[number]]].remove(number)
+        return set(hidden)
+
+    def _choose_odd_titles(self) -> dict[int, tuple[str, str]]:
+        """Titles and slugs for two threads in five."""
+        if not self.traits.odd_titles:
+            return {}
+        rng, count = Random(f"{self.seed}/titles"), min(len(_ODD_TITLES), self.traits.threads * 2 // 5)
+        chosen = {}
+        for number, title in zip(
+            rng.sample(range(self.traits.threads), count), rng.sample(_ODD_TITLES, count), strict=True
+        ):
+            # In this scheme a final number would read as a page's.
+            slug = slugify(title) + "-a" * (self.traits.urls == "html" and title[-1].isdigit())
+            chosen[number], self._added_slugs[slug] = (title, slug), number
+        return chosen
 
     def _time_threads(self, rng: Random) -> None:
         """Ages are in minutes. Recent times are busier, so that "today" and "3 hours ago" occur."""
@@ -110,14 +153,15 @@ class Content:
         ages = [first, *sorted(rng.sample(range(last + 1, first), max(0, size - 2)), reverse=True), last][:size]
         posts: list[Post] = []
         for serial, age in enumerate(ages, self._posts_before[number]):
-            post_id = self._first_post_id + serial * _ID_STRIDE + rng.randrange(_ID_STRIDE)
+            post_id = self._first_post_id + serial * ID_STRIDE + rng.randrange(ID_STRIDE)
             posts.append(self.writer.post(rng, post_id, self.traits.now - timedelta(minutes=age), posts, on_topic))
         title = self.prose.join(words) + rng.choice(("", "", "", self.prose.language.stops[-2]))
         sticky, slug = number in self.stickies[board], slugify(" ".join(words))
+        title, slug = self._odd_titles.get(number, (title, slug))
         return Thread(number, self._thread_id(number), title, slug, board, posts, on_topic, sticky, self._locate)
 
     def _thread_id(self, number: int) -> int:
-        return self._first_thread_id + number * _ID_STRIDE + number * number // 7 % _ID_STRIDE
+        return self._first_thread_id + number * ID_STRIDE + number * number // 7 % ID_STRIDE
 
     def thread(self, number: int) -> Thread:
         return self._changed.get(number) or self._generated(number)
@@ -127,7 +171,7 @@ class Content:
         return self.thread(number) if exists else None
 
     def thread_by_id(self, thread_id: int) -> Thread | None:
-        thread = self._existing((thread_id - self._first_thread_id) // _ID_STRIDE)
+        thread = self._existing((thread_id - self._first_thread_id) // ID_STRIDE)
         return thread if thread and thread.id == thread_id else None
 
     def thread_by_slug(self, slug: str) -> Thread | None:
@@ -135,9 +179,22 @@ class Content:
         return thread if thread and thread.slug == slug else None
 
     def thread_by_post(self, post_id: int) -> Thread | None:
-        generated = bisect_right(self._posts_before, (post_id - self._first_post_id) // _ID_STRIDE) - 1
+        generated = bisect_right(self._posts_before, (post_id - self._first_post_id) // ID_STRIDE) - 1
         thread = self._existing(self._added_posts.get(post_id, generated))
         return thread if thread and any(post.id == post_id for post in thread.posts) else None
+
+    def latest(self, count: int) -> list[Thread]:
+        """The listed threads that were last written in."""
+        numbers = (number for number in self.activity if number not in self.unlisted)
+        return [self.thread(number) for number in islice(numbers, count)]
+
+    def neighbour(self, thread: Thread, step: str) -> Thread:
+        """The "previous" or "next" thread of its board, round and round. An unlisted thread is its own."""
+        numbers = self.listed[thread.board]
+        if thread.number in self.unlisted:
+            return thread
+        other = numbers[(numbers.index(thread.number) + (1 if step == "next" else -1)) % len(numbers)]
+        return thread if other == thread.number else self.thread(other)
 
     def children(self, parent: Board | None) -> list[Board]:
         return [board for board in self.boards if board.parent is parent]
@@ -170,72 +227,18 @@ class Content:
         authors = [post.member for number in self.activity for post in self.thread(number).posts]
         return {member for member in signers if authors.count(member) >= 3}
 
-    def add_thread(self, board: Board, title: str | None, author: str | None, text: str | None) -> Thread:
-        number = len(self.sizes)
-        words = self.prose.title_words(Random(f"{self.seed}/thread/{number}"), number)
-        slug = slugify(title or " ".join(words))
-        if slug[-1].isdigit() or self.thread_by_slug(slug):  # A final number would read as a page's.
-            slug += f"-{slugify(words[-1])}"
-        title = title or self.prose.join(words)
-        thread = Thread(number, self._thread_id(number), title, slug, board, [], board.on_topic, False, self._locate)
-        self._added_slugs[slug] = number
-        self._changed[number] = thread
-        self.sizes.append(0)
-        self.add_reply(thread, author, text)
-        return thread
-
-    def add_reply(self, thread: Thread, author: str | None, text: str | None) -> Post:
-        thread = self._keep(thread)
-        post_id = self._first_post_id + (self._posts_before[-1] + len(self._added_posts)) * _ID_STRIDE
-        post = self.writer.post(Random(f"{self.seed}/{post_id}"), post_id, self.now, thread.posts, thread.on_topic)
-        post.edited = None
-        if author is not None:
-            post.author = author
-            post.member = next((member for member in self.writer.members if member.name == author), None)
-        if text is not None:
-            post.parts = paragraphs(text)
-        self._unlist(thread)
-        for numbers in (self.activity, self.listed[thread.board]):
-            numbers.insert(0, thread.number)
-        thread.posts.append(post)
-        self.sizes[thread.number] += 1
-        self._added_posts[post_id] = thread.number
-        return post
-
-    def edit_post(self, thread: Thread, position: int, text: str) -> Post:
-        post = self._keep(thread).posts[position - 1]
-        post.parts = [*post.quotes, *paragraphs(text)]
-        post.edited = self.now if self.traits.edit_notes else None
-        return post
-
-    def delete_post(self, thread: Thread, position: int) -> Post:
-        thread = self._keep(thread)
-        if len(thread.posts) == 1:
-            raise ValueError("This is the thread's only post: delete the thread instead.")
-        post = thread.posts.pop(position - 1)
-        self.sizes[thread.number] -= 1
-        for answer in thread.posts:
-            if answer.reply_to == post.id:
-                answer.reply_to = post.reply_to
-        return post
-
-    def delete_thread(self, thread: Thread) -> None:
-        self._unlist(self._keep(thread))
-        self.sizes[thread.number] = 0
-        self.stickies[thread.board] = [number for number in self.stickies[thread.board] if number != thread.number]
-        self.announcement = None if self.announcement == thread.number else self.announcement
-        self.moved = None if self.moved == thread.number else self.moved
-
-    def _keep(self, thread: Thread) -> Thread:
-        """A thread that is about to change can no longer be made from the seed. Each change takes a minute."""
-        self.now += timedelta(minutes=1)
-        self._post_counts.clear()
-        return self._changed.setdefault(thread.number, thread)
-
-    def _unlist(self, thread: Thread) -> None:
-        if self.sizes[thread.number]:
-            self.activity.remove(thread.number)
-            self.listed[thread.board].remove(thread.number)
+    def without(self, boards: Collection[Board], numbers: Collection[int]) -> "Content":
+        """What is left for a reader who may not see these boards, their sub-boards and these threads."""
+        left = copy(self)
+        left.boards = [board for board in self.boards if not any(step in boards for step in board.lineage)]
+        hidden = {*numbers, *(n for n in self.activity if self.thread(n).board not in left.boards)}
+        left.sizes = array("I", (0 if number in hidden else size for number, size in enumerate(self.sizes)))
+        left.activity = array("I", (number for number in self.activity if number not in hidden))
+        left.listed = {board: array("I", (n for n in self.listed[board] if n not in hidden)) for board in left.boards}
+        left.stickies = {board: [n for n in self.stickies[board] if n not in hidden] for board in left.boards}
+        left.announcement, left.moved = (None if n in hidden else n for n in (self.announcement, self.moved))
+        left.signers, left._post_counts = self.signers, {}
+        return left
 
 
 class Threads(Sequence[Thread]):

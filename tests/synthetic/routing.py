@@ -7,12 +7,14 @@ from typing import TypeVar
 
 from tests.synthetic import other_pages
 from tests.synthetic.addresses import ACTIONS, Route, unscramble
-from tests.synthetic.listings import board_page, entry_page
+from tests.synthetic.listings import board_page, entry_page, tag_page
+from tests.synthetic.messages import message_page
 from tests.synthetic.model import Board, Member, Thread
+from tests.synthetic.sitemaps import site_file
 from tests.synthetic.threads import thread_page
 from tests.synthetic.view import View
 
-Named = TypeVar("Named", Board, Member)
+Named = TypeVar("Named", Board, Member, Thread)
 _SESSION_ID = re.compile(r"[?&]sid=[0-9a-f]*$")
 
 
@@ -38,6 +40,10 @@ def answer(view: View, address: str) -> Reply:
 
 def _site_reply(view: View) -> Reply | None:
     path, traits = view.path, view.traits
+    if file := site_file(view):
+        return Reply(200, file, content_type="text/plain" if path == "/robots.txt" else "application/xml")
+    if path == view.addresses.portal:
+        return Reply(200, other_pages.portal_page(view))
     if path == "/robots.txt" or path.startswith("/static/"):
         return Reply(404, "Not found", content_type="text/plain")
     if path == "/" and traits.mount != "/":
@@ -99,17 +105,26 @@ def _find_thread(view: View, route: Route) -> Thread | None:
 
 
 def _thread(view: View, route: Route, address: str) -> Reply | None:
-    if (thread := _find_thread(view, route)) is None:
+    if view.traits.message_pages == "only":
         return None
+    if (thread := _find_thread(view, route)) is None:
+        return _forward(view, route)
     if route.options.get("view") == "print":
         return Reply(200, other_pages.print_page(view, thread))
-    if step := {"next": 1, "previous": -1}.get(route.options.get("goto", "")):
-        numbers = view.content.listed[thread.board]
-        neighbour = view.content.thread(numbers[(numbers.index(thread.number) + step) % len(numbers)])
+    if (step := route.options.get("goto")) in ("previous", "next"):
+        neighbour = view.content.neighbour(thread, step)
         if view.traits.post_links == "page":
             return _show(view, neighbour, 1)
         return _redirect(view, view.addresses.page(neighbour), "thread")
     return _paged(view, route, address, thread)
+
+
+def _forward(view: View, route: Route) -> Reply | None:
+    for gone, target in view.content.forwards:
+        if _find(route, [gone]):
+            status = 301 if isinstance(target, Thread) else 302
+            return _redirect(view, view.addresses.page(target), _kind(view, target, 1), status)
+    return None
 
 
 def _post(view: View, route: Route, address: str) -> Reply | None:
@@ -124,6 +139,16 @@ def _post(view: View, route: Route, address: str) -> Reply | None:
     if view.traits.post_links == "page":
         return _show(view, thread, (position - 1) // view.traits.posts_per_page + 1)
     return _redirect(view, view.addresses.post_in_page(thread, position), "thread", 301)
+
+
+def _message(view: View, route: Route, address: str) -> Reply | None:
+    post_id = int(route.fields["post"])
+    if (thread := view.content.thread_by_post(post_id)) is None:
+        return None
+    position = [post.id for post in thread.posts].index(post_id) + 1
+    # Beside a view of the whole thread, a crawl needs no message's own page.
+    shows = ("thread", thread.id, position) if view.traits.message_pages == "only" else None
+    return Reply(200, message_page(view, thread, position), kind="thread", shows=shows)
 
 
 def _paged(view: View, route: Route, address: str, owner: Board | Thread) -> Reply | None:
@@ -166,6 +191,11 @@ def _member(view: View, route: Route, address: str) -> Reply | None:
     return member and Reply(200, other_pages.member_page(view, member))
 
 
+def _tag(view: View, route: Route, address: str) -> Reply | None:
+    page = tag_page(view, route.fields["slug"], max(1, _number(route, "page", 1)))
+    return Reply(200, page) if page else None
+
+
 def _tool(view: View, route: Route, address: str) -> Reply | None:
     match route.fields["tool"]:
         case "logout":
@@ -187,4 +217,13 @@ def _tool(view: View, route: Route, address: str) -> Reply | None:
     return None
 
 
-_HANDLERS = {"entry": _entry, "board": _board, "thread": _thread, "post": _post, "member": _member, "tool": _tool}
+_HANDLERS = {
+    "entry": _entry,
+    "board": _board,
+    "thread": _thread,
+    "post": _post,
+    "member": _member,
+    "message": _message,
+    "tag": _tag,
+    "tool": _tool,
+}

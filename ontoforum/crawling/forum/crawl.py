@@ -8,7 +8,6 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.learning.itf.patterns import ROLES
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.health import is_about, problem_of_empty
 from ontoforum.crawling.engine.messages import Fetch, Result
@@ -23,6 +22,7 @@ from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
+from ontoforum.learning.itf.patterns import ROLES
 from ontoforum.learning.links.vote import lists_known_pages
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.error_pages import find_obstacle, links_without_scripts

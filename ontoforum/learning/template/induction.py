@@ -27,6 +27,7 @@ from ontoforum.pages.posts.extract import PostParts
 
 MOST_ALTERNATIVES = 4  # for the opening post, replies, comments and guests
 EXAMPLES_TRIED = 3
+FINDERS_TRIED = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,14 +166,26 @@ def _finders(samples: Sequence[_Sample], body: list[str], part: str) -> list[Fin
         (side, within), _ = Counter(places).most_common(1)[0]
         nodes = [node for (_, node), place in zip(placed, places, strict=True) if place == (side, within)]
         aimed_at = {id(truth) for (truth, _), place in zip(placed, places, strict=True) if place == (side, within)}
-        best, still_missed = None, missed
+        best, still_missed, tried = None, missed, 0
+        # A finder is tried on all pages only if it reads one of the posts that it was proposed for.
+        aims = [
+            (number, place)
+            for number, it in enumerate(samples)
+            for place, truth in enumerate(it.truths)
+            if id(truth) in aimed_at
+        ]
         for finder in (Finder(selector, side, within) for selector in _proposals(nodes)):
+            if not any(
+                readings(number, finder)[place] == (wanted[number][place],) for number, place in (aims[0], aims[-1])
+            ):
+                continue
             for finders in [[*chosen, finder], [finder, *chosen]][: 1 + bool(chosen)]:
                 score, rest = outcome(finders)
                 if score > best_score + 0.01:
                     best, best_score, still_missed = finders, score, rest
+            tried += 1
             # Posts of another variant, such as a guest's, are for the next finder.
-            if not {id(truth) for truth in still_missed} & aimed_at:
+            if tried == FINDERS_TRIED or not {id(truth) for truth in still_missed} & aimed_at:
                 break
         if best is None:
             break

@@ -155,10 +155,18 @@ def _nearest(
         return [None] * len(bodies)
     body_ids = {body.mem_id for body in bodies}
     matching = {node.mem_id for node in found}
-    matching -= {node.mem_id for body in bodies for node in body.css(finder.selector)} - body_ids
     ordered = document.tree.css(_any_of([*body_selectors, finder.selector]))
-    places = [place for place, node in enumerate(ordered) if node.mem_id in body_ids]
-    matches = [place for place, node in enumerate(ordered) if node.mem_id in matching]
+    places: list[int] = []
+    matches: list[int] = []
+    is_inside = False  # what is in a body follows it directly
+    for place, node in enumerate(ordered):
+        if node.mem_id in body_ids:
+            places.append(place)
+            is_inside = True
+        elif is_inside:
+            is_inside = rise_to(ordered[places[-1]], node, 0) == 0
+        if node.mem_id in matching and (not is_inside or places[-1] == place):
+            matches.append(place)
     nearest: list[LexborNode | None] = []
     for previous, place, following in zip([-1, *places], places, [*places[1:], len(ordered)], strict=False):
         step = bisect_left(matches, place + 1) - (finder.side == "before")

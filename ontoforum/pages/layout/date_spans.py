@@ -174,9 +174,9 @@ def _pieces_showing(run: list[Piece], date: DateText) -> tuple[int, int]:
 
 
 def _in_attributes(attributes: Mapping[str, str | None]) -> When | None:
-    machine = tooltip = None
+    machine, tooltip = parse_machine_date(attributes.get("datetime") or ""), None
     for name, value in attributes.items():
-        if not value or name == "class" or name == "href" or not 6 <= len(value) <= 60:
+        if not value or (machine and name != "title") or name == "class" or name == "href" or not 6 <= len(value) <= 60:
             continue
         if name == "title" and value.isdigit():
             continue
@@ -186,7 +186,7 @@ def _in_attributes(attributes: Mapping[str, str | None]) -> When | None:
             or (name.startswith("data-") and any(word in name for word in DATED_DATA))
         ):
             if parsed := parse_machine_date(value):
-                machine = parsed if name == "datetime" else machine or parsed
+                machine = machine or parsed
             elif name in MACHINE_ATTRIBUTES:
                 dates = find_dates(fold_spaces(value))
                 if dates and not dates[0].weak and len(dates[0].text) > 0.7 * len(value):

@@ -18,11 +18,12 @@ from ontoforum.pages.layout.name_spans import NameSpan
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import HEADINGS, INLINE, Element
 from ontoforum.pages.posts.bylines import choose_authors, choose_dates
-from ontoforum.pages.posts.lines import Line, read_lines
+from ontoforum.pages.posts.lines import Line
 from ontoforum.pages.posts.locate import Column
 from ontoforum.pages.posts.markup import standalone_markup
 from ontoforum.pages.posts.permalinks import choose_anchors, choose_permalinks, identify
 from ontoforum.pages.posts.polls import Poll, find_poll
+from ontoforum.pages.posts.reader import read_lines
 from ontoforum.pages.posts.references import File, answered_posts, files_of
 from ontoforum.pages.posts.text import Quote, compose
 

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
 
-from ontoforum.pages.document import letters
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME, NAME_MARKUP
 from ontoforum.pages.layout.records import Record, records_around
@@ -20,9 +19,8 @@ from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.posts.boilerplate import is_signature
 from ontoforum.pages.posts.candidates import candidate_columns, outermost
 from ontoforum.pages.posts.comments import find_comments
-from ontoforum.pages.posts.lines import QUOTE_NAMES
-from ontoforum.pages.vocabulary import BUTTONS
-from ontoforum.urls.actions import is_action
+from ontoforum.pages.posts.previews import are_lines, share_of_teasers
+from ontoforum.pages.posts.reader import QUOTE_NAMES
 
 COLUMNS_WEIGHED = 24
 MOST_PLAUSIBLE = 1.8
@@ -53,7 +51,7 @@ def _post_columns(layout: Layout, candidates: list[list[Element]]) -> list[Colum
     main = _best(layout, candidates, 0, len(layout.outline.elements))
     if main is None:
         return []
-    if _are_lines(layout, main):
+    if are_lines(layout, main.records):
         above = _best(layout, candidates, 0, main.records[0].start)
         main = above if above and _are_posts(layout, above) else main
     start, end = main.records[0].start, main.records[-1].end
@@ -118,7 +116,7 @@ def _weigh(layout: Layout, bodies: list[Element], start: int, end: int, rival: f
     if score * _for_name(1) <= rival:
         return None
     named = fmean([_name_evidence(layout, record) for record in sample])
-    teasers = _share_of_teasers(layout, sample)
+    teasers = share_of_teasers(layout, sample)
     score *= _for_name(named) * (1 - 0.85 * teasers)
     return Column(records, score, dated, named, teasers) if score > rival else None
 
@@ -201,28 +199,6 @@ def _name_evidence(layout: Layout, record: Record) -> float:
     return best
 
 
-def _share_of_teasers(layout: Layout, records: list[Record]) -> float:
-    """A text under a headline that leads to some other page is a preview or a description, not a post."""
-    headlines = {label for record in records if (label := _headline(layout, record))}
-    return len(headlines) / len(records) if len(headlines) > 1 or len(records) == 1 else 0.0
-
-
-def _headline(layout: Layout, record: Record) -> str | None:
-    if layout.heading and record.holds(layout.heading) and layout.heading.index < record.pivot.index:
-        return None  # its headline is the page's own
-    title = letters(layout.document.heading)[:20]
-    for link in between(layout.links, record.start, record.pivot.index + 3):
-        label, href = layout.outline.text(link), link.get("href")
-        if len(label.encode()) < 14 or (title and title in letters(label)) or href.startswith("#"):
-            continue
-        names = layout.names.within(Record(link, link.index, link.end))
-        if link.first in layout.dated_pieces or any(name.score > 1.5 for name in names) or label.casefold() in BUTTONS:
-            continue
-        if "nofollow" not in link.get("rel") and not is_action(layout.document.absolute(href) or ""):
-            return label
-    return None
-
-
 def _plausibility(layout: Layout, body: Element) -> float:
     factor = 1.0
     if body.get("itemprop") in SCHEMA_BODIES:
@@ -285,28 +261,7 @@ def _has_loose_prose(layout: Layout, parent: Element, body: Element) -> bool:
 def _are_posts(layout: Layout, column: Column) -> bool:
     in_margin = layout.outline.in_margin(column.records[0].pivot)
     has_bylines = column.dated > 0.8 and column.named > 0.5
-    return has_bylines and column.teasers < 0.5 and not in_margin and not _are_lines(layout, column)
-
-
-def _are_lines(layout: Layout, column: Column) -> bool:
-    """Whether the records only point to messages, as a reply tree's do: each is a subject, a name and a date."""
-    title = letters(layout.document.heading)
-
-    def is_line(record: Record) -> bool:
-        names = layout.names.within(record)
-        best = min(max((name.score for name in names), default=0), CLEAR_NAME - 0.5)
-        byline = {name.piece for name in names if name.score >= best and name.score > 0.5}
-        said = [
-            letters(piece.text)
-            for number, piece in enumerate(
-                layout.outline.pieces[record.pivot.first : record.pivot.last], record.pivot.first
-            )
-            if "://" in piece.text or not (piece.element.link or number in layout.dated_pieces or number in byline)
-        ]
-        return not any(len(text) > 2 and not text.isdigit() and text not in title for text in said)
-
-    sample = column.records[:12]
-    return sum(map(is_line, sample)) > 0.7 * len(sample) and any(it.pivot.last > it.pivot.first for it in sample)
+    return has_bylines and column.teasers < 0.5 and not in_margin and not are_lines(layout, column.records)
 
 
 def _has_own_byline(layout: Layout, record: Record, other: Element) -> bool:

@@ -57,8 +57,12 @@ def choose_anchors(layout: Layout, records: Sequence[Record]) -> list[Element | 
         tokens = [_token(_anchor_name(part.node)) or "" for part in column.values()]
         return len(set(tokens)), min(map(len, tokens))
 
+    def count_posts(column: dict[int, Element]) -> int:
+        """A pinned post is shown twice, under one name."""
+        return len({(_anchor_name(it.node), layout.outline.text(records[n].pivot)) for n, it in column.items()})
+
     ranked = sorted(columns.values(), key=merit, reverse=True)
-    usable = [column for column in ranked[:3] if merit(column)[0] == len(column)]
+    usable = [column for column in ranked[:3] if merit(column)[0] == count_posts(column)]
     return [next((column[number] for column in usable if number in column), None) for number in range(len(records))]
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ontoforum.pages.posts.boilerplate import is_edit_note
-from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line, read_lines
+from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line
+from ontoforum.pages.posts.reader import read_lines
 
 SIGNATURE_RULE = re.compile(r"--|_{12,50}")
 LINES_UNDER_A_RULE = 6

@@ -16,7 +16,9 @@ def share_of_teasers(layout: Layout, records: list[Record]) -> float:
 
 
 def _headline(layout: Layout, record: Record) -> str | None:
-    if layout.heading and record.holds(layout.heading) and layout.heading.index < record.pivot.index:
+    body = record.pivot
+    is_titled = layout.heading and record.start <= layout.heading.index < body.index
+    if is_titled and not all(piece.element.link for piece in layout.outline.pieces[body.first : body.last][:3]):
         return None  # its headline is the page's own
     title = letters(layout.document.heading)[:20]
     for link in between(layout.links, record.start, record.pivot.index + 3):

@@ -18,7 +18,8 @@ DEEPEST = 120  # below this, markup is flattened, which keeps the recursion boun
 PARAGRAPHS = HEADINGS | {"p", "ul", "ol", "dl", "table", "pre", "hr", "figure", "details", "blockquote"}
 CONTROLS = frozenset(("button", "input", "noscript", "nav", "meta", "link", "dialog"))
 BOXES = frozenset(("div", "aside", "table", "fieldset", "figure", "section", "dl"))
-QUOTE_NAMES = re.compile(r"quote|zitat|citation", re.IGNORECASE)
+# Not where it is a verb, as in "select-to-quote".
+QUOTE_NAMES = re.compile(r"(?<!to)(?<!to[-_])(?<!no)(?<!no[-_])quote|zitat|citation", re.IGNORECASE)
 CAPTIONS = frozenset(("summary", "legend", "figcaption"))
 LONGEST_HEADING = 80
 POST_NUMBER = re.compile(r"(\d+)\D*$")

@@ -49,6 +49,7 @@ TEXTS = {
     "own-words-before-code": ("Below code:<pre>ls -l</pre>", "Below code:\n\nls -l"),
     "revision-log": ("Words<ul><li>This topic was modified 2 years, 3 months ago by Ann.</li></ul>", "Words"),
     "long-link": ("<div><a href='http://v.test/watch?v=1'>A long talk about the history of the bicycle wheel</a></div>", "A long talk about the history of the bicycle wheel"),
+    "class-with-the-verb": ("See<div class='pick-to-quote'>my wheel</div>", "See\nmy wheel"),
     "speech": ("My doctor said:<br>rest it", "My doctor said:\nrest it"),
 }  # fmt: skip
 

@@ -6,12 +6,15 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 from urllib.parse import urljoin
 
+from scrapy.http import Response
+
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import Report
 from ontoforum.crawling.setup import Setup
 from ontoforum.seeds import seed_of
+from ontoforum.spiders.exchange import result_of_sitemap
 from ontoforum.spiders.forum import ForumSpider
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import outbox
@@ -77,7 +80,7 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
             while in_flight and len(crawled.asked) != limit:
                 fetch = in_flight.pop(0)
                 crawled.asked.append(fetch.url)
-                work.receive(fetch, _fetch(forum, fetch.url, answer))
+                work.receive(fetch, _answer(forum, fetch, answer))
                 take(work.advance())
             assert work.is_done or len(crawled.asked) == limit
             take(work.cut_short("closespider_pagecount"))
@@ -94,6 +97,15 @@ def stored_posts(folder):
     with Store(folder) as store, store.reading() as connection:
         posts = [record_of(row) for row in connection.execute(select_posts())]
     return sorted(posts, key=lambda post: (post["thread_id"], post["position"], post["status"]))
+
+
+def _answer(forum, fetch, answer):
+    if fetch.is_sitemap:
+        return result_of_sitemap(Response(fetch.url, body=forum.get(fetch.url).body.encode()))
+    result = _fetch(forum, fetch.url, answer)
+    if getattr(forum, "traits", None) and forum.traits.sitemap != "none":
+        result.sitemaps = [f"{forum.origin}/sitemap.xml"]
+    return result
 
 
 def _fetch(forum, requested, answer):

@@ -16,6 +16,7 @@ COMMANDS = {
     "crawl": "Crawl the forum that URL is a page of.",
     "preview": "Learn the forum that URL is a page of, and list its boards with what a crawl would cost.",
     "status": "Show what the store holds, for every forum or for FORUM, and how its runs went.",
+    "audit": "Show what is listed beside what is held, for every forum or for FORUM, and what to do next.",
     "profile": "Show what was learned about FORUM: its id, its entry or a part of it.",
     "search": "Find posts by their words, best first.",
     "terms": "List the classes that keywords select, with their terms.",

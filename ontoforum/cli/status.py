@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.coverage.verdict import Coverage, Verdict
 from ontoforum.crawling.report import FINISHED
 from ontoforum.store.database import Store
 from ontoforum.store.reports.status import all_forums, forum_status, found_urls, recent_runs
@@ -15,7 +16,7 @@ from ontoforum.store.search.filters import find_forum
 
 JOB_FIELDS = ("url", "forum_id", "job_id", "node", "turn", "attempt", "seen_at", "outcome", "problem")
 MOST_IN_FULL = 5  # forums; more are shown one a line
-COLUMNS = "{:1} {:16}  {:16} {:>9} {:>11}  {}"
+COLUMNS = "{:1} {:16}  {:16} {:>9} {:>11}  {:10}  {}"
 
 
 @click.command()
@@ -73,7 +74,13 @@ def _problem(found: dict[str, Any]) -> str | None:
         return str(job["outcome"])
     if run and _has_failed(run):
         return str(run["outcome"])
+    if run and run["outcome"] == FINISHED and _verdict(found) is Verdict.INCOMPLETE:
+        return Verdict.INCOMPLETE
     return "stopped_yielding" if found["stopped_yielding"] else None
+
+
+def _verdict(found: dict[str, Any]) -> str:
+    return found["coverage"]["verdict"] if found["coverage"] else ""
 
 
 def _has_failed(job_or_run: dict[str, Any]) -> bool:
@@ -84,15 +91,15 @@ def _has_failed(job_or_run: dict[str, Any]) -> bool:
 
 def _table(held: list[dict[str, Any]], unborn: list[dict[str, Any]]) -> Iterator[str]:
     """Those with a problem come last, where they stay in view."""
-    rows = [(_has_failed(job), job["turn"], job["outcome"] or "submitted", "", "", job["url"]) for job in unborn]
+    rows = [(_has_failed(job), job["turn"], job["outcome"] or "submitted", "", "", "", job["url"]) for job in unborn]
     for found in held:
         run: dict[str, Any] = next(iter(found["runs"]), {"started_at": "", "outcome": "never run", "counts": {}})
         is_failure = found["problem"] not in (None, "stopped_yielding")
         outcome = found["problem"] if is_failure else run["outcome"] or "running/killed"
         name = found["entry"] + "  STOPPED YIELDING" * found["stopped_yielding"]
         figures = f"{run['counts'].get('posts/new', 0):,}", f"{found['posts']:,}"
-        rows.append((bool(found["problem"]), run["started_at"], outcome, *figures, name))
-    yield COLUMNS.format("", "last run (UTC)", "outcome", "new posts", "posts", "forum")
+        rows.append((bool(found["problem"]), run["started_at"], outcome, *figures, _verdict(found), name))
+    yield COLUMNS.format("", "last run (UTC)", "outcome", "new posts", "posts", "verdict", "forum")
     for is_marked, started, *rest in sorted(rows, key=lambda row: (row[0], row[-1])):
         yield COLUMNS.format("!" * is_marked, _minute(started), *rest)
     yield f"Forums: {len(rows):,}. With a problem: {sum(row[0] for row in rows):,}. For details, add FORUM or --full."
@@ -112,10 +119,10 @@ def _minute(moment: str) -> str:
 def _forum_lines(found: dict[str, Any]) -> Iterator[str]:
     warning = "  ! STOPPED YIELDING: no new post in its last runs" * found["stopped_yielding"]
     yield f"{found['entry']}  {found['name'] or ''}{warning}"
-    advertised = found["posts_advertised"]
-    share = f" of {advertised:,} advertised ({found['posts'] / advertised:.0%})" if advertised else ""
+    if found["coverage"]:
+        yield from (f"  {line}" for line in Coverage(**found["coverage"]).lines())
     deleted = f", and {found['posts_deleted']:,} deleted" if found["posts_deleted"] else ""
-    yield f"  posts  {found['posts']:,}{share} in {found['threads']:,} threads{deleted}"
+    yield f"  posts  {found['posts']:,} in {found['threads']:,} threads{deleted}"
     yield f"  cache  {found['pages']:,} pages, with {found['text_length']:,} characters of text"
     for kind in ("index", "thread"):
         states = [f"{row['count']:,} {_state(row)}" for row in found["urls"] if row["kind"] == kind]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from ontoforum.coverage.accounts import Account, Accounts, Finding
 from ontoforum.coverage.holdings import Standing
@@ -54,55 +55,72 @@ class Coverage:
         ]
 
 
+class Shortfall(NamedTuple):
+    """What a board lacks: the threads that no listing has named, and posts in all."""
+
+    threads: int
+    posts: int
+
+
 def judge(accounts: Accounts, untried: int | None, is_round_open: bool) -> Coverage:
     """`untried` is the number of promising groups of links that no probe has looked at, if that is known."""
     boards, threads = accounts.boards, accounts.threads
-    held = sum(it.holding.held - it.holding.forgotten for it in threads)
-    wanted = [it for it in threads if it.holding.standing not in (Standing.LEFT_OUT, Standing.NONE)]
-    lacking: Counter[str | None] = Counter()
-    for thread in wanted:
-        lacking[thread.holding.board] += thread.lacking
-    unlisted = 0
-    for board in boards:
-        unread = board.holding.standing in (Standing.WAITING, Standing.FAILED)
-        more = max(_advertised(board, "threads") - board.holding.held, 0) if unread else board.lacking
-        posts = max(_advertised(board, "posts") - board.posts, 0) if unread or more else board.posts_lacking
-        lacking[board.holding.key] = max(lacking[board.holding.key] + more, posts)
-        unlisted += more
+    held, left_out = sum(it.holding.held - it.holding.forgotten for it in threads), _left_out(accounts)
     missing = [
-        *_sentences(boards, threads, Finding.SHORT, "short of what the forum says"),
-        *_sentences(boards, threads, Standing.FAILED, "not read, as a page failed"),
-        *_sentences(boards, threads, Standing.WAITING, "still to be read"),
+        *_sentences(accounts, Finding.SHORT, "short of what the forum says"),
+        *_sentences(accounts, Standing.FAILED, "not read, as a page failed"),
+        *_sentences(accounts, Standing.WAITING, "still to be read"),
     ]
-    disputed = _sentences(boards, threads, Finding.DISPUTED, "counted higher than the pages show")
     doubts = [
-        *_sentences(boards, threads, Standing.DEAD_LINK, "listed but not found"),
-        *_sentences(boards, threads, Finding.UNWITNESSED, "without a count that can be trusted"),
-        *[f"{_counted(untried or 0, 'promising group')} of links not tried"] * bool(untried),
-        *["no crawl has checked it yet"] * (untried is None and not is_round_open),
-        *["the last crawl did not reach its end"] * (is_round_open and not missing),
-        *["no post is held"]
-        * (
-            not held and not missing and not any(it.holding.standing is Standing.LEFT_OUT for it in (*boards, *threads))
-        ),
+        *_sentences(accounts, Finding.DISPUTED, "counted higher than the pages show"),
+        *_sentences(accounts, Standing.DEAD_LINK, "listed but not found"),
+        *_sentences(accounts, Finding.UNWITNESSED, "without a count that can be trusted"),
     ]
+    if untried:
+        doubts.append(f"{_counted(untried, 'promising group')} of links not tried")
+    if is_round_open and not missing:
+        doubts.append("the last crawl did not reach its end")
+    elif untried is None and not is_round_open:
+        doubts.append("no crawl has checked it yet")
+    if not (held or missing or left_out):
+        doubts.append("no post is held")
     is_far_off = sum(it.lacking for it in threads if it.finding is Finding.DISPUTED) > max(MOSTLY_DISPUTED * held, 10)
-    verdict = (
-        Verdict.INCOMPLETE if missing or is_far_off else Verdict.UNVERIFIED if disputed or doubts else Verdict.COMPLETE
-    )
+    verdict = Verdict.INCOMPLETE if missing or is_far_off else Verdict.UNVERIFIED if doubts else Verdict.COMPLETE
+    lacking, wanted = board_shortfalls(accounts), _wanted(threads)
+    boardless = sum(it.lacking for it in wanted if it.holding.board not in lacking)
     with_posts = sum(it.holding.held > it.holding.forgotten for it in threads)
-    listed = with_posts + sum(not it.holding.held for it in wanted) + unlisted
-    return Coverage(
-        verdict, held, held + lacking.total(), with_posts, listed, _left_out(accounts), missing + disputed + doubts
-    )
+    posts_listed = held + boardless + sum(lacking[it.holding.key].posts for it in boards)
+    threads_listed = with_posts + sum(not it.holding.held for it in wanted) + sum(it.threads for it in lacking.values())
+    return Coverage(verdict, held, posts_listed, with_posts, threads_listed, left_out, missing + doubts)
+
+
+def board_shortfalls(accounts: Accounts) -> dict[str, Shortfall]:
+    """By each board's key. Its threads' counts and its own speak of the same posts, so the higher one stands."""
+    in_threads: Counter[str | None] = Counter()
+    for thread in _wanted(accounts.threads):
+        in_threads[thread.holding.board] += thread.lacking
+    shortfalls = {}
+    for board in accounts.boards:
+        unread = board.holding.standing in (Standing.WAITING, Standing.FAILED)
+        threads = max(_advertised(board, "threads") - board.holding.held, 0) if unread else board.lacking
+        posts = max(_advertised(board, "posts") - board.posts, 0) if unread or threads else board.posts_lacking
+        shortfalls[board.holding.key] = Shortfall(threads, max(in_threads[board.holding.key] + threads, posts))
+    return shortfalls
+
+
+def _wanted(threads: list[Account]) -> list[Account]:
+    return [it for it in threads if it.holding.standing not in (Standing.LEFT_OUT, Standing.NONE)]
 
 
 def _advertised(board: Account, name: str) -> int:
     return board.holding.counts.get(name, [0])[0]
 
 
-def _sentences(boards: list[Account], threads: list[Account], state: Finding | Standing, words: str) -> list[str]:
-    numbers = (sum(it.finding is state or it.holding.standing is state for it in some) for some in (boards, threads))
+def _sentences(accounts: Accounts, state: Finding | Standing, words: str) -> list[str]:
+    numbers = (
+        sum(it.finding is state or it.holding.standing is state for it in some)
+        for some in (accounts.boards, accounts.threads)
+    )
     named = [_counted(number, noun) for number, noun in zip(numbers, ("board", "thread"), strict=True) if number]
     return [f"{' and '.join(named)} {words}"] if named else []
 

@@ -20,6 +20,7 @@ def manifest_of(source: ExportSource, options: Mapping[str, Any], files: Sequenc
         "options": given,
         "files": files,
         "counts": source.counts,
+        "coverage": list(source.selected.coverage(source.forum_ids)),
         "runs": list(source.selected.runs(source.forum_ids)),
     }
     return json.dumps(manifest, indent=2).encode() + b"\n"

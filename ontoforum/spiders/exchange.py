@@ -40,7 +40,7 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
 
 def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -> Result:
     if fetch.is_sitemap:
-        return _result_of_sitemap(response)
+        return result_of_sitemap(response)
     headers = [
         (name.decode("latin-1"), value.decode("latin-1"))
         for name, values in response.headers.items()
@@ -53,7 +53,7 @@ def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -
     return result
 
 
-def _result_of_sitemap(response: Response) -> Result:
+def result_of_sitemap(response: Response) -> Result:
     try:
         sitemap = Sitemap(gunzip(response.body, max_size=MOST_BYTES) if gzip_magic_number(response) else response.body)
         locations = [entry["loc"] for entry in sitemap]

@@ -80,6 +80,9 @@ class Eraser:
         connection.execute(update(posts).where(own, posts.c.reply_to.is_not(None), is_dangling).values(reply_to=None))
         for batch in self._rows(pages, self._own_pages):
             self._drop_pages(pages.c.number.in_([page.number for page in batch if self._shows_any(page)]))
+        if links := self.forum.unexplained:
+            # Any of their labels or addresses may name what was forgotten. The next crawl notes them anew.
+            connection.execute(update(forums).filter_by(id=self.forum.id).values(unexplained=links | {"groups": []}))
         return self.removed
 
     def forget_forum(self) -> Counter[str]:

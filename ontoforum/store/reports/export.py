@@ -1,7 +1,7 @@
 """What an export reads: the chosen posts, the pages that show them and the runs behind them. Nothing is held whole."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, tuple_
@@ -10,6 +10,7 @@ from ontoforum.errors import UserError
 from ontoforum.query.tree import Query
 from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.index import keyword_index
+from ontoforum.store.reports.coverage import coverage_of
 from ontoforum.store.schema import forums, pages, posts, runs
 from ontoforum.store.search.filters import Filters, conditions_of, find_forum
 from ontoforum.urls.normalize import address
@@ -77,6 +78,12 @@ class Selected:
         """The runs of these forums, oldest first."""
         ordered = select(runs).where(runs.c.id >= (self.first_run or 0)).order_by(runs.c.id)
         return (row._asdict() for row in self._streamed(ordered, _POSTS_AT_ONCE) if row.forum_id in forum_ids)
+
+    def coverage(self, forum_ids: Collection[str]) -> Iterator[dict[str, Any]]:
+        """The verdict of each of these forums as a whole, with its figures."""
+        for forum in self._connection.execute(select(forums).order_by(forums.c.entry)).all():
+            if forum.id in forum_ids and not forum.is_site:
+                yield {"forum_id": forum.id, "entry": forum.entry} | asdict(coverage_of(self._connection, forum))
 
     def _streamed(self, statement: Select[Any], at_once: int) -> Iterator[Row[Any]]:
         return iter(self._connection.execute(statement.execution_options(yield_per=at_once)))

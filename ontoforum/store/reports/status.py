@@ -1,11 +1,13 @@
 """What the store holds for each forum, and how its runs went."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
 from ontoforum.store.reports.boards import advertised_totals, summarise_boards
+from ontoforum.store.reports.coverage import coverage_of
 from ontoforum.store.schema import forums, pages, posts, runs, threads, urls
 from ontoforum.store.sql import BATCH
 from ontoforum.urls.normalize import address
@@ -40,6 +42,7 @@ def forum_status(connection: Connection, forum: Row[Any], recent: int = 5) -> di
         "posts": held.get("live", 0),
         "posts_deleted": held.get("deleted", 0),
         "posts_advertised": _posts_advertised(connection, forum.id),
+        "coverage": None if forum.is_site else asdict(coverage_of(connection, forum)),
         "pages": page_count,
         "text_length": int(text_length),
         "urls": [dict(row) for row in connection.execute(found).mappings()],

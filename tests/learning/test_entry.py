@@ -36,7 +36,7 @@ def entries(forum, seed):
         while True:
             page = fetch(forum, search.send(page))
     except StopIteration as end:
-        return [address(url) for url, _ in end.value]
+        return [address(it.url) for it in end.value]
 
 
 @pytest.mark.parametrize("start", ["entry", "index", "thread", "other", "home"])

@@ -24,8 +24,8 @@ FORMATS = {
     "jsonl": Format("jsonl", has_columns=True),
     "csv": Format("spreadsheet", has_columns=True),
     "parquet": Format("parquet", has_columns=True, is_binary=True),
-    "warc": Format("warc", is_raw=True, is_binary=True),
-    "pages": Format("page_folder", is_raw=True, is_folder=True),
+    "warc": Format("archival.warc", is_raw=True, is_binary=True),
+    "pages": Format("archival.page_folder", is_raw=True, is_folder=True),
     "sioc": Format("sioc"),
     "convokit": Format("convokit", is_folder=True),
 }

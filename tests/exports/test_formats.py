@@ -10,7 +10,7 @@ import pytest
 from rdflib import DCTERMS, RDF, Graph, Namespace, URIRef
 from warcio import ArchiveIterator
 
-from ontoforum.exports.software import software_of
+from ontoforum.exports.archival.software import software_of
 from ontoforum.exports.spreadsheet import LONGEST_CELL
 from ontoforum.exports.streams import stream
 from ontoforum.store.changes import Changes

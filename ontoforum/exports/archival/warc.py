@@ -13,7 +13,7 @@ from warcio import StatusAndHeaders, WARCWriter
 
 from ontoforum import __version__
 from ontoforum.exports import jsonl
-from ontoforum.exports.software import software_of
+from ontoforum.exports.archival.software import software_of
 from ontoforum.exports.source import ExportSource
 from ontoforum.store.content.page_cache import Download, download_of
 

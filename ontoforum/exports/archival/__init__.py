@@ -1,0 +1,1 @@
+"""Formats that keep a forum as it was, for the tools of archivists."""

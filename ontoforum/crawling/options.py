@@ -20,6 +20,8 @@ TOPIC = ("ontology", "keywords", "lexicon")
 SCOPE = ("boards", "exclude_boards", "since")
 LISTS = ("ontology", "keywords", "boards", "exclude_boards")
 RENDERERS = ("off", "splash", "browser")
+FILES = ("off", "site", "all")  # from which hosts
+SWITCH = {"true": "site", "yes": "site", "on": "site", "1": "site", "false": "off", "no": "off", "0": "off", "": "off"}
 AGE = re.compile(r"(\d{1,5})\s*([hdw])")
 HOURS = {"h": 1, "d": 24, "w": 168}
 
@@ -39,6 +41,7 @@ class Options:
     since: str | None = None
     refresh: str = "new"
     render: str = "off"
+    files: str = "off"
 
     @classmethod
     def parse(cls, arguments: Mapping[str, Any], known: tuple[str, ...]) -> Options:
@@ -50,6 +53,8 @@ class Options:
                 raise UserError(f"There is no argument '{name}'. {advice}")
             if value is not None:
                 values[name] = _as_list(value) if name in LISTS else str(value).strip()
+        if "files" in values:
+            values["files"] = SWITCH.get(values["files"].lower(), values["files"])
         options = cls(**values)
         options._check()
         return options
@@ -92,7 +97,7 @@ class Options:
     def _check(self) -> None:
         if self.url is not None and self.seeds is not None:
             raise UserError("Both url and seeds are given. Name only one of them.")
-        for name, choices in (("focus", MODES), ("render", RENDERERS)):
+        for name, choices in (("focus", MODES), ("render", RENDERERS), ("files", FILES)):
             if getattr(self, name) not in (None, *choices):
                 raise UserError(f"'{getattr(self, name)}' is no {name} mode. Choose one of: {', '.join(choices)}.")
         if self.refresh not in ("new", "cache") and self.refresh_age is None:

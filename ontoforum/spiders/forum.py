@@ -10,4 +10,4 @@ class ForumSpider(base.JobSpider):
 
     name = "forum"
     job_class = ForumJob
-    arguments = ("url", "seeds", *TOPIC, "focus", *SCOPE, "refresh", "render")
+    arguments = ("url", "seeds", *TOPIC, "focus", *SCOPE, "refresh", "render", "files")

@@ -10,10 +10,10 @@ from ontoforum.store.database import Store
 from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.reports.status import all_forums
-from ontoforum.store.schema import concepts, mentions, metadata, pages, posts
+from ontoforum.store.schema import concepts, file_contents, mentions, metadata, pages, posts
 from ontoforum.store.sql import BATCH, take_turns
 
-_PAGES_AT_ONCE = 50
+_AT_ONCE = {pages: 50, file_contents: 2}  # their rows are large
 _DERIVED = (concepts, mentions)  # the target's triggers fill these
 _given_out = table("sqlite_sequence", column("name"), column("seq"))
 
@@ -45,7 +45,7 @@ def _keep_crawls_out(source: Store, held: ExitStack) -> None:
 
 
 def _copy_rows(which: Table, reader: Connection, writer: Connection) -> int:
-    count, at_once = 0, _PAGES_AT_ONCE if which is pages else BATCH
+    count, at_once = 0, _AT_ONCE.get(which, BATCH)
     for rows in reader.execute(select(which).execution_options(yield_per=at_once)).partitions():
         writer.execute(which.insert(), [row._asdict() for row in rows])
         if which is posts:

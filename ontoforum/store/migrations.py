@@ -10,7 +10,7 @@ from sqlalchemy.schema import CreateColumn
 from ontoforum.store import corrections
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
-from ontoforum.store.schema import forums, metadata, posts, threads, urls
+from ontoforum.store.schema import file_contents, file_urls, forums, metadata, posts, threads, urls
 from ontoforum.store.sql import take_turns
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
@@ -30,6 +30,7 @@ def _to_format_2(connection: Connection) -> None:
     _add_columns(connection, forums, "conventions")
     _add_columns(connection, posts, "links", "files", "mentions", "poll")
     corrections.fill_from_markup(connection)
+    metadata.create_all(connection, [file_contents, file_urls], checkfirst=False)
 
 
 def _add_columns(connection: Connection, table: Table, *names: str) -> None:

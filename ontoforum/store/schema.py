@@ -197,6 +197,29 @@ pages = Table(
     Index("pages_for_learning", "address", sqlite_where=column("for_learning") == true()),
 )
 
+file_contents = Table(
+    "file_contents",
+    metadata,
+    Column("digest", Text, primary_key=True),  # SHA-256, in hex
+    Column("size", Integer, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
+# The attachments, pictures and styles that were asked for. Each has either a digest or a problem.
+file_urls = Table(
+    "file_urls",
+    metadata,
+    Column("forum_id", Text, ForeignKey("forums.id"), primary_key=True),
+    Column("address", LongKey, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("final_url", Text),  # after redirects
+    Column("digest", Text, ForeignKey("file_contents.digest"), index=True),
+    Column("content_type", Text),  # as the server gave it, and so not to be trusted
+    Column("members_only", Boolean),
+    Column("problem", Text),
+    Column("fetched_at", Text, nullable=False),
+)
+
 concepts = Table(
     "concepts",
     metadata,

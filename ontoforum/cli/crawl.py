@@ -20,6 +20,7 @@ render_option = click.option("--render", metavar="MODE", help="For forums that s
 @click.option("--keywords", multiple=True, metavar="WORDS", help="Classes of the ontology, or plain terms without one.")
 @click.option("--lexicon", metavar="FILE", help="A CSV of your own terms.")
 @click.option("--focus", metavar="MODE", help="With a topic: tunnel (the default), order or average.")
+@click.option("--recall", metavar="SHARE", help="With tunnel: the share of the relevant threads to aim for, as in 0.9.")
 @click.option("--boards", multiple=True, metavar="BOARDS", help="Only these boards, by name or URL.")
 @click.option("--exclude-boards", multiple=True, metavar="BOARDS", help="Never these boards.")
 @click.option("--since", metavar="DATE", help="Only threads that were active since then.")

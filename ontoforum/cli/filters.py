@@ -14,6 +14,8 @@ _OPTIONS = (
     click.option("--since", metavar="DATE", help="Only posts of this date or later: 2024, 2024-03 or 2024-03-31."),
     click.option("--until", metavar="DATE", help="Only posts of this date or earlier."),
     click.option("--concept", metavar="CLASS", help="Only posts in which the crawl found this class: an IRI or label."),
+    click.option("--narrower", is_flag=True, help="With --concept: also the classes below it."),
+    click.option("--relevant/--not-relevant", default=None, help="Only threads that are on the topic, or are not."),
     click.option("--min-rank", type=float, metavar="RANK", help="Only threads with at least this rank."),
 )
 

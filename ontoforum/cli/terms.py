@@ -1,4 +1,4 @@
-"""`ontoforum terms`: what a keyword selects."""
+"""`ontoforum terms`: what a keyword selects, and which other words a forum has for it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.errors import UserError
 
 if TYPE_CHECKING:
     from ontoforum.topics.topic import Topic
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 @click.option("--keywords", multiple=True, help="Comma-separated names, synonyms or IRIs. By default, all classes.")
 @click.option("--lexicon", metavar="FILE", help="A CSV file of your own terms.")
 @click.option("--language", metavar="TAG", help="Warn if the terms do not suit a forum in this language.")
+@click.option("--suggest", is_flag=True, help="List the crawled forum's own words for its topic, as a lexicon.")
+@click.option("--forum", metavar="FORUM", help="With --suggest: this forum, if the store has several with a topic.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", default=30, help="With --suggest: N words, not 30.")
 @dir_option
 @json_option
 def terms(
@@ -28,6 +32,9 @@ def terms(
     keywords: tuple[str, ...],
     lexicon: str | None,
     language: str | None,
+    suggest: bool,
+    forum: str | None,
+    limit: int,
     folder: Path,
     as_json: bool,
 ) -> None:
@@ -35,6 +42,11 @@ def terms(
 
     ONTOLOGY is a file or a bundled name: health, space or vehicles.
     """
+    if suggest:
+        if ontologies or keywords or lexicon:
+            raise UserError("--suggest goes by the topic of the forum's last crawl. Name the topic to 'crawl' instead.")
+        _suggest(folder, forum, limit, as_json)
+        return
     topic = topic_from_options(ontologies, keywords, lexicon, folder)
     for warning in filter(None, [*topic.warnings, topic.language_warning(language)]):
         click.echo(printable(f"Warning: {warning}"), err=True)
@@ -52,6 +64,23 @@ def terms(
         excluded = "; ".join(exclusion.term for exclusion in topic.exclusions)
         summary = f"Classes: {len(topic.concepts):,} of {len(topic.ontology):,}. Terms: {term_count:,}."
         click.echo(printable(f"{summary} Excluded: {excluded}." if excluded else summary), err=True)
+
+
+def _suggest(folder: Path, forum: str | None, limit: int, as_json: bool) -> None:
+    from ontoforum.exports import spreadsheet
+    from ontoforum.store.database import Store
+    from ontoforum.store.search.suggestions import suggest_terms
+    from ontoforum.topics.suggestions import Suggestion
+
+    with Store(folder) as store, store.reading() as connection:
+        rows = [suggestion._asdict() for suggestion in suggest_terms(connection, forum, limit)]
+    if as_json:
+        for row in rows:
+            echo_json(row)
+    else:
+        click.echo(b"".join(spreadsheet.lines(rows, Suggestion._fields)), nl=False)
+    if not rows:
+        click.echo("No other word sets the relevant threads apart.", err=True)
 
 
 def topic_from_options(ontologies: Sequence[str], keywords: Sequence[str], lexicon: str | None, folder: Path) -> Topic:

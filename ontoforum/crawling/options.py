@@ -12,15 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from ontoforum.errors import UserError
-from ontoforum.focus.modes import MODES
+from ontoforum.focus.modes import MODES, USUAL_RECALL
 from ontoforum.seeds import Seeds, read_seeds, seed_of
 
 DEFAULT_SEEDS = Path("seeds/initURL.txt")
 TOPIC = ("ontology", "keywords", "lexicon")
+STEERING = ("focus", "recall")
 SCOPE = ("boards", "exclude_boards", "since")
 LISTS = ("ontology", "keywords", "boards", "exclude_boards")
 RENDERERS = ("off", "splash", "browser")
 AGE = re.compile(r"(\d{1,5})\s*([hdw])")
+SHARE = re.compile(r"(\d{0,3}[.,]?\d{1,9})\s*(%?)", re.ASCII)
 HOURS = {"h": 1, "d": 24, "w": 168}
 
 
@@ -34,6 +36,7 @@ class Options:
     keywords: tuple[str, ...] | None = None
     lexicon: str | None = None
     focus: str | None = None
+    recall: str | None = None  # the share of the relevant threads after which `tunnel` stops: 0.9 or 90%
     boards: tuple[str, ...] | None = None
     exclude_boards: tuple[str, ...] | None = None
     since: str | None = None
@@ -59,6 +62,16 @@ class Options:
         return any(getattr(self, name) for name in TOPIC)
 
     @property
+    def recall_aim(self) -> float:
+        if not self.recall:
+            return USUAL_RECALL
+        found = SHARE.fullmatch(self.recall)
+        aim = float(found[1].replace(",", ".")) / (100 if found[2] else 1) if found else 0.0
+        if not 0 < aim <= 1:
+            raise UserError(f"recall is '{self.recall}'. Write a share above 0 and up to 1, such as 0.9 or 90%.")
+        return aim
+
+    @property
     def refresh_age(self) -> timedelta | None:
         """Threads that were last fetched longer ago than this are read again."""
         if age := AGE.fullmatch(self.refresh):
@@ -74,7 +87,7 @@ class Options:
 
     def saved(self) -> dict[str, Any]:
         """The topic and scope. Files are named in full, since a later run may start in another folder."""
-        values = {name: getattr(self, name) for name in (*TOPIC, "focus", *SCOPE)}
+        values = {name: getattr(self, name) for name in (*TOPIC, *STEERING, *SCOPE)}
         values["ontology"] = [_in_full(name) for name in self.ontology or ()]
         values["lexicon"] = self.lexicon and _in_full(self.lexicon)
         return {name: list(value) if name in LISTS else value for name, value in values.items() if value}
@@ -82,7 +95,7 @@ class Options:
     def reusing(self, saved: Mapping[str, Any]) -> tuple[Options, list[str]]:
         """These options with the saved topic or scope where they name none, and what was reused, in words."""
         names = [name for group in (TOPIC, SCOPE) if all(getattr(self, it) is None for it in group) for name in group]
-        names += ["focus"] * (self.focus is None and "ontology" in names)
+        names += [name for name in STEERING if getattr(self, name) is None and "ontology" in names]
         reused: dict[str, Any] = {
             name: tuple(saved[name]) if name in LISTS else saved[name] for name in names if saved.get(name)
         }
@@ -95,6 +108,8 @@ class Options:
         for name, choices in (("focus", MODES), ("render", RENDERERS)):
             if getattr(self, name) not in (None, *choices):
                 raise UserError(f"'{getattr(self, name)}' is no {name} mode. Choose one of: {', '.join(choices)}.")
+        if self.recall_aim and self.recall and self.focus not in (None, "tunnel"):
+            raise UserError(f"recall says when tunnel stops, and has no effect on {self.focus}. Leave one of them out.")
         if self.refresh not in ("new", "cache") and self.refresh_age is None:
             raise UserError(f"refresh is '{self.refresh}'. Choose new, all, cache, or an age such as 12h, 30d or 4w.")
         if self.since and not _is_iso_date(self.since):

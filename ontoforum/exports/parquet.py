@@ -22,6 +22,7 @@ _TYPES = {
     "revision": pa.int64(),
     "members_only": pa.bool_(),
     "rank": pa.float64(),
+    "relevant": pa.bool_(),
     "quotes": pa.list_(
         pa.struct([("author", pa.string()), ("text", pa.string()), ("offset", pa.int64()), ("depth", pa.int64())])
     ),
@@ -31,7 +32,11 @@ _TYPES = {
     "poll": pa.struct(
         [("question", pa.string()), ("options", pa.list_(pa.struct([("text", pa.string()), ("votes", pa.int64())])))]
     ),
-    "concepts": pa.list_(pa.struct([("iri", pa.string()), ("label", pa.string()), ("count", pa.int64())])),
+    "concepts": pa.list_(
+        pa.struct(
+            [("iri", pa.string()), ("label", pa.string()), ("count", pa.int64()), ("words", pa.list_(pa.string()))]
+        )
+    ),
 }
 # The writer holds every row group's statistics until the end, so only short columns have them.
 _WITH_STATISTICS = ["thread_id", "forum_id", "date", "rank"]

@@ -8,6 +8,7 @@ from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import Target
 
 MODES = ("tunnel", "order", "average")
+USUAL_RECALL = 0.9
 PATIENCE = 7  # irrelevant threads in a row, after which a board is taken to be barren; twice that while none is rich
 GENERAL_PATIENCE = 25
 LISTING_PATIENCE = 5  # pages in a row with no promising title

@@ -10,7 +10,7 @@ from sqlalchemy.schema import CreateColumn
 from ontoforum.store import corrections
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
-from ontoforum.store.schema import forums, metadata, posts, threads, urls
+from ontoforum.store.schema import forums, metadata, posts, term_sets, threads, urls
 from ontoforum.store.sql import take_turns
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
@@ -30,6 +30,17 @@ def _to_format_2(connection: Connection) -> None:
     _add_columns(connection, forums, "conventions")
     _add_columns(connection, posts, "links", "files", "mentions", "poll")
     corrections.fill_from_markup(connection)
+    _add_columns(connection, term_sets, "links")
+    _keep_verdicts_of_topics(connection)
+
+
+def _keep_verdicts_of_topics(connection: Connection) -> None:
+    """Format 1 called every thread relevant unless `tunnel` had judged it. Its summaries drew these lines instead."""
+    for forum in connection.execute(select(forums.c.id, forums.c.options)).all():
+        least = {"order": 1.6, "average": 1.0}.get(forum.options.get("focus"))
+        if least or not forum.options.get("terms"):
+            verdict = threads.c.score >= least if least and forum.options.get("terms") else None
+            connection.execute(update(threads).where(threads.c.forum_id == forum.id).values(relevant=verdict))
 
 
 def _add_columns(connection: Connection, table: Table, *names: str) -> None:

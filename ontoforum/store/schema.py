@@ -67,6 +67,7 @@ term_sets = Table(
     metadata,
     Column("fingerprint", Text, primary_key=True),
     Column("concepts", LargeBinary, nullable=False),  # compressed JSON: iri, label and terms
+    Column("links", LargeBinary),  # compressed JSON: each concept's packed links, as the latest run had them
 )
 
 urls = Table(
@@ -113,7 +114,7 @@ threads = Table(
     Column("board_key", Text),
     Column("score", Float),  # from its own text alone, whereas the rank also weighs its board
     Column("reading_started", Text),  # set while it is read from its first page on, with no page missed
-    Column("relevant", Boolean),  # null until the thread is judged
+    Column("relevant", Boolean),  # null without a topic, and until the thread is judged
     Column("unseen_since", Text),  # a whole reading from then lacked the posts that were last fetched before it
     Index("threads_by_board", "board", "forum_id"),
 )

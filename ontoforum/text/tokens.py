@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Generic, TypeVar
 
@@ -122,6 +122,19 @@ def tokenize(text: str) -> list[str]:
 def is_unspaced(token: str) -> bool:
     """Whether the token is a character of a script without spaces."""
     return not token.isascii() and UNSPACED_START.match(token) is not None
+
+
+def joined(tokens: Iterable[str]) -> str:
+    """Tokens as a phrase, with spaces where their script has them.
+
+    >>> joined(["high", "fever"]), joined(["発", "熱"])
+    ('high fever', '発熱')
+    """
+    phrase = last = ""
+    for token in tokens:
+        is_attached = not last or not token[0].isalnum() or (is_unspaced(last) and is_unspaced(token))
+        phrase, last = phrase + " " * (not is_attached) + token, token
+    return phrase
 
 
 def without_ending(token: str) -> str:

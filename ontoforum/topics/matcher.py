@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ontoforum.ontology.model import ConceptList
 from ontoforum.text.frequency import COMMON, frequency
-from ontoforum.text.tokens import BREAK, TOKEN, Memo, fold, is_unspaced, stemmer_for, tokenize
+from ontoforum.text.tokens import BREAK, TOKEN, Memo, fold, is_unspaced, joined, stemmer_for, tokenize
 from ontoforum.text.variants import LINKING_LETTERS, terms_in_compound
 from ontoforum.topics.matches import Matches, Tally
 from ontoforum.topics.terms import TermTable
@@ -53,7 +53,7 @@ class Matcher:
         tallies: dict[str, Tally] = {}
         for meaning, times in Counter(meaning for _, _, meaning in self._scan(tokens, stems)).items():
             for iri, once in meaning:
-                tally = once if times == 1 else Tally(once.label, times, times * once.top_weight, once.top_weight)
+                tally = once if times == 1 else once._replace(mentions=times, total_weight=times * once.top_weight)
                 tallies[iri] = tallies[iri].joined(tally) if iri in tallies else tally
         words = len(stems) - stems.count(BREAK)
         if not text.isascii():
@@ -113,13 +113,15 @@ class Matcher:
         if weights is None:
             return None
         iris, label = self._concepts.iris, self._concepts.ontology.label
-        return tuple([(iris[at], Tally(label(iris[at]), 1, weight, weight)) for at, weight in weights.items()])
+        words = (joined(tokens),)
+        return tuple([(iris[at], Tally(label(iris[at]), 1, weight, weight, words)) for at, weight in weights.items()])
 
     def _meaning_of_word(self, token: str) -> Meaning | None:
         meaning = self._meaning_of((token,)) if self._stems[token] in self._table.packed else None
         if meaning is None and self.language in LINKING_LETTERS:
             parts = terms_in_compound(fold(token), self.language, self._is_term)
-            return tuple(pair for part in parts for pair in self._meaning_of((part,)) or ()) or None
+            found = (pair for part in parts for pair in self._meaning_of((part,)) or ())
+            return tuple((iri, tally._replace(words=(token,))) for iri, tally in found) or None
         return meaning
 
     def _is_term(self, part: str) -> bool:

@@ -21,6 +21,7 @@ class Tally(NamedTuple):
     mentions: int
     total_weight: float
     top_weight: float
+    words: tuple[str, ...] = ()  # as they were written, each once
 
     def joined(self, other: Tally) -> Tally:
         return Tally(
@@ -28,6 +29,7 @@ class Tally(NamedTuple):
             self.mentions + other.mentions,
             self.total_weight + other.total_weight,
             max(self.top_weight, other.top_weight),
+            tuple(dict.fromkeys(self.words + other.words)),
         )
 
     @property
@@ -75,9 +77,12 @@ class Matches:
         return sum((tally.score for tally in self.tallies.values()), self.leaning.score)
 
     def concepts(self) -> list[dict[str, Any]]:
-        """The IRI, label and count of each concept mentioned, the most frequent first."""
+        """The IRI, label, count and matched words of each concept mentioned, the most frequent first."""
         ranked = sorted(self.tallies.items(), key=lambda item: (-item[1].mentions, -item[1].top_weight, item[0]))
-        return [{"iri": iri, "label": tally.label, "count": tally.mentions} for iri, tally in ranked]
+        return [
+            {"iri": iri, "label": tally.label, "count": tally.mentions, "words": list(tally.words)}
+            for iri, tally in ranked
+        ]
 
     def __add__(self, other: Matches) -> Matches:
         tallies = dict(self.tallies)

@@ -68,6 +68,12 @@ class Topic:
         lines = [f"{iri}\n{names[iri]}" for iri in self._selected] + ["\t".join(row) for row in self.exclusions]
         return hashlib.sha256("\n\n".join(lines).encode(errors="replace")).hexdigest()
 
+    @property
+    def links(self) -> dict[str, str]:
+        """The packed links of the selected concepts."""
+        packed = self.ontology.packed_links
+        return {iri: packed[iri] for iri in self._selected if iri in packed}
+
     def matcher(self, language: str | None) -> Matcher:
         """The matcher for a BCP 47 tag. With none, terms of every language count, stemmed in the main one."""
         language = primary_language(language)

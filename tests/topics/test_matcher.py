@@ -162,8 +162,8 @@ def test_matches_add_up_like_their_texts():
     added, whole = sum(map(matcher.match, posts)), matcher.match(" ".join(posts))
     assert (added.words, added.total, added.score) == (9, 5, pytest.approx(whole.score))
     assert added.concepts() == [
-        {"iri": "urn:ontoforum:term:fever", "label": "fever", "count": 3},
-        {"iri": "urn:ontoforum:term:cough", "label": "cough", "count": 2},
+        {"iri": "urn:ontoforum:term:fever", "label": "fever", "count": 3, "words": ["Fever", "fever"]},
+        {"iri": "urn:ontoforum:term:cough", "label": "cough", "count": 2, "words": ["cough"]},
     ]
     assert added + Matches() == added
 

@@ -144,6 +144,8 @@ class ForumJob(Job):
             if topic and not forums.has_terms(connection, topic.fingerprint):
                 terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]
                 forums.save_terms(connection, topic.fingerprint, terms)
+            if topic:
+                forums.save_links(connection, topic.fingerprint, topic.links)
         setup.run_ids.append(context.run_id)
         self.fetcher.forum_id, self.fetcher.run_id = name, context.run_id
         if any(saved.get(key) != forum.options.get(key) for key in ("terms", "focus")):

@@ -77,6 +77,12 @@ def has_terms(connection: Connection, fingerprint: str) -> bool:
     return connection.scalar(select(term_sets.c.fingerprint).where(term_sets.c.fingerprint == fingerprint)) is not None
 
 
+def save_links(connection: Connection, fingerprint: str, links: Mapping[str, str]) -> None:
+    """The links are no part of the fingerprint, so each run brings them up to date."""
+    packed = compress(json.dumps(links).encode())
+    connection.execute(update(term_sets).where(term_sets.c.fingerprint == fingerprint).values(links=packed))
+
+
 def save_terms(connection: Connection, fingerprint: str, concepts: Sequence[Mapping[str, Any]]) -> None:
     row = {"fingerprint": fingerprint, "concepts": compress(json.dumps(concepts).encode())}
     connection.execute(upsert(connection, term_sets, ("fingerprint",), ()), row)

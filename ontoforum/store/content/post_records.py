@@ -33,6 +33,7 @@ _COLUMNS = (
     posts.c.links,
     posts.c.files,
     posts.c.mentions,
+    threads.c.relevant,
     posts.c.poll,
 )
 FIELDS = tuple(str(column.name) for column in _COLUMNS)

@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 from ontoforum.errors import UserError
 from ontoforum.store.index import concept_index
 from ontoforum.store.schema import forums, posts, threads
+from ontoforum.store.search.hierarchy import with_narrower
 
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
 _NAMES_LISTED = 20
@@ -30,6 +31,8 @@ class Filters:
     until: str | None = None
     min_rank: float | None = None
     concept: str | None = None  # the IRI or the label of a class that the crawl found in the post
+    narrower: bool = False  # `concept` takes in the classes below it
+    relevant: bool | None = None  # only the threads that are on the topic, or only those that are not
 
 
 def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
@@ -49,7 +52,16 @@ def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElemen
         on_board = threads.c.board.in_(_board_spellings(connection, filters.board, forum_id))
         conditions.append(posts.c.thread_id.in_(select(threads.c.id).where(on_board)))
     if filters.concept is not None:
-        conditions.append(concept_index.holds_any(_concept_numbers(connection, filters.concept)))
+        conditions.append(concept_index.holds_any(_concept_numbers(connection, filters.concept, filters.narrower)))
+    elif filters.narrower:
+        raise UserError("narrower widens a concept to the classes below it. Name one with concept.")
+    if filters.relevant is not None:
+        if connection.scalar(select(threads.c.id).where(threads.c.score.is_not(None)).limit(1)) is None:
+            raise UserError(
+                "No thread was judged by a topic. Crawl with an ontology or keywords, or leave out relevant."
+            )
+        judged = select(threads.c.id).where(threads.c.id == posts.c.thread_id, threads.c.relevant == filters.relevant)
+        conditions.append(judged.correlate(posts).exists())
     if filters.min_rank is not None:
         if math.isnan(filters.min_rank):
             raise UserError("The minimum rank is not a number. Give one such as 0.5.")
@@ -111,11 +123,13 @@ def _author_spellings(connection: Connection, name: str, in_forum: ColumnElement
     raise UserError(f"No author is called {name!r}. {advice}")
 
 
-def _concept_numbers(connection: Connection, name: str) -> list[int]:
+def _concept_numbers(connection: Connection, name: str, narrower: bool) -> list[int]:
     known = concept_index.known(connection)
     labels = sorted({label for _, _, label in known})
     spellings = _same_names(name, labels)
     iris = {iri for _, iri, label in known if iri == name.strip() or label in spellings}
+    if narrower:
+        iris = with_narrower(connection, name, iris)
     if iris:
         return [number for number, iri, _ in known if iri in iris]
     if not known:

@@ -26,6 +26,7 @@ _TRAITS = {
     "canonical": ("none", "link"),
     "threads": range(8, 13),
 }
+RUNAWAY = 400  # requests; a crawl takes about 30
 _CHANGES = (
     *("reply", "reply", "reply", "open", "edit", "delete post", "delete thread"),
     *("move", "merge", "split", "cross-post", "resize", "rename"),
@@ -164,7 +165,8 @@ class History:
         self.story.append(f"{name} with {description}" if trouble else name)
         job = SignedInJob if self._private else ForumJob
         try:
-            crawl(self.forum, self._folder / "kept", job=job, refresh=refresh, **arguments)
+            crawled = crawl(self.forum, self._folder / "kept", job=job, refresh=refresh, limit=RUNAWAY, **arguments)
+            self._note("A crawl does not end", crawled.asked[RUNAWAY - 1 :])
         except Exception as error:  # One crash must not end a sweep of many histories.
             self._note("A crawl raised an exception", [repr(error)])
         posts = [post for post in stored_posts(self._folder / "kept") if post["forum"].startswith(self.forum.origin)]

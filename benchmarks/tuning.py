@@ -1,4 +1,4 @@
-"""What each of the spiders' two departures from Python's and Scrapy's defaults saves, as a share of a crawl's CPU.
+"""What each departure from Python's and Scrapy's defaults saves, as a share of a crawl's CPU.
 
 usage: python -m benchmarks.tuning
 
@@ -27,9 +27,12 @@ def note(phase, _):
 def report():
     spent["crawl"] = time.process_time()
     gc.callbacks.clear()
+    gc.collect()
+    spent["last collection"] = time.process_time() - spent["crawl"]
+    before = time.process_time()
     for path in addon.CONSOLES:
         importlib.import_module(path.rpartition(".")[0])
-    print(json.dumps(spent | {"consoles": time.process_time() - spent["crawl"]}))
+    print(json.dumps(spent | {"consoles": time.process_time() - before}))
 
 if sys.argv[1] == "default":
     gc.set_threshold = lambda *_: None
@@ -50,6 +53,7 @@ def main() -> None:
     with serve(forum):
         tuned, default = timed(forum, "tuned"), timed(forum, "default")
     print(f"Collecting garbage less often saves {(default['collector'] - tuned['collector']) / tuned['crawl']:.1%}")
+    print(f"Skipping the collection at exit saves {tuned['last collection'] / tuned['crawl']:.1%}")
     print(f"Not importing the consoles that are off saves {tuned['consoles'] / tuned['crawl']:.1%}")
 
 

@@ -1,5 +1,7 @@
 """The ontoforum command. Each subcommand is the function of its name in the module of its name."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -62,3 +64,4 @@ class Commands(click.Group):
 @click.version_option(__version__, message="ontoforum %(version)s")
 def main() -> None:
     """Crawl any web forum into clean posts, and search them."""
+    atexit.register(gc.freeze)  # a last collection of all that was imported is slow: see benchmarks/tuning.py

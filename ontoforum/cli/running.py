@@ -30,6 +30,8 @@ def run_spider(
     settings = _settings(folder, given, output)
     is_verbose = bool(settings["LOG_FILE"] or settings.getpriority("LOG_LEVEL"))
     settings.set("LOG_INSTALL_ROOT_HANDLER", is_verbose, "project")
+    if not is_verbose:
+        logging.disable(logging.DEBUG)  # or Scrapy makes a record of each post, only for it to be dropped
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(spider)
     progress = _Progress(crawler)

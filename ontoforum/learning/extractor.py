@@ -148,10 +148,14 @@ def _completeness(parts: Sequence[PostParts]) -> int:
 
 def _fill_bylines(parts: Sequence[PostParts], analysed: Sequence[PostParts]) -> None:
     """Analysis may have taken a box around a post's text, or one within it, and still have found its byline."""
-    if len(parts) == len(analysed):
-        for part, other in zip(parts, analysed, strict=True):
-            if text_of(part.body) == text_of(other.body):
-                part.author, part.when = part.author or other.author, part.when or other.when
+    texts = Counter(text_of(part.body) for part in parts)
+    by_text = {text_of(other.body): other for other in analysed}
+    for place, part in enumerate(parts):
+        text = text_of(part.body)
+        # Posts with the same words can be told apart only by their place.
+        other = analysed[place] if len(parts) == len(analysed) else by_text.get(text) if texts[text] == 1 else None
+        if other and text_of(other.body) == text:
+            part.author, part.when = part.author or other.author, part.when or other.when
 
 
 def _covers(analysed: Sequence[PostParts], parts: Sequence[PostParts]) -> bool:

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.document import fold_spaces
-from ontoforum.pages.vocabulary import BY, BYLINE_FILLER, QUOTE, QUOTED_FROM, WROTE
+from ontoforum.pages.vocabulary import BY, BYLINE_FILLER, QUOTE, QUOTED_FROM, WROTE, Stems
 
 LONGEST_CREDIT = 150
 LONGEST_NAME = 40
@@ -22,6 +22,7 @@ EDGE_BEFORE, EDGE_AFTER = r"(?<![a-zà-ӿ])", r"(?![a-zà-ӿ])"
 NAME_THEN_VERB = re.compile(rf"(?P<name>.{{1,110}}?) ?{EDGE_BEFORE}{WROTE}{EDGE_AFTER}(?P<rest>.*)", re.IGNORECASE)
 LEAD_THEN_NAME = re.compile(rf"(?:{QUOTED_FROM}{EDGE_AFTER}|{QUOTE} ?[:：(])[ :：]*(?P<name>.*)", re.IGNORECASE)
 VERB_THEN_NAME = re.compile(rf"{WROTE} (?P<name>[^:]{{1,40}}):", re.IGNORECASE)
+CREDIT_WORDS = Stems(f"{WROTE}|{QUOTED_FROM}|{QUOTE}")
 # "My doctor said:" is the author speaking.
 SPEAKER = re.compile(
     r"(?:my|our|his|her|their|as|and|but|then|i|he|she|they|you|it|we|the [a-z]+|mein\w*|mon|ma|mi)\b(?![_.-])"
@@ -96,7 +97,7 @@ def _trimmed(text: str) -> str:
 @lru_cache(maxsize=2048)
 def _read_credit(text: str) -> str | None:
     """The name, which may be empty, or None if the line is no credit."""
-    if not text or len(text) > LONGEST_CREDIT:
+    if len(text) > LONGEST_CREDIT or not CREDIT_WORDS.occur_in(text):
         return None
     if BARE_LABEL.fullmatch(text):
         return ""

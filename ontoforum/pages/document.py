@@ -18,9 +18,11 @@ LEFT_OPEN = {
     "<select": re.compile(r"<select\b[^<>]*/>"),
 }
 CLOSING = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
-LONGEST_TAIL = 100_000  # characters of scripts and comments after the closing tag
+USUAL_TAIL, LONGEST_TAIL = 500, 100_000  # characters of scripts and comments after the closing tag
 TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
+SITE = re.compile(r"https?://[^/?#]+")
+FROM_ROOT = re.compile(r"/[^/]|https?://\w")
 LETTERS = re.compile(r"[\W_]+")
 
 
@@ -58,7 +60,12 @@ def _unmasked(code: str) -> str:
 
 def absolute_url(base: str, href: str | None) -> str | None:
     """The http or https URL that a link leads to, if any."""
-    return None if href is None else _join(base, href.strip())
+    if href is None:
+        return None
+    href = href.strip()
+    # Pages of one site share most links, so a link that needs only the site is cached under that.
+    site = SITE.match(base) if FROM_ROOT.match(href) else None
+    return _join(site[0] if site else base, href)
 
 
 class Document:
@@ -68,9 +75,8 @@ class Document:
         check_markup(html)
         self.url = url
         self.fetched_at = fetched_at
-        self.ending = (
-            None if CLOSING.search(html, max(len(html) - LONGEST_TAIL, 0)) else html.rstrip()[-60:]
-        )  # if it is left open
+        is_closed = any(CLOSING.search(html, max(len(html) - tail, 0)) for tail in (USUAL_TAIL, LONGEST_TAIL))
+        self.ending = None if is_closed else html.rstrip()[-60:]
         for opening, tag in LEFT_OPEN.items():
             html = tag.sub("", html) if opening in html else html
         self.tree = LexborHTMLParser(html)

@@ -11,6 +11,19 @@ def _any(text: str) -> str:
     return "(?:" + "|".join(word.strip() for word in text.split(",")) + ")"
 
 
+class Stems:
+    """Finds any of some lower-case patterns, in any case. With `re.IGNORECASE` that takes several times as long."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = re.compile(pattern)
+
+    def occur_in(self, text: str) -> bool:
+        return self._pattern.search(text.lower()) is not None
+
+    def begin(self, text: str) -> bool:
+        return self._pattern.match(text.lower()) is not None
+
+
 NEXT = _words(
     """next, next page, more, load more, show more, view more, older, older posts, older topics, older threads,
     older discussions, newer comments, more topics, more posts, more replies, more comments, more discussions,
@@ -57,23 +70,21 @@ BOARD_LIST = re.compile(
     ),
     re.IGNORECASE,
 )
-JOINED = re.compile(
+JOINED = Stems(
     _any(
         r"""join, regist, since, seen\b, last active, last visit, last online, birthday, seit\b, beitritt, beigetreten,
         anmeld, angemeldet, inscri, depuis, arrivée, desde, ingreso, iscri, sinds, dołącz, rejestr, medlem, liitty,
         kayıt, katılım, регистр, на форуме с, реєстр, εγγραφ, تسجيل, عضویت, tham gia, bergabung, 注册, 註冊, 加入,
         登録, 가입"""
-    ),
-    re.IGNORECASE,
+    )
 )
-EDITED = re.compile(
+EDITED = Stems(
     _any(
         r"""edited, last edit, modified, updated, bearbeitet, geändert, editiert, änderung, modifi[éc], édité, édition,
         editad, edición, edição, bewerkt, gewijzigd, edytowan, zmienion, upraven, redigera, redigeret, muokattu,
         düzenle, редактир, изменен, изменён, редагув, 编辑, 編輯, 編集, 수정, sửa lần cuối, chỉnh sửa,
         diedit, szerkeszt, editat, επεξεργ, ویرایش, تعديل, נערך, แก้ไข"""
-    ),
-    re.IGNORECASE,
+    )
 )
 LATEST = re.compile(
     _any(
@@ -104,12 +115,11 @@ QUOTED_FROM = _any(
     posté par, cita de, iniciado por, originalmente escrito por, citação de, postado originalmente por,
     citazione d[ai], originariamente scritto da, citaat van, cytat od, цитата от, сообщение от, 引用自, 引用元"""
 )
-IN_REPLY_TO = re.compile(
+IN_REPLY_TO = Stems(
     _any(
         """in reply to, reply to #, replying to, in response to, antwort auf, en réponse à, en respuesta a,
         em resposta a, in risposta a, in antwoord op, w odpowiedzi na, в ответ на, ответ на, への返信"""
-    ),
-    re.IGNORECASE,
+    )
 )
 QUOTE = _any(
     """quote, zitat, zitieren, citation, citer, citar?, citação, citazione, citaat, cytat, citat, цитата, цитировать,

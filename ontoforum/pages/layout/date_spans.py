@@ -115,7 +115,7 @@ def _phrases(node: LexborNode) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def is_other_date(label: str) -> bool:
-    return bool(JOINED.search(label[-30:]) or EDITED.search(label[-60:]))
+    return JOINED.occur_in(label[-30:]) or EDITED.occur_in(label[-60:])
 
 
 @lru_cache(maxsize=4096)
@@ -156,7 +156,7 @@ def _label_before(outline: Outline, number: int) -> str:
     if (
         len(earlier) == 2
         and earlier[1].element.link
-        and EDITED.search(earlier[0].text[-25:])
+        and EDITED.occur_in(earlier[0].text[-25:])
         and len(earlier[0].text) < 40
     ):
         return "" if earlier[0].element.link else earlier[0].text

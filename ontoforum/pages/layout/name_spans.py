@@ -138,7 +138,7 @@ class Names:
         """Whether the name is an editor's, in a small box that starts with the date of editing."""
         box = self._pieces[number].element.common_ancestor(self._pieces[number - 1].element)
         opening = self._pieces[box.first].text
-        return number - box.first <= 2 and box.last - box.first <= 8 and EDITED.match(opening) is not None
+        return number - box.first <= 2 and box.last - box.first <= 8 and EDITED.begin(opening)
 
 
 @lru_cache(maxsize=4096)

@@ -17,7 +17,8 @@ PAGE_NUMBER = re.compile(
 )
 PAGER_NAMES = re.compile(r"pag(?:er|in|e[_-]?(?:nav|link|list))|pages\b", re.IGNORECASE)
 NEXT_NAMES = re.compile(r"(?<![a-z])next(?![a-z])|next[_-]?page", re.IGNORECASE)
-SCRIPTED = ':is(a, button, input[type="submit"], input[type="button"], [onclick], [data-page])'
+SCRIPTED = """:is(a, button, input[type="submit"], input[type="button"], [onclick], [data-page]):is(
+    :not([href]), [href=""], [href^="#"], [href^="javascript:" i])"""
 ARROWS_AND_DOTS = " <>«»‹›→←▶►❯⟩〉＞▸⇒.…()[]-"
 BACK_ARROWS = " <>«»‹›←→◀◄❮⟨〈＜◂⇐|-"
 SKIPPING_ARROWS = ("»", ">>")
@@ -82,9 +83,9 @@ def last_scripted_page(document: Document, current: int) -> int | None:
     last = current
     for node in document.tree.css(SCRIPTED):
         attributes = node.attributes
-        href, label = attributes.get("href") or "#", text_of(node) or attributes.get("value") or ""
+        label = text_of(node) or attributes.get("value") or ""
         names = f"{attributes.get('class')} {node.parent and node.parent.attributes.get('class')}"
-        if len(label) > 40 or not href.lower().startswith(("#", "javascript:")):
+        if len(label) > 40:
             continue
         if "disabled" in attributes or "disabled" in names or attributes.get("aria-disabled") == "true":
             continue
@@ -120,7 +121,7 @@ def _next_strength(node: LexborNode, attributes: dict[str, str | None], label: s
         words = part.get("title") or part.get("aria-label") or part.get("alt") or ""
         if words.strip(ARROWS_AND_DOTS).casefold() in NEXT or words in NEXT_ARROWS:
             return 2
-        if NEXT_NAMES.search(f"{part.get('class')} {part.get('src')}"):
+        if "next" in (names := f"{part.get('class')} {part.get('src')}").lower() and NEXT_NAMES.search(names):
             return 2
     return 0 if not label else 1 if label in SKIPPING_ARROWS else 2
 

@@ -108,8 +108,8 @@ def closing_edit_note(body: LexborNode) -> LexborNode | None:
 
 def is_edit_note(text: str, timed: bool = False) -> bool:
     """Whether a text is the software's note of an edit. With `timed`, it has to give the time of day."""
-    if len(text) > 140 or not EDITED.search(text):
+    if len(text) > 140 or not EDITED.occur_in(text):
         return False
-    dates = [date for date in find_dates(text) if (date.has_time if timed else not date.weak or EDITED.match(text))]
+    dates = [date for date in find_dates(text) if (date.has_time if timed else not date.weak or EDITED.begin(text))]
     # The software's note is little more than a name and a date; an author's own goes on to say something.
     return bool(dates) and len(text[: dates[0].start].split()) <= 9 and not OWN_NEWS.search(text)

@@ -109,7 +109,7 @@ def answered_posts(document: Document, bodies: Sequence[LexborNode], keys: Seque
 def _says_reply(link: LexborNode) -> bool:
     label, before = link.text(), link.prev
     lead = before.text_content or "" if before is not None and before.tag == "-text" else ""
-    return label.lstrip().startswith("@") or IN_REPLY_TO.search(lead[-30:] + label[:30]) is not None
+    return label.lstrip().startswith("@") or IN_REPLY_TO.occur_in(lead[-30:] + label[:30])
 
 
 def _with_owners(nodes: Sequence[LexborNode], bodies: Sequence[LexborNode]) -> Iterator[tuple[int, LexborNode]]:

@@ -8,17 +8,22 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
 from django.db import transaction
 from django.urls import reverse
 from machina.apps.forum.models import Forum
+from machina.apps.forum_conversation.forum_attachments.models import Attachment
 from machina.apps.forum_conversation.models import Post, Topic
 from machina.apps.forum_member.models import ForumProfile
 from machina.apps.forum_permission.models import ForumPermission, UserForumPermission
 
+from demo.club.uploads import draw_plants
 from demo.forum import MEMBER_NAME, MEMBER_PASSWORD
 
 _CONTENT = Path(__file__).parent.parent / "content.toml"
+_PICTURE = re.compile(r"!\[.*?]\(/media/(.+?)\)")
 _POST = re.compile(r"(?P<author>\w+)(?: >(?P<quoted>\d+))?: (?P<text>.+)", re.DOTALL)
 
 
@@ -41,7 +46,7 @@ def _add_board(board: dict[str, Any]) -> None:
         name=board["name"], description=board["description"], type=Forum.FORUM_POST, parent=parent
     )
     # A board that guests may not read is hidden from them, and its URL leads to the login form.
-    for codename in () if board.get("members_only") else ("can_see_forum", "can_read_forum"):
+    for codename in () if board.get("members_only") else ("can_see_forum", "can_read_forum", "can_download_file"):
         permission = ForumPermission.objects.get(codename=codename)
         UserForumPermission.objects.create(permission=permission, forum=forum, anonymous_user=True, has_perm=True)
 
@@ -53,15 +58,20 @@ def _add_discussion(board: str, thread: dict[str, Any]) -> None:
     date = datetime.combine(thread["started"], time(8), UTC)
     Topic.objects.filter(pk=topic.pk).update(created=date)
     topic.created = date
-    for post in posts:
+    for place, post in enumerate(posts, 1):
         text = post["text"]
+        for name in _PICTURE.findall(text):
+            draw_plants(settings.MEDIA_ROOT / name)
         if post["quoted"]:
             source = posts[int(post["quoted"]) - 1]
             sentence = re.split(r"(?<=[.?!])\s", source["text"])[0]
             text = f"> **{source['author']} wrote:**\n>\n> {sentence}\n\n{text}"
         date += timedelta(minutes=rng.randint(20, 900))
+        added = _add_post(topic, post["author"], text)
+        for file in (it for it in thread.get("attachments", ()) if it["post"] == place):
+            Attachment.objects.create(post=added, file=ContentFile(file["text"].encode(), file["name"]))
         # Django stamps a new row with the present, whatever it is told.
-        Post.objects.filter(pk=_add_post(topic, post["author"], text).pk).update(created=date, updated=date)
+        Post.objects.filter(pk=added.pk).update(created=date, updated=date)
     topic.update_trackers()
 
 
@@ -111,7 +121,7 @@ def _public_boards() -> set[int]:
 
 
 def _own_words(markdown: str) -> str:
-    paragraphs = [paragraph for paragraph in markdown.split("\n\n") if not paragraph.startswith(">")]
+    paragraphs = [paragraph for paragraph in markdown.split("\n\n") if not paragraph.startswith((">", "!["))]
     return re.sub(r"(?m)^- ", "", "\n\n".join(paragraphs))
 
 

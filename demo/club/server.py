@@ -2,6 +2,7 @@
 """The server process: builds the database, serves the site, and obeys `DemoForum` until its input ends."""
 
 import json
+import shutil
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -50,6 +51,7 @@ def _obey(orders: dict[str, Callable[..., Any]]) -> None:
 def main(folder: Path) -> None:
     database = folder / "forum.sqlite3"
     database.unlink(missing_ok=True)
+    shutil.rmtree(folder / "media", ignore_errors=True)
     settings.configure(**settings_for(database))
     django.setup()
     call_command("migrate", run_syncdb=True, verbosity=0, skip_checks=True)

@@ -76,6 +76,7 @@ def settings_for(database: Path) -> dict[str, Any]:
             "handlers": {"stderr": {"class": "logging.StreamHandler"}},
             "root": {"handlers": ["stderr"], "level": "ERROR"},
         },
+        "MEDIA_ROOT": database.parent / "media",
         "STATIC_URL": "/static/",
         "STATICFILES_DIRS": [MACHINA_MAIN_STATIC_DIR],
         "TIME_ZONE": "UTC",
@@ -87,6 +88,7 @@ def settings_for(database: Path) -> dict[str, Any]:
         "MACHINA_DEFAULT_AUTHENTICATED_USER_FORUM_PERMISSIONS": [
             "can_see_forum",
             "can_read_forum",
+            "can_download_file",
             "can_start_new_topics",
             "can_reply_to_topics",
             "can_edit_own_posts",

@@ -57,6 +57,7 @@ class Profile:
     ignored: list[str] = field(default_factory=list)  # link groups and pagers that were tried and led nowhere
     places: dict[Role, list[str]] = field(default_factory=_by_role)  # where listings have the titles of their rows
     next_links: dict[Role, list[str]] = field(default_factory=_by_role)  # how links look that proved to lead on
+    entry_lists: list[tuple[str, set[str]]] = field(default_factory=list, compare=False)  # places and URLs; not saved
 
     @property
     def entry(self) -> str:

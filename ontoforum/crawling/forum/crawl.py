@@ -166,7 +166,7 @@ class ForumCrawl:
 
     def _hold(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         context = self.context
-        if self._is_listing(page):
+        if self._is_listing(target, page):
             return (yield from self._read_as_board(target, result))
         if (
             page.kind != "thread"
@@ -200,7 +200,7 @@ class ForumCrawl:
         if target.fetched_at and target.page == 1 and self._has_gone_elsewhere(target, page):
             return (yield from self._follow_merge(target, page))
         if not parts and page.chances["thread"] < 0.9:
-            if target.page == 1 and self._is_listing(page):
+            if target.page == 1 and self._is_listing(target, page):
                 return Problem.NOT_FOUND if target.fetched_at else (yield from self._read_as_board(target, result))
             if problem := problem_of_empty(page, target.title):
                 return (
@@ -234,8 +234,12 @@ class ForumCrawl:
             yield changes
         return Problem.NOT_FOUND
 
-    def _is_listing(self, page: Page) -> bool:
+    def _is_listing(self, target: Target, page: Page) -> bool:
         """Where boards and threads have URLs of one shape, only the page tells which it is."""
+        patterns = self.context.patterns
+        is_threads_own = patterns.id_in(page.url, "thread") and not patterns.rule_for(page.url, "index")
+        if is_threads_own and target.title and is_about(page, target.title):
+            return False
         least = 0.1 if self.context.profile.template else 0.5
         return page.chances["index"] > least and lists_known_pages(page, self.context.profile)
 

@@ -55,7 +55,11 @@ class Identity:
         """The key and URL of the thread that the page says it is, if that is not the one that was asked for."""
         patterns = self.context.patterns
         own = [url for url in (page.url, page.document.canonical) if url and patterns.role_of(url) == "thread"]
-        keys = [(patterns.key(url, "thread"), url) for url in own if not patterns.is_flip(url, "thread")]
+        keys = [
+            (patterns.key(url, "thread"), url)
+            for url in own
+            if not (patterns.is_flip(url, "thread") or patterns.is_view(url))
+        ]
         return next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None)
 
     def _place(self, changes: Changes, target: Target, page: Page) -> Problem | None:

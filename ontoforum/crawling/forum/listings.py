@@ -144,7 +144,9 @@ class ListingReader:
             is_own = series.name is not None and is_same_name(series.name, name_of(page))
             claims_nothing = target.page == 1 and not (target.threads or target.posts or target.shown)
             return None if is_own or claims_nothing else problem
-        has_had_boards = target.page == 1 and target.key == ENTRY and len(self.context.boards) > 1
+        has_had_boards = (
+            target.is_board and target.key == ENTRY and len(self.context.boards) > 1 and self.context.round > 1
+        )
         return problem or (
             Problem.ERROR_PAGE if has_had_boards or (target.page == 1 and target.shown and target.threads) else None
         )

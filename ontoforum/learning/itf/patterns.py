@@ -15,6 +15,7 @@ Role = Literal["index", "thread"]
 ROLES: tuple[Role, ...] = ("index", "thread")
 EXAMPLES_KEPT = 8
 LONGEST_URL = 2083
+SPELLED_NUMBERS = re.compile(r"\d+")
 WORDS = re.compile(r"(?<!\\)[a-z]{1,20}")  # those that a regex spells out
 
 
@@ -78,6 +79,13 @@ class Patterns:
 
     def is_flip(self, url: str, role: Role) -> bool:
         return self._first(self.flips[role], url) is not None
+
+    def is_first_page(self, url: str, role: Role) -> bool:
+        """A first page may match a pager's rule too, where its own rule spells out a page number, as in topic=7.0."""
+        rule, flip = self.rule_for(url, role), self._first(self.flips[role], url)
+        if rule is None or self.role_of(url) != role:
+            return False
+        return flip is None or len(SPELLED_NUMBERS.findall(rule.regex)) > len(SPELLED_NUMBERS.findall(flip.regex))
 
     def allows(self, url: str) -> bool:
         """Whether the URL is the entry or matches any pattern."""

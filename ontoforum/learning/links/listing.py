@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -14,9 +14,9 @@ from ontoforum.learning.links.vote import FUNCTION_PAGE, is_column_of, is_listin
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.links.groups import LinkGroup
+from ontoforum.pages.links.groups import LinkGroup, lone_row
 from ontoforum.pages.links.row_counts import Advertised, read_row_counts
-from ontoforum.pages.links.titles import Link
+from ontoforum.pages.links.titles import Link, block_of
 from ontoforum.pages.outline import between
 from ontoforum.pages.page import Page
 from ontoforum.urls.actions import is_action
@@ -72,6 +72,7 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
         for link, record, row in zip(group.links, group.rows, advertised[id(group)], strict=True)
         if _may_be(patterns, link.url, role) and not repeats_itself(link.url)
     ]
+    rows += _oddly_titled(profile, page, {patterns.key(link.url, role) for role, link, *_ in rows if role == "thread"})
     rows.sort(key=lambda entry: entry[1].element.index)
     last_posts = _last_posts([entry[:3] for entry in rows])
     rows = [entry for entry in rows if entry[1].element.index not in last_posts]
@@ -109,6 +110,23 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
     return listing
 
 
+def _oddly_titled(profile: Profile, page: Page, taken: set[str]) -> Iterator[tuple[Role, Link, Record, Advertised]]:
+    """The threads whose titles passed for dates or buttons. Each leads to its own id from where titles stand."""
+    patterns, titled = profile.patterns, {link.url for link in page.links}
+    cells = {block_of(link.element) for link in page.links if patterns.role_of(link.url) == "thread"}
+    for link in page.site_links:
+        if link.place not in profile.places["thread"] or link.url in titled or not link.label or link.jumps:
+            continue
+        key = patterns.id_in(link.url, "thread")
+        is_alone = block_of(link.element) not in cells and not page.layout.outline.in_margin(link.element)
+        is_thread = key and patterns.is_first_page(link.url, "thread") and not is_action(link.url, link.label)
+        if key and is_thread and is_alone and key not in taken:
+            taken.add(key)
+            cells.add(block_of(link.element))
+            record = lone_row(page.layout, link.element)
+            yield "thread", link, record, read_row_counts(page.layout, [record])[0]
+
+
 def _may_be(patterns: Patterns, url: str, role: Role) -> bool:
     """Whether a URL matches the role's patterns, and not just a vague one where the other role has an exact one."""
     rule, other = patterns.rule_for(url, role), patterns.rule_for(url, "index" if role == "thread" else "thread")
@@ -132,8 +150,9 @@ def _add_mentions(
         rule = patterns.rule_for(link.url, kind) if kind else None
         if not kind or not rule or repeats_itself(link.url):
             listing.unmatched.append(link)
-        elif (kind, key := patterns.key(link.url, kind)) not in taken and not patterns.is_flip(link.url, kind):
-            within = next((board for record, board in board_rows if record.holds(link.element)), None)
+        elif (kind, key := patterns.key(link.url, kind)) not in taken and patterns.is_first_page(link.url, kind):
+            index = link.element.index
+            within = next((board for record, board in board_rows if record.pivot.index < index < record.end), None)
             is_sure = not rule.is_vague or (within and kind == "index") or _has_own_folder(rule.regex, profile)
             is_sure = (is_sure and link.url not in people) or (not rule.is_vague and kind == "index")
             if link.label and (profile.edited or is_sure):
@@ -199,7 +218,7 @@ def _tree_row(profile: Profile, page: Page, tree: Tree, following: Tree | None) 
     patterns, root, size = profile.patterns, tree.root, len(tree.messages)
     beside = links_beside(page, tree, following)
     key = patterns.key(root.url, "thread")
-    view = next((it.url for it in beside if patterns.is_view(it.url) and patterns.key(it.url, "thread") == key), None)
+    view = next((it.url for it in beside if patterns.is_view(it.url)), None)
     row = Listed(key, view or root.url, root.label, True, _board_among(patterns, beside), posts=size)
     row.counts = {"posts": [size, size]}
     row.messages = [(link.url, parent) for link, parent in tree.messages] if size > 1 else None

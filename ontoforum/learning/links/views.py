@@ -4,8 +4,11 @@ from itertools import zip_longest
 
 from ontoforum.learning.links.listing import links_beside, main_lists, trees_on
 from ontoforum.learning.links.page_flipping import TOKENS
+from ontoforum.learning.links.trees import Tree
 from ontoforum.learning.links.vote import Learning
 from ontoforum.learning.profile import Profile
+from ontoforum.pages.document import letters
+from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.urls.normalize import locator, shape_of
@@ -14,20 +17,28 @@ LINKS_TRIED = 3
 
 
 def learn_thread_view(profile: Profile, page: Page) -> Learning[None]:
-    """Try the links beside the longest thread's first line that keep its id. The view shows more than one post."""
+    """Try the links that only a thread's first line has, first those that keep its id. A view shows several posts."""
     patterns = profile.patterns
     if profile.edited or patterns.views:
         return
     trees = trees_on(profile, page, main_lists(profile, page))
-    candidates: dict[str, list[tuple[int, Link]]] = {}
+    candidates: dict[str, list[tuple[Tree, Link]]] = {}
+    keeping_the_id = set()
     for tree, following in zip_longest(trees, trees[1:]):
         number = patterns.id_in(tree.root.url, "thread")
         for link in links_beside(page, tree, following) if len(tree.messages) > 1 else ():
-            if number in TOKENS.findall(locator(link.url)) and not patterns.allows(link.url):
-                candidates.setdefault(f"{shape_of(link.url)} as a whole thread", []).append((len(tree.messages), link))
-    for name, links in list(candidates.items())[:LINKS_TRIED]:
-        if name not in profile.ignored and (view := (yield max(links, key=lambda pair: pair[0])[1].url)):
-            if view.kind == "thread" and len(view.post_parts) > 1:
+            if not patterns.allows(link.url) and not leads_to_profile(locator(link.url)):
+                name = f"{shape_of(link.url)} as a whole thread"
+                candidates.setdefault(name, []).append((tree, link))
+                keeping_the_id.update([name] * (number in TOKENS.findall(locator(link.url))))
+    for name, links in sorted(candidates.items(), key=lambda it: it[0] not in keeping_the_id)[:LINKS_TRIED]:
+        tree, link = max(links, key=lambda pair: len(pair[0].messages))
+        if name not in profile.ignored and (view := (yield link.url)):
+            if (
+                view.kind == "thread"
+                and len(view.post_parts) > 1
+                and letters(tree.root.label)[:20] in letters(view.document.visible_text)
+            ):
                 patterns.learn_view(link.url for _, link in links)
                 return
             profile.ignored.append(name)

@@ -199,22 +199,51 @@ def _lists_threads(page: Page, profile: Profile) -> bool:
 
 
 def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
-    """The page's groups, without those that only lead to the entry, or to this page in any order of its rows."""
+    """The page's groups that may be its own lists.
+
+    Left out are those that lead back to the entry or to this page, the menus and sidebars that the entry has too,
+    and whatever only adds to the rows of threads, as tags and names do.
+    """
     own, back = locator(page.url), (address(profile.entry), address(page.url))
     above = {crumb.url for crumb in page.breadcrumbs}
-    return [
+    if back[0] == back[1]:
+        profile.entry_lists = [(it.place, {link.url for link in it.links}) for it in page.groups if it.counted < 0.5]
+    groups = [
         it
         for it in page.groups
         if len(it.links) > 1 or it.links[0].url not in above
         if not all(address(link.url) in back or is_view_of(locator(link.url), own) for link in it.links)
+        if back[0] == back[1] or not _is_on_entry_too(it, profile)
     ]
+    for place, group in enumerate(groups[1:4], 1):
+        if is_listing(group) and not group.jumps and role_of(group, profile.patterns) == "thread":
+            outranking = groups[:place]
+            if all(_follows_in_rows(it, group) and role_of(it, profile.patterns) != "thread" for it in outranking):
+                return groups[place:]
+    return groups
+
+
+def _is_on_entry_too(group: LinkGroup, profile: Profile) -> bool:
+    urls = {link.url for link in group.links}
+    return group.counted < 0.5 and any(
+        place == group.place and len(urls & others) > 0.6 * len(urls | others) and len(urls) > 1
+        for place, others in profile.entry_lists
+    )
+
+
+def _follows_in_rows(group: LinkGroup, rows: LinkGroup) -> bool:
+    around = ((rows.row_of(link.element), link.element) for link in group.links)
+    return sum(row is not None and row.pivot.index < element.index for row, element in around) > 0.7 * len(group.links)
 
 
 def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
     """Whether a group only adds to another's rows. Boards may have sub-boards there, but threads only tags."""
     if group.place == rows.place:
         # Rows whose URLs are built differently stand in the same place. So do several links in one cell.
-        return {block_of(it.element) for it in group.links} <= {block_of(it.element) for it in rows.links}
+        is_in_each_row = len(group.links) >= 0.7 * len(rows.links) > 2 and _follows_in_rows(group, rows)
+        return is_in_each_row or {block_of(it.element) for it in group.links} <= {
+            block_of(it.element) for it in rows.links
+        }
     inside = sum(rows.row_of(link.element) is not None for link in group.links)
     follows = group.links[0].element.index > rows.links[0].element.index
     is_in_rows = (
@@ -299,7 +328,7 @@ def _trial(
     tried = _voters(page, group, may_fetch)
     for link in tried:
         target = yield link.url
-        if target is None or address(target.url) == address(page.url):
+        if target is None or address(target.url) == address(page.url) or _is_copy(target, page):
             continue
         voters += 1
         if (
@@ -330,6 +359,12 @@ def _trial(
         profile.ignored.append(_name_of(profile, group))
         return None
     return winner
+
+
+def _is_copy(page: Page, other: Page) -> bool:
+    """Whether it is the same page in another dress, as with a switch of style or language."""
+    urls, others = ({link.url for group in it.groups[:3] for link in group.links} for it in (page, other))
+    return urls == others and page.document.window_title == other.document.window_title
 
 
 def _voters(page: Page, group: LinkGroup, may_fetch: MayFetch) -> list[Link]:

@@ -15,7 +15,7 @@ from operator import attrgetter
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME, leads_to_profile
 from ontoforum.pages.layout.records import Record, records_around
-from ontoforum.pages.links.titles import Link
+from ontoforum.pages.links.titles import Link, block_of
 from ontoforum.pages.outline import HEADINGS, Element, between, span_between
 from ontoforum.pages.vocabulary import LATEST
 from ontoforum.urls.normalize import locator, skeleton, split_locator
@@ -63,16 +63,40 @@ class LinkGroup:
 
 def find_link_groups(layout: Layout, links: list[Link]) -> list[LinkGroup]:
     """The groups, those first that most look like the titles of a listing."""
-    columns: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
+    columns: defaultdict[tuple[str, str, bool], list[Link]] = defaultdict(list)
     for link in links:
-        columns[link.place, skeleton(locator(link.url))].append(link)
-    groups = [_group(layout, place, part) for (place, _), column in columns.items() for part in _split(column)]
+        columns[link.place, skeleton(locator(link.url)), _is_above_heading(layout, link)].append(link)
+    groups = [
+        _group(layout, place + suffix, some)
+        for (place, *_), column in columns.items()
+        for part in _split(column)
+        for suffix, some in _by_rank_in_cell(part)
+    ]
     groups.sort(key=lambda group: -group.score)
     leading = groups[:8]
     later = [group for group in leading if any(_comes_after(group, other) for other in leading)]
     for group in later:
         group.score *= 0.2
     return sorted(groups, key=lambda group: -group.score)
+
+
+def _is_above_heading(layout: Layout, link: Link) -> bool:
+    """What stands above the page's own title is mostly its menu. A heading that is a link is a row's."""
+    heading = layout.heading
+    return (
+        heading is not None
+        and link.element.index < heading.index
+        and not between(layout.links, heading.index, heading.end)
+    )
+
+
+def _by_rank_in_cell(column: list[Link]) -> list[tuple[str, list[Link]]]:
+    """Where most cells have one link, those that follow it in a few are no rows, but sub-boards or the like."""
+    first: dict[int, Link] = {}
+    later = [link for link in column if first.setdefault(block_of(link.element), link).url != link.url]
+    if not later or len({block_of(link.element) for link in later}) > 0.5 * len(first):
+        return [("", column)]
+    return [("", [link for link in column if link not in later]), ("+", later)]
 
 
 def _split(column: list[Link]) -> Iterator[list[Link]]:
@@ -126,7 +150,10 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
     counted = _mean(_has_count(layout, row) for row in sample)
     labels = sum(math.sqrt(min(len(label.encode()), 50)) for label in {link.label for link in links})
     # A long menu must not outweigh a short listing.
-    score = labels * (0.55 * dated + 0.45 * counted) + 0.5 * (labels * (1 - max(dated, counted))) ** 0.6
+    bare = 0.5 * (labels * (1 - max(dated, counted))) ** 0.6
+    is_run_on = 2 * len({block_of(element) for element in elements}) <= len(elements)
+    bare *= (0.5 if _is_above_heading(layout, links[0]) else 1) * (0.5 if is_run_on else 1)
+    score = labels * (0.55 * dated + 0.45 * counted) + bare
     score *= (0.2 if in_margin else 1) * (len(links) / len(column)) ** 0.5
     people = _mean(_is_person(layout, link) for link in links[:: len(links) // 6 + 1])
     score *= (1 - 0.85 * people) * _mean(map(_title_likeness, links[:: len(links) // 6 + 1]))
@@ -136,7 +163,7 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
 def _rows(layout: Layout, elements: list[Element]) -> list[Record]:
     if len(elements) > 1 and all(left.end <= right.index for left, right in pairwise(elements)):
         return [_narrowed(layout, row) for row in records_around(elements)]
-    return [_lone_row(layout, element) for element in elements]
+    return [lone_row(layout, element) for element in elements]
 
 
 def _narrowed(layout: Layout, row: Record) -> Record:
@@ -149,7 +176,7 @@ def _narrowed(layout: Layout, row: Record) -> Record:
     return row
 
 
-def _lone_row(layout: Layout, element: Element) -> Record:
+def lone_row(layout: Layout, element: Element) -> Record:
     """The nearest box with a date and a count in it, or else with either, and any cell beside it that adds a date."""
     best, most, is_whole = element, (0, False), False
     for part in element.lineage():

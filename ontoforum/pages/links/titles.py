@@ -76,7 +76,7 @@ def titled_links(links: list[Link]) -> list[Link]:
         in_block = Counter(block_of(link.element) for link in (*plain.get(name, ()), *column))
         alone = [link for link in column if in_block[block_of(link.element)] == 1 and link.url not in urls]
         # Dates or buttons that fill a column are what they seem.
-        if len(column) <= len(plain.get(name, ())) and max(Counter(it.look for it in column).values()) < 3:
+        if len(column) <= 2 * len(plain.get(name, ())) and max(Counter(it.look for it in column).values()) < 3:
             titled += alone
     return sorted(titled, key=lambda link: link.element.index)
 

@@ -17,7 +17,7 @@ from ontoforum.crawling.forum.threads import is_same_thread
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.listing import Listed, Listing, read_listing
 from ontoforum.learning.links.unexplained import PROMISING, Example, Hope, Unexplained, ways_on
-from ontoforum.learning.links.vote import TAGS, is_known_thread, learn_list
+from ontoforum.learning.links.vote import DEEPEST, TAGS, is_known_thread, learn_link_groups, learn_list
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post
@@ -210,11 +210,22 @@ class Prober:
                 continue
             page = yield from self._fetch(group, example.url, TRIES_A_GROUP if example.source in short else 1)
             self._asked.add(example.url)
+            if page and page.kind != "thread" and not context.patterns.pages["thread"] and self._budget > 0:
+                yield from self._look_for_threads(page)
             if page and self._take_up(changes, group, example, page, example.source in short | empty, is_partial):
                 self._reward(group)
                 for board in self.listings.outdated():
                     context.queue(changes, board, Purpose.REPAIR)
                 return
+
+    def _look_for_threads(self, page: Page) -> Steps[None]:
+        """While no thread is known, a page shows that it is a listing only by where its own links lead."""
+        context = self.context
+        learning = learn_link_groups(
+            context.profile, page, lambda link: not context.scope.excludes(link.label, link.url), depth=DEEPEST
+        )
+        self._budget -= 2
+        yield from context.fetcher.follow(learning, most=2)
 
     def _leads(self, short: set[str], least: float) -> Iterator[tuple[Unexplained, Example]]:
         context, rated = self.context, []

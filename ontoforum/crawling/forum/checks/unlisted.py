@@ -74,7 +74,7 @@ class Unlisted:
             found = {
                 patterns.key(it, "thread"): it
                 for it in result.locations
-                if patterns.role_of(it) == "thread" and not patterns.is_flip(it, "thread") and not is_action(it)
+                if patterns.is_first_page(it, "thread") and not is_action(it)
             }
             for keys in batches(list(found)):
                 known = context.threads(keys)
@@ -93,11 +93,7 @@ class Unlisted:
     def _seeds(self, changes: Changes) -> list[Target]:
         context, patterns = self.context, self.context.patterns
         seeded, self.seeded = self.seeded, []
-        found = {
-            patterns.key(url, "thread"): url
-            for url in reversed(seeded)
-            if patterns.role_of(url) == "thread" and not patterns.is_flip(url, "thread")
-        }
+        found = {patterns.key(url, "thread"): url for url in reversed(seeded) if patterns.is_first_page(url, "thread")}
         known = context.threads(list(found))
         for target in known.values():
             if target.problem in (Problem.BARREN_BOARD, Problem.BELOW_AVERAGE):

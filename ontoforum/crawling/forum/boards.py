@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -28,6 +29,9 @@ class Boards:
         self.context = context
         self._by_address = {address(board.url): board for board in context.boards.values()}
         self._quiet: set[Target] = set()
+        self.in_trails: set[str] = set()  # the boards that a thread's breadcrumbs have named, and those above them
+        self.disowned: Counter[str] = Counter()  # by board, the threads that it lists and that name another
+        self.found_empty = 0  # pages of boards
 
     def known(self, url: str) -> Target | None:
         context = self.context
@@ -130,6 +134,27 @@ class Boards:
         parent = next(filter(None, (self.known(crumb.url) for crumb in reversed(crumbs))), None)
         if parent and parent is not board and not self.is_above(board.key, parent.key):
             board.board = parent.key
+
+    def by_trail(self, changes: Changes, thread: Target, url: str, label: str) -> str:
+        """The key of a thread's board, given the last board in its breadcrumbs."""
+        named, listed = self.add(changes, url, label, None), self.context.boards.get(thread.board or ENTRY)
+        board = listed if listed and listed.key != ENTRY and self._is_sub_board(listed, named) else named
+        self.in_trails.update(self._lineage(board.key))
+        if listed and listed is not board and listed.key != ENTRY and not thread.is_pinned:
+            self.disowned[listed.key] += 1
+        return board.key
+
+    def _is_sub_board(self, board: Target, parent: Target) -> bool:
+        """A trail may stop at a board's parent. The pages of tags are found below a board too, but are built apart."""
+        patterns = self.context.patterns
+        is_alike = patterns.rule_for(board.url, "index") is patterns.rule_for(parent.url, "index")
+        names_it = any(self.known(url) is parent for _, url in board.breadcrumbs or ())
+        return names_it or (is_alike and self.is_above(parent.key, board.key))
+
+    def is_unlearned(self, page: Target) -> bool:
+        """Whether this is a page of a listing that has turned out to be no board."""
+        board = self.context.boards.get(page.key) if page.kind == "index" else None
+        return board is not None and board.problem is Problem.NO_BOARD
 
     def is_above(self, key: str, other: str | None) -> bool:
         """Whether the other is this board, or is somewhere below it."""

@@ -70,6 +70,8 @@ class ForumCrawl:
         """The next page that needs a request. On the way, read those that learning or the cache can give."""
         context = self.context
         while not self.stopped and (target := context.frontier.pop()):
+            if self.boards.is_unlearned(target):
+                target.skip(Problem.NO_BOARD)
             if target.state is not State.PENDING or (self._preview and (target.kind == "thread" or target.page > 1)):
                 continue
             if not (known := self._at_hand(target)):
@@ -91,6 +93,8 @@ class ForumCrawl:
         context = self.context
         if result.is_unchanged:
             result = self._from_cache(target, result)
+        if self.boards.is_unlearned(target):
+            result = Result(problem=Problem.NO_BOARD)  # unlearned while this page was on its way
         problem, page = result.problem, result.page
         if page is not None and problem is None:
             if context.fetcher.endings.is_cut_short(page):
@@ -113,6 +117,7 @@ class ForumCrawl:
             self.failures.note_success()
             context.policy.note_reading(target, None)
             context.count(f"pages/{target.kind}")
+            yield from self.checks.review_boards()
         context.series_of.pop(target, None)
 
     def on_idle(self) -> Steps[bool]:

@@ -81,18 +81,7 @@ class Identity:
         label, url = named
         if context.scope.excludes(label, url):
             return Problem.OUTSIDE_SCOPE
-        listed_in, board = context.boards.get(listed or ENTRY), self.boards.known(url)
-        # A trail may stop at the board's parent; the listing then knows better.
-        is_parent = (
-            listed_in
-            and listed
-            and (
-                any(url == above for _, above in listed_in.breadcrumbs or ())
-                or (board and board.key != listed and self.boards.is_above(board.key, listed))
-            )
-        )
-        if not is_parent:
-            target.board = self.boards.add(changes, url, label, None).key
+        target.board = self.boards.by_trail(changes, target, url, label)
         if listed and not target.is_pinned:
             self._to_check = self._to_check - 1 if listed == target.board else 10 * BREADCRUMBS_TO_CHECK
         return None

@@ -70,6 +70,7 @@ class ListingReader:
         has_caught_up = self.rows.add_listed(changes, target, listing.threads, ranks, objection)
         self.rows.add_mentioned(changes, listing.other_threads)
         target.shown = series.shown = len(listing.threads)
+        self.boards.found_empty += not listing.threads
         self._full_page = max(self._full_page, target.shown)
         target.last_page = (
             context.flipper.last_page(page, target.owner, target.page, "index", listing.thread_pagers)

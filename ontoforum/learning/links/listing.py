@@ -177,7 +177,9 @@ def main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
         ):
             continue
         is_top = group is groups[0]
-        is_kin = any(group.place == other.place and role == its_role for its_role, other in lists)
+        is_kin = (is_listing(group) or not group.in_margin) and any(
+            group.place == other.place and role == its_role for its_role, other in lists
+        )
         is_placed = group.place in profile.places[role] and not group.in_margin and not group.jumps
         if group.people >= 0.5 and not (is_top or is_placed or (is_kin and role == "index")):
             continue

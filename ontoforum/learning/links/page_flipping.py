@@ -143,8 +143,8 @@ class PageFlipper:
                 steps = steps_from(page.url, link.url)
                 is_another = patterns.role_of(link.url) and not self.belongs(link.url, owner, page, role)
                 if (steps is None or steps > 0) and not is_another:
-                    found.append((steps or 0, link.url))
-        return [url for _, url in sorted(found)]
+                    found.append((steps or 0, -link.element.index, link.url))  # "next" stands after "previous"
+        return [url for *_, url in sorted(found)]
 
     def _pages_a_thread(self, url: str, board: str, page: Page) -> bool:
         """A thread's URL may have its board's id or slug in it, and so may the pager in its row."""

@@ -62,7 +62,8 @@ def learn_link_groups(
     explained: list[tuple[Role, LinkGroup]] = []
     trials = 0
     groups = onward_groups(page, profile)[:GROUPS_CONSIDERED]
-    groups.sort(key=lambda group: any(_is_category_of(group, other) for other in page.groups[:4]))
+    groups.sort(key=lambda it: _sounds_like_no_list(it) or any(_is_category_of(it, other) for other in page.groups[:4]))
+    has_list = any(is_listing(it) and role_of(it, patterns) for it in groups[:4])
     for group in groups:
         is_sibling = any(group.place == other.place for _, other in explained)
         if any(is_column_of(group, role, other) for role, other in explained):
@@ -81,7 +82,7 @@ def learn_link_groups(
         elif (
             role is None
             and trials < (1 if depth else TRIALS_A_PAGE)
-            and _deserves_trial(profile, page, group, explained)
+            and _deserves_trial(profile, page, group, explained, has_list, group is groups[0])
         ):
             trials += 1
             role = yield from _trial(profile, page, group, may_fetch, leading, depth)
@@ -207,7 +208,7 @@ def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
     own, back = locator(page.url), (address(profile.entry), address(page.url))
     above = {crumb.url for crumb in page.breadcrumbs}
     if back[0] == back[1]:
-        profile.entry_lists = [(it.place, {link.url for link in it.links}) for it in page.groups if it.counted < 0.5]
+        profile.entry_lists = [(it.place, {link.url for link in it.links}) for it in page.groups]
     groups = [
         it
         for it in page.groups
@@ -225,9 +226,14 @@ def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
 
 def _is_on_entry_too(group: LinkGroup, profile: Profile) -> bool:
     urls = {link.url for link in group.links}
-    return group.counted < 0.5 and any(
-        place == group.place and len(urls & others) > 0.6 * len(urls | others) and len(urls) > 1
-        for place, others in profile.entry_lists
+    is_lone_row = len(urls) == 1 and role_of(group, profile.patterns)
+    return (
+        (group.counted < 0.5 or len(urls) == 1)
+        and not is_lone_row
+        and any(
+            place == group.place and len(urls & others) > 0.6 * len(urls | others)
+            for place, others in profile.entry_lists
+        )
     )
 
 
@@ -263,7 +269,19 @@ def _ids_collide(patterns: Patterns, group: LinkGroup, role: Role) -> bool:
     return len({patterns.key(link.url, role) for link in group.links}) < len({link.label for link in group.links})
 
 
-def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: list[tuple[Role, LinkGroup]]) -> bool:
+def _sounds_like_no_list(group: LinkGroup) -> bool:
+    text = locator(group.links[0].url)
+    return bool(TAGS.search(text)) or leads_to_profile(text.rstrip("/").rpartition("/")[0] or text)
+
+
+def _deserves_trial(
+    profile: Profile,
+    page: Page,
+    group: LinkGroup,
+    explained: list[tuple[Role, LinkGroup]],
+    has_list: bool,
+    is_top: bool,
+) -> bool:
     """Whether to try a group now. Those that are not stay among the unexplained links, which probes may take up."""
     patterns = profile.patterns
     texts = [locator(link.url) for link in group.links]
@@ -276,11 +294,9 @@ def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: l
         return False
     if any(other.place == group.place for _, other in explained) and not group.jumps:
         return True
-    has_list = explained or any(is_listing(it) and role_of(it, patterns) for it in page.groups[:4])
-    if not has_list and not patterns.pages["thread"]:
-        return (
-            not group.in_margin and not group.jumps and (is_listing(group) or len(texts) > 1 or group is page.groups[0])
-        )
+    has_list = has_list or bool(explained)
+    if not has_list and (is_top or not patterns.pages["thread"]):
+        return not group.in_margin and not group.jumps and (is_listing(group) or len(texts) > 1 or is_top)
     if not is_listing(group) or group.jumps or any(map(FUNCTION_PAGE.search, texts)) or TAGS.search(texts[0]):
         return False
     lacks_a_role = not all(patterns.pages.values())
@@ -345,6 +361,13 @@ def _trial(
             and is_known_thread(patterns, target, link.url)
         ):
             votes["other"] += DECISIVE_LEAD
+        elif (
+            all(patterns.pages.values())
+            and not is_listing(group)
+            and target.kind == "index"
+            and not lists_known_pages(target, profile)
+        ):
+            votes["other"] += DECISIVE_LEAD  # it lists something else, such as articles or members
         else:
             for kind, chance in _chances(profile, target, leading).items():
                 # An empty board looks like no listing, so the page's main list gets the benefit of the doubt.
@@ -386,7 +409,13 @@ def _known_lists(page: Page, profile: Profile) -> Iterator[Role]:
     for rank, group in enumerate(page.groups[:GROUPS_CONSIDERED]):
         if role := role_of(group, profile.patterns):
             is_placed = group.place in profile.places[role] and not group.jumps and not group.in_margin
-            if is_placed or (rank < 2 and is_listing(group) and group.people < 0.5):
+            is_bare_list = (
+                rank == 0
+                and len(group.links) > 1
+                and not (group.jumps or group.in_margin)
+                and profile.patterns.id_in(group.links[0].url, role)
+            )
+            if is_placed or (rank < 2 and (is_listing(group) or is_bare_list) and group.people < 0.5):
                 yield role
 
 

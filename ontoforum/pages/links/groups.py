@@ -83,11 +83,9 @@ def find_link_groups(layout: Layout, links: list[Link]) -> list[LinkGroup]:
 def _is_above_heading(layout: Layout, link: Link) -> bool:
     """What stands above the page's own title is mostly its menu. A heading that is a link is a row's."""
     heading = layout.heading
-    return (
-        heading is not None
-        and link.element.index < heading.index
-        and not between(layout.links, heading.index, heading.end)
-    )
+    if heading is None or heading.first > 0.6 * len(layout.outline.pieces):
+        return False
+    return link.element.index < heading.index and not between(layout.links, heading.index, heading.end)
 
 
 def _by_rank_in_cell(column: list[Link]) -> list[tuple[str, list[Link]]]:
@@ -152,8 +150,8 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
     # A long menu must not outweigh a short listing.
     bare = 0.5 * (labels * (1 - max(dated, counted))) ** 0.6
     is_run_on = 2 * len({block_of(element) for element in elements}) <= len(elements)
-    bare *= (0.5 if _is_above_heading(layout, links[0]) else 1) * (0.5 if is_run_on else 1)
-    score = labels * (0.55 * dated + 0.45 * counted) + bare
+    in_margin |= not (dated or counted) and _is_above_heading(layout, links[0])
+    score = labels * (0.55 * dated + 0.45 * counted) + bare * (0.5 if is_run_on else 1)
     score *= (0.2 if in_margin else 1) * (len(links) / len(column)) ** 0.5
     people = _mean(_is_person(layout, link) for link in links[:: len(links) // 6 + 1])
     score *= (1 - 0.85 * people) * _mean(map(_title_likeness, links[:: len(links) // 6 + 1]))

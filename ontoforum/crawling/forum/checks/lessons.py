@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from ontoforum.crawling.engine.health import is_about
+from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context
 from ontoforum.learning.itf.patterns import Rule
 from ontoforum.learning.links.page_flipping import steps_from
@@ -18,7 +19,9 @@ from ontoforum.urls.normalize import shape_of
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
 
-LISTINGS_TO_JUDGE = 3
+THREADS_TO_JUDGE = 3  # that name another board than the one that lists them
+LISTINGS_TO_JUDGE = 2  # with only other boards' threads
+EMPTY_TO_JUDGE = 12
 RANGE = re.compile(r"[\d\W]+")
 
 
@@ -58,26 +61,30 @@ def relearn_as_threads(context: Context, board: Target) -> None:
     patterns.narrow("index", siblings)
 
 
-def unlearn_false_boards(context: Context) -> Changes:
-    """Drop each rule whose pages list threads that all belong to other boards, as those of tags do."""
+def unlearn_false_boards(context: Context, boards: Boards, is_final: bool = False) -> Changes:
+    """Drop each rule whose pages are no boards: those of tags or members list others' threads, or none at all."""
     changes = context.changes()
     by_rule: defaultdict[str, list[Target]] = defaultdict(list)
     for board in context.boards.values():
-        if (
-            board.key != ENTRY
-            and board.problem is not Problem.NO_BOARD
-            and (rule := context.patterns.rule_for(board.url, "index"))
-        ):
+        rule = context.patterns.rule_for(board.url, "index")
+        if rule and board.key != ENTRY and board.problem is not Problem.NO_BOARD:
             by_rule[rule.regex].append(board)
-    if len(by_rule) < 2 or context.profile.edited:
+    if context.profile.edited:
         return changes
-    parents = {board.board for board in context.boards.values()}
     with context.store.reading() as connection:
-        owned = Counter(urls.boards_of_threads(connection, context.forum_id))
-    for boards in by_rule.values():
-        is_false = not any(owned[board.key] or board.key in parents for board in boards)
-        if is_false and sum(bool(board.shown) for board in boards) >= LISTINGS_TO_JUDGE:
-            _drop_rule(context, changes, context.patterns.rule_for(boards[0].url, "index"), boards)
+        owners = set(urls.boards_of_threads(connection, context.forum_id))
+    for some in by_rule.values():
+        keys = {board.key for board in some}
+        if keys & boards.in_trails or any(
+            it.board in keys and it.key in owners - keys for it in context.boards.values()
+        ):
+            continue
+        read = [board for board in some if board.state is State.FETCHED]
+        is_disowned = context.round == 1 and sum(boards.disowned[key] for key in keys) >= THREADS_TO_JUDGE
+        is_repetition = is_final and len(by_rule) > 1 and sum(bool(board.shown) for board in read) >= LISTINGS_TO_JUDGE
+        is_empty = len(read) >= EMPTY_TO_JUDGE and not any(board.shown or board.counts for board in some)
+        if is_disowned or (not keys & owners and (is_repetition or is_empty)):
+            _drop_rule(context, changes, context.patterns.rule_for(some[0].url, "index"), some)
     return changes
 
 

@@ -33,6 +33,8 @@ class Checks:
     ) -> None:
         self.context = context
         self._failures = failures
+        self._boards = listings.boards
+        self._next_review = 2.0
         self._prober = Prober(context, listings, setup.probes)
         self._unlisted = Unlisted(context)
         self._deletions = Deletions(context, revisits)
@@ -49,10 +51,17 @@ class Checks:
         self._unlisted.seeded = list(seeded)
         self._prober.begin(leads)
 
+    def review_boards(self) -> Steps[None]:
+        """Look for false boards while the crawl goes on, whenever the evidence against some has grown by half."""
+        if (evidence := self._boards.disowned.total() + self._boards.found_empty) > self._next_review:
+            self._next_review = 1.5 * evidence
+            yield unlearn_false_boards(self.context, self._boards)
+
     def next_step(self) -> Steps[bool]:
         """Returns whether anything was queued."""
         context = self.context
-        for step in (self._failures.retry, self._unlisted.queue, partial(unlearn_false_boards, context)):
+        unlearn = partial(unlearn_false_boards, context, self._boards, is_final=True)
+        for step in (self._failures.retry, self._unlisted.queue, unlearn):
             yield step()
             if context.frontier:
                 return True

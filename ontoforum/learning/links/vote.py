@@ -62,7 +62,8 @@ def learn_link_groups(
     explained: list[tuple[Role, LinkGroup]] = []
     trials = 0
     groups = onward_groups(page, profile)[:GROUPS_CONSIDERED]
-    groups.sort(key=lambda group: any(_is_category_of(group, other) for other in page.groups[:4]))
+    groups.sort(key=lambda it: _sounds_like_no_list(it) or any(_is_category_of(it, other) for other in page.groups[:4]))
+    has_list = any(is_listing(it) and role_of(it, patterns) for it in groups[:4])
     for group in groups:
         is_sibling = any(group.place == other.place for _, other in explained)
         if any(is_column_of(group, role, other) for role, other in explained):
@@ -81,7 +82,7 @@ def learn_link_groups(
         elif (
             role is None
             and trials < (1 if depth else TRIALS_A_PAGE)
-            and _deserves_trial(profile, page, group, explained)
+            and _deserves_trial(profile, page, group, explained, has_list, group is groups[0])
         ):
             trials += 1
             role = yield from _trial(profile, page, group, may_fetch, leading, depth)
@@ -199,22 +200,56 @@ def _lists_threads(page: Page, profile: Profile) -> bool:
 
 
 def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
-    """The page's groups, without those that only lead to the entry, or to this page in any order of its rows."""
+    """The page's groups that may be its own lists.
+
+    Left out are those that lead back to the entry or to this page, the menus and sidebars that the entry has too,
+    and whatever only adds to the rows of threads, as tags and names do.
+    """
     own, back = locator(page.url), (address(profile.entry), address(page.url))
     above = {crumb.url for crumb in page.breadcrumbs}
-    return [
+    if back[0] == back[1]:
+        profile.entry_lists = [(it.place, {link.url for link in it.links}) for it in page.groups]
+    groups = [
         it
         for it in page.groups
         if len(it.links) > 1 or it.links[0].url not in above
         if not all(address(link.url) in back or is_view_of(locator(link.url), own) for link in it.links)
+        if back[0] == back[1] or not _is_on_entry_too(it, profile)
     ]
+    for place, group in enumerate(groups[1:4], 1):
+        if is_listing(group) and not group.jumps and role_of(group, profile.patterns) == "thread":
+            outranking = groups[:place]
+            if all(_follows_in_rows(it, group) and role_of(it, profile.patterns) != "thread" for it in outranking):
+                return groups[place:]
+    return groups
+
+
+def _is_on_entry_too(group: LinkGroup, profile: Profile) -> bool:
+    urls = {link.url for link in group.links}
+    is_lone_row = len(urls) == 1 and role_of(group, profile.patterns)
+    return (
+        (group.counted < 0.5 or len(urls) == 1)
+        and not is_lone_row
+        and any(
+            place == group.place and len(urls & others) > 0.6 * len(urls | others)
+            for place, others in profile.entry_lists
+        )
+    )
+
+
+def _follows_in_rows(group: LinkGroup, rows: LinkGroup) -> bool:
+    around = ((rows.row_of(link.element), link.element) for link in group.links)
+    return sum(row is not None and row.pivot.index < element.index for row, element in around) > 0.7 * len(group.links)
 
 
 def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
     """Whether a group only adds to another's rows. Boards may have sub-boards there, but threads only tags."""
     if group.place == rows.place:
         # Rows whose URLs are built differently stand in the same place. So do several links in one cell.
-        return {block_of(it.element) for it in group.links} <= {block_of(it.element) for it in rows.links}
+        is_in_each_row = len(group.links) >= 0.7 * len(rows.links) > 2 and _follows_in_rows(group, rows)
+        return is_in_each_row or {block_of(it.element) for it in group.links} <= {
+            block_of(it.element) for it in rows.links
+        }
     inside = sum(rows.row_of(link.element) is not None for link in group.links)
     follows = group.links[0].element.index > rows.links[0].element.index
     is_in_rows = (
@@ -234,7 +269,19 @@ def _ids_collide(patterns: Patterns, group: LinkGroup, role: Role) -> bool:
     return len({patterns.key(link.url, role) for link in group.links}) < len({link.label for link in group.links})
 
 
-def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: list[tuple[Role, LinkGroup]]) -> bool:
+def _sounds_like_no_list(group: LinkGroup) -> bool:
+    text = locator(group.links[0].url)
+    return bool(TAGS.search(text)) or leads_to_profile(text.rstrip("/").rpartition("/")[0] or text)
+
+
+def _deserves_trial(
+    profile: Profile,
+    page: Page,
+    group: LinkGroup,
+    explained: list[tuple[Role, LinkGroup]],
+    has_list: bool,
+    is_top: bool,
+) -> bool:
     """Whether to try a group now. Those that are not stay among the unexplained links, which probes may take up."""
     patterns = profile.patterns
     texts = [locator(link.url) for link in group.links]
@@ -247,11 +294,9 @@ def _deserves_trial(profile: Profile, page: Page, group: LinkGroup, explained: l
         return False
     if any(other.place == group.place for _, other in explained) and not group.jumps:
         return True
-    has_list = explained or any(is_listing(it) and role_of(it, patterns) for it in page.groups[:4])
-    if not has_list and not patterns.pages["thread"]:
-        return (
-            not group.in_margin and not group.jumps and (is_listing(group) or len(texts) > 1 or group is page.groups[0])
-        )
+    has_list = has_list or bool(explained)
+    if not has_list and (is_top or not patterns.pages["thread"]):
+        return not group.in_margin and not group.jumps and (is_listing(group) or len(texts) > 1 or is_top)
     if not is_listing(group) or group.jumps or any(map(FUNCTION_PAGE.search, texts)) or TAGS.search(texts[0]):
         return False
     lacks_a_role = not all(patterns.pages.values())
@@ -299,7 +344,7 @@ def _trial(
     tried = _voters(page, group, may_fetch)
     for link in tried:
         target = yield link.url
-        if target is None or address(target.url) == address(page.url):
+        if target is None or address(target.url) == address(page.url) or _is_copy(target, page):
             continue
         voters += 1
         if (
@@ -316,6 +361,13 @@ def _trial(
             and is_known_thread(patterns, target, link.url)
         ):
             votes["other"] += DECISIVE_LEAD
+        elif (
+            all(patterns.pages.values())
+            and not is_listing(group)
+            and target.kind == "index"
+            and not lists_known_pages(target, profile)
+        ):
+            votes["other"] += DECISIVE_LEAD  # it lists something else, such as articles or members
         else:
             for kind, chance in _chances(profile, target, leading).items():
                 # An empty board looks like no listing, so the page's main list gets the benefit of the doubt.
@@ -330,6 +382,12 @@ def _trial(
         profile.ignored.append(_name_of(profile, group))
         return None
     return winner
+
+
+def _is_copy(page: Page, other: Page) -> bool:
+    """Whether it is the same page in another dress, as with a switch of style or language."""
+    urls, others = ({link.url for group in it.groups[:3] for link in group.links} for it in (page, other))
+    return urls == others and page.document.window_title == other.document.window_title
 
 
 def _voters(page: Page, group: LinkGroup, may_fetch: MayFetch) -> list[Link]:
@@ -351,7 +409,13 @@ def _known_lists(page: Page, profile: Profile) -> Iterator[Role]:
     for rank, group in enumerate(page.groups[:GROUPS_CONSIDERED]):
         if role := role_of(group, profile.patterns):
             is_placed = group.place in profile.places[role] and not group.jumps and not group.in_margin
-            if is_placed or (rank < 2 and is_listing(group) and group.people < 0.5):
+            is_bare_list = (
+                rank == 0
+                and len(group.links) > 1
+                and not (group.jumps or group.in_margin)
+                and profile.patterns.id_in(group.links[0].url, role)
+            )
+            if is_placed or (rank < 2 and (is_listing(group) or is_bare_list) and group.people < 0.5):
                 yield role
 
 

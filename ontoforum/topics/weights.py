@@ -1,6 +1,5 @@
 """Whether words with a term's stems really are that term, and how much they then weigh."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -88,9 +87,8 @@ def _weight(entry: TermEntry, term: _Phrase, found: _Phrase, language: str) -> f
         if len(found.words) == 1 and zipf > max(COMMON, at_home + MUCH_COMMONER):
             return 0  # A false friend, such as the German "Gift" in an English forum.
         zipf = max(zipf, at_home)
-    weight = specificity(zipf) * _share_by_length(term)
-    if entry.standing == CHOSEN:
-        weight = math.sqrt(weight)  # A word that the user typed is a term by intent, however common.
+    # A word that the user typed is a term by intent, however short or common.
+    weight = 1.0 if entry.standing == CHOSEN else specificity(zipf) * _share_by_length(term)
     return weight * _likeness(term, found, language) * (DOUBTFUL_SHARE if entry.standing == DOUBTFUL else 1)
 
 

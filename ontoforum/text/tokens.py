@@ -26,6 +26,9 @@ TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 UNSPACED_START = regex.compile(f"[{UNSPACED}]")
+UNSPACED_PAIR = regex.compile(f"[{UNSPACED}]{{2}}")
+_IN_A_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
+WORD_START = regex.compile(rf"([\p{{L}}--[{UNSPACED}]]{_IN_A_WORD}{{1,5}}){_IN_A_WORD}*+", regex.VERSION1)
 PLURAL_ACRONYM = regex.compile(r"\p{Lu}[\p{Lu}\d]+s")
 ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}е])(?<!n(?=\u0303))\p{Mn}+")
 # What a punctuation mark is reduced to. No phrase runs across one, unless the term has it too.
@@ -153,6 +156,16 @@ def fold(token: str) -> str:
     if token.isascii():
         return token.lower()
     return unicodedata.normalize("NFKC", token.replace("\xad", "").replace("İ", "i")).casefold()
+
+
+def word_starts(text: str) -> list[str]:
+    """A text's words, roughly stemmed in any language by cutting them short. Without spaces, pairs of characters.
+
+    >>> word_starts("Inverters, 2 inverted: 太陽光")
+    ['invert', 'invert', '太陽', '陽光']
+    """
+    folded = text.casefold()
+    return WORD_START.findall(folded) + ([] if folded.isascii() else UNSPACED_PAIR.findall(folded, overlapped=True))
 
 
 def without_accents(text: str) -> str:

@@ -14,7 +14,7 @@ from ontoforum.text.tokens import BREAK, TOKEN, Memo, fold, is_unspaced, joined,
 from ontoforum.text.variants import LINKING_LETTERS, terms_in_compound
 from ontoforum.topics.matches import Matches, Tally
 from ontoforum.topics.terms import TermTable
-from ontoforum.topics.weights import weigh
+from ontoforum.topics.weights import standing_of, weigh
 
 # The concepts that some tokens mention, each by its IRI. None is no term, and an empty tuple an excluded one.
 Meaning = tuple[tuple[str, Tally], ...]
@@ -114,7 +114,8 @@ class Matcher:
             return None
         iris, label = self._concepts.iris, self._concepts.ontology.label
         words = (joined(tokens),)
-        return tuple([(iris[at], Tally(label(iris[at]), 1, weight, weight, words)) for at, weight in weights.items()])
+        standings = {at: standing_of(at, entries, tokens, self.language) for at in weights}
+        return tuple((iris[at], Tally(label(iris[at]), 1, it, it, words, standings[at])) for at, it in weights.items())
 
     def _meaning_of_word(self, token: str) -> Meaning | None:
         meaning = self._meaning_of((token,)) if self._stems[token] in self._table.packed else None

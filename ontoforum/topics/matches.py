@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 # However often a concept is repeated, it earns less than this many times its first mention.
@@ -14,6 +15,14 @@ LEANING_WORTH = 14
 TELLING_LENGTH = 200  # words; the leaning of a shorter text is less certain
 
 
+class Standing(IntEnum):
+    """How surely a term means its concept."""
+
+    EVERYDAY = 0  # one word that is in general use, and so may be meant in another sense
+    SPECIFIC = 1
+    OWN = 2  # the user has named it
+
+
 class Tally(NamedTuple):
     """One concept's mentions."""
 
@@ -22,6 +31,7 @@ class Tally(NamedTuple):
     total_weight: float
     top_weight: float
     words: tuple[str, ...] = ()  # as they were written, each once
+    standing: Standing = Standing.SPECIFIC
 
     def joined(self, other: Tally) -> Tally:
         return Tally(
@@ -30,6 +40,7 @@ class Tally(NamedTuple):
             self.total_weight + other.total_weight,
             max(self.top_weight, other.top_weight),
             tuple(dict.fromkeys(self.words + other.words)),
+            max(self.standing, other.standing),
         )
 
     @property
@@ -66,6 +77,12 @@ class Matches:
     words: int = 0
     tallies: Mapping[str, Tally] = field(default_factory=dict)
     leaning: Leaning = NO_LEANING  # only with a model of meaning
+    first: Matches | None = field(default=None, compare=False, repr=False)  # of the texts that were added up
+
+    @property
+    def opening(self) -> Matches:
+        """Those of the first text that has any words."""
+        return self.first or self
 
     @property
     def total(self) -> int:
@@ -88,7 +105,8 @@ class Matches:
         tallies = dict(self.tallies)
         for iri, tally in other.tallies.items():
             tallies[iri] = tallies[iri].joined(tally) if iri in tallies else tally
-        return Matches(self.words + other.words, tallies, self.leaning.joined(other.leaning))
+        opening = self.opening if self.words else other.opening
+        return Matches(self.words + other.words, tallies, self.leaning.joined(other.leaning), opening)
 
     def __radd__(self, other: int) -> Matches:
         """`sum` starts from 0."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ontoforum.text.frequency import COMMON, FUNCTION_WORD, RARE, frequency, phrase_frequency, specificity
 from ontoforum.text.tokens import IRREGULAR_PLURALS, fold, is_unspaced, tokenize, without_ending
+from ontoforum.topics.matches import Standing
 from ontoforum.topics.terms import CHOSEN, DOUBTFUL, EVERY_CONCEPT, EXCLUDED, TermEntry
 
 LONGEST_ACRONYM = 5
@@ -53,6 +54,16 @@ def weigh(entries: Sequence[TermEntry], tokens: Sequence[str], language: str) ->
     # A term that names several concepts is still one mention, which they share.
     share = top_weight / sum(weights.values())
     return {concept: weight * share for concept, weight in weights.items()}
+
+
+def standing_of(concept: int, entries: Sequence[TermEntry], tokens: Sequence[str], language: str) -> Standing:
+    own = [entry for entry in entries if entry.concept == concept]
+    if any(entry.standing == CHOSEN for entry in own):
+        return Standing.OWN
+    if len(tokens) > 1 and not all(map(is_unspaced, tokens)):
+        return Standing.SPECIFIC
+    is_spelt_out = len(tokens[0]) > 2 and is_acronym(tokens[0]) and any(is_acronym(it.spelling) for it in own)
+    return Standing.EVERYDAY if _phrase(tokens, language).zipf >= RARE and not is_spelt_out else Standing.SPECIFIC
 
 
 def _spelt(spelling: str, language: str) -> _Phrase:

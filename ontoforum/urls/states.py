@@ -60,7 +60,7 @@ class Purpose(_Reason):
     REFRESH = "refresh", "It is read again to find edits and deletions.", _AGAIN
     RECOUNT = "recall", "What is stored of it does not match its listing, so it is read again.", _AGAIN
     REPAIR = "repair", "It is read again from the cache, as the crawl has learned more.", Trait.UNRANKED | Trait.REREADS
-    SAMPLE = "sample", "Drawn at random from the skipped threads, to estimate the recall.", Trait.UNRANKED
+    SAMPLE = "sample", "Drawn at random from the unfetched threads, to estimate the recall.", Trait.UNRANKED
     RELEVANT = "relevant", "Skipped at first, and then found to be relevant or asked for.", Trait.UNRANKED
     REPLIED = "replied", "Skipped at first, and fetched because it has new replies.", Trait.UNRANKED
     UNLISTED = "unlisted", "It is linked to, but no board lists it."
@@ -70,7 +70,8 @@ class Purpose(_Reason):
 class Problem(_Reason):
     """Why a page was not requested, or gave nothing. Each other HTTP status is one too, as in `http_500`."""
 
-    BARREN_BOARD = "barren_board", "Its board had stopped giving relevant threads.", _RANK
+    UNLIKELY = "unlikely", "It is too unlikely to be relevant for the recall that the crawl aims for.", _RANK
+    BARREN_BOARD = "barren_board", "Its board had stopped giving relevant threads.", _RANK  # only in format 1
     LOW_RANK = "low_rank", "The thread's earlier pages were not on the topic.", _RANK
     BELOW_AVERAGE = "below_average", "The page that links to it ranked below the running average.", _RANK
     TOO_FAR = "too_far", "Too many pages in a row before it were off the topic.", Trait.HARMLESS
@@ -120,6 +121,9 @@ class Problem(_Reason):
         member.sentence = f"The server answered with status {status}." if status != value else ""
         cls._value2member_map_[value] = member
         return member
+
+
+UNLIKELY = (Problem.UNLIKELY, Problem.BARREN_BOARD)
 
 
 def reason_named(code: str | None) -> Purpose | Problem:

@@ -14,7 +14,7 @@ from typing import Any
 
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
-from ontoforum.focus.board_stats import USUAL_THRESHOLD, thread_score
+from ontoforum.focus.scores import USUAL_THRESHOLD, thread_score
 from ontoforum.semantic.encoder import load_encoder
 from ontoforum.topics.matches import Matches
 from ontoforum.topics.topic import Topic, load_topic

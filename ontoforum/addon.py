@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from ontoforum import __version__
 from ontoforum.errors import UserError
@@ -72,6 +73,9 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0},
 }
+UNRECORDED = re.compile(r"ONTOFORUM_DIR|BOT_NAME|FEEDS|SPIDER_MODULES|LOG_\w+")  # they change no result
+PLAIN_VALUE = re.compile(r"\d{1,9}(\.\d+)?|[Tt]rue|[Ff]alse")
+SECRET = re.compile(r"PASS|SECRET|TOKEN|KEY|USER|LOGIN|AUTH|PIN")
 
 
 class Addon:
@@ -103,6 +107,20 @@ def read_number(settings: BaseSettings, name: str) -> float | None:
     if value is not None and not value >= 0:
         raise UserError(f"{name} is {settings[name]!r}. Set it to a number that is not negative.")
     return value
+
+
+def settings_to_record(settings: BaseSettings) -> dict[str, Any]:
+    """The settings that shape a crawl, and any other that the user has set. Only the former show more than a number."""
+    shaping = {*OWN_SETTINGS, *CRAWL_DEFAULTS, "USER_AGENT"} - {"ONTOFORUM_DIR", "ONTOFORUM_DATABASE_URL"}
+    recorded = {}
+    for name in sorted(settings):
+        value = settings[name]
+        if name in shaping:
+            recorded[name] = value if isinstance(value, int | float | None) else str(value)
+        elif (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["project"] and not UNRECORDED.fullmatch(name):
+            is_plain = PLAIN_VALUE.fullmatch(str(value)) and not SECRET.search(name)
+            recorded[name] = value if is_plain else "[hidden]"
+    return recorded
 
 
 def add_defaults(settings: BaseSettings, name: str, components: dict[str, Any]) -> None:

@@ -20,7 +20,7 @@ render_option = click.option("--render", metavar="MODE", help="For forums that s
 @click.option("--keywords", multiple=True, metavar="WORDS", help="Classes of the ontology, or plain terms without one.")
 @click.option("--lexicon", metavar="FILE", help="A CSV of your own terms.")
 @click.option("--focus", metavar="MODE", help="With a topic: tunnel (the default), order or average.")
-@click.option("--recall", metavar="SHARE", help="With tunnel: the share of the relevant threads to aim for, as in 0.9.")
+@click.option("--recall", metavar="SHARE", help="With tunnel: the share of the relevant threads to aim for, not 0.85.")
 @click.option("--boards", multiple=True, metavar="BOARDS", help="Only these boards, by name or URL.")
 @click.option("--exclude-boards", multiple=True, metavar="BOARDS", help="Never these boards.")
 @click.option("--since", metavar="DATE", help="Only threads that were active since then.")
@@ -46,8 +46,8 @@ def crawl(folder: Path, settings: tuple[str, ...], output: str | None, as_json: 
     reports, _ = run_spider(ForumSpider, given, folder, settings, output)
     for report in reports:
         if as_json:
-            fields = ("url", "forum_id", "outcome", "problem", "counts", "estimated_recall", "notes")
-            echo_json({name: getattr(report, name) for name in fields})
+            fields = ("url", "forum_id", "outcome", "problem", "counts", "notes")
+            echo_json({name: getattr(report, name) for name in fields} | report.topic_figures())
         elif report.forum_id and report.counts["requests"] + report.counts["pages/thread"]:
             click.echo(printable("\n".join(report.summary())))
     raise SystemExit(exit_status(reports))

@@ -97,6 +97,12 @@ class Options:
         values["lexicon"] = self.lexicon and _in_full(self.lexicon)
         return {name: list(value) if name in LISTS else value for name, value in values.items() if value}
 
+    def in_effect(self) -> dict[str, Any]:
+        """What a run goes by, with the defaults that were not named."""
+        steering = {"focus": self.focus or MODES[0]} if self.has_topic else {}
+        steering |= {"recall": f"{self.recall_aim:g}"} if steering.get("focus") == MODES[0] else {}
+        return self.saved() | steering | {"refresh": self.refresh, "render": self.render}
+
     def reusing(self, saved: Mapping[str, Any]) -> tuple[Options, list[str]]:
         """These options with the saved topic or scope where they name none, and what was reused, in words."""
         names = [name for group in (TOPIC, SCOPE) if all(getattr(self, it) is None for it in group) for name in group]

@@ -49,16 +49,18 @@ class CrawlPolicy(Policy):
         self._in_flight: set[Target] = set()
         self._walls: Counter[str | None] = Counter()
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether any request that it has admitted is unanswered."""
+        return bool(self._in_flight)
+
     def admit(self, target: Target) -> Problem | None:
         if not (problem := self.refusal(target)):
             self._in_flight.add(target)
-            self.focus.count_in_flight(target, 1)
         return problem
 
     def note_answer(self, target: Target) -> None:
-        if target in self._in_flight:
-            self._in_flight.remove(target)
-            self.focus.count_in_flight(target, -1)
+        self._in_flight.discard(target)
 
     def note_reading(self, target: Target, problem: Problem | None) -> None:
         """Take in whether a page could be read."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ontoforum.coverage.verdict import Coverage
+from ontoforum.focus.recall import Recall
 
 FINISHED = "finished"
 ADVICE = {
@@ -49,7 +50,8 @@ class Report:
     counts: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     seconds_a_request: float = 0.0  # at the pace that the host has lately been asked
-    estimated_recall: float | None = None
+    relevant_threads: int | None = None  # in the store, if there is a topic
+    recall: Recall | None = None  # if threads were left unfetched
     coverage: dict[str, Any] | None = None  # the fields of `Coverage`
 
     @property
@@ -58,6 +60,21 @@ class Report:
         return advice and advice.format(
             url=self.url, detail=self.detail, aside=f" ({self.detail})" if self.detail else ""
         )
+
+    @property
+    def estimated_recall(self) -> float | None:
+        return self.recall.estimate if self.recall else None
+
+    def topic_figures(self) -> dict[str, Any]:
+        recall = self.recall
+        return {
+            "relevant_threads": self.relevant_threads,
+            "estimated_recall": self.estimated_recall,
+            "recall_interval": [recall.low, recall.high] if recall else None,
+            "recall_sample": {"unfetched": recall.unfetched, "sampled": recall.sampled, "hits": recall.hits}
+            if recall
+            else None,
+        }
 
     def total(self, prefix: str) -> int:
         return sum(count for name, count in self.counts.items() if name.startswith(prefix))
@@ -78,10 +95,14 @@ class Report:
             ]
             if reasons:
                 lines.append(f"  {words}: {', '.join(reasons)}")
-        if self.estimated_recall is not None:
-            lines.append(
-                f"  estimated recall: {self.estimated_recall:.0%}, going by a random sample of the skipped threads"
-            )
+        if self.relevant_threads is not None:
+            lines.append(f"  relevant threads: {self.relevant_threads:,}")
+        if recall := self.recall:
+            lines += [
+                f"  estimated recall: {recall.estimate:.0%} (95% interval {recall.low:.0%} to {recall.high:.0%}); "
+                f"{recall.hits:,} of {recall.sampled:,} drawn from the {recall.unfetched:,} unlikely were relevant",
+                "    It cannot see threads in unread listings, nor relevant ones that their words do not give away.",
+            ]
         if self.outcome not in (FINISHED, *ADVICE):
             lines.append(f"  stopped early ({self.outcome}); the same command goes on from here")
         return lines

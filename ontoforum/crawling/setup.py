@@ -31,6 +31,7 @@ class Setup:
     probes: int = 25  # requests that may be spent on links which bring nothing
     board_interval: float = 7.0  # days
     pseudonymize: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)  # those that each run records
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)
     _topics: dict[Any, Topic] = field(default_factory=dict)
@@ -60,5 +61,5 @@ def focus_for(options: Options, threshold: float | None) -> Focus:
     if not options.has_topic:
         return Focus()
     if options.focus == "average":
-        return Average()
-    return Order(threshold) if options.focus == "order" else Tunnel(threshold)
+        return Average(threshold)
+    return Order(threshold) if options.focus == "order" else Tunnel(threshold, options.recall_aim)

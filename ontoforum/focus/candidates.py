@@ -28,12 +28,18 @@ class Candidates:
         self._unread: dict[str, tuple[Target, Features]] = {}
         self._chances: dict[str, float] = {}
         self._news = 0  # threads read since the model was fitted
-        self._is_current = True
+        self.is_current = True  # whether the chances and the cutoff take in all that is known
+
+    @property
+    def may_skip(self) -> bool:
+        return self._recall < 1
 
     def add(self, target: Target) -> None:
+        if target.key in self._labels:
+            return
         features = self._features(target)
         self._unread[target.key], self._chances[target.key] = (target, features), self._model.chance(features)
-        self._is_current = False
+        self.is_current = False
 
     def learn(self, target: Target, label: float) -> None:
         """Take a page of a thread as read, with a label from 0 to 1 for the thread so far."""
@@ -43,7 +49,10 @@ class Candidates:
             self._unread.pop(target.key, None)
         elif target.key in self._labels:
             self._labels[target.key] = self._labels[target.key][0], label
-        self._is_current = False
+        self.is_current = False
+
+    def known(self, key: str) -> Target | None:
+        return self._unread[key][0] if key in self._unread else None
 
     def chance(self, target: Target) -> float:
         known = self._chances.get(target.key)
@@ -51,16 +60,16 @@ class Candidates:
 
     def revise(self, at_once: bool = False) -> bool:
         """Fit the model again if enough is new, or with `at_once` if anything is. Returns whether chances changed."""
-        if self._is_current or not (at_once or self._news >= max(GROWTH * len(self._labels), 4)):
+        if self.is_current or not (at_once or self._news >= max(GROWTH * len(self._labels), 4)):
             return False
-        self._news, self._is_current = 0, True
+        self._news, self.is_current = 0, True
         self._model = self._fitted(self._labels)
         self._chances = {key: self._model.chance(features) for key, (_, features) in self._unread.items()}
         rising = sorted(self._chances[target.key] for target in self.unfetched())
         found = sum(label for _, label in self._labels.values())
         may_leave = max((1 - self._recall) * (found + sum(rising)), NEGLIGIBLE)
         needed = (chance for chance, left in zip(rising, accumulate(rising), strict=True) if left > may_leave)
-        is_trusted = len(self._labels) >= FEWEST_READ and self._recall < 1
+        is_trusted = len(self._labels) >= FEWEST_READ and self.may_skip
         self.cutoff = min(next(needed, 1.0), ALWAYS_WORTHWHILE) if is_trusted else 0.0
         return True
 
@@ -77,12 +86,24 @@ class Candidates:
         """
         if not (unfetched := self.unfetched()):
             return []
-        first = min(lot_of(target.key) for target in unfetched)
-        drawn = {key for key in self._labels if lot_of(key) < first}
+        drawn = self._drawn(unfetched)
         blind = self._fitted(self._labels.keys() - drawn)
         chances = sorted(blind.chance(self._unread[target.key][1]) for target in unfetched)
         highest = chances[len(chances) * 19 // 20]
         return [key for key in drawn if blind.chance(self._labels[key][0]) <= highest]
+
+    def next_to_sample(self, wanted: int) -> list[Target]:
+        """The unfetched threads by which `sample` would come to hold about so many."""
+        unfetched = self.unfetched()
+        if not unfetched:
+            return []
+        lots = [lot_of(key) for key in (*self._labels, *(target.key for target in unfetched))]
+        drawn = len(self._drawn(unfetched))
+        unfetched_share = len(unfetched) / (len(lots) - drawn)
+        if drawn * unfetched_share >= 0.7 * wanted:  # near enough, or else each later run would draw a few more
+            return []
+        last = heapq.nsmallest(round(wanted / unfetched_share), lots)[-1]
+        return [target for target in unfetched if lot_of(target.key) <= last]
 
     def estimate(self, relevant: Collection[str]) -> Recall | None:
         """From the keys of the relevant threads. None if there are none, or if nothing is left."""
@@ -92,6 +113,10 @@ class Candidates:
         sample, expected = self.sample(), sum(map(self.chance, unfetched))
         hits = sum(key in relevant for key in sample)
         return estimate_recall(len(relevant), len(unfetched), expected, len(sample), hits)
+
+    def _drawn(self, unfetched: list[Target]) -> set[str]:
+        first = min(lot_of(target.key) for target in unfetched)
+        return {key for key in self._labels if lot_of(key) < first}
 
     def _features(self, target: Target) -> Features:
         return features_of(target, target.board in self.named_boards)

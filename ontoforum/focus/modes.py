@@ -10,7 +10,7 @@ from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import Target
 
 MODES = ("tunnel", "order", "average")
-USUAL_RECALL = 0.9
+USUAL_RECALL = 0.85
 # A listing shows many titles, so only a likely thread goes before it. A board's first page goes before any.
 BOARD_PRIORITY, LISTING_PRIORITY = 1.5, 0.4
 HOPEFUL = 0.75  # of the threshold: a score after which a thread's next page is read
@@ -90,7 +90,8 @@ class Order(Focus):
         """About the chance that the page is, or leads to, a relevant thread."""
         if target.kind == "index":
             return BOARD_PRIORITY if target.page == 1 else LISTING_PRIORITY
-        return evidence(target.rank, self.threshold) + 0.05 if target.page > 1 else self.candidates.chance(target)
+        chance = evidence(target.rank, self.threshold) + 0.05 if target.page > 1 else self.candidates.chance(target)
+        return chance + (target.board in self.boards_on_topic)
 
     def standing(self, target: Target) -> float:
         return self.priority(target)

@@ -14,7 +14,9 @@ CLEAR = 1.5  # times the threshold: a score that makes its thread an example of 
 MOST_EXAMPLES = 1000  # of each kind
 FEW_EXAMPLES = 3  # with so many clear ones, likeness has half its say
 LIKENESS_WORTH = 2.5  # in points of score
-NEUTRAL_LIKENESS = 0.4
+# The likeness that neither adds nor takes away, if all threads were read and if hardly any were. Those that a crawl
+# chooses to read lie near the topic, so beside them every thread looks less like it.
+NEUTRAL_LIKENESS, NEUTRAL_AMONG_CHOSEN = 0.4, 0.0
 LEAST_LIKENESS, MOST_LIKENESS = -0.2, 1.3
 GREATEST_LOSS = LIKENESS_WORTH * (NEUTRAL_LIKENESS - LEAST_LIKENESS)
 # A board is about the topic if enough of its threads are by their scores, far more than elsewhere, and if its threads
@@ -62,6 +64,8 @@ class Relevance:
             clear += [it for it in others if it.board in self.boards]
             self._likeness.learn([it.id for it in clear], [it.id for it in others if it.board not in self.boards])
         self._say = LIKENESS_WORTH * len(clear) / (len(clear) + FEW_EXAMPLES) if others else 0.0
+        unread = sum(unfetched.values()) / max(sum(unfetched.values()) + len(threads), 1)
+        self._neutral = NEUTRAL_LIKENESS - unread * (NEUTRAL_LIKENESS - NEUTRAL_AMONG_CHOSEN)
 
     def among(self, threads: Iterable[Scored]) -> set[str]:
         """The ids of the relevant ones."""
@@ -82,7 +86,7 @@ class Relevance:
             yield name, self._likeness.of_words(words)
 
     def _passes(self, score: float, likeness: float) -> bool:
-        return score + self._say * (likeness - NEUTRAL_LIKENESS) >= self._threshold
+        return score + self._say * (likeness - self._neutral) >= self._threshold
 
     def _boards_on_topic(
         self,

@@ -6,15 +6,17 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ontoforum.focus.board_stats import PROMISING_TITLE
 from ontoforum.focus.modes import Focus, Order, Tunnel
+from ontoforum.focus.scores import evidence
 from ontoforum.pages.article import Anchor, SitePage
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address, locator
 from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import LinkPath, Target
 
+PROMISING_TITLE = 0.3
 LONGEST_TUNNEL = 4  # irrelevant pages in a row; twice as many for a link whose words are promising
+FEWEST_IN_A_SECTION = 10  # pages read, before any is skipped as unlikely
 PAGE_WEIGHT = 0.25  # in a link's rank, where a specific term in its own words is about 1
 CROWDING = 0.02  # what a section loses each time its pages double, so that equal sections take turns
 TIE_BREAK = 0.02  # between links that the mode takes for equal
@@ -43,6 +45,7 @@ class Verdict:
 
     text: Matches
     score: float | None
+    rank: float | None
     evidence: float  # from 0 to 1, and a half at the threshold
     distance: int  # irrelevant pages in a row, up to and including this one
     lists_promise: bool
@@ -54,21 +57,24 @@ class SiteFocus(Focus):
     """Adds to one of the forums' modes what links between any pages need."""
 
     def __init__(self, mode: Focus) -> None:
+        super().__init__(mode.threshold)
         self._mode = mode
+        self.candidates, self.delivers_all = mode.candidates, mode.delivers_all
         self._pages: Counter[str | None] = Counter()
 
-    def read(self, name: str, page: SitePage, distance: int, match: Callable[[str], Matches]) -> Verdict:
-        """Score a fetched page and note it for its section. `distance` is that of the link which led to it."""
+    def read(self, link: Target, page: SitePage, distance: int, match: Callable[[str], Matches]) -> Verdict:
+        """Score a fetched page, and learn from it for links like the one that led to it, which had this `distance`."""
         section, title, text = section_of(page.url), match(page.title), match(page.text)
         if section and section not in self._pages:
-            self.meet_board(section, section, match(section.replace("-", " ").replace("_", " ")))
+            self.meet_board(section, match(section.replace("-", " ").replace("_", " ")))
         score = self.score(title, text)
-        objection = self.saw_thread(name, section or None, score or 0.0, title + text)
-        evidence = self._mode.yields.evidence(score or 0.0) if isinstance(self._mode, Order) else 0.0
+        objection = self.saw_thread(link, score or 0.0, title + text)
+        rank, distance = self.rank(score, title + text), distance + 1
+        weight = evidence(score or 0.0, self.threshold) if isinstance(self._mode, Order) else 0.0
         ranks = {it.label: self.link_rank(match(it.label)) for it in page.anchors.values()}
         listed = (ranks[it.label] for it in page.anchors.values() if not it.in_menu)
         lists_promise = any(rank >= PROMISING_TITLE for rank in listed)
-        return Verdict(text, score, evidence, 0 if evidence >= 0.5 else distance + 1, lists_promise, ranks, objection)
+        return Verdict(text, score, rank, weight, 0 if weight >= 0.5 else distance, lists_promise, ranks, objection)
 
     def target_of(self, verdict: Verdict, anchor: Anchor, match: Callable[[str], Matches]) -> Target:
         """The page that a link leads to, with its rank and distance."""
@@ -86,32 +92,33 @@ class SiteFocus(Focus):
         if not isinstance(self._mode, Tunnel) or not target.path.distance:
             return None
         reach = LONGEST_TUNNEL * (2 if target.rank >= PROMISING_TITLE else 1)
-        return Problem.TOO_FAR if target.path.distance > reach else self._mode.refusal(target)
+        if target.path.distance > reach:
+            return Problem.TOO_FAR
+        # A page may be worth no more than its links, which the model cannot know of a section that it has hardly seen.
+        is_known = self._pages[target.board] >= FEWEST_IN_A_SECTION and target.board not in self.boards_on_topic
+        return self._mode.refusal(target) if is_known else None
 
     def score(self, title: Matches, text: Matches) -> float | None:
-        return self._mode.score(Matches(), Matches()) if is_stuffed(text) else self._mode.score(title, text)
+        """A page that is stuffed with terms has none, and so is never relevant."""
+        return None if is_stuffed(text) else self._mode.score(title, text)
+
+    def rank(self, score: float | None, matches: Matches) -> float | None:
+        return self._mode.score(Matches(), Matches()) if score is None else self._mode.rank(score, matches)
 
     def link_rank(self, title: Matches) -> float:
         return self._mode.link_rank(title)
 
-    def meet_board(self, key: str, name: str, matches: Matches) -> None:
-        self._mode.meet_board(key, name, matches)
+    def expect(self, target: Target) -> None:
+        self._mode.expect(target)
 
-    def saw_thread(self, thread: str, board: str | None, score: float, page: Matches | None) -> Problem | None:
-        self._pages[board] += 1
-        return self._mode.saw_thread(thread, board, score, page)
+    def saw_thread(self, target: Target, score: float, page: Matches | None) -> Problem | None:
+        self._pages[target.board] += 1
+        return self._mode.saw_thread(target, score, page)
 
     def priority(self, target: Target) -> float:
         if target.kind == "index":  # the seed
             return math.inf
-        crowding = CROWDING * math.log2(1 + self._pages[target.board])
-        return self._mode.priority(target) - crowding + TIE_BREAK * target.rank
+        return self.standing(target) - CROWDING * math.log2(1 + self._pages[target.board])
 
-    def count_in_flight(self, target: Target, change: int) -> None:
-        self._mode.count_in_flight(target, change)
-
-    def conclude(self) -> None:
-        self._mode.conclude()
-
-    def judge(self, board: str | None, score: float | None, final: bool) -> tuple[float | None, bool | None]:
-        return self._mode.judge(board, score, final)
+    def standing(self, target: Target) -> float:
+        return self._mode.priority(target) + TIE_BREAK * target.rank

@@ -13,7 +13,7 @@ Features = tuple[tuple[str, float], ...]
 BASE, TERMS, ANY_TERM, POSTS, BOARD, NAMED_BOARD = " base", " terms", " any term", " posts", " board ", " named board"
 # What is believed of each weight before any thread is read: its mean and its variance.
 PRIORS = {BASE: (-2.2, 2.0), TERMS: (2.5, 2.0), ANY_TERM: (1.0, 1.0), POSTS: (0.1, 0.2), NAMED_BOARD: (1.5, 1.0)}
-BOARD_PRIOR, WORD_PRIOR = (0.0, 1.0), (0.0, 0.7)
+BOARD_PRIOR, WORD_PRIOR = (0.0, 2.0), (0.0, 1.0)
 SWEEPS = 8
 
 

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from ontoforum.addon import read_number
-from ontoforum.crawling.options import TOPIC, Options
+from ontoforum.crawling.options import STEERING, TOPIC, Options
 from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.setup import focus_for
 from ontoforum.downloadermiddlewares.responses import page_of
@@ -36,7 +36,7 @@ class LinkRanker:
     """Reads another spider's pages, and finds the link that each of its requests came from."""
 
     def __init__(self, settings: BaseSettings) -> None:
-        names = (*TOPIC, "focus")
+        names = (*TOPIC, *STEERING)
         options = Options.parse({name: settings[f"ONTOFORUM_{name.upper()}"] or None for name in names}, names)
         path = settings["ONTOFORUM_PROFILE"]
         if not (options.has_topic or path):
@@ -58,7 +58,10 @@ class LinkRanker:
                 logger.warning("%s: %s", host, warning)
         focus, matcher = self._hosts[host]
         shown = SitePage(page)
-        verdict = focus.read(address(response.url), shown, response.meta.get(DISTANCE, 0), matcher.match)
+        name = address(response.meta.get("redirect_urls", [response.url])[0])
+        link = focus.candidates.known(name) or Target("thread", name, 1, response.url)
+        verdict = focus.read(link, shown, response.meta.get(DISTANCE, 0), matcher.match)
+        focus.candidates.revise()
         self._pages[response] = shown.anchors, verdict
 
     def describe(self, request: Request, response: Response | None) -> tuple[Policy, Target] | None:
@@ -75,6 +78,7 @@ class LinkRanker:
         target = focus.target_of(verdict, anchor, matcher.match)
         target.problem = verdict.objection if DISTANCE in response.meta else None  # a start page's links always count
         request.meta[DISTANCE] = target.path.distance
+        focus.expect(target)
         request.priority += round(PRIORITY_STEPS * focus.priority(target))
         return Policy(patterns, focus), target
 

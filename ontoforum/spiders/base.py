@@ -17,7 +17,7 @@ from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from ontoforum.addon import apply_crawl_defaults, read_number
+from ontoforum.addon import apply_crawl_defaults, read_number, settings_to_record
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
 from ontoforum.crawling.options import Options
@@ -169,6 +169,7 @@ class JobSpider(Spider):
             setup.encoding, setup.probes, setup.board_interval = encoding, int(min(probes, 1e9)), min(interval, 1e5)
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
             setup.pseudonymize = settings.getbool("ONTOFORUM_PSEUDONYMIZE")
+            setup.settings = settings_to_record(settings)
             self._setup = setup
             setup.topic(self.options)
         except UserError as error:

@@ -1,6 +1,6 @@
 """The site spider: the focused crawl on a site that is no forum."""
 
-from ontoforum.crawling.options import TOPIC
+from ontoforum.crawling.options import STEERING, TOPIC
 from ontoforum.crawling.site.job import SiteJob
 from ontoforum.spiders import base
 
@@ -10,4 +10,4 @@ class SiteSpider(base.JobSpider):
 
     name = "site"
     job_class = SiteJob
-    arguments = ("url", "seeds", *TOPIC, "focus", "refresh", "render")
+    arguments = ("url", "seeds", *TOPIC, *STEERING, "refresh", "render")

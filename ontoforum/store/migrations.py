@@ -10,7 +10,7 @@ from sqlalchemy.schema import CreateColumn
 from ontoforum.store import corrections
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
-from ontoforum.store.schema import file_contents, file_urls, forums, metadata, posts, term_sets, threads, urls
+from ontoforum.store.schema import file_contents, file_urls, forums, metadata, posts, runs, term_sets, threads, urls
 from ontoforum.store.sql import take_turns
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
@@ -32,6 +32,7 @@ def _to_format_2(connection: Connection) -> None:
     corrections.fill_from_markup(connection)
     metadata.create_all(connection, [file_contents, file_urls], checkfirst=False)
     _add_columns(connection, term_sets, "links")
+    _add_columns(connection, runs, "settings")
     _keep_verdicts_of_topics(connection)
 
 

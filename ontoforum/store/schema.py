@@ -59,6 +59,7 @@ runs = Table(
     Column("finished_at", Text),
     Column("outcome", Text),
     Column("counts", JSON, nullable=False),
+    Column("settings", JSON(none_as_null=True)),  # those that bear on the result, and no secret
 )
 
 # The terms that runs used, kept once however many runs used them.

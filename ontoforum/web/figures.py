@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from ontoforum.focus.board_stats import USUAL_THRESHOLD
+from ontoforum.focus.scores import USUAL_THRESHOLD
 from ontoforum.store.content import forums
 from ontoforum.store.reports import totals
 from ontoforum.store.reports.boards import BoardSummary, summarise_boards

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ontoforum.errors import UserError
-from ontoforum.focus.board_stats import USUAL_THRESHOLD, thread_score
+from ontoforum.focus.scores import USUAL_THRESHOLD, thread_score
 from ontoforum.semantic import encoder
 from ontoforum.semantic.encoder import DEFAULT_MODEL, TOKENIZER, WEIGHTS, load_encoder
 from ontoforum.topics.matches import Matches

@@ -14,7 +14,7 @@ def test_a_skipped_thread_is_crawled_with_a_click(visit, tmp_path):
     forum, visitor = generate(3, **TRAITS), visit(tmp_path)
     with serve(forum):
         name = crawl(forum, tmp_path, ontology="health").report.forum_id
-        row = visitor.page(f"/forums/{name}/urls", kind="thread", reason="barren_board").css_first("tbody tr")
+        row = visitor.page(f"/forums/{name}/urls", kind="thread", reason="unlikely").css_first("tbody tr")
         url = row.css_first("button").attributes["value"]
         thread = next(thread for thread in forum.threads if thread.url == url)
         assert thread.title not in {post["title"] for post in stored_posts(tmp_path)}

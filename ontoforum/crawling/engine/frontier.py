@@ -13,8 +13,9 @@ from ontoforum.urls.targets import Target
 class Frontier:
     """A priority queue of targets, whose priorities may change while they wait."""
 
-    def __init__(self, priority: Callable[[Target], float]) -> None:
-        self._priority = priority
+    def __init__(self, priority: Callable[[Target], float], standing: Callable[[Target], float]) -> None:
+        """`standing` orders each queue, and `priority` chooses among their heads."""
+        self._priority, self._standing = priority, standing
         self._queues: dict[tuple[bool, str, str | None, bool], list[tuple[float, int, Target]]] = {}
         self._arrivals = count()
         self._size = 0
@@ -27,8 +28,14 @@ class Frontier:
         queue = self._queues.setdefault(
             (Trait.BACKLOG in target.purpose.traits, target.kind, board, target.page > 1), []
         )
-        heapq.heappush(queue, (-target.rank, next(self._arrivals), target))
+        heapq.heappush(queue, (-self._standing(target), next(self._arrivals), target))
         self._size += 1
+
+    def reorder(self) -> None:
+        """Take note that standings have changed."""
+        for queue in self._queues.values():
+            queue[:] = [(-self._standing(target), arrival, target) for _, arrival, target in queue]
+            heapq.heapify(queue)
 
     def pop(self) -> Target | None:
         """Pages that are only read again wait until all that is new has been fetched."""

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from ontoforum.coverage.accounts import Accounts
 from ontoforum.coverage.counts import Meaning
 from ontoforum.crawling.engine.fetcher import LearningFetcher
-from ontoforum.crawling.engine.frontier import Frontier
+from ontoforum.crawling.engine.focused_frontier import FocusedFrontier
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import CrawlPolicy
 from ontoforum.crawling.scope import Scope
@@ -63,6 +63,7 @@ class Context:
         topic: Topic | None,
         focus: Focus,
         count: Callable[[str, int], None],
+        sample_share: float = 0.0,
     ) -> None:
         self.store = store
         self.fetcher = fetcher
@@ -83,7 +84,7 @@ class Context:
         self.series_of: dict[Target, PageSeries] = {}
         self.scope = Scope(options, self.patterns, self.boards)
         self.policy = CrawlPolicy(self.patterns, focus, self.scope)
-        self.frontier = Frontier(focus.priority)
+        self.frontier = FocusedFrontier(self.policy, sample_share)
         self.extractor = Extractor(profile)
         self.flipper = PageFlipper(profile)
         self._count = count
@@ -108,7 +109,7 @@ class Context:
 
     def meet_board(self, board: Target) -> None:
         self.boards[board.key] = board
-        self.focus.meet_board(board.key, board.title or "", self.match(board.title))
+        self.focus.meet_board(board.key, self.match(board.title))
 
     def changes(self, *targets: Target) -> Changes:
         """A new set of changes, which carries the profile if that has changed."""

@@ -15,6 +15,7 @@ from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.checks.lessons import relearn_as_threads, unlearn_pager
 from ontoforum.crawling.forum.checks.steps import Checks
+from ontoforum.crawling.forum.checks.verdicts import Verdicts
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.failures import Failures
@@ -49,6 +50,7 @@ class ForumCrawl:
         self.threads = ThreadReader(context, self.boards, self.revisits, delivery)
         self.failures = Failures(context, self.revisits)
         self.checks = Checks(context, self.listings, self.revisits, self.failures, setup)
+        self.verdicts = Verdicts(context)
         self._preview = preview
         self._held: list[tuple[Target, Result]] = []
         self._boards_outside_scope: deque[Target] = deque()
@@ -133,7 +135,7 @@ class ForumCrawl:
             if board.state is State.SKIPPED and not context.scope.is_excluded(board.key):
                 context.queue(changes, board, Purpose.FIND_BOARD)
         if not changes.targets and not self._preview:
-            changes = rounds.reconsider(context)
+            changes = self.verdicts.reconsider()
             for board in self._boards_outside_scope:
                 if board.state is State.SKIPPED and context.scope.covers(board.key):
                     context.queue(changes, board)

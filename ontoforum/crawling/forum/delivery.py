@@ -36,6 +36,7 @@ class Delivery:
     def __init__(self, context: Context, conventions: Conventions, pseudonymize: bool = False) -> None:
         self.context = context
         self.conventions = conventions  # as they are applied to all stored posts
+        self.threads_read: set[str] = set()  # in this run, if it has a topic
         self._pseudonymize = pseudonymize
         self._evidence = Evidence()
         self._recalled: set[int] | None = None
@@ -61,17 +62,22 @@ class Delivery:
         return self.conventions
 
     def after_storing(self, thread_id: str, posts: list[Post], is_relevant: bool, is_last: bool = True) -> None:
+        """With a topic, the posts of a thread that is not yet known to be relevant wait for the crawl's end."""
         self._apply_date_order()
         doubts = self._doubts.pop(thread_id, set())
-        if not is_relevant:
-            return
+        if self.context.topic:
+            self.threads_read.add(thread_id)
+            if not is_relevant:
+                self._ready.pop(thread_id, None)
+                self._unsettled.pop(thread_id, None)
+                return
         doubts |= self._unsettled.pop(thread_id, set()) - {NEXT_PAGE}
         if any(post.date_text and not post.date for post in posts):
             doubts.add(DATES)
         if len(posts) > 1:
             doubts.add(("order", None))
-        if self.conventions.newest_first and not is_last:
-            doubts.add(NEXT_PAGE)
+        if (self.conventions.newest_first or self.context.topic) and not is_last:
+            doubts.add(NEXT_PAGE)  # which may change their positions, or their thread's rank
         if self._is_settled(doubts):
             self._ready[thread_id] = self._ready.get(thread_id, 0) + len(posts)
         else:
@@ -96,8 +102,9 @@ class Delivery:
         self._apply_date_order()
         self._apply_conventions()
         self._ready, self._unsettled = {}, {}
-        with self.context.store.reading() as connection:
-            waiting = outbox.waiting_threads(connection, self.context.forum_id, self.context.run_id)
+        context = self.context
+        with context.store.reading() as connection:
+            waiting = outbox.waiting_threads(connection, context.forum_id, context.run_id, context.focus.delivers_all)
         yield from self._hand_over(waiting)
 
     def _hand_over(self, thread_ids: list[str]) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from datetime import timedelta
 from ontoforum.coverage.verdict import Verdict
 from ontoforum.crawling.engine.fetcher import LearningFetcher
 from ontoforum.crawling.engine.job import Job, Work
-from ontoforum.crawling.forum import rounds
+from ontoforum.crawling.forum.checks.verdicts import rerank
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
@@ -134,22 +134,14 @@ class ForumJob(Job):
             self._note(f"Going on with the forum's saved {', '.join(reused)}. Name an empty value to drop one.")
         topic = setup.topic(options)
         focus = self.new_focus(options)
-        context = Context(store, self.fetcher, name, profile, options, topic, focus, self.count)
+        context = Context(store, self.fetcher, name, profile, options, topic, focus, self.count, setup.sample_share)
         context.board_interval = timedelta(days=setup.board_interval)
         saved = options.saved() | ({"terms": topic.fingerprint} if topic else {})
-        record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
-        with store.writing() as connection:
-            named = options.saved() | {"refresh": options.refresh, "render": options.render}
-            context.run_id = forums.start_run(connection, name, profile.entry, named, record)
-            if topic and not forums.has_terms(connection, topic.fingerprint):
-                terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]
-                forums.save_terms(connection, topic.fingerprint, terms)
-            if topic:
-                forums.save_links(connection, topic.fingerprint, topic.links)
-        setup.run_ids.append(context.run_id)
-        self.fetcher.forum_id, self.fetcher.run_id = name, context.run_id
-        if any(saved.get(key) != forum.options.get(key) for key in ("terms", "focus")):
-            rounds.rerank(context)
+        saved |= {"threshold": setup.threshold} if topic and setup.threshold else {}
+        has_new_terms = self._start_run(context)
+        is_new_topic = any(saved.get(key) != forum.options.get(key) for key in ("terms", "threshold"))
+        if is_new_topic or has_new_terms or saved.get("focus") != forum.options.get("focus"):
+            rerank(context, is_new_topic)
         self.crawl = self.new_crawl(
             context,
             Delivery(context, Conventions.from_columns(forum.signatures, forum.conventions), setup.pseudonymize),
@@ -157,6 +149,23 @@ class ForumJob(Job):
         changes = self.crawl.begin(forum, saved != forum.options, seeded, leads)
         changes.forum |= forums.profile_columns(profile.to_dict()) | {"options": saved}
         yield changes
+
+    def _start_run(self, context: Context) -> bool:
+        """Record the run with all that it goes by. Returns whether the store is new to the topic's terms."""
+        setup, options, topic = self.setup, context.options, context.topic
+        record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
+        with setup.store.writing() as connection:
+            entry, named = context.profile.entry, options.in_effect()
+            context.run_id = forums.start_run(connection, context.forum_id, entry, named, record, setup.settings)
+            has_new_terms = topic is not None and not forums.has_terms(connection, topic.fingerprint)
+            if topic and has_new_terms:
+                terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]
+                forums.save_terms(connection, topic.fingerprint, terms)
+            if topic:
+                forums.save_links(connection, topic.fingerprint, topic.links)
+        setup.run_ids.append(context.run_id)
+        self.fetcher.forum_id, self.fetcher.run_id = context.forum_id, context.run_id
+        return has_new_terms
 
     def _fetch_all(self) -> Work:
         crawl = self.crawl
@@ -211,10 +220,9 @@ class ForumJob(Job):
             if fetch.target and fetch.target.kind == "thread":
                 yield from crawl.read(fetch.target, result)
                 yield from crawl.release()
-        relevant = rounds.judge_threads(context)
+        report.relevant_threads, report.recall = crawl.verdicts.settle(crawl.delivery.threads_read)
         if not self.is_preview:
             yield from crawl.delivery.rest()
-        report.estimated_recall = rounds.estimate_recall(context, relevant)
         if context.topic and (warning := context.topic.language_warning(context.profile.language)):
             self._note(warning)
         is_complete = not (cut_short or crawl.stopped or self.is_preview or context.options.refresh == "cache")
@@ -227,7 +235,7 @@ class ForumJob(Job):
             if forum and not (self.is_site or self.is_preview):
                 report.coverage = asdict(coverage_of(connection, forum))
         report.outcome = cut_short or crawl.stopped or self._outcome(context)
-        counts = {**report.counts, "relevant_threads": len(relevant), "estimated_recall": report.estimated_recall}
+        counts = {**report.counts, **report.topic_figures(), "threshold": context.topic and context.focus.threshold}
         with self.setup.store.writing() as connection:
             forums.record_run(connection, context.run_id, counts, report.outcome)
 

@@ -57,7 +57,7 @@ class ListingReader:
                 self.boards.place(target, page)
         ranks = {row: context.focus.link_rank(context.match(row.title)) for row in listing.boards + listing.threads}
         counted = [ranks[row] for row in listing.threads or listing.boards]
-        objection = None if is_repair else context.focus.saw_listing(target.key, counted, is_entry)
+        objection = None if is_repair else context.focus.saw_listing(counted, is_entry)
         changes.page = result.cache_entry("index", sum(counted))
         context.count("dropped/no_pattern", 0 if is_repair else len({link.url for link in listing.unmatched}))
         self.boards.add_listed(changes, target, listing, ranks, objection)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,13 +12,10 @@ from ontoforum.crawling.forum.context import Context
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
-from ontoforum.store.sql import batches, timestamp
-from ontoforum.topics.matches import Matches
+from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import origin_of
-from ontoforum.urls.states import Problem, Purpose, State, Trait
+from ontoforum.urls.states import UNLIKELY, Problem, Purpose, State, Trait
 from ontoforum.urls.targets import ENTRY, Target
-
-MOST_SAMPLED = 50
 
 
 def begin(context: Context, forum: Row[Any], has_new_options: bool) -> Changes:
@@ -73,85 +69,19 @@ def _follow_host(context: Context) -> None:
 
 
 def recall_boards(context: Context) -> None:
-    """Let the crawl know the boards that earlier runs met, and what they yielded."""
+    """Let the crawl know the boards that earlier runs met, and the focus what their threads have taught."""
     for board in context.find(kind="index", page=1):
         context.meet_board(board)
+    if not context.topic:
+        return
     with context.store.reading() as connection:
-        for thread in corrections.thread_scores(connection, context.forum_id) if context.topic else ():
-            context.focus.saw_thread(thread.id, thread.board_key, thread.score or 0.0, None)
-
-
-def rerank(context: Context) -> None:
-    """Rank what is stored by a new topic, with no request."""
-    with context.store.reading() as connection:
-        thread_ids = corrections.thread_ids(connection, context.forum_id)
-    for batch in batches(thread_ids):
-        with context.store.writing() as connection:
-            concepts: dict[int, corrections.Concepts] = {}
-            scores = {}
-            for thread_id, rows in corrections.texts_by_thread(connection, batch):
-                found = [context.match(row.text) for row in rows]
-                concepts |= {
-                    row.number: new
-                    for row, it in zip(rows, found, strict=True)
-                    if (new := it.concepts()) != row.concepts
-                }
-                scores[thread_id] = {"score": context.focus.score(context.match(rows[0].title), sum(found, Matches()))}
-            corrections.set_concepts(connection, concepts)
-            corrections.set_threads(connection, scores)
-
-
-def judge_threads(context: Context) -> set[str]:
-    """Give every thread its rank and verdict in the light of the whole forum. Returns the relevant ones."""
-    context.focus.conclude()
-    relevant, changed = set(), {}
-    with context.store.writing() as connection:
-        for thread in corrections.thread_scores(connection, context.forum_id):
-            rank, verdict = context.focus.judge(thread.board_key, thread.score, final=True)
-            if verdict:
-                relevant.add(thread.id)
-            if (rank, verdict) != (thread.rank, thread.relevant):
-                changed[thread.id] = {"rank": rank, "relevant": verdict}
-        corrections.set_threads(connection, changed)
-    return relevant
-
-
-def reconsider(context: Context) -> Changes:
-    """Queue the rest of each relevant thread, and what was skipped in boards that have turned out well."""
-    changes = context.changes()
-    skipped = context.find(state=State.SKIPPED, reasons=(Problem.BARREN_BOARD, Problem.LOW_RANK))
-    relevant = judge_threads(context) if skipped else set()
-    for target in skipped:
-        if target.kind == "thread" and target.page > 1:
-            if context.thread_id(target) in relevant:
-                context.queue(changes, target, Purpose.RELEVANT)
-        elif not context.focus.refusal(target):
-            context.queue(changes, target)
-    return changes
-
-
-def queue_sample(context: Context, share: float) -> Changes:
-    """Skipping biases a corpus. A random few of the skipped threads tell by how much."""
-    changes = context.changes()
-    skipped = context.find(kind="thread", page=1, reason=Problem.BARREN_BOARD)
-    sampled = len(context.find(kind="thread", page=1, reason=Purpose.SAMPLE))
-    wanted = min(max(round(share * (len(skipped) + sampled)), 3), MOST_SAMPLED) if share else 0
-    for target in sorted(skipped, key=lambda it: zlib.crc32(it.key.encode(errors="replace")))[
-        : max(wanted - sampled, 0)
-    ]:
-        context.queue(changes, target, Purpose.SAMPLE)
-    return changes
-
-
-def estimate_recall(context: Context, relevant: set[str]) -> float | None:
-    """The share of the relevant threads among all listed ones that was fetched, going by the sample."""
-    skipped = len(context.find(kind="thread", page=1, reason=Problem.BARREN_BOARD))
-    sample = context.find(kind="thread", page=1, state=State.FETCHED, reason=Purpose.SAMPLE)
-    if not skipped or not sample or not relevant:
-        return None
-    # A sample with no hit does not show that nothing was missed: Jeffreys' half a hit keeps the estimate honest.
-    rate = (sum(context.thread_id(target) in relevant for target in sample) + 0.5) / (len(sample) + 1)
-    return len(relevant) / (len(relevant) + rate * skipped)
+        scores = {it.id: it.score or 0.0 for it in corrections.thread_scores(connection, context.forum_id)}
+    for thread in context.find(kind="thread", page=1):
+        thread.rank = context.focus.link_rank(context.match(thread.title))  # the topic may be another
+        if thread.fetched_at and thread.thread_id in scores:
+            context.focus.saw_thread(thread, scores[thread.thread_id], None)
+        elif thread.problem in UNLIKELY:
+            context.focus.expect(thread)
 
 
 def queue_stale(context: Context) -> Changes:

@@ -10,7 +10,7 @@ from ontoforum.learning.links.listing import Listed
 from ontoforum.pages.document import letters
 from ontoforum.store.changes import Changes
 from ontoforum.urls.normalize import address, locator, skeleton
-from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.states import UNLIKELY, Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
 
 
@@ -166,7 +166,7 @@ class ThreadRows:
             tail.latest, tail.listed_round = thread.latest, thread.listed_round
         if tail is thread or tail.state is not State.PENDING:
             # Its title has not changed, so only its text can overturn the verdict on a skipped thread.
-            was_ruled_out = has_replies and tail.problem in (Problem.BARREN_BOARD, Problem.LOW_RANK)
+            was_ruled_out = has_replies and tail.problem in (*UNLIKELY, Problem.LOW_RANK)
             purpose = Purpose.UPDATE if tail.fetched_at else Purpose.REPLIED if was_ruled_out else Purpose.NEW
             context.queue(changes, tail, purpose, objection)
 

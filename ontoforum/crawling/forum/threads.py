@@ -77,9 +77,9 @@ class ThreadReader:
         stored.is_last = not series.next_pages
         if stored.is_last and target.rereads:
             self.revisits.end_reading(changes, target, series, target.page + 1)
-        changes.page = result.cache_entry("thread", stored.thread["score"], target.thread_id)
-        series.rank = stored.thread["score"] or 0.0
-        purpose = target.purpose if target.rereads or target.purpose is Purpose.SAMPLE else Purpose.NEW
+        changes.page = result.cache_entry("thread", stored.thread["rank"], target.thread_id)
+        series.rank = stored.thread["rank"] or 0.0
+        purpose = target.purpose if target.rereads or target.purpose is Purpose.RELEVANT else Purpose.NEW
         context.queue_next_page(changes, target, series, purpose, objection)
         target.finish(stored.fetched_at)
         newest = max((post.date for post in posts if post.date and post.is_timed), default=None)
@@ -122,10 +122,10 @@ class ThreadReader:
         on_page, title = sum(fresh, Matches()), context.match(target.title)
         series.matches = self._matches_before(target, series) + on_page
         score = context.focus.score(title, series.matches)
-        objection = context.focus.saw_thread(thread_id, target.board, score or 0.0, on_page + title)
-        rank, relevant = context.focus.judge(target.board, score, final=False)
+        objection = context.focus.saw_thread(target, score or 0.0, on_page + title)
+        rank = context.focus.rank(score, title + series.matches)
         thread = {"id": thread_id, "forum_id": context.forum_id, "title": target.title, "score": score, "rank": rank}
-        thread |= {"relevant": relevant} if relevant or not target.fetched_at else {}
+        thread |= {"relevant": True} if context.focus.is_sure(score) else {}
         thread |= {"url": target.owner, "board_key": target.board, "board": context.board_name(target.board)}
         fetched_at = timestamp(download.fetched_at)
         changes.thread = ThreadPage(thread, target.page, rows, fetched_at, download.members_only, is_last=False)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from sqlalchemy import Row
 
 from ontoforum.crawling.engine.fetcher import Steps
-from ontoforum.crawling.engine.frontier import Frontier
+from ontoforum.crawling.engine.focused_frontier import FocusedFrontier
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum import rounds
+from ontoforum.crawling.forum.checks.verdicts import complete_sample
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
@@ -31,14 +32,14 @@ from ontoforum.store.content.posts import PostRow, ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of
-from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.states import UNLIKELY, Problem, Purpose, State
 from ontoforum.urls.targets import LinkPath, Target
 
 LEAST_PROSE = 200  # characters
 SHELL_TEXT = 30  # characters, as in "Loading, please wait"
 HUB_LINKS = 3
 DIVE = 0.02  # among equal links the deeper goes first, which soon shows whether a branch has a bottom
-RECONSIDERED = (Problem.TOO_FAR, Problem.BARREN_BOARD, Problem.BELOW_AVERAGE)
+RECONSIDERED = (Problem.TOO_FAR, *UNLIKELY, Problem.BELOW_AVERAGE)
 
 
 def page_problem(page: Page, shown: SitePage) -> Problem | None:
@@ -47,11 +48,11 @@ def page_problem(page: Page, shown: SitePage) -> Problem | None:
     return None if obstacle is Problem.NEEDS_SCRIPT and len(shown.text) > SHELL_TEXT else obstacle
 
 
-class SiteFrontier(Frontier):
+class SiteFrontier(FocusedFrontier):
     """A page that is added again, because a better link to it was found, takes the place of its earlier self."""
 
-    def __init__(self, priority: Callable[[Target], float]) -> None:
-        super().__init__(priority)
+    def __init__(self, policy: CrawlPolicy) -> None:
+        super().__init__(policy)
         self.known: dict[str, Target] = {}
         self.waiting: set[str] = set()
 
@@ -64,11 +65,12 @@ class SiteFrontier(Frontier):
         super().add(target)
 
     def pop(self) -> Target | None:
-        while target := super().pop():
-            if self.known[target.key] is target and target.key in self.waiting:
-                self.waiting.remove(target.key)
-                break
+        if target := super().pop():
+            self.waiting.remove(target.key)
         return target
+
+    def is_outdated(self, target: Target) -> bool:
+        return self.known[target.key] is not target or target.key not in self.waiting
 
 
 class SitePolicy(CrawlPolicy):
@@ -90,16 +92,16 @@ class SiteCrawl(ForumCrawl):
     def __init__(self, context: Context, delivery: Delivery, setup: Setup) -> None:
         super().__init__(context, delivery, setup)
         self._closing_steps = [
-            partial(rounds.queue_sample, context, setup.sample_share),
+            partial(complete_sample, context, setup.sample_share),
             partial(rounds.queue_stale, context),
         ]
         assert isinstance(context.focus, SiteFocus)
         self._focus = context.focus
-        self._frontier = context.frontier = SiteFrontier(self._focus.priority)
         self._traps = Traps()
         self._mentions: Counter[str] = Counter()
         self._aliases = {address(context.profile.entry)}  # addresses that are fetched under another key
         context.policy = SitePolicy(context, self._traps, self._aliases)
+        self._frontier = context.frontier = SiteFrontier(context.policy)
 
     def begin(
         self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str], leads: Sequence[str] = ()
@@ -168,7 +170,7 @@ class SiteCrawl(ForumCrawl):
         path.digest = digest_of(page)
         is_copy = self._traps.is_copy(target, path.digest) and not target.fetched_at
         thread_id = context.thread_id(target)
-        verdict = self._focus.read(thread_id, page, path.distance, context.match)
+        verdict = self._focus.read(target, page, path.distance, context.match)
         path.is_hub |= self._follow(changes, target, path, page, verdict) >= HUB_LINKS
         if is_copy:
             target.skip(Problem.DUPLICATE)
@@ -185,17 +187,17 @@ class SiteCrawl(ForumCrawl):
         assert result.download is not None
         thread_id = target.thread_id = self.context.thread_id(target)
         section = section_of(page.url) or None
-        rank, relevant = self._focus.judge(section, verdict.score, final=False)
+        relevant = self._focus.is_sure(verdict.score)
         thread = {"id": thread_id, "forum_id": self.context.forum_id, "url": page.url, "title": page.title}
         thread_row: dict[str, Any] = thread | {"board": section, "board_key": section}
-        thread_row |= {"score": verdict.score, "rank": rank, "relevant": relevant}
+        thread_row |= {"score": verdict.score, "rank": verdict.rank} | ({"relevant": True} if relevant else {})
         name, concepts = stable_id(thread_id, "page"), verdict.text.concepts()
         post = PostRow(name, name, None, page.url, None, None, None, page.text, page.html, [], concepts)
         fetched_at = timestamp(result.download.fetched_at)
         changes.thread = ThreadPage(thread_row, 1, [post], fetched_at, result.download.members_only)
-        changes.page = result.cache_entry("other", verdict.score, thread_id)
+        changes.page = result.cache_entry("other", verdict.rank, thread_id)
         target.finish(fetched_at)
-        return bool(relevant)
+        return relevant
 
     def _follow(self, changes: Changes, source: Target, path: LinkPath, page: SitePage, verdict: Verdict) -> int:
         """Queue the page's links. Returns how many pages it lists, if it is a list, or else was the first to name."""

@@ -54,10 +54,15 @@ def reopen_listings(connection: Connection, forum_id: str) -> None:
 
 
 def start_run(
-    connection: Connection, forum_id: str | None, url: str, options: Mapping[str, Any], topic: Mapping[str, Any] | None
+    connection: Connection,
+    forum_id: str | None,
+    url: str,
+    options: Mapping[str, Any],
+    topic: Mapping[str, Any] | None,
+    settings: Mapping[str, Any] | None = None,
 ) -> int:
     row = {"forum_id": forum_id, "url": url, "version": __version__, "options": options, "topic": topic}
-    statement = runs.insert().values(**row, started_at=timestamp(), counts={}).returning(runs.c.id)
+    statement = runs.insert().values(**row, settings=settings, started_at=timestamp(), counts={}).returning(runs.c.id)
     return int(connection.execute(statement).scalar_one())
 
 
@@ -74,7 +79,9 @@ def rename_outcome(connection: Connection, run_ids: Sequence[int], old: str, new
 
 
 def has_terms(connection: Connection, fingerprint: str) -> bool:
-    return connection.scalar(select(term_sets.c.fingerprint).where(term_sets.c.fingerprint == fingerprint)) is not None
+    """Those of format 1 have no links, and do not count."""
+    held = select(term_sets.c.fingerprint).where(term_sets.c.fingerprint == fingerprint, term_sets.c.links.is_not(None))
+    return connection.scalar(held) is not None
 
 
 def save_links(connection: Connection, fingerprint: str, links: Mapping[str, str]) -> None:

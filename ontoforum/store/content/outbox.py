@@ -16,10 +16,21 @@ def add(connection: Connection, forum_id: str, thread_id: str, numbers: Sequence
         connection.execute(upsert(connection, outbox, ("number",), ("run_id", "thread_id")), rows)
 
 
-def waiting_threads(connection: Connection, forum_id: str, run_id: int) -> list[str]:
-    """The relevant threads with posts that this run has not handed over."""
+def add_threads(connection: Connection, thread_ids: Sequence[str]) -> None:
+    """Owe the feeds all the live posts of these threads again."""
+    for batch in batches(thread_ids):
+        held = select(posts.c.number, posts.c.forum_id, posts.c.thread_id)
+        held = held.where(posts.c.thread_id.in_(batch), posts.c.status == "live")
+        if rows := [row._asdict() | {"run_id": None} for row in connection.execute(held)]:
+            connection.execute(upsert(connection, outbox, ("number",), ("run_id", "thread_id")), rows)
+
+
+def waiting_threads(connection: Connection, forum_id: str, run_id: int, even_irrelevant: bool) -> list[str]:
+    """The threads with posts that this run has not handed over."""
     owed = select(outbox.c.thread_id).join(threads, threads.c.id == outbox.c.thread_id)
-    owed = owed.where(outbox.c.forum_id == forum_id, _not_sent_by(run_id), threads.c.relevant == true())
+    owed = owed.where(outbox.c.forum_id == forum_id, _not_sent_by(run_id))
+    if not even_irrelevant:
+        owed = owed.where(threads.c.relevant == true())
     return list(dict.fromkeys(connection.scalars(owed.order_by(outbox.c.number))))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request
 from sqlalchemy import Row
 
-from ontoforum.focus.board_stats import TITLE_WEIGHT
+from ontoforum.focus.scores import TITLE_WEIGHT
 from ontoforum.learning.profile import Profile
 from ontoforum.store.reports import browse
 from ontoforum.topics.matcher import Matcher, TermHit

@@ -28,7 +28,7 @@ def folder(first, tmp_path):
 
 
 def skipped(forum, folder):
-    urls = {url for (url,) in query(folder, "SELECT url FROM urls WHERE reason = 'barren_board'")}
+    urls = {url for (url,) in query(folder, "SELECT url FROM urls WHERE reason = 'unlikely'")}
     return [thread for thread in forum.threads if thread.url in urls]
 
 

@@ -16,6 +16,7 @@ from ontoforum.crawling.forum.checks.lessons import unlearn_false_boards
 from ontoforum.crawling.forum.checks.probes import Prober
 from ontoforum.crawling.forum.checks.recounts import queue_recounts
 from ontoforum.crawling.forum.checks.unlisted import Unlisted
+from ontoforum.crawling.forum.checks.verdicts import complete_sample
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.failures import Failures
 from ontoforum.crawling.forum.listings import ListingReader
@@ -38,7 +39,7 @@ class Checks:
         self._deletions = Deletions(context, revisits)
         self._once: deque[Callable[[], Changes]] = deque(
             [
-                partial(rounds.queue_sample, context, setup.sample_share),
+                partial(complete_sample, context, setup.sample_share),
                 partial(queue_recounts, context),
                 partial(rounds.queue_stale, context),
             ]

@@ -13,7 +13,7 @@ from ontoforum.store.content import urls
 from ontoforum.store.sql import batches
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import same_site
-from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.states import UNLIKELY, Problem, Purpose, State
 from ontoforum.urls.targets import Target
 
 FEWEST_SITEMAPS = 4  # files that any forum is allowed
@@ -54,11 +54,7 @@ class Unlisted:
         """Read those that robots.txt names, once for a forum and at each full refresh. True if they had news."""
         context, patterns = self.context, self.context.patterns
         is_due = context.unexplained.sitemap is None or context.options.refresh == "all"
-        is_narrowed = (
-            context.scope.limits_boards
-            or context.scope.since
-            or context.find(kind="index", reason=Problem.BARREN_BOARD)
-        )
+        is_narrowed = context.scope.limits_boards or context.scope.since
         if self._has_read_sitemaps or not is_due or is_narrowed or not context.fetcher.sitemaps:
             return False
         self._has_read_sitemaps = True
@@ -100,6 +96,6 @@ class Unlisted:
         }
         known = context.threads(list(found))
         for target in known.values():
-            if target.problem in (Problem.BARREN_BOARD, Problem.BELOW_AVERAGE):
+            if target.problem in (*UNLIKELY, Problem.BELOW_AVERAGE):
                 context.queue(changes, target, Purpose.RELEVANT)
         return [Target("thread", key, 1, url, state=State.UNLISTED) for key, url in found.items() if key not in known]

@@ -200,6 +200,7 @@ def trees_on(profile: Profile, page: Page, lists: list[tuple[Role, LinkGroup]]) 
     """The page's threads, if its lines are single messages."""
     patterns = profile.patterns
     places = {flattened(group.place) for role, group in lists if role == "thread"}
+    places |= {flattened(place) for place in profile.places["thread"] if place != flattened(place)}
     lines: dict[str, Link] = {}
     for link in page.site_links if places else ():
         is_line = link.label and flattened(link.place) in places and not link.jumps and not patterns.is_view(link.url)

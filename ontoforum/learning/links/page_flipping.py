@@ -160,7 +160,7 @@ def steps_from(url: str, other: str) -> int | None:
     """By how much the other URL counts further than this one. None if their numbers do not tell, as with a cursor."""
     numbers, others = (Counter(NUMBERS.findall(locator(it))) for it in (url, other))
     lost, gained = ([int(it) for it in some.elements() if int(it)] for some in (numbers - others, others - numbers))
-    if len(lost) > 1 or len(gained) > 1 or max([*lost, *gained], default=0) > HIGHEST_OFFSET or not (lost or gained):
+    if len(lost) > 1 or len(gained) > 1 or max([*lost, *gained], default=0) > HIGHEST_OFFSET or numbers == others:
         return None
     return sum(gained) - sum(lost)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.titles import Link
+from ontoforum.pages.posts.extract import Post
 
 LISTS = re.compile(r"/(?:ul|ol|dl)(?:/(?:li|dd))?(?=/|$)")
 REPLY_MARKS = re.compile(r"(?:^|(?<=\] ))(?:(?:re|aw|sv|odp|ynt|отв|回复|答复)(?:\[\d+\]|\^\d+)? ?[:：]\s*)+", re.I)
@@ -34,6 +35,14 @@ def flattened(place: str) -> str:
 def find_trees(links: Sequence[Link]) -> list[Tree]:
     """The threads of these lines, by their indentation or else their subjects. None if the lines are threads."""
     return _by_nesting(links) or _by_subject(links)
+
+
+def is_reply_tree(post: Post, title: str | None) -> bool:
+    """Whether what was read as a post is the list of its thread's messages: each line has the subject, and more."""
+    subject = letters(REPLY_MARKS.sub("", title or ""))
+    lines = [letters(line) for line in post.text.splitlines() if letters(line)]
+    is_list = len(lines) > 1 or letters(post.author or "") in "".join(lines)
+    return bool(subject and lines) and is_list and all(subject in line and line != subject for line in lines)
 
 
 def _by_nesting(links: Sequence[Link]) -> list[Tree]:

@@ -68,7 +68,10 @@ def learn_link_groups(
         is_sibling = any(group.place == other.place for _, other in explained)
         if any(is_column_of(group, role, other) for role, other in explained):
             continue
-        if group.people > 0.5 and not is_sibling and (explained or depth or (trials and not is_listing(group))):
+        is_last_resort = not (explained or depth or patterns.pages["thread"]) and (not trials or is_listing(group))
+        if group.people > 0.5 and not (
+            is_last_resort or role_of(group, patterns) or (is_sibling and not _sounds_like_no_list(group))
+        ):
             continue
         role, leading = role_of(group, patterns), not explained and (group is groups[0] or not patterns.pages["thread"])
         # A regex for boards may have grown wide enough to match threads, so a list in a new place has to prove itself.
@@ -244,9 +247,11 @@ def _follows_in_rows(group: LinkGroup, rows: LinkGroup) -> bool:
 
 def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
     """Whether a group only adds to another's rows. Boards may have sub-boards there, but threads only tags."""
+    if role == "thread" and TAGS.search(group.links[0].url):
+        return True
     if group.place == rows.place:
         # Rows whose URLs are built differently stand in the same place. So do several links in one cell.
-        is_in_each_row = len(group.links) >= 0.7 * len(rows.links) > 2 and _follows_in_rows(group, rows)
+        is_in_each_row = len(group.links) >= 0.7 * len(rows.links) and _follows_in_rows(group, rows)
         return is_in_each_row or {block_of(it.element) for it in group.links} <= {
             block_of(it.element) for it in rows.links
         }
@@ -258,7 +263,7 @@ def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
         and inside > 0.7 * len(group.links)
         and skeleton(locator(group.links[0].url)) != skeleton(locator(rows.links[0].url))
     )
-    return rows.surrounds(group) or (role == "thread" and (is_in_rows or bool(TAGS.search(group.links[0].url))))
+    return rows.surrounds(group) or (role == "thread" and is_in_rows)
 
 
 def is_listing(group: LinkGroup) -> bool:
@@ -344,7 +349,7 @@ def _trial(
     tried = _voters(page, group, may_fetch)
     for link in tried:
         target = yield link.url
-        if target is None or address(target.url) == address(page.url) or _is_copy(target, page):
+        if target is None or address(target.url) == address(page.url) or _is_copy_of_entry(target, profile):
             continue
         voters += 1
         if (
@@ -384,10 +389,10 @@ def _trial(
     return winner
 
 
-def _is_copy(page: Page, other: Page) -> bool:
-    """Whether it is the same page in another dress, as with a switch of style or language."""
-    urls, others = ({link.url for group in it.groups[:3] for link in group.links} for it in (page, other))
-    return urls == others and page.document.window_title == other.document.window_title
+def _is_copy_of_entry(page: Page, profile: Profile) -> bool:
+    """Whether it has all the entry's lists and no other, as after a switch of style or language."""
+    lists = [(it.place, {link.url for link in it.links}) for it in page.groups if len(it.links) > 1]
+    return bool(lists) and lists == [it for it in profile.entry_lists if len(it[1]) > 1]
 
 
 def _voters(page: Page, group: LinkGroup, may_fetch: MayFetch) -> list[Link]:

@@ -73,6 +73,7 @@ def unlearn_false_boards(context: Context, boards: Boards, is_final: bool = Fals
         return changes
     with context.store.reading() as connection:
         owners = set(urls.boards_of_threads(connection, context.forum_id))
+    parents = {board.board for board in context.boards.values() if board.counts}
     for some in by_rule.values():
         keys = {board.key for board in some}
         if keys & boards.in_trails or any(
@@ -82,7 +83,8 @@ def unlearn_false_boards(context: Context, boards: Boards, is_final: bool = Fals
         read = [board for board in some if board.state is State.FETCHED]
         is_disowned = context.round == 1 and sum(boards.disowned[key] for key in keys) >= THREADS_TO_JUDGE
         is_repetition = is_final and len(by_rule) > 1 and sum(bool(board.shown) for board in read) >= LISTINGS_TO_JUDGE
-        is_empty = len(read) >= EMPTY_TO_JUDGE and not any(board.shown or board.counts for board in some)
+        is_empty = sum(it.key not in parents for it in read) >= EMPTY_TO_JUDGE and not any(it.shown for it in read)
+        is_empty &= bool(owners - {ENTRY}) or not any(board.counts for board in some)
         if is_disowned or (not keys & owners and (is_repetition or is_empty)):
             _drop_rule(context, changes, context.patterns.rule_for(some[0].url, "index"), some)
     return changes

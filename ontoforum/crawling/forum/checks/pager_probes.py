@@ -11,6 +11,7 @@ from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.threads import is_same_thread
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.listing import read_listing
+from ontoforum.learning.links.page_flipping import steps_from
 from ontoforum.learning.links.unexplained import PROMISING, Example, Hope, ways_on
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
@@ -54,7 +55,8 @@ class PagerProbes:
             return False
         rows = [it for it in read_listing(context.profile, page, context.extractor).threads if not it.pinned]
         before = {it.key for it in read_listing(context.profile, last, context.extractor).threads}
-        known = context.threads([row.key for row in rows]).values()
+        # A page that counts further on may well show threads that were met elsewhere. Any other may be a sort order.
+        known = [] if (steps_from(last.url, page.url) or 0) > 0 else context.threads([row.key for row in rows]).values()
         listed = before | {it.key for it in known if it.listed_round is not None and it.board == board.key}
         return sum(row.key not in listed for row in rows) > 0.5 * len(rows)
 

@@ -36,6 +36,7 @@ CRAWL_DEFAULTS: dict[str, Any] = {
     "DOWNLOAD_MAXSIZE": MOST_BYTES,
     "DOWNLOAD_WARNSIZE": 0,
     "DOWNLOAD_TIMEOUT": 60,
+    "DOWNLOADER": "ontoforum.downloadermiddlewares.stopping.StoppableDownloader",
     "REDIRECT_MAX_TIMES": 10,
     "RETRY_TIMES": 3,
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",  # the summary names what was given up on
@@ -70,7 +71,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "ontoforum.pipelines.PseudonymPipeline": 39,
         "ontoforum.pipelines.CommitPipeline": 40,
     },
-    "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0},
+    "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0, "ontoforum.extensions.supervision.Supervision": 0},
 }
 
 

@@ -33,6 +33,7 @@ ADVICE = {
     "already_running": "Another crawl of {url} is writing to this store. Wait for it, or use another data folder.",
     "pages_failed": "{detail} of {url} could not be fetched or read. 'ontoforum status' says why; "
     "the next run tries again.",
+    "thread_failed": "The thread at {url} could not be read whole. {detail} Check the address in a browser.",
     "incomplete": "{url} has posts that the crawl did not get{aside}. 'ontoforum audit' shows where, and what to try.",
     "internal_error": "The crawl of {url} met a fault in ontoforum{aside}. The log has the details; please report it.",
 }

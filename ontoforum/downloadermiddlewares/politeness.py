@@ -170,6 +170,10 @@ class PaceMiddleware:
         # Back in the scheduler, it has not failed, and the next run takes it up.
         return request if isinstance(exception, Closing) and not is_aside(request) else None
 
+    def pause_left(self) -> float:
+        """The seconds until the host that has asked for the longest pause may be asked again."""
+        return max([0.0, *(pace.paused_until - time.monotonic() for pace in self._paces.values())])
+
     def _wait(self, request: Request, pace: _Pace) -> float:
         now = time.monotonic()
         if (pause := pace.paused_until - now) > self._longest_wait:

@@ -115,6 +115,10 @@ class JobSpider(Spider):
         patterns = next((it for it in known if it.host == host_of(request.url)), None)
         return Policy(patterns), Target("thread", "", 1, request.url, problem=None if patterns else Problem.OFF_SITE)
 
+    @property
+    def run_ids(self) -> list[int]:
+        return self._setup.run_ids if self._setup else []
+
     def pages_waiting(self) -> int | None:
         """None until a forum has been found."""
         sizes = [len(job.crawl.context.frontier) for job in self._jobs if job.crawl]

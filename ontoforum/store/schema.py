@@ -151,7 +151,7 @@ posts = Table(
     Column("alias", Text),  # once moved to another thread, the id that it would have had there
     Index("posts_by_thread", "thread_id", "page"),
     Index("posts_by_author", "forum_id", "author"),
-    Index("posts_by_date", "date"),
+    Index("posts_in_time", "date", "thread_id", "position", "forum_id"),  # lists them by date without reading them
     Index("posts_deleted", "status", sqlite_where=text("status = 'deleted'")),  # lets search skip them unread
 )
 
@@ -213,6 +213,21 @@ mentions = Table(
     Column("concept", Integer, primary_key=True),
     Column("post", RowId, primary_key=True),
     sqlite_with_rowid=False,
+)
+
+# What the web page has started. Unlike a run, a launch exists before any forum is found, and keeps the whole form.
+launches = Table(
+    "launches",
+    metadata,
+    Column("number", RowId, primary_key=True),
+    Column("command", Text, nullable=False),  # crawl, preview or import
+    Column("url", Text, nullable=False),  # for an import, the path
+    Column("fields", JSON, nullable=False),
+    Column("started_at", Text, nullable=False),
+    Column("forum_id", Text),
+    Column("run_id", RowId),
+    Column("report", JSON(none_as_null=True)),  # null until it has ended, or if the server was killed
+    sqlite_autoincrement=True,
 )
 
 scheduled_jobs = Table(

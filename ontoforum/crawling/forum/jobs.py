@@ -42,6 +42,7 @@ class ForumJob(Job):
 
     is_preview = False
     is_site = False
+    reads_whole_forum = True
 
     def __init__(self, setup: Setup, seeds: Sequence[Seed]) -> None:
         super().__init__()
@@ -219,7 +220,7 @@ class ForumJob(Job):
             self._note(warning)
         is_complete = not (cut_short or crawl.stopped or self.is_preview or context.options.refresh == "cache")
         with self.setup.store.writing() as connection:
-            if is_complete:
+            if is_complete and self.reads_whole_forum:
                 forums.change(connection, context.forum_id, {"round_started": None})
                 page_cache.end_learning(connection, context.patterns.host, context.forum_id)
         with self.setup.store.reading() as connection:

@@ -75,6 +75,7 @@ class Eraser:
             if (mentions := self._forgotten.without_authors(post.mentions)) != post.mentions:
                 connection.execute(update(posts).where(posts.c.number == post.number).values(mentions=mentions))
                 outbox_store.add(connection, post.forum_id, post.thread_id, [post.number])
+        connection.execute(delete(schema.launches).filter_by(forum_id=self.forum.id))  # any URL may have a title in it
         answered = posts.alias()
         is_dangling = ~select(answered.c.id).where(answered.c.id == posts.c.reply_to).exists()
         connection.execute(update(posts).where(own, posts.c.reply_to.is_not(None), is_dangling).values(reply_to=None))

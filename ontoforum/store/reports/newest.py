@@ -1,0 +1,82 @@
+"""Posts and threads, newest first, a page at a time and in true order however many there are."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select
+
+from ontoforum.store.schema import posts, threads
+from ontoforum.store.search.filters import Filters, conditions_of, find_forum
+
+FEW = 2000  # so many posts are quicker to sort than to pick out of all posts in the order of their dates
+_NEWEST_FIRST = (posts.c.date.desc(), posts.c.thread_id.desc(), posts.c.position.desc())
+
+
+def newest_posts(connection: Connection, filters: Filters, limit: int, offset: int) -> tuple[list[int], int | None]:
+    """The numbers of a page of the live posts that meet the filters, and how many do, unless they are many."""
+    conditions = _conditions(connection, filters)
+    some = select(posts.c.number).where(*conditions).limit(FEW + 1)
+    numbers = connection.scalars(some).all()
+    if len(numbers) <= FEW:
+        chosen = select(posts.c.number).where(posts.c.number.in_(numbers))
+        in_order = chosen.order_by(posts.c.date.is_(None), *_NEWEST_FIRST)
+        return list(connection.scalars(in_order.limit(limit).offset(offset))), len(numbers)
+    if not filters.author:  # whose own index is the shorter way
+        period = conditions_of(connection, Filters(since=filters.since, until=filters.until))
+        conditions = [*period, _unindexed(*conditions)]
+    dated, undated = _in_time(select(posts.c.number).where(*conditions))
+    page = list(connection.scalars(dated.limit(limit).offset(offset)))
+    if len(page) < limit:
+        skipped = 0 if page else offset - _count(connection, dated)
+        page += connection.scalars(undated.limit(limit - len(page)).offset(skipped))
+    return page, None
+
+
+def count_posts(connection: Connection, filters: Filters) -> int:
+    return _count(connection, select(posts.c.number).where(*_conditions(connection, filters)))
+
+
+def newest_threads(connection: Connection, forum_id: str, board: str | None, limit: int, offset: int) -> list[str]:
+    """The ids of a page of a forum's or a board's threads, by their last post."""
+    own = [posts.c.forum_id == forum_id]
+    if board is not None:
+        own.append(posts.c.thread_id.in_(select(threads.c.id).filter_by(forum_id=forum_id, board=board)))
+    seen: set[str] = set()
+
+    def first_met(statement: Select[Any]) -> Iterator[str]:
+        with connection.execute(statement.execution_options(yield_per=500)) as rows:
+            for thread_id in rows.scalars():
+                if thread_id not in seen:
+                    seen.add(thread_id)
+                    yield thread_id
+
+    parts = _in_time(select(posts.c.thread_id).where(_unindexed(*own)))
+    return list(islice(chain.from_iterable(map(first_met, parts)), offset, offset + limit))
+
+
+def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
+    """Only the indexes need be read for these. That of the forums is left for when nothing narrower is named."""
+    if filters.forum and not filters.author and filters != Filters(filters.forum):
+        in_forum = _unindexed(posts.c.forum_id == find_forum(connection, filters.forum).id)
+        conditions = [*conditions_of(connection, replace(filters, forum=None)), in_forum]
+    else:
+        conditions = conditions_of(connection, filters)
+    deleted = posts.alias()
+    return [*conditions, posts.c.number.not_in(select(deleted.c.number).where(deleted.c.status == "deleted"))]
+
+
+def _in_time(statement: Select[Any]) -> tuple[Select[Any], Select[Any]]:
+    """Those with a date, and those without: the databases disagree on where nulls stand in an index."""
+    ordered = statement.order_by(*_NEWEST_FIRST)
+    return ordered.where(posts.c.date.is_not(None)), ordered.where(posts.c.date.is_(None))
+
+
+def _unindexed(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The same conditions, in a form for which the planner chooses no index."""
+    return case((and_(*conditions), 1), else_=0) == 1
+
+
+def _count(connection: Connection, statement: Select[Any]) -> int:
+    return connection.execute(select(func.count()).select_from(statement.order_by(None).subquery())).scalar_one()

@@ -10,7 +10,7 @@ import click
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.cli.crawl import render_option, settings_option
 from ontoforum.store.database import Store
-from ontoforum.store.reports.boards import BoardSummary, estimate_requests, summarise_boards
+from ontoforum.store.reports.boards import BoardSummary, cost_in_words, estimate_requests, summarise_boards
 
 
 @click.command()
@@ -34,14 +34,13 @@ def preview(url: str, render: str | None, settings: tuple[str, ...], folder: Pat
         with Store(used["ONTOFORUM_DIR"], url=used["ONTOFORUM_DATABASE_URL"]) as store, store.reading() as connection:
             boards = summarise_boards(connection, report.forum_id)
             requests, is_lower_bound = estimate_requests(connection, report.forum_id, boards)
-        seconds = round(requests * max(used.getfloat("DOWNLOAD_DELAY"), report.seconds_a_request))
+        pace = max(used.getfloat("DOWNLOAD_DELAY"), report.seconds_a_request)
         if as_json:
-            estimate = {"requests": requests, "seconds": seconds, "at_least": is_lower_bound}
+            estimate = {"requests": requests, "seconds": round(requests * pace), "at_least": is_lower_bound}
             echo_json({"entry": report.url, "boards": [asdict(board) for board in boards], **estimate})
         else:
-            about = "at least" if is_lower_bound else "about"
             click.echo(printable("\n".join([report.url, *_table(boards)])))
-            click.echo(f"A whole crawl takes {about} {requests:,} requests and {_duration(seconds)}.")
+            click.echo(cost_in_words(requests, is_lower_bound, pace))
     raise SystemExit(exit_status(reports))
 
 
@@ -51,9 +50,3 @@ def _table(boards: list[BoardSummary]) -> list[str]:
 
     rows = [f"{number(it.threads):>9} {number(it.posts):>10}  {'  ' * it.depth}{it.name}  {it.url}" for it in boards]
     return [f"{'threads':>9} {'posts':>10}  board", *rows]
-
-
-def _duration(seconds: int) -> str:
-    units = ((86400, "days"), (3600, "hours"), (60, "minutes"))
-    size, name = next(((size, name) for size, name in units if seconds >= 2 * size), (1, "seconds"))
-    return f"{round(seconds / size):,} {name}" if seconds > 1 else "a second"

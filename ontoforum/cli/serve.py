@@ -39,7 +39,7 @@ def serve(
     from ontoforum.ontology.readers.files import open_ontology
     from ontoforum.web.app import create_app, warm_up
     from ontoforum.web.guard import LOCAL_NAMES, Access
-    from ontoforum.web.launcher import PASSWORD_VARIABLE
+    from ontoforum.web.launching.launcher import PASSWORD_VARIABLE
     from ontoforum.web.site import Site
 
     password = os.environ.get(PASSWORD_VARIABLE) or None

@@ -43,6 +43,20 @@ def parse_query(text: str) -> Query:
     return query
 
 
+def as_query(text: str) -> str:
+    """The text if it is a query, or else one that asks for each of its words.
+
+    >>> as_query('phpinfo() "fails AND')
+    'phpinfo fails and'
+    """
+    try:
+        parse_query(text)
+    except QueryError:
+        pieces = (piece.strip("-") for piece in re.split(rf"[\s()*{_QUOTES}]", text))
+        return " ".join(it.lower() if it in _OPERATORS else it for it in pieces if Term.of(it)) or text
+    return text
+
+
 def _tokens(text: str) -> Iterator[Term | str]:
     """Terms, and as plain strings the operators and parentheses."""
     after_minus = False

@@ -87,6 +87,11 @@ class MarkedText:
         return starts[max(range(len(starts)), key=richness)] if starts else 0
 
 
+def spans_of(text: str, terms: Sequence[Term]) -> list[tuple[int, int]]:
+    """The start and end of each occurrence of the terms in a text, which must be `composed`."""
+    return [(found.start, found.end) for found in _occurrences(text, terms)] if terms else []
+
+
 def _occurrences(text: str, terms: Sequence[Term]) -> Iterator[_Occurrence]:
     located = list(located_words(text))
     words = [word for word, _, _ in located]

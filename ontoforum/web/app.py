@@ -9,17 +9,18 @@ from ontoforum.errors import UserError
 from ontoforum.store.database import StoreError
 from ontoforum.store.reports.status import all_forums
 from ontoforum.web import figures, guard, wording
-from ontoforum.web.site import EXTENSION, Site, connection, figure, offered_ontologies, release_connection
-from ontoforum.web.views import cached, crawls, forums, ontology, search, threads, watches
+from ontoforum.crawling.arguments import ARGUMENTS
+from ontoforum.web.site import EXTENSION, Site, connection, figure, may_name_files, offered_ontologies, release_connection
+from ontoforum.web.views import cached, crawls, exports, files, forgetting, forums, ontology, search, terms, threads, watch_forms, watches
 
-VIEWS = (search, threads, forums, ontology, cached, crawls, watches)
-# The endpoint and the label of each link in the page's header.
+VIEWS = (search, threads, files, forums, terms, ontology, cached, crawls, watches, watch_forms, exports, forgetting)
+# The endpoint and the label of each link in the page's header, and the blueprints that it stands for.
 NAVIGATION = (
-    ("search.search", "Search"),
-    ("forums.forums", "Forums"),
-    ("ontology.tree", "Ontology"),
-    ("watches.matches", "Watches"),
-    ("crawls.crawls", "Crawls"),
+    ("search.search", "Search", ("search", "exports")),
+    ("forums.forums", "Forums", ("forums", "terms")),
+    ("ontology.tree", "Ontology", ("ontology",)),
+    ("watches.matches", "Watches", ("watches", "watch_forms")),
+    ("crawls.crawls", "Crawls", ("crawls", "imports")),
 )
 LARGEST_FORM = 64 * 1024
 FORUMS_WARMED = 3
@@ -33,6 +34,7 @@ def create_app(site: Site) -> Flask:
     app.jinja_env.filters.update(wording.FILTERS)
     app.jinja_env.globals.update(navigation=NAVIGATION, version=__version__, token=site.access.token)
     app.jinja_env.globals.update(here_with=wording.here_with, offered_ontologies=offered_ontologies)
+    app.jinja_env.globals.update(arguments=ARGUMENTS, may_name_files=may_name_files, least_delay=site.delay)
     app.before_request(lambda: guard.admit(site.access))
     app.after_request(guard.harden)
     app.teardown_request(release_connection)

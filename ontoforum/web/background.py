@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 _Value = TypeVar("_Value")
 
-PATIENCE = 0.1  # seconds from its start for which pages wait for a piece of work
+MOST_KEPT = 200  # results; each list of posts has a count of its own
 # A crawl changes the store all the time. Slow work then rests this many times as long as it took.
 REST = 4
+SLOW = 3.0  # seconds
 
 
 @dataclass(slots=True)
@@ -32,21 +33,27 @@ class Background:
         self._lock = threading.Lock()
 
     def result(
-        self, name: Hashable, state: Hashable, work: Callable[[], _Value], patient: bool = True
+        self, name: Hashable, state: Hashable, work: Callable[[], _Value], patience: float = 0.0
     ) -> tuple[_Value | None, bool]:
-        """The latest result, if there is one yet, and whether it is that of this state."""
+        """The latest result after at most `patience` seconds, if there is one, and whether it is that of this state."""
         with self._lock:
-            task = self._tasks.setdefault(name, _Task())
+            task = self._tasks[name] = self._tasks.pop(name, None) or _Task()
+            if len(self._tasks) > MOST_KEPT:
+                del self._tasks[next(iter(self._tasks))]
             if task.state != state and not task.is_running and time.monotonic() >= task.rests_until:
                 task.is_running, task.started, task.done = True, time.monotonic(), threading.Event()
                 threading.Thread(target=self._run, args=(task, state, work), daemon=True).start()
-        if patient:
-            task.done.wait(max(task.started + PATIENCE - time.monotonic(), 0))
+        task.done.wait(max(patience, 0))
         with self._lock:
             error, task.error = task.error, None
             if error:
                 raise error
             return task.value, task.state == state
+
+    def clear(self) -> None:
+        """Drop every result, as when it may name something that has been forgotten."""
+        with self._lock:
+            self._tasks = {}
 
     def wait(self) -> None:
         """Block until all work that has begun is done."""
@@ -64,5 +71,5 @@ class Background:
         took = time.monotonic() - task.started
         with self._lock:
             task.value, task.error, task.state, task.is_running = value, error, state, False
-            task.rests_until = time.monotonic() + REST * took if took > 1 and not error else 0.0
+            task.rests_until = time.monotonic() + REST * took if took > SLOW and not error else 0.0
             task.done.set()

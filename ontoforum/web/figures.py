@@ -9,7 +9,10 @@ from sqlalchemy import Connection
 from ontoforum.focus.board_stats import USUAL_THRESHOLD
 from ontoforum.store.content import forums
 from ontoforum.store.reports import totals
-from ontoforum.store.reports.boards import BoardSummary, summarise_boards
+from ontoforum.store.reports.audit import audit_of
+from ontoforum.store.reports.boards import BoardSummary, estimate_requests, summarise_boards
+from ontoforum.store.reports.newest import count_posts
+from ontoforum.store.search.filters import Filters
 from ontoforum.store.reports.status import all_forums, forum_status
 from ontoforum.store.reports.totals import Census
 from ontoforum.web.class_tree import ClassTree
@@ -35,12 +38,21 @@ class Contents:
 
 @dataclass(frozen=True, slots=True)
 class CrawlRecord:
-    """How the crawl of one forum has gone: its status, its boards and its harvest."""
+    """How the crawl of one forum has gone: its status, its accounts and its harvest."""
 
     status: dict[str, Any]
-    boards: list[BoardSummary]
+    audit: dict[str, Any] | None  # a plain site has none
     harvest: list[tuple[int, int]]
     least_score: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """A forum's boards, and what crawling them all would cost."""
+
+    boards: list[BoardSummary]
+    requests: int
+    is_lower_bound: bool
 
 
 def contents(site: Site, connection: Connection) -> dict[str, Contents]:
@@ -62,9 +74,25 @@ def crawl_record(_site: Site, connection: Connection, forum_id: str) -> CrawlRec
     if forum is None:
         return None
     least_score = LEAST_SCORES.get(forum.options.get("focus")) if forum.options.get("terms") else None
-    return CrawlRecord(
-        forum_status(connection, forum, recent=0),
-        summarise_boards(connection, forum_id),
-        totals.harvest(connection, forum_id, least_score),
-        least_score,
-    )
+    audit = None if forum.is_site else _with_what_is_held(audit_of(connection, forum), connection, forum_id)
+    harvest = totals.harvest(connection, forum_id, least_score)
+    return CrawlRecord(forum_status(connection, forum, recent=0), audit, harvest, least_score)
+
+
+def preview(_site: Site, connection: Connection, forum_id: str) -> Preview:
+    boards = summarise_boards(connection, forum_id)
+    return Preview(boards, *estimate_requests(connection, forum_id, boards))
+
+
+def post_count(_site: Site, connection: Connection, filters: Filters) -> int:
+    return count_posts(connection, filters)
+
+
+def _with_what_is_held(audit: dict[str, Any], connection: Connection, forum_id: str) -> dict[str, Any]:
+    """The accounts take a forgotten post for held. A board's figures are links, so they count what is there."""
+    held = totals.held_by_board(connection, forum_id)
+    for board in audit["boards"]:
+        for name, count in zip(("threads", "posts"), held.get(board["key"], (0, 0)), strict=True):
+            board[f"{name}_listed"] += count - board[f"{name}_held"]
+            board[f"{name}_held"] = count
+    return audit

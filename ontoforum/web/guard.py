@@ -7,12 +7,12 @@ import time
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 
-from flask import Response, abort, request
+from flask import Response, abort, render_template, request
 
 LOCAL_NAMES = ("127.0.0.1", "::1", "localhost")
 POLICY = (
-    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 HEADERS = {
     "Content-Security-Policy": POLICY,
@@ -54,9 +54,13 @@ def admit(access: Access) -> Response | None:
         challenge = {"WWW-Authenticate": 'Basic realm="ontoforum", charset="UTF-8"'}
         return Response("Give the server's password, with any user name.", 401, challenge, mimetype="text/plain")
     if request.method not in ("GET", "HEAD", "OPTIONS"):
-        is_ours = request.headers.get("Sec-Fetch-Site", "same-origin") in ("same-origin", "none")
-        if not (is_ours and _same(request.form.get("token", ""), access.token)):
-            abort(403, "That form is another site's, or older than this server. Reload the page and send it again.")
+        source = request.headers.get("Sec-Fetch-Site")
+        if source in (None, "same-origin", "none") and _same(request.form.get("token", ""), access.token):
+            return None
+        # Over plain HTTP to another machine, browsers send only the origin.
+        if source == "same-origin" or (source is None and request.origin == request.host_url.removesuffix("/")):
+            return Response(render_template("resend.html"), 403)
+        abort(403, "That form is another site's, so nothing was done.")
     return None
 
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
 from flask import abort, current_app, g
+from scrapy.settings import BaseSettings
 from sqlalchemy import Connection, Row
 
+from ontoforum.addon import CRAWL_DEFAULTS, read_number
 from ontoforum.ontology.readers.files import bundled_ontologies
 from ontoforum.store.content import forums
 from ontoforum.store.database import URL_VARIABLE, NoStore, Store
@@ -18,10 +22,14 @@ from ontoforum.store.reports.status import all_forums
 from ontoforum.store.reports.totals import store_state
 from ontoforum.web.background import Background
 from ontoforum.web.guard import Access
-from ontoforum.web.launcher import Launcher
+from ontoforum.web.launching.launcher import Launcher
 from ontoforum.web.topics import Topics
 
 EXTENSION = "ontoforum"
+NUMBER = "int(max=9000000000000000000)"  # in a route; databases refuse a larger one
+# Seconds for which a page waits for its figures. A small store is counted in less, so its figures are current.
+PATIENCE_IF_SMALL, PATIENCE_IF_LARGE = 3.0, 0.05
+MOST_POSTS_IF_SMALL = 30_000
 _Value = TypeVar("_Value")
 
 
@@ -29,24 +37,32 @@ class Site:
     """The state of one server: its data folder, access rules, topics, crawls and background work."""
 
     def __init__(
-        self, folder: Path, access: Access | None = None, settings: Sequence[str] = (), ontologies: Sequence[str] = ()
+        self,
+        folder: Path,
+        access: Access | None = None,
+        settings: Sequence[str] = (),
+        ontologies: Sequence[str] = (),
+        archives: Sequence[str] = (),
     ) -> None:
-        """`settings` go to every crawl. `ontologies` are files that the crawl form offers."""
+        """`settings` go to every crawl. `ontologies` and `archives` are files that the forms offer."""
         self.folder = folder.expanduser().absolute()
         self.access = access or Access()
         self.ontologies = ontologies
-        # The page shows the store that its crawls write to.
-        self._url = dict(pair.partition("=")[::2] for pair in settings).get(URL_VARIABLE) or None
-        self.launcher = Launcher(self.folder, settings)
+        self.archives = archives
+        named = dict(pair.partition("=")[::2] for pair in settings)
+        self._url = named.get(URL_VARIABLE) or None  # the page shows the store that its crawls write to
+        self.delay = read_number(BaseSettings(CRAWL_DEFAULTS | named), "DOWNLOAD_DELAY") or 0.0
+        self.launcher = Launcher(self.folder, settings, partial(self.open_store, create=True))
+        self.killed_runs: set[int] = set()
         self.topics = Topics(self.folder)
         self.background = Background()
         # Until a crawl has made the store, an empty one stands in, so that looking leaves nothing behind.
         self._stand_in = TemporaryDirectory(prefix="ontoforum-")
 
-    def open_store(self) -> Store:
+    def open_store(self, create: bool = False) -> Store:
         """The only place where the web page opens the store. Each request and each thread needs its own."""
         try:
-            return Store(self.folder, url=self._url)
+            return Store(self.folder, create=create, url=self._url)
         except NoStore:
             return Store(self._stand_in.name, create=True, url="")
 
@@ -81,7 +97,8 @@ def release_connection(_error: BaseException | None) -> None:
 def figure(count: Callable[..., _Value], *arguments: Hashable) -> _Value | None:
     """`count(site, connection, *arguments)`, kept for as long as the store stays as it is.
 
-    What takes long goes on in the background. Meanwhile this gives the last result, or None, and the page says so.
+    What takes long goes on in the background. Meanwhile this gives the last result, or None, and `g.is_counting` has
+    the page mark its figures as old.
     """
     own = site()
 
@@ -91,10 +108,17 @@ def figure(count: Callable[..., _Value], *arguments: Hashable) -> _Value | None:
 
     if "state" not in g:
         g.state = store_state(connection())
-    value, is_current = own.background.result((count, arguments), g.state, work, patient="is_counting" not in g)
+        patience = PATIENCE_IF_SMALL if g.state.posts <= MOST_POSTS_IF_SMALL else PATIENCE_IF_LARGE
+        g.deadline = time.monotonic() + patience
+    value, is_current = own.background.result((count, arguments), g.state, work, g.deadline - time.monotonic())
     if not is_current:
         g.is_counting = True
     return value
+
+
+def may_name_files() -> bool:
+    """Whether the visitor may name this machine's files: not with a password, as they need not be its owner."""
+    return not site().access.password
 
 
 def forum_or_404(forum_id: str) -> Row[Any]:

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Row
+
+from ontoforum.topics.matcher import Matcher
 from ontoforum.crawling.options import TOPIC
 from ontoforum.errors import UserError
 from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
@@ -35,3 +38,7 @@ class Topics:
             return self.of(options), None
         except UserError as error:
             return None, str(error)
+
+    def matcher_of(self, forum: Row[Any]) -> Matcher | None:
+        topic, _ = self.if_readable(forum.options)
+        return topic.matcher(forum.language) if topic else None

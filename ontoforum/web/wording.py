@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Any
@@ -10,9 +11,24 @@ from urllib.parse import urlencode
 from flask import request
 
 from ontoforum.urls.normalize import host_of
-from ontoforum.urls.states import reason_named
+from ontoforum.urls.states import Problem, reason_named
 
-OUTCOMES = {"shutdown": "stopped", "cut_short": "stopped", "closespider_pagecount": "page limit reached"}
+OUTCOMES = {
+    **dict.fromkeys(("shutdown", "cut_short"), "stopped"),
+    "closespider_pagecount": "page limit reached",
+    "killed": "cut off",
+    "bad_input": "not started",
+    "thread_failed": "failed",
+}
+FINDINGS = {
+    "agrees": "agrees",
+    "unwitnessed": "no count to check",
+    "disputed": "counted higher",
+    "waiting": "still to be read",
+    "dead_link": "not found",
+}
+_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z'`])")
+_OF_THE_TERMINAL = re.compile(r"['`](?:ontoforum|scrapy) [a-z]|[ ']--[a-z]|ONTOFORUM_|Name an empty value")
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -24,11 +40,21 @@ def words(code: str) -> str:
 
 
 def reason(code: str | None) -> str:
-    return reason_named(code).sentence
+    return "It was forgotten on request." if code == Problem.FORGOTTEN else reason_named(code).sentence
 
 
-def outcome(code: str | None) -> str:
-    return OUTCOMES.get(code, words(code)) if code else "running, or killed"
+def outcome(code: str) -> str:
+    return OUTCOMES.get(code, words(code))
+
+
+def finding(code: str) -> str:
+    return FINDINGS.get(code, words(code))
+
+
+def on_page(message: str) -> str:
+    """A message without its advice on commands and settings, which the page has buttons and fields for."""
+    first, *rest = _SENTENCE_END.split(message.replace("ONTOFORUM_COOKIES", "“Cookies file”"))
+    return " ".join([first, *(sentence for sentence in rest if not _OF_THE_TERMINAL.search(sentence))])
 
 
 def web_link(url: str | None) -> str:
@@ -40,6 +66,12 @@ def topic(options: Mapping[str, Any]) -> str:
     files = [*options.get("ontology", ()), *filter(None, [options.get("lexicon")])]
     parts = (", ".join(PurePath(name).name for name in files), ", ".join(options.get("keywords", ())))
     return ": ".join(filter(None, parts))
+
+
+def scope(options: Mapping[str, Any]) -> str:
+    parts = (("only", options.get("boards")), ("never", options.get("exclude_boards")))
+    boards = [f"{word} {', '.join(names)}" for word, names in parts if names]
+    return "; ".join(boards + [f"active since {since}" for since in [options.get("since")] if since])
 
 
 def here_with(path: str | None = None, **changed: Any) -> str:
@@ -56,5 +88,5 @@ FILTERS: dict[str, Callable[..., str]] = {
     "moment": lambda text: (text or "")[:16].replace("T", " "),
     "file_name": lambda path: PurePath(path).name,
     "forum_name": lambda forum: forum.name or host_of(forum.entry) or forum.entry,
-    **{function.__name__: function for function in (counted, words, reason, outcome, web_link, topic)},
+    **{function.__name__: function for function in (counted, words, reason, outcome, finding, on_page, web_link, topic, scope)},
 }

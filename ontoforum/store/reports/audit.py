@@ -48,6 +48,7 @@ def _boards(accounts: Accounts) -> Iterator[dict[str, Any]]:
         is_blank = key == ENTRY and not board.is_missing_something
         if board.holding.held or not (is_blank or board.holding.standing is Standing.NONE):
             yield _described(board) | {
+                "key": key,
                 "depth": depth,
                 "threads_held": with_posts[key],
                 "threads_listed": with_posts[key] + without[key] - left_out[key] + lacking[key].threads,

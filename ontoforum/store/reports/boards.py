@@ -87,6 +87,14 @@ def estimate_requests(connection: Connection, forum_id: str, boards: Sequence[Bo
     return round(max(thread_pages, (advertised_posts or 0) / a_page) + listings), is_lower_bound
 
 
+def cost_in_words(requests: int, is_lower_bound: bool, seconds_a_request: float) -> str:
+    seconds = round(requests * seconds_a_request)
+    units = ((86400, "days"), (3600, "hours"), (60, "minutes"))
+    size, name = next(((size, name) for size, name in units if seconds >= 2 * size), (1, "seconds"))
+    duration = f"{round(seconds / size):,} {name}" if seconds > 1 else "a second"
+    return f"A whole crawl takes {'at least' if is_lower_bound else 'about'} {requests:,} requests and {duration}."
+
+
 def _total(boards: Sequence[BoardSummary], counts: Sequence[int | None]) -> int | None:
     if all(count is None for count in counts):
         return None

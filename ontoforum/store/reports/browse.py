@@ -1,34 +1,37 @@
 """What a reader asks for, a screenful at a time: threads, URLs, cached pages and runs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
 from ontoforum.store.content.post_records import record_of, select_posts
-from ontoforum.store.schema import pages, posts, runs, threads, urls
-from ontoforum.store.search.filters import Filters, conditions_of, find_forum
+from ontoforum.store.content.tombstones import FORUM
+from ontoforum.store.content.urls import all_pages
+from ontoforum.store.schema import launches, pages, posts, runs, threads, tombstones, urls
+from ontoforum.store.index import concept_index
+from ontoforum.store.search.hierarchy import with_narrower
 from ontoforum.store.sql import batches
 from ontoforum.urls.normalize import address
-from ontoforum.urls.states import Problem, Purpose, State, Trait
+from ontoforum.urls.targets import Target
 
 _PAGE_FACTS = select(pages.c.address, pages.c.number, pages.c.kind, pages.c.rank, pages.c.text_length)
-
-
-def filtered_posts(connection: Connection, filters: Filters, most: int) -> list[int]:
-    """The numbers of the live posts that meet the filters, newest first. Of more than `most`, any so many."""
-    conditions = conditions_of(connection, filters if filters.author else replace(filters, forum=None))
-    if filters.forum:
-        conditions.append(_scanning(posts.c.forum_id) == find_forum(connection, filters.forum).id)
-    found = select(posts.c.number, posts.c.date).where(posts.c.status != "deleted", *conditions).limit(most).subquery()
-    newest_first = (func.coalesce(found.c.date, "").desc(), found.c.number.desc())
-    return list(connection.scalars(select(found.c.number).order_by(*newest_first)))
 
 
 def post_records(connection: Connection, numbers: Sequence[int]) -> list[dict[str, Any]]:
     rows = {row.number: row for row in connection.execute(select_posts().where(posts.c.number.in_(numbers)))}
     return [record_of(rows[number]) for number in numbers]
+
+
+def concepts_named(connection: Connection, name: str, narrower: bool) -> set[str]:
+    """The IRIs that a concept filter stands for."""
+    iris = {iri for _, iri, label in concept_index.known(connection) if name.casefold() in (iri.casefold(), label.casefold())}
+    return with_narrower(connection, name, iris) if narrower else iris
+
+
+def post_at(connection: Connection, thread_id: str, url: str) -> str | None:
+    """The id of the thread's post that has this permalink."""
+    return connection.scalar(select(posts.c.id).filter_by(thread_id=thread_id, url=url).limit(1))
 
 
 def load_thread(connection: Connection, thread_id: str) -> Row[Any] | None:
@@ -47,32 +50,34 @@ def load_posts(connection: Connection, ids: Sequence[str]) -> list[Row[Any]]:
     return [found[name] for name in ids]
 
 
-def thread_page_urls(connection: Connection, thread: Row[Any], key: str) -> dict[int, str]:
-    """The URL of each page, by its number. A key that the forum has used for several threads goes on with @."""
-    keyed = (urls.c.forum_id == thread.forum_id, urls.c.kind == "thread")
-    found = {1: thread.url}
+def thread_pages(connection: Connection, thread: Row[Any], key: str) -> list[Target]:
+    """What the crawl knows of a thread's pages. A key that the forum has used for several threads goes on with @."""
+    keyed = (urls.c.forum_id == thread.forum_id, urls.c.kind == "thread", urls.c.thread_id == thread.id)
     for has_key in (urls.c.key == key, urls.c.key.between(f"{key}@", f"{key}A")):
-        own = select(urls.c.page, urls.c.url).where(*keyed, has_key, urls.c.thread_id == thread.id)
-        found |= {row.page: row.url for row in connection.execute(own)}
-    return found
+        if own := connection.scalar(select(urls.c.key).where(*keyed, has_key).limit(1)):
+            return all_pages(connection, thread.forum_id, "thread", own)
+    return []
 
 
-def best_threads(
-    connection: Connection, forum_id: str, board: str | None, limit: int, offset: int = 0
-) -> list[dict[str, Any]]:
-    """A forum's or a board's threads by falling rank, each with its number of live posts and the date of the last."""
+def best_threads(connection: Connection, having: Mapping[str, str], limit: int, offset: int) -> Sequence[str]:
+    """The ids of threads by falling rank. `having` gives values of the columns of `threads`."""
     chosen = (
-        [_scanning(threads.c.forum_id) == forum_id]
-        if board is None
-        else [threads.c.forum_id == forum_id, threads.c.board == board]
+        (threads.c[name] if "board" in having else _scanning(threads.c[name])) == value for name, value in having.items()
     )
     ordered = select(threads.c.id).where(*chosen).order_by(func.coalesce(threads.c.rank, 0).desc(), threads.c.id)
-    ids = connection.scalars(ordered.limit(limit).offset(offset)).all()
+    return connection.scalars(ordered.limit(limit).offset(offset)).all()
+
+
+def count_threads(connection: Connection, having: Mapping[str, str]) -> int:
+    return connection.execute(select(func.count()).select_from(threads).filter_by(**having)).scalar_one()
+
+
+def thread_rows(connection: Connection, ids: Sequence[str]) -> list[dict[str, Any]]:
+    """Each thread with its number of live posts and the date of its last."""
     found = {row.id: row._asdict() for row in connection.execute(select(threads).where(threads.c.id.in_(ids)))}
-    sizes = select(posts.c.thread_id, func.count().label("posts"), func.max(posts.c.date).label("latest"))
-    for row in connection.execute(
-        sizes.where(posts.c.thread_id.in_(ids), posts.c.status == "live").group_by(posts.c.thread_id)
-    ):
+    live = func.count().filter(posts.c.status == "live")
+    sizes = select(posts.c.thread_id, live.label("posts"), func.max(posts.c.date).label("latest"))
+    for row in connection.execute(sizes.where(posts.c.thread_id.in_(ids)).group_by(posts.c.thread_id)):
         found[row.thread_id] |= row._asdict()
     return [{"posts": 0, "latest": None} | found[name] for name in ids]
 
@@ -82,17 +87,14 @@ def listed_urls(
 ) -> Sequence[Any]:
     """A forum's URLs by falling rank. `having` gives values of the columns of `urls`."""
     chosen = (_scanning(urls.c.forum_id) == forum_id, *(urls.c[name] == value for name, value in having.items()))
-    columns = (urls.c.url, urls.c.kind, urls.c.page, urls.c.rank, urls.c.state, urls.c.reason, urls.c.title)
+    columns = (urls.c.url, urls.c.kind, urls.c.page, urls.c.rank, urls.c.state, urls.c.reason, urls.c.title, urls.c.first_url)
     in_order = (urls.c.rank.desc(), urls.c.kind, urls.c.key, urls.c.page)
     return connection.execute(select(*columns).where(*chosen).order_by(*in_order).limit(limit).offset(offset)).all()
 
 
-def overrule_focus(connection: Connection, url: str) -> None:
-    """Have the next run fetch a page that was skipped as unpromising. Nothing else is overruled."""
-    unpromising = (urls.c.state == State.SKIPPED, urls.c.reason.in_(Problem.having(Trait.BY_RANK)))
-    connection.execute(
-        update(urls).where(urls.c.url == url, *unpromising).values(state=State.PENDING, reason=Purpose.RELEVANT)
-    )
+def make_due(connection: Connection, forum_id: str) -> None:
+    """Have the next round try again all that has failed or is short, however long it was to wait."""
+    connection.execute(update(urls).where(urls.c.forum_id == forum_id, urls.c.retry_round > 0).values(retry_round=0))
 
 
 def load_page(connection: Connection, number: int) -> Row[Any] | None:
@@ -110,12 +112,26 @@ def cached_among(connection: Connection, wanted: Iterable[str]) -> dict[str, Row
     return {url: found[reduced] for url, reduced in addresses.items() if reduced in found}
 
 
-def latest_runs(connection: Connection, limit: int) -> Sequence[Row[Any]]:
-    return connection.execute(select(runs).order_by(runs.c.id.desc()).limit(limit)).all()
+def load_run(connection: Connection, run_id: int) -> Row[Any] | None:
+    return connection.execute(select(runs).filter_by(id=run_id)).first()
 
 
-def runs_after(connection: Connection, run_id: int, limit: int) -> Sequence[Row[Any]]:
-    return connection.execute(select(runs).where(runs.c.id > run_id).order_by(runs.c.id).limit(limit)).all()
+def latest_runs(connection: Connection, limit: int, **columns: Any) -> Sequence[Row[Any]]:
+    """Of those whose columns have these values."""
+    return connection.execute(select(runs).filter_by(**columns).order_by(runs.c.id.desc()).limit(limit)).all()
+
+
+def unlaunched_runs(connection: Connection, limit: int) -> Sequence[Row[Any]]:
+    """The latest runs that the web page did not start. One that found no forum goes by its URL."""
+    of_launch = (launches.c.run_id == runs.c.id) | (runs.c.forum_id.is_(None) & (launches.c.url == runs.c.url))
+    others = select(runs).where(~select(launches.c.number).where(of_launch).exists())
+    others = others.where(runs.c.outcome.is_distinct_from("forgotten"))
+    return connection.execute(others.order_by(runs.c.id.desc()).limit(limit)).all()
+
+
+def barred_forums(connection: Connection) -> Sequence[Row[Any]]:
+    """The `forum_id` and `host` of each forum that was forgotten."""
+    return connection.execute(select(tombstones).filter_by(mark=FORUM).order_by(tombstones.c.host)).all()
 
 
 def _scanning(column: ColumnElement[str]) -> ColumnElement[str]:

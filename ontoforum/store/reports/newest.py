@@ -1,6 +1,6 @@
 """Posts and threads, newest first, a page at a time and in true order however many there are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, sele
 
 from ontoforum.store.schema import posts, threads
 from ontoforum.store.search.filters import Filters, conditions_of, find_forum
+from ontoforum.store.sql import is_postgres
 
 FEW = 2000  # so many posts are quicker to sort than to pick out of all posts in the order of their dates
 _NEWEST_FIRST = (posts.c.date.desc(), posts.c.thread_id.desc(), posts.c.position.desc())
@@ -38,11 +39,11 @@ def count_posts(connection: Connection, filters: Filters) -> int:
     return _count(connection, select(posts.c.number).where(*_conditions(connection, filters)))
 
 
-def newest_threads(connection: Connection, forum_id: str, board: str | None, limit: int, offset: int) -> list[str]:
-    """The ids of a page of a forum's or a board's threads, by their last post."""
-    own = [posts.c.forum_id == forum_id]
-    if board is not None:
-        own.append(posts.c.thread_id.in_(select(threads.c.id).filter_by(forum_id=forum_id, board=board)))
+def newest_threads(connection: Connection, having: Mapping[str, str], limit: int, offset: int) -> list[str]:
+    """The ids of a page of threads, by their last post. `having` gives values of the columns of `threads`."""
+    own = [posts.c.forum_id == having["forum_id"]]
+    if len(having) > 1:
+        own.append(posts.c.thread_id.in_(select(threads.c.id).filter_by(**having)))
     seen: set[str] = set()
 
     def first_met(statement: Select[Any]) -> Iterator[str]:
@@ -63,6 +64,8 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
         conditions = [*conditions_of(connection, replace(filters, forum=None)), in_forum]
     else:
         conditions = conditions_of(connection, filters)
+    if is_postgres(connection):  # whose NOT IN turns quadratic once the list outgrows its memory
+        return [*conditions, posts.c.status != "deleted"]
     deleted = posts.alias()
     return [*conditions, posts.c.number.not_in(select(deleted.c.number).where(deleted.c.status == "deleted"))]
 

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Text, case, cast, func, select
 
@@ -26,12 +27,18 @@ class Census:
     labels: dict[str, str] = field(default_factory=dict)
 
 
-def store_state(connection: Connection) -> Hashable:
+class StoreState(NamedTuple):
     """A value that changes with every run's progress, and when posts, pages or forums come or go."""
-    sizes = [connection.scalar(select(func.count()).select_from(table)) for table in (forums, posts, pages)]
+
+    posts: int
+    rest: Hashable
+
+
+def store_state(connection: Connection) -> StoreState:
+    held, *sizes = (connection.scalar(select(func.count()).select_from(table)) for table in (posts, forums, pages))
     ended = connection.execute(select(func.count(), func.count(runs.c.outcome))).one()
     going_on = connection.scalars(select(cast(runs.c.counts, Text)).where(runs.c.outcome.is_(None)).order_by(runs.c.id))
-    return (*sizes, *ended, *going_on)
+    return StoreState(held or 0, (*sizes, *ended, *going_on))
 
 
 def take_census(connection: Connection) -> dict[str, Census]:
@@ -59,6 +66,14 @@ def threads_by_board(connection: Connection) -> dict[str, Counter[str | None]]:
     for board, forum_id, count in connection.execute(select(*groups, func.count()).group_by(*groups).order_by(*groups)):
         found[forum_id][board] = count
     return dict(found)
+
+
+def held_by_board(connection: Connection, forum_id: str) -> dict[str | None, tuple[int, int]]:
+    """For each board's key, how many threads and how many live posts the store holds."""
+    live = (posts.c.thread_id == threads.c.id) & (posts.c.status == "live")
+    counted = select(threads.c.board_key, func.count(threads.c.id.distinct()), func.count(posts.c.number))
+    own = counted.select_from(threads.outerjoin(posts, live)).where(threads.c.forum_id == forum_id)
+    return {key: (count, held) for key, count, held in connection.execute(own.group_by(threads.c.board_key))}
 
 
 def harvest(connection: Connection, forum_id: str, least_score: float | None) -> list[tuple[int, int]]:

@@ -33,6 +33,9 @@ class Filters:
     concept: str | None = None  # the IRI or the label of a class that the crawl found in the post
     narrower: bool = False  # `concept` takes in the classes below it
     relevant: bool | None = None  # only the threads that are on the topic, or only those that are not
+    thread: str | None = None  # its id
+    board_key: str | None = None  # tells a forum's boards of one name apart
+    undated: bool = False
 
 
 def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
@@ -51,6 +54,12 @@ def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElemen
     if filters.board is not None:
         on_board = threads.c.board.in_(_board_spellings(connection, filters.board, forum_id))
         conditions.append(posts.c.thread_id.in_(select(threads.c.id).where(on_board)))
+    if filters.board_key is not None:
+        conditions.append(posts.c.thread_id.in_(select(threads.c.id).filter_by(board_key=filters.board_key)))
+    if filters.thread is not None:
+        conditions.append(posts.c.thread_id == filters.thread)
+    if filters.undated:
+        conditions.append(posts.c.date.is_(None))
     if filters.concept is not None:
         conditions.append(concept_index.holds_any(_concept_numbers(connection, filters.concept, filters.narrower)))
     elif filters.narrower:

@@ -19,9 +19,9 @@ from ontoforum.urls.normalize import address, host_of, is_file
 from ontoforum.urls.targets import Target
 from ontoforum.web import sandbox
 from ontoforum.web.paging import Paging
-from ontoforum.web.site import connection, site
+from ontoforum.web.site import NUMBER, connection, site
 
-blueprint = Blueprint("cached", __name__, url_prefix="/pages/<int(max=9000000000000000000):number>")
+blueprint = Blueprint("cached", __name__, url_prefix=f"/pages/<{NUMBER}:number>")
 
 LINKS_A_PAGE = 200
 # In the order in which they are listed.
@@ -72,7 +72,7 @@ def content(number: int) -> Response:
 
 @blueprint.errorhandler(TooLarge)
 def _too_large(error: TooLarge) -> tuple[str, int]:
-    problem = f"It cannot be shown, because {error}. 'ontoforum export --format pages' writes it out."
+    problem = f"It cannot be shown, because {error}. The forum's download in the format “pages” has it."
     return render_template("error.html", heading="That page is too large", problem=problem), 422
 
 
@@ -110,10 +110,10 @@ def _kind(url: str, patterns: Patterns) -> str:
 
 def _rank_labels(links: list[CachedLink], forum: Row[Any]) -> None:
     """As the crawl would, for the links that it has not met."""
-    topic, _ = site().topics.if_readable(forum.options)
+    matcher = site().topics.matcher_of(forum)
     focus = Average() if forum.options.get("focus") == "average" else Order()
     for link in links:
-        link.label_rank = focus.link_rank(topic.matcher(forum.language).match(link.label)) if topic else None
+        link.label_rank = focus.link_rank(matcher.match(link.label)) if matcher else None
 
 
 def _find_targets(links: list[CachedLink], role: Role, forum_id: str, patterns: Patterns) -> None:

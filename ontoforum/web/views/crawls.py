@@ -1,4 +1,4 @@
-"""Starting a crawl, watching it and stopping it."""
+"""Starting a crawl, watching it, stopping it and going on with it."""
 
 from typing import Any
 
@@ -6,108 +6,192 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from sqlalchemy import Row
 from werkzeug import Response
 
-from ontoforum.crawling.options import Options
+from ontoforum.crawling.arguments import ARGUMENTS
+from ontoforum.crawling.options import SCOPE, TOPIC
+from ontoforum.crawling.report import FINISHED
 from ontoforum.errors import UserError
-from ontoforum.seeds import seed_of
+from ontoforum.learning.profile import Profile
+from ontoforum.store import launches
+from ontoforum.store.content import forums, urls
 from ontoforum.store.reports import browse
-from ontoforum.urls.normalize import host_of
-from ontoforum.web.launcher import Crawl
-from ontoforum.web.site import connection, offered_ontologies, site
+from ontoforum.store.reports.boards import cost_in_words
+from ontoforum.web import figures
+from ontoforum.web.asked import field
+from ontoforum.web.launching import attempts, form
+from ontoforum.web.launching.advice import advice_for
+from ontoforum.web.launching.attempts import Attempt
+from ontoforum.web.launching.form import Fields
+from ontoforum.web.site import NUMBER, connection, figure, forum_or_404, may_name_files, site
 
 blueprint = Blueprint("crawls", __name__, url_prefix="/crawls")
+blueprint.add_app_template_global(form.offered_lexicons)
+blueprint.add_app_template_filter(form.as_list)
+blueprint.add_app_template_filter(attempts.state_of)
 
-RUNS_SHOWN = 20
-LONGEST_VALUE = 4000
+SHOWN = 20
+# What each button on a forum's page changes of its saved options.
+WISHES = {
+    "new": {},
+    "missing": {},
+    "skipped": {"focus": "order", "recall": ""},
+    "no_topic": dict.fromkeys(TOPIC, ""),
+    "no_scope": dict.fromkeys(SCOPE, ""),
+    "everything": dict.fromkeys((*TOPIC, *SCOPE), ""),
+}
 
 
 @blueprint.get("/")
-def crawls(problem: str | None = None) -> str:
-    return render_template(
-        "crawls.html",
-        crawls=list(reversed(site().launcher.crawls.values())),
-        runs=browse.latest_runs(connection(), RUNS_SHOWN),
-        problem=problem,
-    )
+def crawls() -> str:
+    """The form: empty, for a stored `forum`, `like` an earlier launch, or with what the address gives."""
+    running = attempts.running_processes()
+    if like := request.args.get("like", type=int):
+        launch = _launch(like)
+        forum = forums.load(connection(), launch.forum_id) if launch.forum_id else None
+        fields = form.with_saved(launch.fields, forum) if forum else launch.fields
+        pace = (launch.report or {}).get("seconds_a_request", 0)
+        return _form_page(forum.entry if forum else launch.url, fields, forum, running, pace=pace)
+    if named := request.args.get("forum"):
+        forum = forum_or_404(named)
+        return _form_page(forum.entry, form.fields_of(forum.options) | form.habits_of(forum.id), forum, running)
+    given = {name: value for name, value in request.args.items() if name in ARGUMENTS}
+    return _form_page(request.args.get("url", ""), given, None, running)
 
 
 @blueprint.post("/")
 def start() -> Response | tuple[str, int]:
+    running, fields = attempts.running_processes(), request.form.to_dict()
+    shown = forums.load(connection(), request.form.get("forum", "").replace("\0", ""))
     try:
-        url, options, page_limit = _url(), _options(), _page_limit()
-        with site().open_store() as store, store.writing() as writer:
-            browse.overrule_focus(writer, url)
-            after_run = next((run.id for run in browse.latest_runs(writer, 1)), 0)
-            # Within the transaction, so that a crawl that is refused changes nothing.
-            crawl = site().launcher.start(url, options, page_limit, after_run)
+        fields = form.typed_fields()
+        url, command = form.typed_url(), "preview" if "preview" in request.form else "crawl"
+        form.check(fields)
+        forum = form.forum_at(url)
+        if forum and shown and shown.id == forum.id:
+            fields = form.in_full(fields)
+        elif forum and command == "crawl" and "ontology" in request.form and _would_reuse(fields, forum):
+            note = "This forum has a saved topic or scope, which is filled in below. Keep, change or empty it."
+            return _form_page(url, form.habits_of(forum.id) | form.with_saved(fields, forum), forum, running, note), 200
+        return started(command, url, fields)
     except UserError as error:
-        return crawls(str(error)), 400
-    return redirect(url_for(".watch", number=crawl.number), 303)
+        return _form_page(request.form.get("url", ""), fields, shown, running, problem=str(error)), 400
 
 
-@blueprint.get("/<int:number>")
-def watch(number: int) -> str:
-    crawl = _crawl(number)
-    is_running = crawl.is_running  # asked before the store is read, so that an ended crawl's counts are its last
-    return render_template("crawl.html", crawl=crawl, is_running=is_running, run=_run_of(crawl))
+@blueprint.post("/forum/<forum_id>")
+def start_forum(forum_id: str) -> Response:
+    forum, wish = forum_or_404(forum_id), field("wish")
+    if wish not in WISHES or forum.is_site:
+        abort(400, "That is no way to crawl this forum. Use the buttons on its page.")
+    if wish == "missing":
+        with site().open_store() as store, store.writing() as writer:
+            browse.make_due(writer, forum.id)
+    return started("crawl", forum.entry, form.habits_of(forum.id) | WISHES[wish])
 
 
-@blueprint.post("/<int:number>/stop")
+@blueprint.post("/thread")
+def start_thread() -> Response:
+    url = form.typed_url()
+    forum = form.forum_at(url)
+    return started("crawl", url, (form.habits_of(forum.id) if forum else {}) | {"only": "thread"})
+
+
+@blueprint.get(f"/<{NUMBER}:number>")
+def watch(number: int) -> Response | str:
+    running = attempts.running_processes()
+    attempt = attempts.of_launch(_launch(number), running)
+    if attempt.command == "preview" and attempt.state == FINISHED:
+        return redirect(url_for(".crawls", like=number, _anchor="preview"))
+    return _attempt_page(attempt)
+
+
+@blueprint.get(f"/runs/<{NUMBER}:run_id>")
+def run(run_id: int) -> Response | str:
+    if launched := launches.latest(connection(), 1, run_id=run_id):
+        return redirect(url_for(".watch", number=launched[0].number))
+    return _attempt_page(attempts.of_run(_run(run_id)))
+
+
+@blueprint.post(f"/<{NUMBER}:number>/stop")
 def stop(number: int) -> Response:
-    _crawl(number).stop()
+    if process := site().launcher.processes.get(number):
+        process.stop()
     return redirect(url_for(".watch", number=number), 303)
 
 
-@blueprint.app_template_global()
-def may_name_files() -> bool:
-    """Whether the visitor may name this machine's files: not with a password, as they need not be its owner."""
-    return not site().access.password
+@blueprint.post(f"/<{NUMBER}:number>/again")
+def again(number: int) -> Response:
+    launch = _launch(number)
+    return started(launch.command, launch.url, launch.fields)
 
 
-def _crawl(number: int) -> Crawl:
-    crawl = site().launcher.crawls.get(number)
-    if crawl is None:
-        abort(404, "No such crawl was started since this server was. The list of crawls has the earlier runs.")
-    return crawl
+@blueprint.post(f"/runs/<{NUMBER}:run_id>/again")
+def run_again(run_id: int) -> Response:
+    row = _run(run_id)
+    return started("crawl", row.url, form.in_full(form.fields_of(row.options)))
 
 
-def _run_of(crawl: Crawl) -> Row[Any] | None:
-    """A run begins once the forum is found, which may be on another host than the URL's."""
-    later = browse.runs_after(connection(), crawl.after_run, RUNS_SHOWN)
-    if not crawl.is_running:
-        forum_id = crawl.report and crawl.report["outcome"] != "already_running" and crawl.report["forum_id"]
-        return next((run for run in later if forum_id and run.forum_id == forum_id), None)
-    taken = {host_of(other.url) for other in site().launcher.running() if other is not crawl}
-    own = [run for run in later if host_of(run.url) == host_of(crawl.url)]
-    return next(iter(own or [run for run in later if not run.outcome and host_of(run.url) not in taken]), None)
+def started(command: str, url: str, fields: Fields) -> Response:
+    """Launch, and lead the visitor to the progress."""
+    return redirect(url_for("crawls.watch", number=site().launcher.start(command, url, fields)), 303)
 
 
-def _field(name: str) -> str:
-    value = request.form.get(name, "").strip()
-    if len(value) > LONGEST_VALUE or "\0" in value:
-        raise UserError(f"The field '{name}' is too long, or is not plain text. Type it again.")
-    return value
+def _would_reuse(fields: Fields, forum: Row[Any]) -> bool:
+    return not form.with_saved(fields, forum).keys() <= fields.keys()
 
 
-def _url() -> str:
-    seed = seed_of(_field("url"))
-    # The crawl tries both schemes for an address that names none.
-    return seed.url.partition("://")[2] if seed.scheme_guessed and seed.url.startswith("https") else seed.url
+def _form_page(
+    url: str,
+    fields: Fields,
+    forum: Row[Any] | None,
+    running: dict[int, Any],
+    note: str | None = None,
+    problem: str | None = None,
+    pace: float = 0.0,
+) -> str:
+    preview = figure(figures.preview, forum.id) if forum and not forum.is_site else None
+    ticks, cost = [], None
+    if preview:
+        ticks, rest = form.ticks_of(preview.boards if len(preview.boards) > 1 else [], fields.get("boards", ""))
+        fields = fields | {"boards": rest}
+        cost = cost_in_words(preview.requests, preview.is_lower_bound, max(pace, site().delay))
+    latest = [attempts.of_launch(launch, running) for launch in launches.latest(connection(), SHOWN)]
+    latest += map(attempts.of_run, browse.unlaunched_runs(connection(), SHOWN))
+    return render_template(
+        "crawls.html",
+        given=fields | {"url": url},
+        forum=forum,
+        ticks=ticks,
+        cost=cost,
+        attempts=sorted(latest, key=lambda it: (it.is_running, it.started_at), reverse=True)[:SHOWN],
+        note=note,
+        problem=problem,
+    )
 
 
-def _options() -> dict[str, str]:
-    given = {name: value for name in ("ontology", "keywords", "focus") if (value := _field(name))}
-    if given.get("focus") == "everything":
-        return {"ontology": ""}  # an empty topic drops the saved one
-    if (ontology := given.get("ontology")) in offered_ontologies():
-        given["ontology"] = '"{}"'.format(ontology.replace('"', '""')) if "," in ontology else ontology
-    elif ontology and not may_name_files():
-        raise UserError("That ontology is not on offer. Choose one from the list, or start the server with --ontology.")
-    Options.parse(given, tuple(given))
-    return given
+def _attempt_page(attempt: Attempt) -> str:
+    forum = forums.load(connection(), attempt.forum_id) if attempt.forum_id else None
+    is_thread = "only" in attempt.fields
+    has_verdict = forum and attempt.command != "preview" and not (attempt.is_running or is_thread)
+    return render_template(
+        "crawl.html",
+        attempt=attempt,
+        advice=advice_for(attempt, may_name_files()),
+        forum=forum,
+        record=figure(figures.crawl_record, forum.id) if forum and has_verdict else None,
+        has_verdict=has_verdict,
+        thread_id=_thread_at(forum, attempt.url) if forum and is_thread else None,
+        barred=[row for row in browse.barred_forums(connection()) if row.forum_id == attempt.report.get("forum_id")],
+    )
 
 
-def _page_limit() -> int | None:
-    text = _field("limit")
-    if text and not (text.isdecimal() and int(text) > 0):
-        raise UserError(f"The page limit is '{text}'. Give a whole number above 0, or leave it empty.")
-    return int(text) if text else None
+def _thread_at(forum: Row[Any], url: str) -> str | None:
+    key = Profile.from_dict(forum.profile).patterns.key(url, "thread")
+    found = urls.first_pages(connection(), forum.id, "thread", [key]).get(key)
+    return found.thread_id if found and found.thread_id and browse.load_thread(connection(), found.thread_id) else None
+
+
+def _launch(number: int) -> Row[Any]:
+    return launches.load(connection(), min(abs(number), 2**62)) or abort(404, "The store holds no such crawl.")
+
+
+def _run(run_id: int) -> Row[Any]:
+    return browse.load_run(connection(), run_id) or abort(404, "The store holds no such run.")

@@ -1,13 +1,16 @@
-"""The forums, and for each what was learned, fetched and left out."""
+"""The forums, and for each its verdict and accounts, and what was learned, fetched and left out."""
 
 from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from ontoforum.store.reports import browse
-from ontoforum.store.reports.status import all_forums, recent_runs
+from ontoforum.store.reports import browse, newest
+from ontoforum.store.reports.status import all_forums
 from ontoforum.urls.normalize import origin_of
+from ontoforum.urls.states import Problem, Trait
 from ontoforum.web import charts, figures
+from ontoforum.web.asked import argument
+from ontoforum.web.launching import attempts
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, figure, forum_or_404
 
@@ -20,7 +23,12 @@ RUNS_SHOWN = 8
 
 @blueprint.get("/")
 def forums() -> str:
-    return render_template("forums.html", forums=all_forums(connection()), contents=figure(figures.contents) or {})
+    return render_template(
+        "forums.html",
+        forums=all_forums(connection()),
+        contents=figure(figures.contents) or {},
+        barred=browse.barred_forums(connection()),
+    )
 
 
 @blueprint.get("/<forum_id>")
@@ -34,32 +42,46 @@ def forum(forum_id: str) -> str:
         origin=origin_of(row.entry),
         record=record,
         contents=contents,
-        runs=recent_runs(connection(), forum_id, RUNS_SHOWN),
+        attempts=[attempts.of_run(run) for run in browse.latest_runs(connection(), RUNS_SHOWN, forum_id=forum_id)],
         cached_entry=browse.cached_among(connection(), [row.entry]).get(row.entry),
         harvest=charts.harvest_rate(record.harvest) if record and record.harvest else None,
         **_over_time(contents),
     )
 
 
+@blueprint.get("/<forum_id>/missing")
+def missing(forum_id: str) -> str:
+    row, paging = forum_or_404(forum_id), Paging.asked(ROWS_A_PAGE)
+    record = figure(figures.crawl_record, forum_id)
+    short = record.audit["threads"] if record and record.audit else []
+    shown = short[paging.offset : paging.offset + paging.size]
+    return render_template("missing.html", forum=row, record=record, threads=shown, paging=paging, total=len(short))
+
+
 @blueprint.get("/<forum_id>/threads")
 def threads(forum_id: str) -> str:
-    row, paging, board = forum_or_404(forum_id), Paging.asked(ROWS_A_PAGE), request.args.get("board") or None
-    found = browse.best_threads(connection(), forum_id, board, paging.size + 1, paging.offset)
-    total = paging.offset + len(found)
-    if contents := _contents(forum_id):
-        total = max(total * bool(found), contents.boards[board] if board else contents.boards.total())
-    shown = found[: paging.size]
+    row, paging = forum_or_404(forum_id), Paging.asked(ROWS_A_PAGE)
+    having = {"forum_id": forum_id} | {name: it for name in ("board", "board_key") if (it := argument(name))}
+    is_by_rank = "terms" in row.options and argument("order") != "newest"
+    listed = browse.best_threads if is_by_rank else newest.newest_threads
+    found = browse.thread_rows(connection(), listed(connection(), having, paging.size, paging.offset))
     return render_template(
-        "threads.html", forum=row, threads=shown, board=board, contents=contents, paging=paging, total=total
+        "threads.html",
+        forum=row,
+        threads=found,
+        having=having,
+        is_by_rank=is_by_rank,
+        contents=_contents(forum_id),
+        paging=paging,
+        total=browse.count_threads(connection(), having),
     )
 
 
 @blueprint.get("/<forum_id>/urls")
 def urls(forum_id: str) -> str:
     row, paging = forum_or_404(forum_id), Paging.asked(ROWS_A_PAGE)
-    having: dict[str, str | None] = {
-        name: value for name in ("kind", "state", "reason") if (value := request.args.get(name))
-    }
+    # An empty reason asks for those that have none.
+    having = {name: argument(name) for name in ("kind", "state", "reason") if name in request.args}
     found = browse.listed_urls(connection(), forum_id, having, paging.size + 1, paging.offset)
     record = figure(figures.crawl_record, forum_id)
     groups = record.status["urls"] if record else []
@@ -74,6 +96,14 @@ def urls(forum_id: str) -> str:
         paging=paging,
         total=max(counted, (paging.offset + len(found)) * bool(found)),
     )
+
+
+@blueprint.app_template_filter()
+def wish_for(reason: str) -> str | None:
+    """The button's wish by which a crawl fetches what was left out for this reason, if one can."""
+    if Trait.BY_RANK in Problem(reason).traits:
+        return "skipped"
+    return "no_scope" if reason in (Problem.OUTSIDE_SCOPE, Problem.TOO_OLD) else None
 
 
 def _contents(forum_id: str) -> figures.Contents | None:

@@ -1,20 +1,31 @@
-"""A thread as one conversation, and why it has its rank."""
+"""A thread as one conversation: its posts as they were written, whether it is whole, and why it has its rank."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache, partial
 from typing import Any
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, render_template, request, url_for
+from markupsafe import Markup
 from sqlalchemy import Row
 
+from ontoforum.coverage.holdings import Holding, Standing
+from ontoforum.exports.post_markup import post_markup
 from ontoforum.focus.board_stats import TITLE_WEIGHT
+from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
+from ontoforum.query.expansion import Expansion
+from ontoforum.query.tree import wanted_terms
+from ontoforum.store.content import files, urls
 from ontoforum.store.reports import browse
-from ontoforum.topics.matcher import Matcher, TermHit
+from ontoforum.topics.matcher import Matcher
+from ontoforum.urls.normalize import host_of
+from ontoforum.urls.targets import Target
+from ontoforum.web import asked, figures
+from ontoforum.web.marking import Marker
 from ontoforum.web.paging import Paging
-from ontoforum.web.site import connection, forum_or_404, site
+from ontoforum.web.site import connection, figure, forum_or_404, site
 
 blueprint = Blueprint("threads", __name__)
 
@@ -31,6 +42,14 @@ class Reasons:
     board: float
 
 
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    """Why the store has only part of a thread, and how many posts the forum lists."""
+
+    cause: str
+    listed: int | None
+
+
 @blueprint.get("/threads/<thread_id>")
 def thread(thread_id: str) -> str:
     row = browse.load_thread(connection(), thread_id)
@@ -42,12 +61,13 @@ def thread(thread_id: str) -> str:
     if (wanted := request.args.get("post")) in ids:
         paging = Paging(ids.index(wanted) // paging.size + 1, paging.size)
     posts = browse.load_posts(connection(), ids[paging.offset : paging.offset + paging.size])
-    topic, topic_problem = site().topics.if_readable(forum.options)
-    matcher = topic.matcher(forum.language) if topic else None
-    key = Profile.from_dict(forum.profile).patterns.key(row.url, "thread")
-    page_urls = browse.thread_page_urls(connection(), row, key)
+    matcher, patterns = site().topics.matcher_of(forum), Profile.from_dict(forum.profile).patterns
+    pages = browse.thread_pages(connection(), row, patterns.key(row.url, "thread"))
+    page_urls = {1: row.url} | {page.page: page.url for page in pages}
     shown = {page: page_urls[page] for page in (1, *(post.page for post in posts)) if page in page_urls}
     cached = browse.cached_among(connection(), shown.values())
+    marker = _marker(matcher)
+    own_file, own_page = cache(partial(_file_address, forum.id)), cache(partial(_page_address, forum.id, patterns))
     return render_template(
         "thread.html",
         thread=row,
@@ -56,30 +76,59 @@ def thread(thread_id: str) -> str:
         outline={post.id: post for post in outline},
         shown_ids={post.id for post in posts},
         cached={page: cached[url].number for page, url in shown.items() if url in cached},
-        marked=lambda text: _marked(text, matcher),
-        concepts=_mentions(outline).most_common(CONCEPTS_SHOWN),
+        marked=marker,
+        body_of=lambda post: Markup(post_markup(post._mapping, own_file, own_page, marker)),
+        concepts=_mentioning(outline).most_common(CONCEPTS_SHOWN),
         reasons=_reasons(row, forum, matcher),
-        topic_problem=topic_problem,
+        shortfall=None if forum.is_site else _shortfall(pages, forum.id, len(outline)),
+        topic_problem=site().topics.if_readable(forum.options)[1],
         paging=paging,
     )
 
 
-def _marked(text: str, matcher: Matcher | None) -> Iterator[tuple[str, list[TermHit]]]:
-    """The whole text in stretches, each with the concepts that it names."""
-    done = 0
-    for (start, end), hits in groupby(matcher.hits(text) if matcher else (), lambda hit: (hit.start, hit.end)):
-        yield text[done:start], []
-        yield text[start:end], list(hits)
-        done = end
-    yield text[done:], []
+def _marker(matcher: Matcher | None) -> Marker:
+    """For the search that has led here, if one has."""
+    query = asked.query()
+    terms = list(query.weights) if isinstance(query, Expansion) else wanted_terms(query) if query else []
+    return Marker(matcher, terms, asked.sought_concepts())
 
 
-def _mentions(outline: Sequence[Row[Any]]) -> Counter[tuple[str, str]]:
-    found: Counter[tuple[str, str]] = Counter()
-    for post in outline:
-        for concept in post.concepts if post.status == "live" else ():
-            found[concept["iri"], concept["label"]] += concept["count"]
-    return found
+def _file_address(forum_id: str, url: str) -> str | None:
+    held = files.find(connection(), forum_id, url)
+    return url_for("files.file", digest=held.digest) if held else None
+
+
+def _page_address(forum_id: str, patterns: Patterns, url: str) -> str | None:
+    """A link to a stored thread or post leads to its copy."""
+    if host_of(url) != patterns.host or patterns.role_of(url) != "thread":
+        return None
+    key = patterns.key(url, "thread")
+    first = urls.first_pages(connection(), forum_id, "thread", [key]).get(key)
+    if not (first and first.thread_id and browse.load_thread(connection(), first.thread_id)):
+        return None
+    post = browse.post_at(connection(), first.thread_id, url) if "#" in url else None
+    return url_for("threads.thread", thread_id=first.thread_id, post=post, _anchor=post and f"post-{post}")
+
+
+def _shortfall(pages: list[Target], forum_id: str, held: int) -> Shortfall | None:
+    """By the state of its pages, or else by the forum's accounts, which know which of its counts can be trusted."""
+    if not pages:
+        return None
+    holding, listed = Holding.of(pages), pages[0].posts
+    if holding.standing in (Standing.LEFT_OUT, Standing.FAILED, Standing.WAITING) and holding.pages < pages[-1].page:
+        cause = holding.problem.sentence if holding.problem else "The crawl has not come to its next page yet."
+        return Shortfall(cause, listed if listed and listed > held else None)
+    record = figure(figures.crawl_record, forum_id)
+    for short in record.audit["threads"] if record and record.audit else ():
+        if short["url"] == holding.url and holding.standing is Standing.READ:
+            return Shortfall("The pages that were fetched show no more.", short["posts_listed"])
+    return None
+
+
+def _mentioning(outline: Sequence[Row[Any]]) -> Counter[tuple[str, str]]:
+    """How many of the live posts mention each concept."""
+    live = (post for post in outline if post.status == "live")
+    return Counter((concept["iri"], concept["label"]) for post in live for concept in post.concepts)
 
 
 def _reasons(row: Row[Any], forum: Row[Any], matcher: Matcher | None) -> Reasons | None:

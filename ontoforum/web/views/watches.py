@@ -24,7 +24,7 @@ ENTRIES_IN_A_FEED = 100
 
 @blueprint.get("/")
 def matches() -> str:
-    watch, paging = _chosen(), Paging.asked(MATCHES_A_PAGE)
+    watch, paging = chosen_watch(), Paging.asked(MATCHES_A_PAGE)
     shown = [
         record | {"snippet": snippet_of(row, record), "delivery": delivery_of(row), "problem": row.problem}
         for row, record in _newest(watch, paging.size, paging.offset)
@@ -49,7 +49,7 @@ def listing() -> str:
 
 @blueprint.get("/feed.atom")
 def feed() -> Response:
-    watch = _chosen()
+    watch = chosen_watch()
     name = watch.name if watch else None
     records = [record for _, record in _newest(watch, ENTRIES_IN_A_FEED)]
     own_url, page_url = (url_for(endpoint, watch=name, _external=True) for endpoint in (".feed", ".matches"))
@@ -60,7 +60,8 @@ def feed() -> Response:
     return answer
 
 
-def _chosen() -> Row[Any] | None:
+def chosen_watch() -> Row[Any] | None:
+    """The one that the address names, if it names one."""
     name = request.args.get("watch")
     try:
         return watch_store.find(connection(), name) if name else None

@@ -1,0 +1,54 @@
+"""The one description of a crawl's options, from which the command's flags and the web page's form are made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """How one field of `Options` is offered."""
+
+    label: str
+    metavar: str
+    help: str
+    example: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)  # each with its label; the first is the default
+    suggestions: Mapping[str, str] = field(default_factory=dict)  # the same, where other values are taken too
+    names_files: bool = False
+
+
+ARGUMENTS = {
+    "ontology": Argument(
+        "Ontology", "NAMES", "Files or bundled names: health, vehicles, space.", "health", names_files=True
+    ),
+    "keywords": Argument(
+        "Keywords", "WORDS", "Classes of the ontology, or plain terms without one.", "migraine, asthma"
+    ),
+    "lexicon": Argument("Lexicon", "FILE", "A CSV of your own terms.", names_files=True),
+    "focus": Argument(
+        "Focus",
+        "MODE",
+        "How a topic steers the crawl.",
+        choices={
+            "tunnel": "Skip what is off the topic",
+            "order": "Best first, skip nothing",
+            "average": "Follow pages above the average",
+        },
+    ),
+    "recall": Argument("Recall to aim for", "SHARE", "The share of the relevant threads to fetch, if any are skipped.", "90%"),
+    "boards": Argument("Only these boards", "BOARDS", "Only these boards, by name or URL."),
+    "exclude_boards": Argument("Never these boards", "BOARDS", "Never these boards, by name or URL."),
+    "since": Argument("Active since", "DATE", "Only threads that were active since then.", "2024-05-31"),
+    "refresh": Argument(
+        "Read again",
+        "WHICH",
+        "Also read known threads again: all, an age such as 30d, or cache (no request).",
+        suggestions={"all": "Every thread", "30d": "Those unread for 30 days", "cache": "From the cache"},
+    ),
+    "render": Argument(
+        "Rendering",
+        "MODE",
+        "For forums that scripts build.",
+        choices={"off": "None", "browser": "With Chromium", "splash": "With Splash"},
+    ),
+}

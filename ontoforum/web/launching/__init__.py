@@ -1,0 +1,1 @@
+"""Crawls, previews and imports that the page starts: their form, their processes, and what came of them."""

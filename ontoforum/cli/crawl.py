@@ -1,33 +1,38 @@
 """ontoforum crawl"""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.crawling.arguments import ARGUMENTS
+from ontoforum.crawling.options import LISTS
 
 settings_option = click.option(
     "-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy or ontoforum setting."
 )
-render_option = click.option("--render", metavar="MODE", help="For forums that scripts build: splash or browser.")
+
+
+def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The flags of these of a crawl's arguments."""
+
+    def add(command: Callable[..., None]) -> Callable[..., None]:
+        for name in reversed(names):
+            it, flag = ARGUMENTS[name], f"--{name.replace('_', '-')}"
+            text = f"{it.help} One of: {', '.join(it.choices)}; the first is the default." if it.choices else it.help
+            command = click.option(flag, multiple=name in LISTS, metavar=it.metavar, help=text)(command)
+        return command
+
+    return add
 
 
 @click.command()
 @click.argument("url", required=False)
 @click.option("--seeds", metavar="FILE", help="A list of URLs to start from, instead of URL.")
-@click.option("--ontology", multiple=True, metavar="NAMES", help="Files or bundled names: health, vehicles, space.")
-@click.option("--keywords", multiple=True, metavar="WORDS", help="Classes of the ontology, or plain terms without one.")
-@click.option("--lexicon", metavar="FILE", help="A CSV of your own terms.")
-@click.option("--focus", metavar="MODE", help="With a topic: tunnel (the default), order or average.")
-@click.option("--recall", metavar="SHARE", help="With tunnel: the share of the relevant threads to aim for, as in 0.9.")
-@click.option("--boards", multiple=True, metavar="BOARDS", help="Only these boards, by name or URL.")
-@click.option("--exclude-boards", multiple=True, metavar="BOARDS", help="Never these boards.")
-@click.option("--since", metavar="DATE", help="Only threads that were active since then.")
-@click.option(
-    "--refresh", metavar="WHICH", help="Also read known threads again: all, an age such as 30d, or cache (no request)."
-)
-@render_option
+@click.option("--only", metavar="thread", help="Fetch the thread that URL is a page of, whole, and nothing else.")
+@argument_options(*ARGUMENTS)
 @click.option("-O", "--output", metavar="FILE", help="Also write the new and changed posts to this file.")
 @settings_option
 @dir_option

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
-from ontoforum.cli.crawl import render_option, settings_option
+from ontoforum.cli.crawl import argument_options, settings_option
 from ontoforum.store.database import Store
 from ontoforum.store.reports.boards import BoardSummary, cost_in_words, estimate_requests, summarise_boards
 
 
 @click.command()
 @click.argument("url")
-@render_option
+@argument_options("render")
 @settings_option
 @dir_option
 @json_option

@@ -39,7 +39,7 @@ def serve(
     from ontoforum.ontology.readers.files import open_ontology
     from ontoforum.web.app import create_app, warm_up
     from ontoforum.web.guard import LOCAL_NAMES, Access
-    from ontoforum.web.launching.launcher import PASSWORD_VARIABLE
+    from ontoforum.web.launcher import PASSWORD_VARIABLE
     from ontoforum.web.site import Site
 
     password = os.environ.get(PASSWORD_VARIABLE) or None
@@ -60,7 +60,9 @@ def serve(
         server = create_server(
             app, sockets=[listener], threads=THREADS, max_request_body_size=app.config["MAX_CONTENT_LENGTH"]
         )
-        for ending in (signal.SIGINT, signal.SIGTERM):
+        # Under nohup, a hangup stays ignored.
+        hangup = [it for it in signal.Signals if it.name == "SIGHUP" and signal.getsignal(it) is signal.SIG_DFL]
+        for ending in (signal.SIGINT, signal.SIGTERM, *hangup):
             signal.signal(ending, signal.default_int_handler)
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         click.echo(f"Serving {folder} at http://{shown}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")

@@ -35,7 +35,9 @@ ARGUMENTS = {
             "average": "Follow pages above the average",
         },
     ),
-    "recall": Argument("Recall to aim for", "SHARE", "The share of the relevant threads to fetch, if any are skipped.", "90%"),
+    "recall": Argument(
+        "Recall to aim for", "SHARE", "The share of the relevant threads to fetch, if any are skipped.", "90%"
+    ),
     "boards": Argument("Only these boards", "BOARDS", "Only these boards, by name or URL."),
     "exclude_boards": Argument("Never these boards", "BOARDS", "Never these boards, by name or URL."),
     "since": Argument("Active since", "DATE", "Only threads that were active since then.", "2024-05-31"),

@@ -44,6 +44,7 @@ class Options:
     since: str | None = None
     refresh: str = "new"
     render: str = "off"
+    only: str | None = None  # "thread": the one that the URL is a page of
     files: str = "off"
 
     @classmethod
@@ -115,6 +116,12 @@ class Options:
                 raise UserError(f"'{getattr(self, name)}' is no {name} mode. Choose one of: {', '.join(choices)}.")
         if self.recall_aim and self.recall and self.focus not in (None, "tunnel"):
             raise UserError(f"recall says when tunnel stops, and has no effect on {self.focus}. Leave one of them out.")
+        if self.only not in (None, "thread"):
+            raise UserError(f"only is '{self.only}'. Write only=thread, or leave it out for the whole forum.")
+        if self.only and (
+            self.refresh != "new" or any(getattr(self, it) is not None for it in (*TOPIC, *STEERING, *SCOPE))
+        ):
+            raise UserError("only=thread reads a whole thread. Leave out the topic, the scope and refresh.")
         if self.refresh not in ("new", "cache") and self.refresh_age is None:
             raise UserError(f"refresh is '{self.refresh}'. Choose new, all, cache, or an age such as 12h, 30d or 4w.")
         if self.since and not _is_iso_date(self.since):

@@ -20,6 +20,7 @@ from twisted.python.failure import Failure
 from ontoforum.addon import apply_crawl_defaults, read_number
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
+from ontoforum.crawling.one_thread import ThreadJob
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.report import FINISHED, Report
@@ -158,6 +159,7 @@ class JobSpider(Spider):
         settings = self.crawler.settings
         try:
             self.options = Options.parse(self._arguments, self.arguments)
+            self._job_class = ThreadJob if self.options.only else self._job_class
             seeds = self.options.read_seeds()
             access.configure(self.crawler, self.options, seeds.urls)
             threshold = read_number(settings, "ONTOFORUM_THRESHOLD")

@@ -10,4 +10,4 @@ class ForumSpider(base.JobSpider):
 
     name = "forum"
     job_class = ForumJob
-    arguments = ("url", "seeds", *TOPIC, *STEERING, *SCOPE, "refresh", "render", "files")
+    arguments = ("url", "seeds", *TOPIC, *STEERING, *SCOPE, "refresh", "render", "files", "only")

@@ -5,13 +5,34 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from ontoforum import __version__
+from ontoforum.crawling.arguments import ARGUMENTS
 from ontoforum.errors import UserError
 from ontoforum.store.database import StoreError
 from ontoforum.store.reports.status import all_forums
 from ontoforum.web import figures, guard, wording
-from ontoforum.crawling.arguments import ARGUMENTS
-from ontoforum.web.site import EXTENSION, Site, connection, figure, may_name_files, offered_ontologies, release_connection
-from ontoforum.web.views import cached, crawls, exports, files, forgetting, forums, ontology, search, terms, threads, watch_forms, watches
+from ontoforum.web.site import (
+    EXTENSION,
+    Site,
+    connection,
+    figure,
+    may_name_files,
+    offered_ontologies,
+    release_connection,
+)
+from ontoforum.web.views import (
+    cached,
+    crawls,
+    exports,
+    files,
+    forgetting,
+    forums,
+    ontology,
+    search,
+    terms,
+    threads,
+    watch_forms,
+    watches,
+)
 
 VIEWS = (search, threads, files, forums, terms, ontology, cached, crawls, watches, watch_forms, exports, forgetting)
 # The endpoint and the label of each link in the page's header, and the blueprints that it stands for.

@@ -8,11 +8,12 @@ from ontoforum.errors import UserError
 from ontoforum.query.expansion import Expansion, expand
 from ontoforum.query.parser import as_query, parse_query
 from ontoforum.query.tree import Query
+from ontoforum.store.reports.browse import concepts_named
 from ontoforum.store.reports.status import all_forums
 from ontoforum.store.search.filters import Filters
-from ontoforum.store.reports.browse import concepts_named
 from ontoforum.store.search.posts import post_languages
 from ontoforum.topics.topic import Topic
+from ontoforum.urls.targets import ENTRY
 from ontoforum.web.site import connection, offered_ontologies, site
 
 LONGEST_VALUE = 4000
@@ -38,7 +39,13 @@ def filters_as_typed() -> dict[str, str]:
 
 def filters() -> Filters:
     named: dict[str, Any] = {name: value if name in NAMES else True for name, value in filters_as_typed().items()}
+    named["board_key"] = board_key()
     return Filters(**named)
+
+
+def board_key() -> str | None:
+    """The entry's key is empty, so an address writes it as a dash."""
+    return ENTRY if argument("board_key") == "-" else argument("board_key")
 
 
 def query() -> Query | Expansion | None:

@@ -37,7 +37,7 @@ class Background:
     ) -> tuple[_Value | None, bool]:
         """The latest result after at most `patience` seconds, if there is one, and whether it is that of this state."""
         with self._lock:
-            task = self._tasks[name] = self._tasks.pop(name, None) or _Task()
+            task = self._tasks[name] = self._tasks.pop(name, _Task())  # the last to be dropped
             if len(self._tasks) > MOST_KEPT:
                 del self._tasks[next(iter(self._tasks))]
             if task.state != state and not task.is_running and time.monotonic() >= task.rests_until:

@@ -12,9 +12,9 @@ from ontoforum.store.reports import totals
 from ontoforum.store.reports.audit import audit_of
 from ontoforum.store.reports.boards import BoardSummary, estimate_requests, summarise_boards
 from ontoforum.store.reports.newest import count_posts
-from ontoforum.store.search.filters import Filters
 from ontoforum.store.reports.status import all_forums, forum_status
 from ontoforum.store.reports.totals import Census
+from ontoforum.store.search.filters import Filters
 from ontoforum.web.class_tree import ClassTree
 from ontoforum.web.site import Site
 

@@ -22,7 +22,7 @@ from ontoforum.store.reports.status import all_forums
 from ontoforum.store.reports.totals import store_state
 from ontoforum.web.background import Background
 from ontoforum.web.guard import Access
-from ontoforum.web.launching.launcher import Launcher
+from ontoforum.web.launcher import Launcher
 from ontoforum.web.topics import Topics
 
 EXTENSION = "ontoforum"

@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.topics.matcher import Matcher
 from ontoforum.crawling.options import TOPIC
 from ontoforum.errors import UserError
+from ontoforum.topics.matcher import Matcher
 from ontoforum.topics.topic import CACHE_FOLDER_NAME, Topic, load_topic
 
 

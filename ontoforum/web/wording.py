@@ -88,5 +88,8 @@ FILTERS: dict[str, Callable[..., str]] = {
     "moment": lambda text: (text or "")[:16].replace("T", " "),
     "file_name": lambda path: PurePath(path).name,
     "forum_name": lambda forum: forum.name or host_of(forum.entry) or forum.entry,
-    **{function.__name__: function for function in (counted, words, reason, outcome, finding, on_page, web_link, topic, scope)},
+    **{
+        function.__name__: function
+        for function in (counted, words, reason, outcome, finding, on_page, web_link, topic, scope)
+    },
 }

@@ -29,7 +29,7 @@ class Visitor:
         """As it is once the store has been counted."""
         while True:
             answer = self.client.get(path, query_string=query or None)
-            if "is being counted" not in answer.text:
+            if "<body data-counting" not in answer.text:
                 assert answer.status_code == status, answer.text
                 return LexborHTMLParser(answer.text)
             assert answer.status_code in (status, 200), answer.text  # what is missing shows only after the count

@@ -141,6 +141,7 @@ class ForumJob(Job):
         record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
         with store.writing() as connection:
             named = options.saved() | {"refresh": options.refresh, "render": options.render}
+            named |= {"only": options.only} if options.only else {}
             context.run_id = forums.start_run(connection, name, profile.entry, named, record)
             if topic and not forums.has_terms(connection, topic.fingerprint):
                 terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]

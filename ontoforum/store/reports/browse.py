@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.content.tombstones import FORUM
 from ontoforum.store.content.urls import all_pages
-from ontoforum.store.schema import launches, pages, posts, runs, threads, tombstones, urls
 from ontoforum.store.index import concept_index
+from ontoforum.store.schema import launches, pages, posts, runs, threads, tombstones, urls
 from ontoforum.store.search.hierarchy import with_narrower
 from ontoforum.store.sql import batches
 from ontoforum.urls.normalize import address
@@ -25,13 +25,18 @@ def post_records(connection: Connection, numbers: Sequence[int]) -> list[dict[st
 
 def concepts_named(connection: Connection, name: str, narrower: bool) -> set[str]:
     """The IRIs that a concept filter stands for."""
-    iris = {iri for _, iri, label in concept_index.known(connection) if name.casefold() in (iri.casefold(), label.casefold())}
+    iris = {
+        iri
+        for _, iri, label in concept_index.known(connection)
+        if name.casefold() in (iri.casefold(), label.casefold())
+    }
     return with_narrower(connection, name, iris) if narrower else iris
 
 
 def post_at(connection: Connection, thread_id: str, url: str) -> str | None:
     """The id of the thread's post that has this permalink."""
-    return connection.scalar(select(posts.c.id).filter_by(thread_id=thread_id, url=url).limit(1))
+    found: str | None = connection.scalar(select(posts.c.id).filter_by(thread_id=thread_id, url=url).limit(1))
+    return found
 
 
 def load_thread(connection: Connection, thread_id: str) -> Row[Any] | None:
@@ -62,7 +67,8 @@ def thread_pages(connection: Connection, thread: Row[Any], key: str) -> list[Tar
 def best_threads(connection: Connection, having: Mapping[str, str], limit: int, offset: int) -> Sequence[str]:
     """The ids of threads by falling rank. `having` gives values of the columns of `threads`."""
     chosen = (
-        (threads.c[name] if "board" in having else _scanning(threads.c[name])) == value for name, value in having.items()
+        (threads.c[name] if "board" in having else _scanning(threads.c[name])) == value
+        for name, value in having.items()
     )
     ordered = select(threads.c.id).where(*chosen).order_by(func.coalesce(threads.c.rank, 0).desc(), threads.c.id)
     return connection.scalars(ordered.limit(limit).offset(offset)).all()
@@ -87,7 +93,16 @@ def listed_urls(
 ) -> Sequence[Any]:
     """A forum's URLs by falling rank. `having` gives values of the columns of `urls`."""
     chosen = (_scanning(urls.c.forum_id) == forum_id, *(urls.c[name] == value for name, value in having.items()))
-    columns = (urls.c.url, urls.c.kind, urls.c.page, urls.c.rank, urls.c.state, urls.c.reason, urls.c.title, urls.c.first_url)
+    columns = (
+        urls.c.url,
+        urls.c.kind,
+        urls.c.page,
+        urls.c.rank,
+        urls.c.state,
+        urls.c.reason,
+        urls.c.title,
+        urls.c.first_url,
+    )
     in_order = (urls.c.rank.desc(), urls.c.kind, urls.c.key, urls.c.page)
     return connection.execute(select(*columns).where(*chosen).order_by(*in_order).limit(limit).offset(offset)).all()
 

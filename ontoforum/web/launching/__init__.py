@@ -1,1 +1,1 @@
-"""Crawls, previews and imports that the page starts: their form, their processes, and what came of them."""
+"""Crawls, previews and imports that the page starts: their form, and what came of them."""

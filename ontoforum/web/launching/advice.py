@@ -49,7 +49,9 @@ _ADVICE = {
     "needs_script": Advice("The site is an empty shell that scripts fill in. Choose a rendering under “More options”."),
     "already_running": Advice("Another crawl of this forum is writing to the store. Wait for it to end.", "Try again"),
     "store_error": Advice("{detail}", "Try again"),
-    "internal_error": Advice("The crawl met a fault in ontoforum{aside}. Please report it, with the output.", "Try again"),
+    "internal_error": Advice(
+        "The crawl met a fault in ontoforum{aside}. Please report it, with the output.", "Try again"
+    ),
 }
 _SIGN_IN = {
     True: "Sign in with your browser, export its cookies, and name that file under “More options”.",

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Row
 
 from ontoforum.store.reports import browse
+from ontoforum.web.launcher import Process
 from ontoforum.web.launching.form import fields_of
-from ontoforum.web.launching.launcher import Process
 from ontoforum.web.site import connection, site
 
 RUNNING, STOPPING, KILLED = "running", "stopping", "killed"

@@ -22,7 +22,7 @@ from ontoforum.store.reports.boards import BoardSummary
 from ontoforum.store.reports.status import all_forums, recent_runs
 from ontoforum.urls.normalize import host_of
 from ontoforum.web.asked import field
-from ontoforum.web.launching.launcher import SETTINGS
+from ontoforum.web.launcher import SETTINGS
 from ontoforum.web.site import connection, may_name_files, offered_ontologies, site
 
 Fields = dict[str, str]
@@ -91,7 +91,7 @@ def fields_of(options: Mapping[str, Any]) -> Fields:
 def habits_of(forum_id: str) -> Fields:
     """How the forum was last reached. That is not saved with it, but the next crawl will need the same."""
     run = next((fields_of(it["options"]) for it in recent_runs(connection(), forum_id, 1)), {})
-    launch = next((it.fields for it in launches.latest(connection(), 1, forum_id=forum_id)), {})
+    launch: Fields = next((it.fields for it in launches.latest(connection(), 1, forum_id=forum_id)), {})
     own = {name: launch[name] for name in _OF_THE_LAUNCH if name in launch and (name != "cookies" or may_name_files())}
     return {name: run[name] for name in _OF_THE_RUN if name in run} | own
 

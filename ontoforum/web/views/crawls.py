@@ -26,7 +26,6 @@ from ontoforum.web.site import NUMBER, connection, figure, forum_or_404, may_nam
 blueprint = Blueprint("crawls", __name__, url_prefix="/crawls")
 blueprint.add_app_template_global(form.offered_lexicons)
 blueprint.add_app_template_filter(form.as_list)
-blueprint.add_app_template_filter(attempts.state_of)
 
 SHOWN = 20
 # What each button on a forum's page changes of its saved options.
@@ -148,7 +147,8 @@ def _form_page(
     pace: float = 0.0,
 ) -> str:
     preview = figure(figures.preview, forum.id) if forum and not forum.is_site else None
-    ticks, cost = [], None
+    ticks: list[form.Tick] = []
+    cost = None
     if preview:
         ticks, rest = form.ticks_of(preview.boards if len(preview.boards) > 1 else [], fields.get("boards", ""))
         fields = fields | {"boards": rest}

@@ -28,5 +28,7 @@ def file(digest: str) -> Response:
         download_name=name or digest,
         etag=digest,
     )
-    answer.headers.update({"Content-Security-Policy": "sandbox; default-src 'none'", "Cache-Control": "private, no-cache"})
+    answer.headers.update(
+        {"Content-Security-Policy": "sandbox; default-src 'none'", "Cache-Control": "private, no-cache"}
+    )
     return answer

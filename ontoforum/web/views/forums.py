@@ -9,7 +9,7 @@ from ontoforum.store.reports.status import all_forums
 from ontoforum.urls.normalize import origin_of
 from ontoforum.urls.states import Problem, Trait
 from ontoforum.web import charts, figures
-from ontoforum.web.asked import argument
+from ontoforum.web.asked import argument, board_key
 from ontoforum.web.launching import attempts
 from ontoforum.web.paging import Paging
 from ontoforum.web.site import connection, figure, forum_or_404
@@ -61,7 +61,8 @@ def missing(forum_id: str) -> str:
 @blueprint.get("/<forum_id>/threads")
 def threads(forum_id: str) -> str:
     row, paging = forum_or_404(forum_id), Paging.asked(ROWS_A_PAGE)
-    having = {"forum_id": forum_id} | {name: it for name in ("board", "board_key") if (it := argument(name))}
+    named = {"forum_id": forum_id, "board": argument("board"), "board_key": board_key()}
+    having = {name: value for name, value in named.items() if value is not None}
     is_by_rank = "terms" in row.options and argument("order") != "newest"
     listed = browse.best_threads if is_by_rank else newest.newest_threads
     found = browse.thread_rows(connection(), listed(connection(), having, paging.size, paging.offset))

@@ -63,7 +63,7 @@ def _results(query: Query | Expansion | None, filters: Filters, forums: list[Row
         "at_least": max(newest.FEW, paging.offset + len(hits)),
         "paging": paging,
         "sought": sought,
-        "in_thread": browse.load_thread(connection(), filters.thread) if filters.thread else None,
+        "few": newest.FEW,
         "widened": query.reasons_for(query.reasons) if isinstance(query, Expansion) else [],
         "warnings": query.warnings() if isinstance(query, Expansion) else [],
     }

@@ -115,7 +115,9 @@ class Launcher:
             if twin := next((it for it in running if it.asked == asked and not it.was_stopped), None):
                 return twin.number
             if host_of(url) and any(host_of(it.asked[1]) == host_of(url) for it in running):
-                raise UserError(f"{host_of(url)} is being crawled already. Wait for that crawl, or stop it under Crawls.")
+                raise UserError(
+                    f"{host_of(url)} is being crawled already. Wait for that crawl, or stop it under Crawls."
+                )
             if len(running) >= MOST_AT_ONCE:
                 raise UserError(f"{MOST_AT_ONCE} crawls are running already. Wait for one, or stop it under Crawls.")
             with self._open_store() as store, store.writing() as connection:

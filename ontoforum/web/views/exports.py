@@ -1,0 +1,111 @@
+"""Downloading what a search has found, or a whole forum, in any of the export's formats."""
+
+import shutil
+from collections.abc import Generator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from flask import Blueprint, Response, abort, render_template, request, send_file
+from sqlalchemy import Connection
+
+from ontoforum.errors import UserError
+from ontoforum.exports.formats import FORMATS
+from ontoforum.exports.manifest import manifest_of
+from ontoforum.exports.output import MANIFEST
+from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+from ontoforum.exports.source import ExportSource
+from ontoforum.exports.streams import MEDIA_TYPES, stream
+from ontoforum.query.expansion import Expansion
+from ontoforum.store.reports.export import Selected, Selection, known_authors
+from ontoforum.store.reports.status import all_forums
+from ontoforum.web import asked
+from ontoforum.web.site import connection, site
+
+blueprint = Blueprint("exports", __name__)
+
+# Each format's label, what it is for, and the name of its file. A folder comes as a ZIP file.
+OFFERS = {
+    "csv": ("CSV", "A row for each post, for spreadsheets", "posts.csv"),
+    "jsonl": ("JSON Lines", "Every field of every post, for programs", "posts.jsonl"),
+    "parquet": ("Parquet", "Typed columns, for pandas, R and DuckDB", "posts.parquet"),
+    "convokit": ("ConvoKit", "A corpus for the conversation toolkit", "convokit.zip"),
+    "sioc": ("SIOC", "Linked data, in Turtle", "posts.ttl"),
+    "warc": ("WARC", "The cached pages, as a web archive", "pages.warc"),
+    "pages": ("Pages", "The cached pages, as files", "pages.zip"),
+}
+
+
+@blueprint.get("/export")
+def formats() -> str:
+    _source(connection(), _selection(), site().folder, False)  # so that a bad filter is explained here
+    return render_template(
+        "export.html",
+        offers={name: (FORMATS[name], *_offer(name)) for name in {**OFFERS, **FORMATS}},
+        filters=asked.filters_as_typed(),
+        forums={forum.id: forum for forum in all_forums(connection())},
+    )
+
+
+@blueprint.get("/posts.<format_name>")
+def download(format_name: str) -> Response:
+    if format_name not in FORMATS:
+        abort(404, f"There is no such format. The formats are: {', '.join(FORMATS)}.")
+    pseudonymize, selection = bool(asked.argument("pseudonymize")), _selection()
+    if pseudonymize and FORMATS[format_name].is_raw:
+        raise UserError("That format holds raw pages, which show every name. Choose another, or do without pseudonyms.")
+    return (_streamed if format_name in MEDIA_TYPES else _written)(format_name, selection, pseudonymize)
+
+
+def _offer(name: str) -> tuple[str, str, str]:
+    return OFFERS.get(name, (name, "", f"{name}.zip" if FORMATS[name].is_folder else f"posts.{name}"))
+
+
+def _selection() -> Selection:
+    query = asked.query()
+    return Selection(
+        asked.filters(), query.query if isinstance(query, Expansion) else query, bool(asked.argument("deleted"))
+    )
+
+
+def _source(view: Connection, selection: Selection, folder: Path, pseudonymize: bool) -> ExportSource:
+    source = ExportSource(Selected(view, selection))
+    if pseudonymize:
+        source.pseudonyms = Pseudonyms(load_key(folder), partial(known_authors, view))
+    return source
+
+
+def _streamed(name: str, selection: Selection, pseudonymize: bool) -> Response:
+    own = site()
+
+    def chunks() -> Generator[bytes]:
+        with own.reading() as view:
+            yield from stream(name, _source(view, selection, own.folder, pseudonymize).posts())
+
+    rest = chunks()
+    first = next(rest, b"")  # so that a bad filter gets its message, and not half a file
+    headers = {"Content-Disposition": f"attachment; filename={_offer(name)[2]}"}
+    response = Response(chain([first], rest), headers=headers, content_type=MEDIA_TYPES[name])
+    response.call_on_close(rest.close)
+    return response
+
+
+def _written(name: str, selection: Selection, pseudonymize: bool) -> Response:
+    """Written whole first. The open file outlives its folder, so nothing is left behind however the download ends."""
+    form, source = FORMATS[name], _source(connection(), selection, site().folder, pseudonymize)
+    with TemporaryDirectory(prefix="ontoforum-", ignore_cleanup_errors=True) as scratch:
+        path = Path(scratch, name)
+        if form.is_folder:
+            path.mkdir()
+            form.writer()(source, path)
+            options: dict[str, Any] = {"format": name, **request.args}
+            (path / MANIFEST).write_bytes(manifest_of(source, options, sorted(it.name for it in path.iterdir())))
+            path = Path(shutil.make_archive(str(path), "zip", scratch, name))
+        else:
+            with path.open("wb") as output:
+                form.writer()(source, output)
+        answer = send_file(path.open("rb"), "application/octet-stream", True, _offer(name)[2])
+        answer.content_length = path.stat().st_size
+    return answer

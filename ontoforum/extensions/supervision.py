@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any, Self
 
 from scrapy import signals
@@ -52,7 +52,10 @@ class Supervision:
         if self._telling:
             self._telling.cancel()
         spider: Any = self.crawler.spider
-        _tell(self._progress() | {"reports": [asdict(report) for report in spider.reports]})
+        _tell(
+            self._progress()
+            | {"reports": [{it.name: getattr(report, it.name) for it in fields(report)} for report in spider.reports]}
+        )
 
     async def _keep_telling(self) -> None:
         while True:
@@ -65,7 +68,6 @@ class Supervision:
         answers = {name.removeprefix(_STATUS): count for name, count in stats.items() if name.startswith(_STATUS)}
         return {
             "counts": {name.partition("/")[2]: it for name, it in stats.items() if name.startswith("ontoforum/")},
-            "sent": stats.get("downloader/request_count", 0),
             "refusals": {status: count for status, count in answers.items() if _is_refusal(int(status))},
             "unanswered": sum(count for name, count in stats.items() if _NO_ANSWER.match(name)),
             "pause": pace.pause_left() if pace else 0.0,
@@ -80,7 +82,8 @@ def _is_refusal(status: int) -> bool:
 
 def _tell(news: dict[str, Any]) -> None:
     with suppress(OSError):  # the supervisor has gone
-        os.write(sys.stdout.fileno(), f"\n{PREFIX}{json.dumps(news)}\n".encode())
+        sys.stdout.write(f"\n{PREFIX}{json.dumps(news)}\n")
+        sys.stdout.flush()
 
 
 def _stop_at_end_of_input() -> None:

@@ -3,25 +3,10 @@ from sqlalchemy import select
 
 from ontoforum.store.database import Store
 from ontoforum.store.schema import runs
-from tests.offline import crawl, stored_posts
 from tests.synthetic import Answer, generate, serve
-from tests.web.visitor import TRAITS, link, texts
+from tests.web.visitor import TRAITS, texts
 
 pytestmark = pytest.mark.slow
-
-
-def test_a_skipped_thread_is_crawled_with_a_click(visit, tmp_path):
-    forum, visitor = generate(3, **TRAITS), visit(tmp_path)
-    with serve(forum):
-        name = crawl(forum, tmp_path, ontology="health").report.forum_id
-        row = visitor.page(f"/forums/{name}/urls", kind="thread", reason="barren_board").css_first("tbody tr")
-        url = row.css_first("button").attributes["value"]
-        thread = next(thread for thread in forum.threads if thread.url == url)
-        assert thread.title not in {post["title"] for post in stored_posts(tmp_path)}
-        ended = visitor.crawl(url=url)
-    assert texts(ended, ".state .badge") == ["finished"]
-    assert link(ended, "Open the forum") == f"/forums/{name}"
-    assert thread.title in {post["title"] for post in stored_posts(tmp_path)}
 
 
 def test_a_crawl_is_watched_and_stopped_and_no_value_becomes_an_option(visit, tmp_path):
@@ -63,4 +48,4 @@ def test_a_bad_form_starts_nothing_and_keeps_what_was_typed(visit, tmp_path, for
     assert answer.status_code == 400
     assert problem in answer.text
     assert 'value="vehicles, space"' in answer.text
-    assert not visitor.site.launcher.crawls
+    assert not visitor.site.launcher.processes

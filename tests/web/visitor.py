@@ -47,9 +47,11 @@ class Visitor:
             time.sleep(0.1)
         return page
 
-    def crawl(self, **form):
+    def crawl(self, path="/crawls/", **form):
         """The page of a crawl that has ended."""
-        return self.until(self.send("/crawls/", **form).location, "#progress:not([data-running])")
+        answer = self.send(path, **form)
+        assert answer.status_code == 303, answer.text
+        return self.until(answer.location, "#progress:not([data-running])")
 
 
 def texts(page, selector):

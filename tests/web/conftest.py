@@ -1,13 +1,17 @@
 from contextlib import ExitStack, closing
 
 import pytest
+from playwright.sync_api import expect
 
 from ontoforum.web.app import create_app
 from ontoforum.web.site import Site
 from tests.commands import FULL_SPEED
 from tests.offline import crawl
 from tests.synthetic import generate
+from tests.web.serving import CHROMIUM, chromium
 from tests.web.visitor import TRAITS, Visitor
+
+PATIENCE = 20_000  # ms
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +41,24 @@ def visit():
 @pytest.fixture
 def visitor(visit, crawled):
     return visit(crawled)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """A tab, with what its pages have `said` and which addresses they have `asked` for."""
+    with closing(browser.new_context()) as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        page.said, page.asked = [], []
+        page.on("console", lambda message: page.said.append(message.text))
+        page.on("request", lambda request: page.asked.append(request.url))
+        yield page

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.commands import CHECKOUT, environment
 
@@ -18,9 +18,9 @@ NO_BACKGROUND_TRAFFIC = [
 
 
 @contextmanager
-def serving(folder, *words, env=None):
+def serving(folder, *words, env=None, port=0):
     """The process of `ontoforum serve`, with the `url` that it prints."""
-    command = [sys.executable, "-m", "ontoforum", "serve", "--port", "0", "--dir", str(folder), *words]
+    command = [sys.executable, "-m", "ontoforum", "serve", "--port", str(port), "--dir", str(folder), *words]
     with subprocess.Popen(
         command, cwd=CHECKOUT, env=environment(**env or {}), stdout=subprocess.PIPE, text=True
     ) as server:
@@ -39,3 +39,25 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).first.click()
+
+
+def follow(page, label):
+    page.get_by_role("link", name=label, exact=True).first.click()
+
+
+def await_outcome(page, outcome):
+    expect(page.locator("#progress:not([data-running]) .state .badge")).to_have_text(outcome)
+
+
+def start_crawl(page, server, url, **fields):
+    """Fill in the form by its labels, whose spaces are written as underscores, and send it."""
+    page.goto(f"{server.url}/crawls/")
+    page.get_by_text("More options").click()
+    page.get_by_label("Address of any page").fill(url)
+    for label, value in fields.items():
+        page.get_by_label(label.replace("_", " "), exact=True).fill(value)
+    press(page, "Start the crawl")

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -15,26 +14,13 @@ from ontoforum.store.database import Store
 from tests.commands import FULL_SPEED
 from tests.offline import crawl
 from tests.synthetic import Answer, generate, serve
-from tests.web.serving import CHROMIUM, chromium, serving
+from tests.web.serving import await_outcome, press, serving
 from tests.web.visitor import TRAITS
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")]
+pytestmark = pytest.mark.slow
 
 SCRIPT = "\"'><script>console.log('ran')</script><img src=x onerror=console.log('ran')>"
 FORMULA = '=HYPERLINK("x") migraine zebra'
-
-
-@pytest.fixture
-def page():
-    """A tab, with what its pages have `said` and which addresses they have `asked` for."""
-    with chromium() as browser, closing(browser.new_context()) as context:
-        page = context.new_page()
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
-        page.said, page.asked = [], []
-        page.on("console", lambda message: page.said.append(message.text))
-        page.on("request", lambda request: page.asked.append(request.url))
-        yield page
 
 
 def test_crawl_search_read_and_download_from_the_page(page, tmp_path):
@@ -42,9 +28,9 @@ def test_crawl_search_read_and_download_from_the_page(page, tmp_path):
         forum.add_reply("What triggers your migraine?", "mallory", f"{FORMULA} `{SCRIPT}`")
         page.goto(server.url)
         page.get_by_label("Address of any page").fill(forum.deep_url)
-        page.get_by_label("Ontology").fill("health")
+        page.get_by_label("Ontology", exact=True).fill("health")
         page.keyboard.press("Enter")
-        expect(page.locator(".state .badge")).to_have_text("finished")
+        await_outcome(page, "finished")
 
         page.get_by_role("navigation").get_by_text("Search").click()
         expect(page.get_by_role("searchbox")).to_be_focused()
@@ -60,12 +46,14 @@ def test_crawl_search_read_and_download_from_the_page(page, tmp_path):
         expect(page.locator(".post:target")).to_contain_text(SCRIPT)
         authors = [post.author for post in forum.posts() if post.title == "What triggers your migraine?"]
         expect(page.locator(".post .author")).to_have_text(authors)
-        expect(page.locator(".post:target mark")).to_have_text("migraine")
+        expect(page.locator(".post:target mark.concept")).to_have_text("migraine")
+        expect(page.locator(".post:target mark.found")).to_have_text("zebra")
 
         page.locator(".post:target").get_by_role("link", name="cached").click()
         expect(page.frame_locator("iframe").locator("body")).to_contain_text(SCRIPT)
-        page.get_by_role("button", name=f"Crawl {forum.entry}", exact=True).click()
-        expect(page.locator(".state .badge")).to_have_text("finished")
+        page.go_back()
+        press(page, "Fetch again")
+        await_outcome(page, "finished")
         assert page.url.endswith("/crawls/2")
     assert all(url.startswith(server.url) for url in page.asked)
     assert not page.said  # no script of the post's, and nothing that the page's own policy had to block
@@ -83,7 +71,7 @@ def test_a_hostile_forum_stays_inert_and_every_page_fits_a_phone(page, tmp_path)
             <a href="javascript:console.log('ran')">Run</a><svg><image href="{there}/svg"/></svg>"""
         with Store(tmp_path) as store, store.writing() as connection:
             quotes, concepts = [{"author": hostile, "text": hostile}], [{"iri": hostile, "label": hostile, "count": 1}]
-            words = dict.fromkeys(("author", "text", "html", "date_text"), hostile)
+            words = dict.fromkeys(("author", "text", "date_text"), hostile) | {"html": body}
             script_url = "javascript:console.log('ran')"
             for table, values in (
                 (schema.posts, words | {"url": script_url, "quotes": quotes, "concepts": concepts}),
@@ -95,14 +83,21 @@ def test_a_hostile_forum_stays_inert_and_every_page_fits_a_phone(page, tmp_path)
                 connection.execute(update(table).values(values))
             thread, forum = connection.execute(select(schema.threads.c.id, schema.threads.c.forum_id)).first()
 
+        page.goto(f"{server.url}/threads/{thread}?q=legible")
+        expect(page.locator(".written mark.found").first).to_have_text("legible")
+        page.locator(".written").get_by_text("Run", exact=False).first.click()
+
         page.set_viewport_size({"width": 360, "height": 700})
-        own = [f"/forums/{forum}{rest}" for rest in ("", "/threads", "/urls")]
+        own = [f"/forums/{forum}{rest}" for rest in ("", "/threads", "/urls", "/missing", "/terms")]
+        own += [f"/crawls/?forum={forum}", "/crawls/runs/1", f"/export?forum={forum}", f"/forget/thread?name={thread}"]
         for path in ["/", "/?q=migraine", f"/threads/{thread}", "/forums/", *own, "/ontology", "/pages/1"]:
             page.goto(server.url + path)
-            while page.get_by_text("is being counted").count():
+            while page.locator("[data-counting]").count():
                 page.reload()
             assert SCRIPT in page.locator("main").inner_text(), path
-            assert not page.locator("main script, main img, a[href^=javascript]").count(), path
+            assert not page.locator("main script, main img, main iframe:not([sandbox]), a[href^=javascript]").count(), (
+                path
+            )
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         expect(page.frame_locator("iframe").locator("body")).to_contain_text("Still legible")
 

@@ -120,7 +120,7 @@ def longest(posts):
 def test_a_thread_is_one_conversation_with_its_concepts_rank_and_cached_pages(visitor, longest):
     page = visitor.page(f"/threads/{longest[0]['thread_id']}")
     for node, post in zip(page.css(".post .prose"), longest, strict=True):
-        assert set(post["text"].split()) <= set(node.text(separator=" ").split()) | set(node.text().split())
+        assert set(re.findall(r"\w+", post["text"])) <= set(re.findall(r"\w+", node.text(separator=" ")))
     assert len(page.css(".post mark")) >= sum(concept["count"] for post in longest for concept in post["concepts"])
     assert sum(map(float, texts(page, "#rank li b"))) == pytest.approx(longest[0]["rank"], abs=0.02)
     copies = [node.attributes["href"] for node in page.css(".sources .copy")]

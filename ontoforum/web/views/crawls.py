@@ -178,6 +178,7 @@ def _attempt_page(attempt: Attempt) -> str:
         forum=forum,
         record=figure(figures.crawl_record, forum.id) if forum and has_verdict else None,
         has_verdict=has_verdict,
+        saved_names=form.SAVED,
         thread_id=_thread_at(forum, attempt.url) if forum and is_thread else None,
         barred=[row for row in browse.barred_forums(connection()) if row.forum_id == attempt.report.get("forum_id")],
     )

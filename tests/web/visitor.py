@@ -29,7 +29,7 @@ class Visitor:
         """As it is once the store has been counted."""
         while True:
             answer = self.client.get(path, query_string=query or None)
-            if "is being counted" not in answer.text:
+            if "<body data-counting" not in answer.text:
                 assert answer.status_code == status, answer.text
                 return LexborHTMLParser(answer.text)
             assert answer.status_code in (status, 200), answer.text  # what is missing shows only after the count
@@ -47,9 +47,11 @@ class Visitor:
             time.sleep(0.1)
         return page
 
-    def crawl(self, **form):
+    def crawl(self, path="/crawls/", **form):
         """The page of a crawl that has ended."""
-        return self.until(self.send("/crawls/", **form).location, "#progress:not([data-running])")
+        answer = self.send(path, **form)
+        assert answer.status_code == 303, answer.text
+        return self.until(answer.location, "#progress:not([data-running])")
 
 
 def texts(page, selector):

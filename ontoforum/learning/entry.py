@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ontoforum.learning.links.vote import Learning, is_listing
+from ontoforum.learning.links.roles import is_listing
+from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.document import text_of
 from ontoforum.pages.error_pages import links_without_scripts
 from ontoforum.pages.layout.name_spans import leads_to_profile

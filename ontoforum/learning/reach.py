@@ -2,7 +2,7 @@
 
 from ontoforum.learning.entry import Candidate
 from ontoforum.learning.links.listing import main_lists
-from ontoforum.learning.links.vote import is_listing
+from ontoforum.learning.links.roles import is_listing
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.links.row_counts import read_row_counts
 from ontoforum.pages.page import Page

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from ontoforum.coverage.accounts import WITH_SUB_BOARDS
 from ontoforum.crawling.forum.context import Context
 from ontoforum.learning.links.listing import Listed, Listing
-from ontoforum.learning.links.vote import crumbs_below_entry
+from ontoforum.learning.links.trails import crumbs_below_entry
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes

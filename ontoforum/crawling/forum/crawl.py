@@ -23,8 +23,8 @@ from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.itf.patterns import ROLES
+from ontoforum.learning.links.roles import lists_known_pages
 from ontoforum.learning.links.trees import is_reply_tree
-from ontoforum.learning.links.vote import lists_known_pages
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.error_pages import find_obstacle, links_without_scripts
 from ontoforum.pages.page import Page

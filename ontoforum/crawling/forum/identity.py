@@ -6,7 +6,7 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.revisits import Revisits
-from ontoforum.learning.links.vote import crumbs_below_entry, learn_from_thread, links_in_byline
+from ontoforum.learning.links.trails import crumbs_below_entry, learn_from_thread, links_in_byline
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import TITLE_PARTS, letters, text_of
 from ontoforum.pages.page import Page

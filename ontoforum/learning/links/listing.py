@@ -9,8 +9,8 @@ from itertools import zip_longest
 
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns, Role
+from ontoforum.learning.links.roles import FUNCTION_PAGE, is_column_of, is_listing, onward_groups, role_of
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
-from ontoforum.learning.links.vote import FUNCTION_PAGE, is_column_of, is_listing, onward_groups, role_of
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record

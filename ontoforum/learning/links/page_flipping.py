@@ -75,7 +75,7 @@ class PageFlipper:
             other = patterns.id_in(url, role)
             kept = number in tokens if number.isdecimal() else number in url
             return kept and (other in (None, number) or _extends(url, owner))
-        return any(set(TOKENS.findall(locator(it))) - FILE_WORDS <= set(tokens) for it in (owner, page.url))
+        return any(tokens_of(it) <= set(tokens) for it in (owner, page.url))
 
     def overshoots(self, role: Role) -> bool:
         """Whether the pager has been seen to offer "next" on what was plainly a last page."""
@@ -151,9 +151,14 @@ class PageFlipper:
         patterns = self.profile.patterns
         if not patterns.is_flip(url, "thread") or patterns.is_flip(url, "index"):
             return False
-        tokens, own = (set(TOKENS.findall(locator(it))) | FILE_WORDS for it in (url, board))
-        threads = (set(TOKENS.findall(locator(it.url))) for it in page.links if patterns.rule_for(it.url, "thread"))
+        tokens, own = tokens_of(url), tokens_of(board)
+        threads = (tokens_of(it.url) for it in page.links if patterns.rule_for(it.url, "thread"))
         return any(thread <= tokens and not thread <= own for thread in threads)
+
+
+def tokens_of(url: str) -> set[str]:
+    """The words and numbers in a URL's path and query, without those that any file's name may have."""
+    return set(TOKENS.findall(locator(url))) - FILE_WORDS
 
 
 def steps_from(url: str, other: str) -> int | None:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.listing import Listing
 from ontoforum.learning.links.page_flipping import PageFlipper, steps_from
-from ontoforum.learning.links.vote import FUNCTION_PAGE, TAGS, is_kin, is_view_of
+from ontoforum.learning.links.roles import FUNCTION_PAGE, TAGS, is_kin, is_view_of
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.links.pagination import PAGER_NAMES, turns_back

@@ -3,53 +3,45 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Generator
 from typing import TypeVar
 
 from ontoforum.learning.itf.generalise import generalise
 from ontoforum.learning.itf.patterns import Patterns, Role
+from ontoforum.learning.links.roles import (
+    FUNCTION_PAGE,
+    GROUPS_CONSIDERED,
+    TAGS,
+    is_column_of,
+    is_kin,
+    is_listing,
+    is_view_of,
+    lists_known_pages,
+    lists_threads,
+    onward_groups,
+    role_of,
+)
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.classifier.model import KINDS, Kind
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout.name_spans import leads_to_profile
-from ontoforum.pages.links.breadcrumbs import Crumb
 from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.row_counts import read_row_counts
-from ontoforum.pages.links.titles import Link, block_of
+from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
-from ontoforum.urls.normalize import address, host_of, locator, shape_of, skeleton
+from ontoforum.urls.normalize import address, locator, shape_of, skeleton
 
 T = TypeVar("T")
 # A piece of learning yields each URL that it wants, and is sent the page, or None if there is none.
 Learning = Generator[str, Page | None, T]
 MayFetch = Callable[[Link], bool]
 
-GROUPS_CONSIDERED = 12
 TRIALS_A_PAGE = 4
 MOST_VOTERS = 5
 DEEPEST = 2  # listings that do not look like one, between a page and its threads
 PLACES_KEPT = 8
-FALSE_LEADS = 3  # from threads to boards, after which no more are tried
-BYLINE_REACH = 25  # elements
-BYLINE_LINKS_TRIED = 2
-TAGS = re.compile(r"[/?&;=](?:tag(?:s|ged)?|labels?|keywords?)(?:[/=]|$)", re.IGNORECASE)
 DECISIVE_LEAD = 1.2  # in summed chances, so at least two pages have to agree
-# A script with no id to go with it, as in stats.php or ?action=who, is one of the software's own pages.
-FUNCTION_PAGE = re.compile(
-    r"\.(?:php|cgi|pl|aspx?|jsp)(?:\?(?:[a-z_]+=[a-z_]+[&;]?)*)?$"
-    r"|/(?:stat(?:istic)?s|(?:user|member)(?:s|_?list)|online|search|help|faq|rules|terms|privacy|calendar|credits)/?$"
-)
-
-
-def role_of(group: LinkGroup, patterns: Patterns) -> Role | None:
-    """The role whose patterns most of the group's links match. If both do, the more exact pattern decides."""
-    votes: Counter[Role] = Counter()
-    for link in group.links:
-        if role := patterns.role_of(link.url):
-            votes[role] += 1
-    role, count = votes.most_common(1)[0] if votes else (None, 0)
-    return role if count >= 0.5 * len(group.links) else None
 
 
 def learn_link_groups(
@@ -115,69 +107,6 @@ def learn_list(profile: Profile, group: LinkGroup, role: Role, is_main: bool) ->
         places[:] = [*places[-PLACES_KEPT:], group.place]
 
 
-def learn_from_thread(profile: Profile, page: Page, may_fetch: Callable[[str, str], bool]) -> Learning[None]:
-    """A thread's breadcrumbs or byline lead to its board, also where no listing has that, or has it in a known form."""
-    patterns = profile.patterns
-    if profile.edited:
-        return
-    above = crumbs_below_entry(profile, page)
-    if any(patterns.role_of(crumb.url) == "index" for crumb in above[-1:]):
-        return
-    leads = [(crumb.label, crumb.url) for crumb in above[-1:]]
-    if not leads and not patterns.pages["index"]:
-        leads = [(link.label, link.url) for link in links_in_byline(page)[:BYLINE_LINKS_TRIED]]
-    for label, url in leads if sum(it.endswith(" above threads") for it in profile.ignored) < FALSE_LEADS else ():
-        name = f"{shape_of(url)} above threads"
-        if name not in profile.ignored and not patterns.allows(url) and may_fetch(label, url):
-            target = yield url
-            if target and _lists_threads(target, profile):
-                patterns.learn("index", [url])
-                return
-            profile.ignored.append(name)
-
-
-def crumbs_below_entry(profile: Profile, page: Page) -> list[Crumb]:
-    """The page's breadcrumbs, without itself, the entry and what is above that."""
-    crumbs, entry = page.breadcrumbs, address(profile.entry).rstrip("/")
-    names = [address(crumb.url).rstrip("/") for crumb in crumbs]
-    title = letters(page.document.heading)
-    return [
-        crumb
-        for crumb, name in list(zip(crumbs, names, strict=True))[names.index(entry) + 1 if entry in names else 0 :]
-        if not entry.startswith(name + "/")
-        and name != address(page.url).rstrip("/")
-        and host_of(crumb.url) == profile.patterns.host
-        if profile.patterns.role_of(crumb.url) != "thread"
-        and (letters(crumb.label) != title or profile.patterns.role_of(crumb.url))
-    ]
-
-
-def links_in_byline(page: Page) -> list[Link]:
-    """The links around a thread's heading and opening post that are the only ones of their shape, unlike tags."""
-    parts, layout = page.post_parts, page.layout
-    if not parts:
-        return []
-    bodies = [it for it in layout.outline.elements if it.node.mem_id in {part.body.mem_id for part in parts[:2]}]
-    start = (layout.heading or bodies[0]).index - BYLINE_REACH
-    end = min(bodies[0].end + BYLINE_REACH, bodies[-1].index if len(bodies) > 1 else len(layout.outline.elements))
-    names = {part.author for part in parts}
-    near = [
-        link
-        for link in page.links
-        if start <= link.element.index < end and not bodies[0].holds(link.element) and not link.jumps
-        if link.label not in names
-        and not layout.outline.in_margin(link.element)
-        and "tag" not in link.element.get("rel")
-        if not TAGS.search(link.url)
-        and not leads_to_profile(locator(link.url))
-        and address(link.url) != address(page.url)
-    ]
-    shapes = Counter(shape_of(url) for url in {link.url for link in near})
-    return sorted(
-        (it for it in near if shapes[shape_of(it.url)] == 1), key=lambda it: abs(it.element.index - bodies[0].index)
-    )
-
-
 def _learn_boards_in_rows(profile: Profile, page: Page, threads: LinkGroup, may_fetch: MayFetch) -> Learning[None]:
     """Where one list has all threads, each row may name its board: one link a row, and the same few again and again."""
     columns: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
@@ -192,82 +121,10 @@ def _learn_boards_in_rows(profile: Profile, page: Page, threads: LinkGroup, may_
         if is_one_a_row and name not in profile.ignored and not TAGS.search(column[0].url):
             for link in [link for link in column if may_fetch(link)][:1]:
                 target = yield link.url
-                if target and _lists_threads(target, profile):
+                if target and lists_threads(target, profile):
                     profile.patterns.learn("index", urls)
                     return
                 profile.ignored.append(name)
-
-
-def _lists_threads(page: Page, profile: Profile) -> bool:
-    return page.kind != "thread" and any(role == "thread" for role in _known_lists(page, profile))
-
-
-def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
-    """The page's groups that may be its own lists.
-
-    Left out are those that lead back to the entry or to this page, the menus and sidebars that the entry has too,
-    and whatever only adds to the rows of threads, as tags and names do.
-    """
-    own, back = locator(page.url), (address(profile.entry), address(page.url))
-    above = {crumb.url for crumb in page.breadcrumbs}
-    if back[0] == back[1]:
-        profile.entry_lists = [(it.place, {link.url for link in it.links}) for it in page.groups]
-    groups = [
-        it
-        for it in page.groups
-        if len(it.links) > 1 or it.links[0].url not in above
-        if not all(address(link.url) in back or is_view_of(locator(link.url), own) for link in it.links)
-        if back[0] == back[1] or not _is_on_entry_too(it, profile)
-    ]
-    for place, group in enumerate(groups[1:4], 1):
-        if is_listing(group) and not group.jumps and role_of(group, profile.patterns) == "thread":
-            outranking = groups[:place]
-            if all(_follows_in_rows(it, group) and role_of(it, profile.patterns) != "thread" for it in outranking):
-                return groups[place:]
-    return groups
-
-
-def _is_on_entry_too(group: LinkGroup, profile: Profile) -> bool:
-    urls = {link.url for link in group.links}
-    is_lone_row = len(urls) == 1 and role_of(group, profile.patterns)
-    return (
-        (group.counted < 0.5 or len(urls) == 1)
-        and not is_lone_row
-        and any(
-            place == group.place and len(urls & others) > 0.6 * len(urls | others)
-            for place, others in profile.entry_lists
-        )
-    )
-
-
-def _follows_in_rows(group: LinkGroup, rows: LinkGroup) -> bool:
-    around = ((rows.row_of(link.element), link.element) for link in group.links)
-    return sum(row is not None and row.pivot.index < element.index for row, element in around) > 0.7 * len(group.links)
-
-
-def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
-    """Whether a group only adds to another's rows. Boards may have sub-boards there, but threads only tags."""
-    if role == "thread" and TAGS.search(group.links[0].url):
-        return True
-    if group.place == rows.place:
-        # Rows whose URLs are built differently stand in the same place. So do several links in one cell.
-        is_in_each_row = len(group.links) >= 0.7 * len(rows.links) and _follows_in_rows(group, rows)
-        return is_in_each_row or {block_of(it.element) for it in group.links} <= {
-            block_of(it.element) for it in rows.links
-        }
-    inside = sum(rows.row_of(link.element) is not None for link in group.links)
-    follows = group.links[0].element.index > rows.links[0].element.index
-    is_in_rows = (
-        follows
-        and len(rows.links) > 1
-        and inside > 0.7 * len(group.links)
-        and skeleton(locator(group.links[0].url)) != skeleton(locator(rows.links[0].url))
-    )
-    return rows.surrounds(group) or (role == "thread" and is_in_rows)
-
-
-def is_listing(group: LinkGroup) -> bool:
-    return not group.in_margin and max(group.dated, group.counted) >= 0.5
 
 
 def _ids_collide(patterns: Patterns, group: LinkGroup, role: Role) -> bool:
@@ -308,13 +165,6 @@ def _deserves_trial(
     return not has_list or lacks_a_role or len(texts) > 2 or is_kin(texts[0], locator(page.url), patterns)
 
 
-def is_view_of(text: str, own: str) -> bool:
-    """The same page with more parameters, such as a sort order."""
-    (path, _, query), (own_path, _, own_query) = text.partition("?"), own.partition("?")
-    fields, own_fields = (set(re.split("[&;]", part)) - {""} for part in (query, own_query))
-    return path == own_path and own_fields < fields and (bool(own_fields) or not re.search(r"\d", query))
-
-
 def _heads(group: LinkGroup, other: LinkGroup) -> bool:
     """Whether the links are the headings of categories whose boards are right below them."""
     return all(any(row.holds(link.element) for link in other.links) for row in group.rows)
@@ -324,14 +174,6 @@ def _is_category_of(group: LinkGroup, other: LinkGroup) -> bool:
     """A category's page may have only a board or two, and so shows less well what it is than its boards do."""
     is_longer_list = len(other.links) > len(group.links) and is_listing(other) and other.people < 0.5
     return is_longer_list and _heads(group, other) and not group.surrounds(other)
-
-
-def is_kin(text: str, own: str, patterns: Patterns) -> bool:
-    """Below this page, or in the folder of a known board or thread, as a deeper sub-board is."""
-    entry = locator(patterns.entry).rpartition("/")[0] + "/"
-    known = [own, *(example for rules in patterns.pages.values() for rule in rules for example in rule.examples)]
-    folder = text.removeprefix(entry).partition("/")
-    return bool(folder[2]) and any(it.removeprefix(entry).partition("/")[0] == folder[0] for it in known)
 
 
 def _name_of(profile: Profile, group: LinkGroup) -> str:
@@ -403,25 +245,6 @@ def _voters(page: Page, group: LinkGroup, may_fetch: MayFetch) -> list[Link]:
     ]
     ranked = sorted(zip(sizes, group.links, strict=True), key=lambda pair: -min(pair[0], 3))
     return [link for _, link in ranked if may_fetch(link)][:MOST_VOTERS]
-
-
-def lists_known_pages(page: Page, profile: Profile) -> bool:
-    """Whether the page's main list is of the forum's boards or threads."""
-    return any(_known_lists(page, profile))
-
-
-def _known_lists(page: Page, profile: Profile) -> Iterator[Role]:
-    for rank, group in enumerate(page.groups[:GROUPS_CONSIDERED]):
-        if role := role_of(group, profile.patterns):
-            is_placed = group.place in profile.places[role] and not group.jumps and not group.in_margin
-            is_bare_list = (
-                rank == 0
-                and len(group.links) > 1
-                and not (group.jumps or group.in_margin)
-                and profile.patterns.id_in(group.links[0].url, role)
-            )
-            if is_placed or (rank < 2 and (is_listing(group) or is_bare_list) and group.people < 0.5):
-                yield role
 
 
 def _chances(profile: Profile, page: Page, leading: bool) -> dict[Kind, float]:

@@ -14,8 +14,9 @@ from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.learning.links.listing import Listed, read_listing
 from ontoforum.learning.links.page_flipping import steps_from
+from ontoforum.learning.links.roles import TAGS
 from ontoforum.learning.links.unexplained import PROMISING, Example, Unexplained
-from ontoforum.learning.links.vote import DEEPEST, TAGS, is_known_thread, learn_link_groups, learn_list
+from ontoforum.learning.links.vote import DEEPEST, is_known_thread, learn_link_groups, learn_list
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.urls.normalize import address

@@ -1,0 +1,83 @@
+"""Finding a thread's board by its breadcrumbs, or by the links in its byline."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from ontoforum.learning.links.roles import TAGS, lists_threads
+from ontoforum.learning.links.vote import Learning
+from ontoforum.learning.profile import Profile
+from ontoforum.pages.document import letters
+from ontoforum.pages.layout.name_spans import leads_to_profile
+from ontoforum.pages.links.breadcrumbs import Crumb
+from ontoforum.pages.links.titles import Link
+from ontoforum.pages.page import Page
+from ontoforum.urls.normalize import address, host_of, locator, shape_of
+
+FALSE_LEADS = 3  # from threads to boards, after which no more are tried
+BYLINE_REACH = 25  # elements
+BYLINE_LINKS_TRIED = 2
+
+
+def learn_from_thread(profile: Profile, page: Page, may_fetch: Callable[[str, str], bool]) -> Learning[None]:
+    """A thread's breadcrumbs or byline lead to its board, also where no listing has that, or has it in a known form."""
+    patterns = profile.patterns
+    if profile.edited:
+        return
+    above = crumbs_below_entry(profile, page)
+    if any(patterns.role_of(crumb.url) == "index" for crumb in above[-1:]):
+        return
+    leads = [(crumb.label, crumb.url) for crumb in above[-1:]]
+    if not leads and not patterns.pages["index"]:
+        leads = [(link.label, link.url) for link in links_in_byline(page)[:BYLINE_LINKS_TRIED]]
+    for label, url in leads if sum(it.endswith(" above threads") for it in profile.ignored) < FALSE_LEADS else ():
+        name = f"{shape_of(url)} above threads"
+        if name not in profile.ignored and not patterns.allows(url) and may_fetch(label, url):
+            target = yield url
+            if target and lists_threads(target, profile):
+                patterns.learn("index", [url])
+                return
+            profile.ignored.append(name)
+
+
+def crumbs_below_entry(profile: Profile, page: Page) -> list[Crumb]:
+    """The page's breadcrumbs, without itself, the entry and what is above that."""
+    crumbs, entry = page.breadcrumbs, address(profile.entry).rstrip("/")
+    names = [address(crumb.url).rstrip("/") for crumb in crumbs]
+    title = letters(page.document.heading)
+    return [
+        crumb
+        for crumb, name in list(zip(crumbs, names, strict=True))[names.index(entry) + 1 if entry in names else 0 :]
+        if not entry.startswith(name + "/")
+        and name != address(page.url).rstrip("/")
+        and host_of(crumb.url) == profile.patterns.host
+        if profile.patterns.role_of(crumb.url) != "thread"
+        and (letters(crumb.label) != title or profile.patterns.role_of(crumb.url))
+    ]
+
+
+def links_in_byline(page: Page) -> list[Link]:
+    """The links around a thread's heading and opening post that are the only ones of their shape, unlike tags."""
+    parts, layout = page.post_parts, page.layout
+    if not parts:
+        return []
+    bodies = [it for it in layout.outline.elements if it.node.mem_id in {part.body.mem_id for part in parts[:2]}]
+    start = (layout.heading or bodies[0]).index - BYLINE_REACH
+    end = min(bodies[0].end + BYLINE_REACH, bodies[-1].index if len(bodies) > 1 else len(layout.outline.elements))
+    names = {part.author for part in parts}
+    near = [
+        link
+        for link in page.links
+        if start <= link.element.index < end and not bodies[0].holds(link.element) and not link.jumps
+        if link.label not in names
+        and not layout.outline.in_margin(link.element)
+        and "tag" not in link.element.get("rel")
+        if not TAGS.search(link.url)
+        and not leads_to_profile(locator(link.url))
+        and address(link.url) != address(page.url)
+    ]
+    shapes = Counter(shape_of(url) for url in {link.url for link in near})
+    return sorted(
+        (it for it in near if shapes[shape_of(it.url)] == 1), key=lambda it: abs(it.element.index - bodies[0].index)
+    )

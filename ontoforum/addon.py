@@ -37,6 +37,7 @@ CRAWL_DEFAULTS: dict[str, Any] = {
     "DOWNLOAD_MAXSIZE": MOST_BYTES,
     "DOWNLOAD_WARNSIZE": 0,
     "DOWNLOAD_TIMEOUT": 60,
+    "DOWNLOADER": "ontoforum.downloadermiddlewares.stopping.StoppableDownloader",
     "REDIRECT_MAX_TIMES": 10,
     "RETRY_TIMES": 3,
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",  # the summary names what was given up on
@@ -71,7 +72,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "ontoforum.pipelines.PseudonymPipeline": 39,
         "ontoforum.pipelines.CommitPipeline": 40,
     },
-    "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0},
+    "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0, "ontoforum.extensions.supervision.Supervision": 0},
 }
 UNRECORDED = re.compile(r"ONTOFORUM_DIR|BOT_NAME|FEEDS|SPIDER_MODULES|LOG_\w+")  # they change no result
 PLAIN_VALUE = re.compile(r"\d{1,9}(\.\d+)?|[Tt]rue|[Ff]alse")

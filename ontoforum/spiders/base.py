@@ -20,6 +20,7 @@ from twisted.python.failure import Failure
 from ontoforum.addon import apply_crawl_defaults, read_number, settings_to_record
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
+from ontoforum.crawling.one_thread import ThreadJob
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.report import FINISHED, Report
@@ -115,6 +116,10 @@ class JobSpider(Spider):
         patterns = next((it for it in known if it.host == host_of(request.url)), None)
         return Policy(patterns), Target("thread", "", 1, request.url, problem=None if patterns else Problem.OFF_SITE)
 
+    @property
+    def run_ids(self) -> list[int]:
+        return self._setup.run_ids if self._setup else []
+
     def pages_waiting(self) -> int | None:
         """None until a forum has been found."""
         sizes = [len(job.crawl.context.frontier) for job in self._jobs if job.crawl]
@@ -154,6 +159,7 @@ class JobSpider(Spider):
         settings = self.crawler.settings
         try:
             self.options = Options.parse(self._arguments, self.arguments)
+            self._job_class = ThreadJob if self.options.only else self._job_class
             seeds = self.options.read_seeds()
             access.configure(self.crawler, self.options, seeds.urls)
             threshold = read_number(settings, "ONTOFORUM_THRESHOLD")

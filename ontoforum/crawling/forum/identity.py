@@ -6,7 +6,7 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.revisits import Revisits
-from ontoforum.learning.links.vote import crumbs_below_entry, learn_from_thread, links_in_byline
+from ontoforum.learning.links.trails import crumbs_below_entry, learn_from_thread, links_in_byline
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import TITLE_PARTS, letters, text_of
 from ontoforum.pages.page import Page
@@ -55,7 +55,11 @@ class Identity:
         """The key and URL of the thread that the page says it is, if that is not the one that was asked for."""
         patterns = self.context.patterns
         own = [url for url in (page.url, page.document.canonical) if url and patterns.role_of(url) == "thread"]
-        keys = [(patterns.key(url, "thread"), url) for url in own if not patterns.is_flip(url, "thread")]
+        keys = [
+            (patterns.key(url, "thread"), url)
+            for url in own
+            if not (patterns.is_flip(url, "thread") or patterns.is_view(url))
+        ]
         return next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None)
 
     def _place(self, changes: Changes, target: Target, page: Page) -> Problem | None:
@@ -77,18 +81,7 @@ class Identity:
         label, url = named
         if context.scope.excludes(label, url):
             return Problem.OUTSIDE_SCOPE
-        listed_in, board = context.boards.get(listed or ENTRY), self.boards.known(url)
-        # A trail may stop at the board's parent; the listing then knows better.
-        is_parent = (
-            listed_in
-            and listed
-            and (
-                any(url == above for _, above in listed_in.breadcrumbs or ())
-                or (board and board.key != listed and self.boards.is_above(board.key, listed))
-            )
-        )
-        if not is_parent:
-            target.board = self.boards.add(changes, url, label, None).key
+        target.board = self.boards.by_trail(changes, target, url, label)
         if listed and not target.is_pinned:
             self._to_check = self._to_check - 1 if listed == target.board else 10 * BREADCRUMBS_TO_CHECK
         return None

@@ -10,7 +10,7 @@ from sqlalchemy.schema import CreateColumn
 from ontoforum.store import corrections
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.index import concept_index, keyword_index
-from ontoforum.store.schema import file_contents, file_urls, forums, metadata, posts, term_sets, threads, urls
+from ontoforum.store.schema import file_contents, file_urls, forums, metadata, posts, runs, term_sets, threads, urls
 from ontoforum.store.sql import take_turns
 
 applied = Table("migrations", MetaData(), Column("version", Integer, primary_key=True, autoincrement=False))
@@ -23,6 +23,9 @@ def _to_format_2(connection: Connection) -> None:
     _add_columns(connection, urls, "attempts", "retry_round", "listed_round")
     _add_columns(connection, threads, "unseen_since")
     _add_columns(connection, posts, "alias")
+    metadata.tables["launches"].create(connection)
+    connection.exec_driver_sql("DROP INDEX posts_by_date")
+    next(index for index in posts.indexes if index.name == "posts_in_time").create(connection)
     on_page = (posts.c.thread_id == urls.c.thread_id, posts.c.page == urls.c.page, posts.c.status == "live")
     shown = select(func.count()).where(*on_page).scalar_subquery()
     connection.execute(update(urls).where(urls.c.kind == "thread", urls.c.state == "fetched").values(shown=shown))
@@ -32,6 +35,7 @@ def _to_format_2(connection: Connection) -> None:
     corrections.fill_from_markup(connection)
     metadata.create_all(connection, [file_contents, file_urls], checkfirst=False)
     _add_columns(connection, term_sets, "links")
+    _add_columns(connection, runs, "settings")
     _keep_verdicts_of_topics(connection)
 
 

@@ -1,40 +1,45 @@
-"""Crawls started from the page. Each is the `ontoforum crawl` command in a process of its own."""
+"""What the page starts. Each launch is an `ontoforum` command in a process of its own, and a row in the store."""
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ontoforum.errors import UserError
+from ontoforum.extensions.supervision import PREFIX, SETTING
+from ontoforum.store import launches
+from ontoforum.store.database import Store, StoreError
 from ontoforum.urls.normalize import host_of
 
 PASSWORD_VARIABLE = "ONTOFORUM_SERVE_PASSWORD"
+# The form's fields that are settings. The others are options of the command.
+SETTINGS = {"limit": "CLOSESPIDER_PAGECOUNT", "delay": "DOWNLOAD_DELAY", "cookies": "ONTOFORUM_COOKIES"}
+OF_A_PREVIEW = ("render", "delay", "cookies")
 MOST_AT_ONCE = 4
 LINES_KEPT = 30
 SECONDS_TO_WIND_UP = 30
 
 
-class Crawl:
-    """One crawl's process, with its latest output and its report."""
+class Process:
+    """A launch while it runs, with its latest progress and output."""
 
-    def __init__(self, number: int, url: str, options: Mapping[str, str], after_run: int, command: list[str]) -> None:
+    def __init__(self, number: int, asked: tuple[Any, ...], words: list[str], open_store: Callable[[], Store]) -> None:
         self.number = number
-        self.url = url
-        self.options = options
-        self.after_run = after_run  # its own run, once it has one, has a higher id
+        self.asked = asked  # the command, the URL and the fields
         self.was_stopped = False
+        self.progress: dict[str, Any] = {}
         self.report: dict[str, Any] | None = None
-        self.lines: deque[str] = deque(maxlen=LINES_KEPT)
+        self._lines: deque[str] = deque(maxlen=LINES_KEPT)
+        self._open_store = open_store
         self._process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
+            [sys.executable, "-m", "ontoforum", *words],
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -47,17 +52,16 @@ class Crawl:
 
     @property
     def is_running(self) -> bool:
+        """Until its report is in the store."""
         return self._listener.is_alive()
 
-    @property
-    def outcome(self) -> str:
-        """How it ended, also if it left no report because it was stopped while starting or could not start."""
-        return str(self.report["outcome"]) if self.report else "shutdown" if self.was_stopped else "failed"
-
     def stop(self) -> None:
-        if self.is_running and not self.was_stopped:
-            self.was_stopped = True
-            self._process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+        """One that has not begun to crawl has nothing to wind up, and would not listen yet."""
+        self.was_stopped = self.was_stopped or self.is_running
+        if not self.progress:
+            self._process.terminate()
+        elif self._process.stdin:
+            self._process.stdin.close()
 
     def await_end(self) -> None:
         self._listener.join(SECONDS_TO_WIND_UP)
@@ -66,44 +70,76 @@ class Crawl:
     def _listen(self) -> None:
         with self._process as process:
             for line in process.stdout or ():
-                with suppress(ValueError):
-                    if line.startswith('{"url":'):
-                        self.report = json.loads(line)
-                        continue
-                self.lines.append(line.rstrip())
+                if line.startswith(PREFIX):
+                    self._hear(json.loads(line.removeprefix(PREFIX)))
+                elif line.strip():
+                    self._lines.append(line.rstrip())
+            process.wait()  # before its input is closed, which would order it to stop
+        self.report = self._report()
+        self._write(launches.end, self.report)
+
+    def _hear(self, progress: dict[str, Any]) -> None:
+        if progress["run_ids"] and not self.progress.get("run_ids"):
+            self._write(launches.attach_run, progress["run_ids"][0])
+        self.progress = progress
+
+    def _report(self) -> dict[str, Any]:
+        """The crawl's own, with the refusals that it met. If it left none, its last words have to do."""
+        reports = self.progress.get("reports") or [{"outcome": "shutdown" if self.was_stopped else "failed"}]
+        report: dict[str, Any] = next((it for it in reports if it["outcome"] != "finished"), reports[0])
+        troubles = {name: self.progress[name] for name in ("refusals", "unanswered") if name in self.progress}
+        is_unexplained = report["outcome"] in ("failed", "internal_error")
+        return report | troubles | {"coverage": None, "lines": list(self._lines) if is_unexplained else []}
+
+    def _write(self, change: Callable[..., None], value: Any) -> None:
+        # If the store fails, so does the crawl, whose report says why and is shown from memory.
+        with suppress(StoreError), self._open_store() as store, store.writing() as connection:
+            change(connection, self.number, value)
 
 
 class Launcher:
-    """Starts crawls, one to a host and few at once, and keeps track of them."""
+    """Starts processes, one to a host and few at once, and keeps track of them."""
 
-    def __init__(self, folder: Path, settings: Sequence[str]) -> None:
-        self.crawls: dict[int, Crawl] = {}
+    def __init__(self, folder: Path, settings: Sequence[str], open_store: Callable[[], Store]) -> None:
+        self.processes: dict[int, Process] = {}
         self._folder = folder
         self._settings = settings
+        self._open_store = open_store
         self._lock = threading.Lock()
 
-    def start(self, url: str, options: Mapping[str, str], page_limit: int | None, after_run: int) -> Crawl:
-        """Start a crawl, or raise UserError. `options` are those of the command, without their dashes."""
-        settings = [*self._settings, *([f"CLOSESPIDER_PAGECOUNT={page_limit}"] if page_limit else [])]
-        # Each value is joined to its option, and the URL follows "--", so none of them can be read as an option.
-        words = [f"--{name}={value}" for name, value in options.items()] + [f"--set={pair}" for pair in settings]
-        command = [sys.executable, "-m", "ontoforum", "crawl", "--json", f"--dir={self._folder}", *words, "--", url]
+    def start(self, command: str, url: str, fields: Mapping[str, str]) -> int:
+        """The launch's number, or raises UserError. A form that is sent twice starts one launch."""
+        asked = (command, url, dict(fields))
         with self._lock:
             running = self.running()
-            if any(host_of(crawl.url) == host_of(url) for crawl in running):
-                raise UserError(f"{host_of(url)} is being crawled already. Wait for that crawl, or stop it.")
+            if twin := next((it for it in running if it.asked == asked and not it.was_stopped), None):
+                return twin.number
+            if host_of(url) and any(host_of(it.asked[1]) == host_of(url) for it in running):
+                raise UserError(
+                    f"{host_of(url)} is being crawled already. Wait for that crawl, or stop it under Crawls."
+                )
             if len(running) >= MOST_AT_ONCE:
-                raise UserError(f"{MOST_AT_ONCE} crawls are running already. Wait for one, or stop it.")
-            crawl = Crawl(len(self.crawls) + 1, url, options, after_run, command)
-            self.crawls = self.crawls | {crawl.number: crawl}  # a new dict, since pages read it without the lock
-        return crawl
+                raise UserError(f"{MOST_AT_ONCE} crawls are running already. Wait for one, or stop it under Crawls.")
+            with self._open_store() as store, store.writing() as connection:
+                number = launches.add(connection, command, url, fields)
+            process = Process(number, asked, self._words(command, url, fields), self._open_store)
+            self.processes = self.processes | {number: process}  # a new dict, since pages read it without the lock
+        return number
 
-    def running(self) -> list[Crawl]:
-        return [crawl for crawl in self.crawls.values() if crawl.is_running]
+    def running(self) -> list[Process]:
+        return [process for process in self.processes.values() if process.is_running]
 
     def close(self) -> None:
         running = self.running()
-        for crawl in running:
-            crawl.stop()
-        for crawl in running:
-            crawl.await_end()
+        for process in running:
+            process.stop()
+        for process in running:
+            process.await_end()
+
+    def _words(self, command: str, url: str, fields: Mapping[str, str]) -> list[str]:
+        """Each value is joined to its option, and the URL follows "--", so none of them can be read as an option."""
+        used = {name: value for name, value in fields.items() if command != "preview" or name in OF_A_PREVIEW}
+        options = [f"--{name.replace('_', '-')}={value}" for name, value in used.items() if name not in SETTINGS]
+        own = [f"{SETTINGS[name]}={value}" for name, value in used.items() if name in SETTINGS]
+        settings = [f"--set={pair}" for pair in (*self._settings, *own, f"{SETTING}=True")]
+        return [command, f"--dir={self._folder}", *options, *settings, "--", url]

@@ -9,8 +9,8 @@ from itertools import zip_longest
 
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns, Role
+from ontoforum.learning.links.roles import FUNCTION_PAGE, is_column_of, is_listing, onward_groups, role_of
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
-from ontoforum.learning.links.vote import FUNCTION_PAGE, is_column_of, is_listing, onward_groups, role_of
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record
@@ -200,6 +200,7 @@ def trees_on(profile: Profile, page: Page, lists: list[tuple[Role, LinkGroup]]) 
     """The page's threads, if its lines are single messages."""
     patterns = profile.patterns
     places = {flattened(group.place) for role, group in lists if role == "thread"}
+    places |= {flattened(place) for place in profile.places["thread"] if place != flattened(place)}
     lines: dict[str, Link] = {}
     for link in page.site_links if places else ():
         is_line = link.label and flattened(link.place) in places and not link.jumps and not patterns.is_view(link.url)

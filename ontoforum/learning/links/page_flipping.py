@@ -75,7 +75,7 @@ class PageFlipper:
             other = patterns.id_in(url, role)
             kept = number in tokens if number.isdecimal() else number in url
             return kept and (other in (None, number) or _extends(url, owner))
-        return any(set(TOKENS.findall(locator(it))) - FILE_WORDS <= set(tokens) for it in (owner, page.url))
+        return any(tokens_of(it) <= set(tokens) for it in (owner, page.url))
 
     def overshoots(self, role: Role) -> bool:
         """Whether the pager has been seen to offer "next" on what was plainly a last page."""
@@ -151,16 +151,21 @@ class PageFlipper:
         patterns = self.profile.patterns
         if not patterns.is_flip(url, "thread") or patterns.is_flip(url, "index"):
             return False
-        tokens, own = (set(TOKENS.findall(locator(it))) | FILE_WORDS for it in (url, board))
-        threads = (set(TOKENS.findall(locator(it.url))) for it in page.links if patterns.rule_for(it.url, "thread"))
+        tokens, own = tokens_of(url), tokens_of(board)
+        threads = (tokens_of(it.url) for it in page.links if patterns.rule_for(it.url, "thread"))
         return any(thread <= tokens and not thread <= own for thread in threads)
+
+
+def tokens_of(url: str) -> set[str]:
+    """The words and numbers in a URL's path and query, without those that any file's name may have."""
+    return set(TOKENS.findall(locator(url))) - FILE_WORDS
 
 
 def steps_from(url: str, other: str) -> int | None:
     """By how much the other URL counts further than this one. None if their numbers do not tell, as with a cursor."""
     numbers, others = (Counter(NUMBERS.findall(locator(it))) for it in (url, other))
     lost, gained = ([int(it) for it in some.elements() if int(it)] for some in (numbers - others, others - numbers))
-    if len(lost) > 1 or len(gained) > 1 or max([*lost, *gained], default=0) > HIGHEST_OFFSET or not (lost or gained):
+    if len(lost) > 1 or len(gained) > 1 or max([*lost, *gained], default=0) > HIGHEST_OFFSET or numbers == others:
         return None
     return sum(gained) - sum(lost)
 

@@ -13,6 +13,7 @@ BENCHMARKS = {
     "recordings": True,
     "tuning": False,
     "generated": False,
+    "histories": False,
     "ontologies": False,
     "concept_search": True,
     "semantic": True,

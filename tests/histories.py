@@ -7,7 +7,6 @@ from random import Random
 from unittest.mock import patch
 from zlib import crc32
 
-from ontoforum.crawling.forum.jobs import ForumJob
 from ontoforum.pages.document import letters
 from ontoforum.store.database import URL_VARIABLE
 from tests.offline import crawl, stored_posts
@@ -31,15 +30,6 @@ _CHANGES = (
     *("reply", "reply", "reply", "open", "edit", "delete post", "delete thread"),
     *("move", "merge", "split", "cross-post", "resize", "rename"),
 )
-
-
-class SignedInJob(ForumJob):
-    """For `crawl(job=...)`: marks each download as made with a member's cookies, valid or not."""
-
-    def receive(self, fetch, result):
-        if result.download:
-            result.download.members_only = True
-        return super().receive(fetch, result)
 
 
 def play(seed, folder):
@@ -163,9 +153,9 @@ class History:
         """Crawl, check what must hold after any run, and return the stored posts."""
         description, arguments = trouble or ("", {})
         self.story.append(f"{name} with {description}" if trouble else name)
-        job = SignedInJob if self._private else ForumJob
+        guest = faults.lost_login(self.forum, self._private) if self._private else None
         try:
-            crawled = crawl(self.forum, self._folder / "kept", job=job, refresh=refresh, limit=RUNAWAY, **arguments)
+            crawled = crawl(self.forum, self._folder / "kept", guest=guest, refresh=refresh, limit=RUNAWAY, **arguments)
             self._note("A crawl does not end", crawled.asked[RUNAWAY - 1 :])
         except Exception as error:  # One crash must not end a sweep of many histories.
             self._note("A crawl raised an exception", [repr(error)])

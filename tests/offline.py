@@ -40,10 +40,13 @@ class Killed(Exception):
     pass
 
 
-def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_at=None, answer=None, **arguments):
+def crawl(
+    forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_at=None, answer=None, guest=None, **arguments
+):
     """`limit` ends the crawl as a page limit does. `kill_at` drops it without a word before that step.
 
     `answer(url)` may return a status and a body to give instead of the forum's.
+    With `guest`, the crawl has a login, and that function answers the requests that go without it.
     """
     urls = [url] if isinstance(url, str) else url or [forum.entry]
     tuning = {
@@ -55,6 +58,7 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
     with Store(folder, create=True) as store:
         options = Options.parse(arguments, ForumSpider.arguments)
         setup = Setup(store, options, Counter().__setitem__, lambda _: None, window, reports=crawled.reports, **tuning)
+        setup.has_login = lambda _: guest is not None
         work = job(setup, [seed_of(url) for url in urls])
         in_flight, steps = [], 0
 
@@ -80,7 +84,10 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
             while in_flight and len(crawled.asked) != limit:
                 fetch = in_flight.pop(0)
                 crawled.asked.append(fetch.url)
-                work.receive(fetch, _answer(forum, fetch, answer))
+                result = _answer(forum, fetch, guest if fetch.as_guest else answer)
+                if result.download:
+                    result.download.members_only = guest is not None and not fetch.as_guest
+                work.receive(fetch, result)
                 take(work.advance())
             assert work.is_done or len(crawled.asked) == limit
             take(work.cut_short("closespider_pagecount"))

@@ -1,7 +1,8 @@
 """The user's means of signing in, read from settings, files and the environment, and checked before the crawl."""
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ontoforum.access.cookies import parse_cookies
+from ontoforum.access.kept_cookies import KeptCookies
 from ontoforum.errors import UserError
 from ontoforum.seeds import clean_url
 from ontoforum.textfiles import read_text
@@ -16,6 +18,8 @@ from ontoforum.urls.normalize import host_of, origin_of, same_site
 
 MEMBERSHIP = "ONTOFORUM_MEMBERSHIP"  # the setting in which the middlewares find it
 SECRETS = ("ONTOFORUM_USERNAME", "ONTOFORUM_PASSWORD", "ONTOFORUM_HTTP_AUTH")
+CONSENT = re.compile(r"consent|adult|over_?(?:18|21)|(?<![a-z])age|nsfw|mature|agree|accept|disclaimer|terms", re.I)
+FLAGS = ("1", "true", "yes", "y", "on", "ok")
 
 
 @dataclass(repr=False)
@@ -28,6 +32,16 @@ class Membership:
     username: str = ""
     password: str = ""
     http_auth: dict[str, str] = field(default_factory=dict)  # "name:password" by origin
+    kept: dict[str, KeptCookies] = field(default_factory=dict)  # by site, if the user has asked for that
+
+    def has_login(self, url: str) -> bool:
+        return self.site_of(url) is not None or origin_of(url) in self.http_auth
+
+    def may_be_guest(self, site: str) -> bool:
+        """Whether the cookies may be there to pass a gate, such as an age check, and hold no login at all."""
+        own = cookies_of(site, self.cookies)
+        are_flags = all((it.value or "").lower() in FLAGS for it in own)
+        return not self.can_sign_in(site) and (are_flags or any(CONSENT.search(it.name) for it in own))
 
     def site_of(self, url: str) -> str | None:
         return next((site for site in self.sites if same_site(url, site)), None)
@@ -36,7 +50,15 @@ class Membership:
         return self.login_url is not None and same_site(url, self.login_url)
 
 
-def read_membership(settings: Mapping[str, Any], seeds: Sequence[str]) -> Membership:
+def cookies_of(origin: str, cookies: Iterable[Cookie]) -> list[Cookie]:
+    """Those that belong to this origin's site."""
+    name = urlsplit(origin).hostname or ""
+    domain = f"http://{name if '.' in name else name + '.local'}"
+    return [cookie for cookie in cookies if same_site(f"http://{cookie.domain.removeprefix('.')}", domain)]
+
+
+def read_membership(settings: Mapping[str, Any], seeds: Sequence[str], keep_in: Path | None = None) -> Membership:
+    """`keep_in` is the data folder, if renewed cookies are to be kept there."""
     for name in SECRETS:
         if settings.get(name):
             raise UserError(
@@ -44,12 +66,19 @@ def read_membership(settings: Mapping[str, Any], seeds: Sequence[str]) -> Member
             )
     origins = list(dict.fromkeys(map(origin_of, seeds)))
     membership = Membership()
-    if path := settings.get("ONTOFORUM_COOKIES"):
-        _add_cookies(membership, str(path), origins, are_needed=not settings.get("ONTOFORUM_LOGIN_URL"))
+    path = settings.get("ONTOFORUM_COOKIES")
+    exported = _read_cookies(str(path)) if path else []
     if login_url := settings.get("ONTOFORUM_LOGIN_URL"):
         _add_login(membership, clean_url(login_url), settings.get("ONTOFORUM_CREDENTIALS"), origins)
     elif settings.get("ONTOFORUM_CREDENTIALS"):
         raise UserError("ONTOFORUM_CREDENTIALS is of no use alone. Set ONTOFORUM_LOGIN_URL to the forum's login page.")
+    _add_cookies(membership, exported, origins, keep_in)
+    if path and not membership.sites:
+        has_expired = any(cookies_of(origin, exported) for origin in origins)
+        raise UserError(
+            f"The cookie file {path} has {'only expired' if has_expired else 'no'} cookies for {host_of(origins[0])}. "
+            "Sign in there with your browser, and export them again."
+        )
     if http_auth := os.environ.get("ONTOFORUM_HTTP_AUTH"):
         if ":" not in http_auth or len(origins) > 1:
             raise UserError("ONTOFORUM_HTTP_AUTH is for the seeds of a single host. Set it to NAME:PASSWORD.")
@@ -57,25 +86,22 @@ def read_membership(settings: Mapping[str, Any], seeds: Sequence[str]) -> Member
     return membership
 
 
-def _add_cookies(membership: Membership, path: str, origins: Sequence[str], are_needed: bool) -> None:
-    """Only the seeds' sites get any, so that no redirect can make use of the rest of a browser's cookies."""
+def _read_cookies(path: str) -> list[Cookie]:
     if "=" in path and not os.path.exists(Path(path).expanduser()):  # noqa: PTH110 (Path raises on a long name)
         raise UserError("ONTOFORUM_COOKIES names a file, not the cookies themselves. Export them from your browser.")
-    cookies = parse_cookies(read_text(path, "cookie file"), path)
-    has_expired = False
+    return parse_cookies(read_text(path, "cookie file"), path)
+
+
+def _add_cookies(membership: Membership, exported: list[Cookie], origins: Sequence[str], keep_in: Path | None) -> None:
+    """Only the seeds' sites get any, so that no redirect can make use of the rest of a browser's cookies."""
     for origin in origins:
-        name = urlsplit(origin).hostname or ""
-        domain = f"http://{name if '.' in name else name + '.local'}"
-        own = [cookie for cookie in cookies if same_site(f"http://{cookie.domain.removeprefix('.')}", domain)]
-        has_expired |= bool(own)
+        own = cookies_of(origin, exported)
+        if keep_in and (own or membership.can_sign_in(origin)):
+            kept = membership.kept[origin] = KeptCookies(keep_in, origin, own, membership.username)
+            own = kept.load() or own
         if fresh := [cookie for cookie in own if not cookie.is_expired()]:
             membership.sites.append(origin)
             membership.cookies += fresh
-    if are_needed and not membership.cookies:
-        raise UserError(
-            f"The cookie file {path} has {'only expired' if has_expired else 'no'} cookies for {host_of(origins[0])}. "
-            "Sign in there with your browser, and export them again."
-        )
 
 
 def _add_login(membership: Membership, url: str, path: str | None, origins: Sequence[str]) -> None:

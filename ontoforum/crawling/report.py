@@ -28,8 +28,10 @@ ADVICE = {
     "blocked": "{url} has blocked the crawler, or asks for a challenge to be solved, so the crawl has stopped. Ask the "
     "site's owner, or raise DOWNLOAD_DELAY and run the same command again later.",
     "login_wall": "{url} shows its threads to members only. Sign in with ONTOFORUM_COOKIES or ONTOFORUM_LOGIN_URL.",
-    "login_lost": "The login at {url} no longer works{aside}. Renew the cookies or check the password, "
-    "then run the same command again.",
+    "gate": "{url} asks for consent, such as to an age limit, before it shows some pages{aside}. "
+    "Answer that in your browser and name the exported cookies in ONTOFORUM_COOKIES, or leave those boards out.",
+    "login_lost": "The login at {url} no longer works{aside}. Renew the cookies or check the password, then run the "
+    "same command again. If fresh cookies fail too, set USER_AGENT to your browser's: some forums tie a login to it.",
     "needs_script": "{url} is an empty shell that scripts fill in. Crawl it with render=browser or render=splash.",
     "already_running": "Another crawl of {url} is writing to this store. Wait for it, or use another data folder.",
     "pages_failed": "{detail} of {url} could not be fetched or read. 'ontoforum status' says why; "

@@ -31,6 +31,7 @@ class Setup:
     probes: int = 25  # requests that may be spent on links which bring nothing
     board_interval: float = 7.0  # days
     pseudonymize: bool = False
+    has_login: Callable[[str], bool] = lambda _: False  # whether the user has given one for this URL's site
     settings: dict[str, Any] = field(default_factory=dict)  # those that each run records
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """Cookies, and the other headers that say who the user is. They go to the user's own forum and nowhere else."""
 
+import logging
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,9 +13,11 @@ from scrapy.http.cookies import CookieJar
 from scrapy.utils.httpobj import urlparse_cached
 from w3lib.http import basic_auth_header
 
-from ontoforum.access.membership import MEMBERSHIP, Membership
-from ontoforum.downloadermiddlewares.guard import SIGNED_IN
+from ontoforum.access.membership import MEMBERSHIP, Membership, cookies_of
+from ontoforum.downloadermiddlewares.guard import SHOWS_MEMBER, SIGNED_IN
 from ontoforum.urls.normalize import origin_of, same_site, without_session
+
+logger = logging.getLogger(__name__)
 
 MEMBER = "member"  # the key of the jar that holds the user's login
 TOKEN = re.compile(r"(?<![%a-z0-9])(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{20,}", re.IGNORECASE)
@@ -41,7 +44,7 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         if http_auth and (secret := http_auth.get(origin_of(request.url))):
             name, _, password = secret.partition(":")
             request.headers["Authorization"] = basic_auth_header(name, password, "utf-8")
-            request.meta[SIGNED_IN] = True
+            request.meta[SIGNED_IN] = request.meta[SHOWS_MEMBER] = True
         return super().process_request(request)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
@@ -49,7 +52,10 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         if request.meta.get("cookiejar") == MEMBER and (location := response.headers.get("Location")):
             # Redirects are logged, and some forums repeat the session's cookie in them.
             response.headers["Location"] = without_session(location.decode("latin-1")).encode("latin-1")
-        return super().process_response(request, response)
+        result = super().process_response(request, response)
+        if request.meta.get("cookiejar") == MEMBER and "Set-Cookie" in response.headers:
+            self._keep(self._membership.site_of(request.url) or "")
+        return result
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         self._take_back(request)
@@ -60,6 +66,15 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
             for token in TOKEN.findall(cookie.value or ""):
                 body = body.replace(token.encode(), b"0" * len(token))
         return body
+
+    def _keep(self, site: str) -> None:
+        """At once, and not when the crawl ends: it may be killed."""
+        if kept := self._membership.kept.get(site):
+            try:
+                kept.save(cookies_of(site, self.jars[MEMBER]))
+            except OSError as error:
+                del self._membership.kept[site]
+                logger.warning("The cookies cannot be kept in %s: %s.", kept.path.parent, error.strerror)
 
     def _take_back(self, request: Request) -> None:
         """A retry or a redirect copies the request, perhaps to another port, to an action link or into JOBDIR."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import urlencode, urljoin
@@ -18,6 +17,8 @@ from ontoforum.downloadermiddlewares.guard import (
     IS_SEED,
     ORIGIN,
     RENDER,
+    RENEWS_LOGIN,
+    SHOWS_MEMBER,
     SIGNED_IN,
     SIGNING_IN,
     Refused,
@@ -36,10 +37,13 @@ logger = logging.getLogger(__name__)
 LOGINS = "ontoforum_logins"  # how many there had been when the request was sent
 REPEATED = "ontoforum_repeated"
 AS_ASKED = {SIGNING_IN: True, "dont_obey_robotstxt": True, "dont_cache": True}
+TIME_TO_TYPE = 1.2  # seconds; some forums refuse a form that comes back within the second in which it was served
 
 
 @dataclass(slots=True)
 class _Session:
+    may_be_guest: bool  # the cookies may only hold a consent
+    is_guest: bool = False
     logins: int = 0
     witness: str | None = None  # a page that has shown that the user is signed in
     witness_is_sure: bool = False
@@ -58,7 +62,9 @@ class SignInMiddleware:
         self.crawler = crawler
         self._membership: Membership = crawler.settings[MEMBERSHIP]
         self._sign: str | None = crawler.settings["ONTOFORUM_SIGNED_IN_TEXT"]
-        self._sessions: defaultdict[str, _Session] = defaultdict(_Session)
+        self._sessions = {
+            site: _Session(not self._sign and self._membership.may_be_guest(site)) for site in self._membership.sites
+        }
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -67,7 +73,8 @@ class SignInMiddleware:
     async def process_request(self, request: Request) -> None:
         if session := self._session_of(request):
             async with session.turn:
-                if not session.logins and not self._membership.cookies and self._membership.can_sign_in(request.url):
+                is_due = request.meta.pop(RENEWS_LOGIN, False) or not (session.logins or self._membership.cookies)
+                if is_due and self._membership.can_sign_in(request.url):
                     await self._sign_in(session, request)
                 request.meta[LOGINS] = session.logins
 
@@ -79,22 +86,27 @@ class SignInMiddleware:
         is_wall = response.status == 401 or (
             not shown and (is_sign_in(response.url) or obstacle_in(page) is Problem.LOGIN_WALL)
         )
+        if session.may_be_guest and not session.witness_is_sure and not shown:
+            self._note_guest(session, request, shown)
         # A seed may be a page of the site around the forum, which knows nothing of the login.
-        if is_wall or (shown is False and not request.meta.get(IS_SEED)):
+        elif is_wall or (shown is False and not request.meta.get(IS_SEED)):
             try:
                 if again := await self._recover(session, request):
                     return again
             except Closing:
                 return request
         elif page and response.status == 200 and (shown or (shown is None and not session.witness_is_sure)):
-            session.witness, session.witness_is_sure = response.url, bool(shown)
-        request.meta[SIGNED_IN] = not request.meta.get("dont_merge_cookies")
+            session.witness, session.witness_is_sure, session.is_guest = response.url, bool(shown), False
+        request.meta[SIGNED_IN] = not session.is_guest
+        request.meta[SHOWS_MEMBER] = session.witness_is_sure or (False if session.is_guest else None)
         cookies = self.crawler.get_downloader_middleware(CookiesMiddleware)
         return response.replace(body=cookies.blank_tokens(response.body)) if cookies else response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         is_wall = isinstance(exception, Refused) and exception.reason is Problem.LOGIN_WALL
         if is_wall and LOGINS in request.meta and (session := self._session_of(request)):
+            if session.may_be_guest and not session.witness_is_sure:
+                return None
             try:
                 return await self._recover(session, request)
             except Closing:
@@ -103,10 +115,15 @@ class SignInMiddleware:
 
     def _session_of(self, request: Request) -> _Session | None:
         origin = request.meta.get(ORIGIN)
-        if origin is None or is_aside(request) or is_action(origin):
+        if origin is None or is_aside(request) or request.meta.get("dont_merge_cookies") or is_action(origin):
             return None
         site = self._membership.site_of(origin)
         return self._sessions[site] if site else None
+
+    def _note_guest(self, session: _Session, request: Request, shown: bool | None) -> None:
+        if shown is False and not session.is_guest:
+            session.is_guest = True
+            logger.warning("%s takes these cookies for a guest's. They are sent for the consent in them.", request.url)
 
     def _shows_member(self, response: Response, page: Page | None) -> bool | None:
         if page is None or response.status >= 429:
@@ -165,6 +182,7 @@ class SignInMiddleware:
         if is_downgrade or not same_site(form.action, member.login_url):
             return f"its form would send the password to {origin_of(form.action)}"
         fields = form.filled(member.username, member.password)
+        await asyncio.sleep(TIME_TO_TYPE)
         response = await self._fetch(
             cause,
             form.action,

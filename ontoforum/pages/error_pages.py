@@ -1,10 +1,10 @@
-"""Pages that stand in for the one asked for: login walls, challenges, "not found" pages and empty script shells."""
+"""Pages in place of the one asked for: login walls, gates, challenges, "not found" pages and empty script shells."""
 
 import re
 
 from ontoforum.pages.document import Document
 from ontoforum.pages.layout.date_spans import find_date_spans
-from ontoforum.urls.actions import is_action
+from ontoforum.urls.actions import is_action, is_sign_in
 from ontoforum.urls.normalize import address, host_of
 from ontoforum.urls.states import Problem
 
@@ -28,11 +28,20 @@ NOT_FOUND = re.compile(
 )
 MUST_SIGN_IN = re.compile(
     r"(?:must|need to|have to|requires? you to|please) (?:be )?(?:\w+ (?:and|or) )?(?:log|sign)(?:ged|ed)?.?in|"
-    r"members only|"
+    r"members only|try (?:logg|sign)ing in|(?:log|sign).?in to (?:view|see|read|access|continue)|"
     r"(?:not have|no) permission|not (?:authori[sz]ed|allowed) to|login required|anmeld|angemeldet|"
     r"(?:vous|être) connect|connectez|inici\w+ sesión|войти|войдите|登录|ログイン|đăng nhập",
     re.IGNORECASE,
 )
+GATE = re.compile(
+    r"(?:are you|you are|you.re|must be|I am|I.m) (?:at least |over |aged? )?(?:18|21|of legal age|an adult)|"
+    r"adults only|age (?:check|verification|gate)|(?:confirm|verify) your age|date of birth to|"
+    r"(?:agree|accept|consent)\b[^.]{0,80}\b(?:to|before you) (?:continue|enter|proceed|view|read)|volljährig|"
+    r"mayor de edad|maior de idade|maggiorenne|êtes.vous majeur|\b18 ?(?:Jahre|ans|años|anos|anni|jaar|lat|лет|tuổi)|"
+    r"18 ?[歳岁歲]",
+    re.IGNORECASE,
+)
+BANNED = re.compile(r"\bban(?:ned|ni)?\b|block|gesperrt|bloqu|забан|заблок|封禁", re.IGNORECASE)
 OUT_OF_ORDER = re.compile(
     r"maintenance|(?:currently|temporarily) (?:unavailable|offline|closed|disabled)|"
     r"(?:sql|database|fatal|server) error|too many connections|wartung|mantenimiento|manutenção|manutenzione|"
@@ -53,6 +62,12 @@ def find_obstacle(document: Document) -> Problem | None:
     text = _main_text(document)
     obstacle = _claimed_obstacle(document, text)
     return None if obstacle is None or _has_content(document, text) else obstacle
+
+
+def invites_to_sign_in(document: Document) -> bool:
+    """Whether a refusal is the forum's own page, with a way to sign in. A firewall's or a ban's has none."""
+    links = [url for link in document.tree.css("a[href]") if (url := document.absolute(link.attributes["href"]))]
+    return len(links) >= FEW_LINKS and any(map(is_sign_in, links)) and not BANNED.search(_main_text(document))
 
 
 def links_without_scripts(document: Document) -> list[str]:
@@ -86,6 +101,8 @@ def _claimed_obstacle(document: Document, text: str) -> Problem | None:
         return Problem.NOT_FOUND
     if len(text) < 2 * SHORT_PAGE and _is_wall(document, text):
         return Problem.LOGIN_WALL
+    if is_short and GATE.search(text):
+        return Problem.GATE
     if document.has_scripts and len(document.visible_text) < EMPTY_PAGE and links < 3:
         return Problem.NEEDS_SCRIPT
     return None

@@ -9,9 +9,11 @@ DEEPEST_NESTING = 5000  # tags that a sloppy theme never closes count too
 
 # Only these stay open until they are closed; the parser closes a <p> or an <li> by itself.
 NESTING_TAGS = re.compile(
-    r"<(/?)(?!(?:p|li|br|hr|img|input|meta|link|option|td|th|tr|dd|dt|a|area|col|source|wbr|path|use|param|embed)[\s/>])[a-z]",
+    r"<(/?)(?!(?:p|li|br|hr|img|input|meta|link|option|td|th|tr|dd|dt|a|area|col|source|wbr|path|use|param|embed)[\s/>])"
+    r"([a-z]+:?)",
     re.IGNORECASE,
 )
+COMMENT = re.compile(r"<!--\[if (?:(?!<!--|-->).)*+-->", re.DOTALL)  # the conditional kind, which Word fills with tags
 FEW_TAGS = 10_000  # however these are nested, parsing them is quick
 
 
@@ -34,8 +36,14 @@ def check_markup(html: str) -> None:
         return
     if html.count("href") + html.count("HREF") > MOST_LINKS:
         raise TooLarge(f"the page has more than {MOST_LINKS:,} links")
-    depth = 0
-    for closes in NESTING_TAGS.findall(html):
-        depth = max(depth - 1, 0) if closes else depth + 1
-        if depth > DEEPEST_NESTING:
+    opened: list[str] = []
+    for closes, name in NESTING_TAGS.findall(COMMENT.sub("", html)):
+        if not closes:
+            opened.append(name)
+        else:
+            # Word leaves its own tags open, such as <w:LsdException>, and the end of what holds them closes them all.
+            while opened and opened[-1].endswith(":") and not name.endswith(":"):
+                opened.pop()
+            del opened[-1:]
+        if len(opened) > DEEPEST_NESTING:
             raise TooLarge(f"the page is nested more than {DEEPEST_NESTING:,} deep")

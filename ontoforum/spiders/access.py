@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -20,6 +21,7 @@ from ontoforum.urls.normalize import host_of
 
 DEFAULTS = {
     "ONTOFORUM_COOKIES": None,
+    "ONTOFORUM_KEEP_COOKIES": False,
     "ONTOFORUM_LOGIN_URL": None,
     "ONTOFORUM_CREDENTIALS": None,
     "ONTOFORUM_SIGNED_IN_TEXT": None,
@@ -53,7 +55,11 @@ def configure(crawler: Crawler, options: Options, seeds: Sequence[Seed]) -> None
     settings = crawler.settings
     settings.setdict({name: os.environ.get(name) or value for name, value in DEFAULTS.items()}, "addon")
     read_number(settings, "ONTOFORUM_LONGEST_WAIT")
-    membership = read_membership(settings, [seed.url for seed in seeds])
+    try:
+        keep_in = Path(settings["ONTOFORUM_DIR"]) if settings.getbool("ONTOFORUM_KEEP_COOKIES") else None
+    except ValueError:
+        raise UserError("ONTOFORUM_KEEP_COOKIES is a switch. Set it to True or False.") from None
+    membership = read_membership(settings, [seed.url for seed in seeds], keep_in)
     if (membership.sites or membership.http_auth) and not settings.getbool("COOKIES_ENABLED"):
         raise UserError("Signing in needs cookies. Leave COOKIES_ENABLED on.")
     settings.set(MEMBERSHIP, membership, "addon")

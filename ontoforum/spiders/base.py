@@ -17,6 +17,7 @@ from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from ontoforum.access.membership import MEMBERSHIP
 from ontoforum.addon import apply_crawl_defaults, read_number, settings_to_record
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
@@ -176,6 +177,7 @@ class JobSpider(Spider):
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
             setup.pseudonymize = settings.getbool("ONTOFORUM_PSEUDONYMIZE")
             setup.settings = settings_to_record(settings)
+            setup.has_login = settings[MEMBERSHIP].has_login
             self._setup = setup
             setup.topic(self.options)
         except UserError as error:

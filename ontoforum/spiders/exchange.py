@@ -15,7 +15,16 @@ from scrapy.utils.sitemap import Sitemap
 from twisted.python.failure import Failure
 
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, TITLE, Refused, describe
+from ontoforum.downloadermiddlewares.guard import (
+    IS_SEED,
+    ORIGIN,
+    RENEWS_LOGIN,
+    SHOWS_MEMBER,
+    SIGNED_IN,
+    TITLE,
+    Refused,
+    describe,
+)
 from ontoforum.downloadermiddlewares.politeness import BACKOFF, SITEMAPS
 from ontoforum.pages.limits import MOST_BYTES
 from ontoforum.store.content.page_cache import Download
@@ -31,6 +40,8 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
     meta = {TICKET: ticket, ORIGIN: fetch.url, IS_SEED: fetch.is_seed, "handle_httpstatus_list": STATUSES}
     meta[TITLE] = fetch.target and fetch.target.title
     meta[BACKOFF] = fetch.backoff
+    if fetch.as_guest or fetch.renews_login:
+        meta |= {"dont_merge_cookies": fetch.as_guest, RENEWS_LOGIN: fetch.renews_login, "dont_cache": True}
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(
@@ -49,7 +60,7 @@ def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -
     signed_in = bool(response.meta.get(SIGNED_IN))
     download = Download(fetch.url, response.url, response.status, headers, response.body, datetime.now(UTC), signed_in)
     result = Result.of(download, encoding)
-    result.sitemaps = response.meta.get(SITEMAPS, ())
+    result.sitemaps, result.shows_member = response.meta.get(SITEMAPS, ()), response.meta.get(SHOWS_MEMBER)
     return result
 
 

@@ -18,7 +18,7 @@ applied = Table("migrations", MetaData(), Column("version", Integer, primary_key
 
 def _to_format_2(connection: Connection) -> None:
     """Add what the accounts need, and have the next crawl read every listing to its end to fill that in."""
-    _add_columns(connection, forums, "unexplained")
+    _add_columns(connection, forums, "unexplained", "login")
     _add_columns(connection, urls, "counts", "shown", "last_page", "last_number", "messages")
     _add_columns(connection, urls, "attempts", "retry_round", "listed_round")
     _add_columns(connection, threads, "unseen_since")

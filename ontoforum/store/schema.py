@@ -44,6 +44,7 @@ forums = Table(
     Column("signatures", JSON, nullable=False, default=dict),  # those that only repetition gave away, by author
     Column("conventions", JSON(none_as_null=True)),  # the rest of what only many posts show; see learning/conventions
     Column("unexplained", JSON(none_as_null=True)),  # the groups of links that no pattern explains, and their probes
+    Column("login", JSON(none_as_null=True)),  # whether the last run had one, and pages that open only with it
 )
 
 runs = Table(

@@ -111,7 +111,7 @@ def test_a_match_in_what_turns_out_to_be_a_signature_is_never_sent(store, hook):
     post(store, "Hello\nSaturday Night Fever fan", "A fever\nSaturday Night Fever fan")
     assert send_due(store) == Sent(waiting=2)
     with store.writing() as connection:
-        corrections.retext(connection, "f", "Ann", lambda text: (text.partition("\n")[0], []))
+        corrections.reread(connection, "f", lambda row: {"text": row.text.partition("\n")[0]}, authors=["Ann"])
         watch_deliveries.settle(connection, ["f"])
     assert send_due(store) == Sent(delivered=1)
     assert [match["post"]["text"] for match in hook.attempts] == ["A fever"]
@@ -122,7 +122,7 @@ def test_a_match_in_a_signature_is_withdrawn_without_a_webhook_too(store):
     watch(store, {"w": "fever"})
     post(store, "Hello\nSaturday Night Fever fan", "A fever\nSaturday Night Fever fan")
     with store.writing() as connection:
-        corrections.retext(connection, "f", "Ann", lambda text: (text.partition("\n")[0], []))
+        corrections.reread(connection, "f", lambda row: {"text": row.text.partition("\n")[0]}, authors=["Ann"])
     assert matched(store) == {("w", "t2")}
 
 

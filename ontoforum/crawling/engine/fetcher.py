@@ -116,7 +116,7 @@ class LearningFetcher:
             self.forget(url)
             return (
                 Result(problem=result.problem)
-                if result.problem in (Problem.NOT_FOUND, Problem.LOGIN_WALL, Problem.ROBOTS_TXT)
+                if result.problem in (Problem.NOT_FOUND, Problem.LOGIN_WALL, Problem.GATE, Problem.ROBOTS_TXT)
                 else None
             )
         return result

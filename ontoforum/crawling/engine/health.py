@@ -58,7 +58,7 @@ def is_same_name(one: str, other: str) -> bool:
 def problem_of_empty(page: Page, title: str | None) -> Problem | None:
     """Why a page shows no posts and no list. None if it is the forum's own page of that title, and has none."""
     obstacle = find_obstacle(page.document)
-    if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL, Problem.NEEDS_SCRIPT):
+    if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL, Problem.GATE, Problem.NEEDS_SCRIPT):
         return obstacle
     if len(page.site_links) < FEW_LINKS and not (title and is_about(page, title)):
         return Problem.ERROR_PAGE  # "Table doesn't exist" says nothing about the thread

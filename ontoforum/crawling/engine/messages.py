@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from ontoforum.pages.decoding import decode, is_web_page
-from ontoforum.pages.error_pages import find_obstacle
+from ontoforum.pages.error_pages import find_obstacle, invites_to_sign_in
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
 from ontoforum.store.content.page_cache import CacheEntry, Download
@@ -34,6 +34,8 @@ class Fetch:
     is_seed: bool = False
     headers: dict[str, str] = field(default_factory=dict)
     is_sitemap: bool = False
+    as_guest: bool = False  # without the user's cookies
+    renews_login: bool = False  # sign in anew before it, if there is a password
     backoff: int = 0  # how many times the host's usual delay is doubled before it
 
 
@@ -49,6 +51,7 @@ class Result:
     sitemaps: Sequence[str] = ()  # those that robots.txt or a sitemap index names
     locations: Sequence[str] = ()  # the pages in a sitemap
     is_refusal: bool = False  # the policy has not let the request leave
+    shows_member: bool | None = None  # if a login was sent: whether the page says that it was accepted
 
     @classmethod
     def of(cls, download: Download, encoding: str | None = None) -> Result:
@@ -67,8 +70,10 @@ class Result:
             return cls(problem=Problem.TOO_LARGE, detail=str(error))
         if failed is None:
             return cls(download, page, encoding)
-        obstacle = find_obstacle(page.document) if download.status in (403, 429, 503) else None
-        return cls(problem=obstacle if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL) else failed)
+        obstacle = find_obstacle(page.document) if download.status in (403, 429, 451, 503) else None
+        if download.status == 403 and obstacle is None and invites_to_sign_in(page.document):
+            obstacle = Problem.LOGIN_WALL
+        return cls(problem=obstacle if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL, Problem.GATE) else failed)
 
     @property
     def is_unchanged(self) -> bool:

@@ -67,7 +67,9 @@ class ForumCrawl:
     ) -> Changes:
         """Open or resume the round. The `seeded` threads may be in no listing, and `leads` may list more."""
         self.checks.begin(forum, seeded, leads)
-        return rounds.begin(self.context, forum, has_new_options)
+        changes = rounds.begin(self.context, forum, has_new_options)
+        self.checks.login.begin(forum, changes)
+        return changes
 
     def next_fetch(self) -> Steps[Fetch | None]:
         """The next page that needs a request. On the way, read those that learning or the cache can give."""
@@ -114,14 +116,17 @@ class ForumCrawl:
             self._plain_versions.add(target)
             result = yield from context.fetcher.get(plain[0])
             yield from self.read(target, result)
-        elif problem:
+            return
+        if problem:
             yield self.failures.fail(target, problem)
+            yield from self.failures.check_refusals()
         else:
-            self.failures.note_success()
+            self.failures.note_success(target)
             context.policy.note_reading(target, None)
             context.count(f"pages/{target.kind}")
             yield from self.checks.review_boards()
         context.series_of.pop(target, None)
+        yield from self.checks.login.after_page(target, result)
 
     def on_idle(self) -> Steps[bool]:
         """With nothing left to fetch, take the next of the closing steps. Returns whether there was one."""

@@ -32,6 +32,7 @@ CAUSES = {
     Problem.CHALLENGE: "blocked",
     Problem.RATE_LIMITED: "blocked",
     Problem.LOGIN_WALL: "login_wall",
+    Problem.GATE: "gate",
     Problem.LOGIN_LOST: "login_lost",
     Problem.NEEDS_SCRIPT: "needs_script",
     Problem.ROBOTS_TXT: "robots_txt",

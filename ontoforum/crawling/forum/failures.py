@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.store.changes import Changes
@@ -11,7 +13,6 @@ from ontoforum.urls.targets import Target
 # How many answers of a kind in a row end the crawl, and what that is called.
 STOPPERS = {
     Problem.CHALLENGE: (3, "blocked"),
-    Problem.FORBIDDEN: (15, "blocked"),
     Problem.RATE_LIMITED: (3, "blocked"),
     Problem.UNAVAILABLE: (8, "unavailable"),
     Problem.UNREACHABLE: (8, "unreachable"),
@@ -21,6 +22,8 @@ STOPPERS = {
 }
 UNHEALTHY = (Problem.ERROR_PAGE, Problem.CUT_SHORT)  # which come with status 200, so that Scrapy does not retry them
 BEFORE_PAUSING = 2
+REFUSALS = (Problem.FORBIDDEN, Problem.LOGIN_WALL)  # a private part of the forum, or a block
+MOST_REFUSALS = 15  # in a row, before a page that was open is asked for again
 
 
 class Failures:
@@ -32,16 +35,17 @@ class Failures:
         self.outcome: str | None = None  # once the crawl has to stop
         self._streak: list[tuple[Target, Problem]] = []
         self._to_retry: list[Target] = []
-        self._has_recovered = False
+        self._last_good: Target | None = None
 
     @property
     def backoff(self) -> int:
         """How many times the next request's delay is to be doubled."""
         return max(sum(problem in UNHEALTHY for _, problem in self._streak) - BEFORE_PAUSING, 0)
 
-    def note_success(self) -> None:
+    def note_success(self, target: Target) -> None:
         self._streak.clear()
-        self._has_recovered = True
+        if target.kind == "thread" or self._last_good is None or self._last_good.kind == "index":
+            self._last_good = target
 
     def fail(self, target: Target, problem: Problem) -> Changes:
         """Give up on a page, and go on by another way if its board or thread has one."""
@@ -68,7 +72,11 @@ class Failures:
             context.flipper.refute(target.url, target.owner, target.kind)
             context.note_profile(changes)
         following = None
-        if series and problem not in STOPPERS and (is_trial or is_failure or problem is Problem.ANOTHER_THREAD):
+        if (
+            series
+            and problem not in (*STOPPERS, Problem.FORBIDDEN)
+            and (is_trial or is_failure or problem is Problem.ANOTHER_THREAD)
+        ):
             # After a failure the page beyond it is tried, and after a false lead another link to the same page.
             series.next_pages = [it for it in series.next_pages if (it.page == target.page) != is_failure]
             following = context.queue_next_page(changes, target, series, target.purpose)
@@ -80,16 +88,33 @@ class Failures:
             target.postpone(context.round)
         if problem in UNHEALTHY and is_first_failure:
             self._to_retry.append(target)
+        if problem in REFUSALS:
+            self._streak.append((target, problem))
         # Pages that are broken for good come together when they are tried again, and must not pass for an outage.
         if problem in STOPPERS and (is_first_failure or problem not in UNHEALTHY):
             self._extend_streak(changes, target, problem)
         return changes
 
+    def check_refusals(self) -> Steps[None]:
+        """After a run of refusals, ask again for a page that was open. If that is refused too, it is a block."""
+        refused = [problem for _, problem in self._streak if problem in REFUSALS]
+        if self.outcome or not refused or len(refused) % MOST_REFUSALS:
+            return
+        good = self._last_good
+        control = good if good and good.kind == "thread" else self.context.any_thread() or good
+        result = (yield Fetch(control.url)) if control else None
+        if result and control and not result.problem and control.kind == "thread":
+            self._streak.clear()
+        # An open listing says less: it may be the threads that are closed to crawlers.
+        elif not result or result.problem or refused.count(Problem.FORBIDDEN) >= 3 * MOST_REFUSALS:
+            self._stop(changes := self.context.changes(), "blocked")
+            yield changes
+
     def retry(self) -> Changes:
         """Queue once more the pages that came broken, if the site has answered well in this run."""
         changes = self.context.changes()
         targets, self._to_retry = self._to_retry, []
-        for target in targets if self._has_recovered else ():
+        for target in targets if self._last_good else ():
             if target.state is State.FAILED and (target.page == 1 or self._is_still_failed(target)):
                 self.context.count(f"failed/{target.problem}", -1)
                 self.context.queue(changes, target, target.purpose)
@@ -121,8 +146,11 @@ class Failures:
             sum(earlier is problem or (earlier in UNHEALTHY and problem in UNHEALTHY) for _, earlier in self._streak)
             >= limit
         ):
-            self.outcome = outcome
-            # It was not these pages that failed, so the next run resumes with them.
-            for refused, _ in self._streak:
-                refused.queue(refused.round, refused.purpose if refused.rereads else Purpose.NEW)
-                changes.targets.append(refused)
+            self._stop(changes, outcome)
+
+    def _stop(self, changes: Changes, outcome: str) -> None:
+        """It was not these pages that failed, so the next run resumes with them."""
+        self.outcome = outcome
+        for refused, _ in self._streak:
+            refused.queue(refused.round, refused.purpose if refused.rereads else Purpose.NEW)
+            changes.targets.append(refused)

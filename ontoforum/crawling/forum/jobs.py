@@ -31,7 +31,7 @@ from ontoforum.store.content import forums, page_cache, post_queries
 from ontoforum.store.database import StoreError
 from ontoforum.store.reports.coverage import coverage_of
 from ontoforum.urls.normalize import host_of
-from ontoforum.urls.states import Problem, Trait
+from ontoforum.urls.states import Problem, State, Trait
 from ontoforum.urls.targets import ENTRY, Target
 
 RECORDED_EVERY = 1.0  # seconds
@@ -253,6 +253,12 @@ class ForumJob(Job):
             failures = post_queries.failures(connection, context.forum_id, context.round)
         if context.options.refresh != "cache" and context.boards[ENTRY].problem in UNHEALTHY:
             return "unavailable"
+        if gated := context.find(state=State.FAILED, reason=Problem.GATE):
+            boards = {context.board_name(it.key if it.kind == "index" else it.board) for it in gated}
+            report.detail = ", ".join(map(repr, sorted(filter(None, boards))[:5]))
+            return "gate"
+        if failures["login_lost"]:
+            return "login_lost"
         chose_none = any(
             report.counts[f"dropped/{reason}"] for reason in Problem.having(Trait.BY_OPTIONS | Trait.HARMLESS)
         )

@@ -136,13 +136,14 @@ class SiteCrawl(ForumCrawl):
             result = self._from_cache(target, result)
         if result.page is None:
             yield self.failures.fail(target, result.problem or Problem.NOT_A_PAGE)
+            yield from self.failures.check_refusals()
             return
         page = SitePage(result.page)
         is_away = host_of(page.url) != self.context.patterns.host
         if problem := Problem.OFF_SITE if is_away else page_problem(result.page, page):
             yield self.failures.fail(target, problem)
             return
-        self.failures.note_success()
+        self.failures.note_success(target)
         yield from self._read_page(target, result, page)
 
     def check(self) -> Steps[bool]:

@@ -7,8 +7,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 
-from ontoforum.store.backends.base import NoStore
+from ontoforum.store.backends.base import NoStore, StoreError
 
+OLDEST_VERSION = (3, 35)  # for RETURNING
 PRAGMAS = (
     "busy_timeout = 60000",  # ms
     "foreign_keys = ON",
@@ -34,6 +35,11 @@ class SQLite:
         event.listen(self.engine, "connect", _configure)
 
     def connect(self, create: bool) -> Connection:
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and ontoforum needs 3.35 or later. Use a newer "
+                "Python, such as uv's or conda's, or keep the store in PostgreSQL with ONTOFORUM_DATABASE_URL."
+            )
         folder = self._path.parent
         if not create and not self._path.exists():
             raise NoStore(f"There is no store in {folder}. Run 'ontoforum crawl URL' first, or {self.elsewhere}.")

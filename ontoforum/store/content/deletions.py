@@ -25,6 +25,7 @@ class Vanished(NamedTuple):
     unseen_since: str | None = None
     from_page: int = 1
     ids: tuple[str, ...] | None = None
+    spares_members: bool = False  # a guest's reading says nothing of what only a member has seen
 
 
 def note_unseen(connection: Connection, ending: Ending) -> None:
@@ -62,6 +63,8 @@ def mark_deleted(connection: Connection, vanished: Vanished, run_id: int | None)
     if vanished.unseen_since:
         chosen = chosen.where(posts.c.fetched_at < vanished.unseen_since)
         connection.execute(update(threads).filter_by(id=vanished.thread_id).values(unseen_since=None))
+    if vanished.spares_members:
+        chosen = chosen.filter_by(members_only=False)
     if vanished.ids is not None:
         chosen = chosen.where(posts.c.id.in_(vanished.ids))
     rows = connection.execute(

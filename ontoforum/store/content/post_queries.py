@@ -79,6 +79,12 @@ def has_threads(connection: Connection, forum_id: str) -> bool:
     return connection.scalar(select(threads.c.id).where(threads.c.forum_id == forum_id).limit(1)) is not None
 
 
+def has_members_posts(connection: Connection, forum_id: str, thread_id: str | None = None) -> bool:
+    """Whether the forum, or this thread of it, has live posts that were only ever seen with a login."""
+    query = select(posts.c.id).filter_by(forum_id=forum_id, status="live", members_only=True)
+    return connection.scalar((query.filter_by(thread_id=thread_id) if thread_id else query).limit(1)) is not None
+
+
 def posts_held(connection: Connection, forum_id: str) -> dict[str, int]:
     """How many live posts each thread has."""
     live = (posts.c.forum_id == forum_id, posts.c.status == "live")

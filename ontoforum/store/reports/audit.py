@@ -120,5 +120,7 @@ def _next_steps(accounts: Accounts, coverage: Coverage, forum: Row[Any]) -> Iter
         yield "Compare a disputed thread with its page in a browser. Forums often count posts that they have hidden."
     if Finding.UNWITNESSED in findings and coverage.verdict is Verdict.UNVERIFIED:
         yield "The forum's counts do not vouch for every board and thread. Compare the longest with a browser."
+    if any(it.holding.problem is Problem.GATE for it in every):
+        yield "Some pages ask for consent first. Give it in a browser, and name its cookies in ONTOFORUM_COOKIES."
     if Problem.LOGIN_WALL in coverage.left_out:
         yield "Some pages are for members. To sign in, see ONTOFORUM_COOKIES."

@@ -1,9 +1,10 @@
-"""Deleting only on proof: healthy pages lack it, no listing has it, and the site is well."""
+"""Deleting only on proof: healthy pages lack it, no listing has it, the site is well, and the login holds."""
 
 from __future__ import annotations
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Fetch
+from ontoforum.crawling.forum.checks.login import Login
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.store.changes import Changes
@@ -20,9 +21,10 @@ PATIENCE = 3  # rounds for which a page that fails can hold up the deletions
 class Deletions:
     """Gathers the evidence that threads and posts are gone, and then has them marked."""
 
-    def __init__(self, context: Context, revisits: Revisits) -> None:
+    def __init__(self, context: Context, revisits: Revisits, login: Login) -> None:
         self.context = context
         self.revisits = revisits
+        self.login = login
         self._asked: set[tuple[str, str]] = set()
 
     def prove(self) -> Steps[bool]:
@@ -47,19 +49,48 @@ class Deletions:
         unlisted = [it for it in gone if it.listed_round != context.round and self._is_known_whole(it.board)]
         # A post that seems to be gone may have moved to a page that could not be read.
         is_proved = bool(unseen or unlisted) and not self._is_work_owed(gone)
-        is_proved = is_proved and (len(unseen) + len(unlisted) < MANY or (yield from self._is_site_well()))
+        # What an earlier run lacked was not proved then, so its reading may have been a bad day's.
+        doubtful = [it.thread_id for it in unseen if (it.unseen_since or "") < timestamp(context.fetcher.started)]
+        changes = context.changes()
+        for thread_id in doubtful if is_proved else ():
+            for thread in context.find(thread_id=thread_id, page=1, state=State.FETCHED):
+                self._queue_once(changes, thread)
+        if changes.targets:
+            yield changes
+            return True
+        unseen = [it for it in unseen if it.thread_id not in doubtful]
+        are_many = len(unseen) + len(unlisted) >= MANY
+        is_proved = is_proved and (not are_many or (yield from self._is_site_well()))
+        is_member = is_proved and (yield from self._is_member(are_many))
+        if context.frontier:
+            return True  # the login was lost meanwhile
         changes = context.changes(*gone)
-        changes.vanished = unseen if is_proved else []
+        changes.vanished = [it._replace(spares_members=not is_member) for it in unseen if is_proved]
         for thread in gone:
-            if is_proved and thread in unlisted:
+            if not (is_proved and thread in unlisted):
+                self._spare(thread, Problem.ERROR_PAGE)
+            elif not is_member and self._is_for_members(thread):
+                self._spare(thread, Problem.LOGIN_LOST if self.login.is_given else Problem.LOGIN_WALL)
+            else:
                 changes.vanished.append(Vanished(context.thread_id(thread)))
                 self.revisits.retire(changes, thread.key, 1, Problem.NOT_FOUND)
-            else:
-                thread.give_up(Problem.ERROR_PAGE)
-                context.count(f"failed/{Problem.NOT_FOUND}", -1)
-                context.count(f"failed/{Problem.ERROR_PAGE}")
         yield changes
         return False
+
+    def _is_member(self, are_many: bool) -> Steps[bool]:
+        """A login that opens nothing more than a guest sees cannot be checked, and is believed for a few deletions."""
+        holds = yield from self.login.check()
+        return not (are_many or self.login.has_witnesses) if holds is None else holds
+
+    def _is_for_members(self, thread: Target) -> bool:
+        with self.context.store.reading() as connection:
+            return post_queries.has_members_posts(connection, self.context.forum_id, self.context.thread_id(thread))
+
+    def _spare(self, thread: Target, problem: Problem) -> None:
+        """That it was not found is put down to this problem, and it is owed."""
+        thread.give_up(problem)
+        self.context.count(f"failed/{Problem.NOT_FOUND}", -1)
+        self.context.count(f"failed/{problem}")
 
     def _queue_evidence(self, changes: Changes, gone: list[Target]) -> None:
         """Read to their ends the boards of threads that are not found, and ask for those that boards have lost."""
@@ -109,7 +140,7 @@ class Deletions:
             if (
                 page in gone
                 or page.attempts > PATIENCE
-                or page.problem in (Problem.LOGIN_WALL, *Problem.having(Trait.FINAL))
+                or page.problem in (Problem.LOGIN_WALL, Problem.GATE, *Problem.having(Trait.FINAL))
             ):
                 continue
             if page.kind == "index" and page.problem is Problem.NOT_FOUND:

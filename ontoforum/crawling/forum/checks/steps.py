@@ -13,6 +13,7 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.checks.deletions import Deletions
 from ontoforum.crawling.forum.checks.lessons import unlearn_false_boards
+from ontoforum.crawling.forum.checks.login import Login
 from ontoforum.crawling.forum.checks.probes import Prober
 from ontoforum.crawling.forum.checks.recounts import queue_recounts
 from ontoforum.crawling.forum.checks.unlisted import Unlisted
@@ -38,7 +39,8 @@ class Checks:
         self._next_review = 2.0
         self._prober = Prober(context, listings, setup.probes)
         self._unlisted = Unlisted(context)
-        self._deletions = Deletions(context, revisits)
+        self.login = Login(context, failures, setup.has_login(context.profile.entry))
+        self._deletions = Deletions(context, revisits, self.login)
         self._once: deque[Callable[[], Changes]] = deque(
             [
                 partial(complete_sample, context, setup.sample_share),
@@ -74,4 +76,5 @@ class Checks:
             yield self._once.popleft()()
             if context.frontier:
                 return True
-        return (yield from self._deletions.prove())
+        yield from self.login.last_check()
+        return bool(context.frontier or self._failures.outcome) or (yield from self._deletions.prove())

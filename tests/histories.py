@@ -4,11 +4,10 @@ import os
 from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
 from zlib import crc32
 
 from ontoforum.pages.document import letters
-from ontoforum.store.database import URL_VARIABLE
+from ontoforum.store.database import URL_VARIABLE, Store
 from tests.offline import crawl, stored_posts
 from tests.synthetic import CHOICES, faults, generate_plain
 
@@ -60,6 +59,11 @@ class History:
         self.story = []
 
     def play(self):
+        with Store(self._folder / "kept", create=True) as self._store:
+            self._play()
+        return [f"{kind}: {example}" for kind, example in self._violations.items()]
+
+    def _play(self):
         rng = self._rng
         self._crawl("first crawl", trouble=self._trouble(None) if rng.random() < 0.25 else None)
         for _ in range(rng.randint(3, 5)):
@@ -72,7 +76,6 @@ class History:
         posts = self._crawl("second healthy update")
         self._note("A post is missing after two healthy updates", self._ledger.missing(posts))
         self._compare_with_fresh(self._crawl("healthy refresh=all", "all"))
-        return [f"{kind}: {example}" for kind, example in self._violations.items()]
 
     def _change(self, change):
         forum, rng = self.forum, self._rng
@@ -155,20 +158,20 @@ class History:
         self.story.append(f"{name} with {description}" if trouble else name)
         guest = faults.lost_login(self.forum, self._private) if self._private else None
         try:
-            crawled = crawl(self.forum, self._folder / "kept", guest=guest, refresh=refresh, limit=RUNAWAY, **arguments)
+            crawled = crawl(self.forum, self._store, guest=guest, refresh=refresh, limit=RUNAWAY, **arguments)
             self._note("A crawl does not end", crawled.asked[RUNAWAY - 1 :])
         except Exception as error:  # One crash must not end a sweep of many histories.
             self._note("A crawl raised an exception", [repr(error)])
-        posts = [post for post in stored_posts(self._folder / "kept") if post["forum"].startswith(self.forum.origin)]
+        posts = [post for post in stored_posts(self._store) if post["forum"].startswith(self.forum.origin)]
         self._note("A live post is marked deleted", self._ledger.wrongly_deleted(posts))
         self._note("A post is stored twice", self._ledger.doubled(posts))
         self._note("A stored post has words that no post had", self._ledger.invented(posts))
         return posts
 
     def _compare_with_fresh(self, posts):
-        with patch.dict(os.environ, {URL_VARIABLE: ""}):
-            crawl(self.forum, self._folder / "fresh")
-            fresh = stored_posts(self._folder / "fresh")
+        with Store(self._folder / "fresh", create=True, url="") as store:
+            crawl(self.forum, store)
+            fresh = stored_posts(store)
         kept, fresh = (
             Counter((it["title"], it["position"], it["author"], it["text"]) for it in side if it["status"] == "live")
             for side in (posts, fresh)

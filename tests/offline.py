@@ -1,6 +1,7 @@
 """The whole crawl without Scrapy or a socket: a job is handed the pages that a generated forum makes."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import format_datetime
@@ -55,7 +56,7 @@ def crawl(
         if name in arguments
     }
     crawled = Crawled([], [], [])
-    with Store(folder, create=True) as store:
+    with _opened(folder, create=True) as store:
         options = Options.parse(arguments, ForumSpider.arguments)
         setup = Setup(store, options, Counter().__setitem__, lambda _: None, window, reports=crawled.reports, **tuning)
         setup.has_login = lambda _: guest is not None
@@ -101,9 +102,14 @@ def crawl(
 
 
 def stored_posts(folder):
-    with Store(folder) as store, store.reading() as connection:
+    with _opened(folder) as store, store.reading() as connection:
         posts = [record_of(row) for row in connection.execute(select_posts())]
     return sorted(posts, key=lambda post: (post["thread_id"], post["position"], post["status"]))
+
+
+def _opened(folder, create=False):
+    """An open store may stand for its folder, which saves compiling its SQL again."""
+    return nullcontext(folder) if isinstance(folder, Store) else Store(folder, create=create)
 
 
 def _answer(forum, fetch, answer):

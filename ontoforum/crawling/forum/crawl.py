@@ -24,7 +24,7 @@ from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.itf.patterns import ROLES
 from ontoforum.learning.links.roles import lists_known_pages
-from ontoforum.learning.links.trees import is_reply_tree
+from ontoforum.learning.links.trees import without_reply_tree
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.error_pages import find_obstacle, links_without_scripts
 from ontoforum.pages.page import Page
@@ -216,9 +216,7 @@ class ForumCrawl:
                 )
         is_whole = target.page == 1 and (target.posts or 0) > len(parts) and not page.pager and not target.messages
         expected = min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 and not target.messages else 1)
-        posts = extractor.read(page, parts, expected=expected)
-        if len(posts) == 2:
-            posts = [post for post in posts if not is_reply_tree(post, target.title)] or posts
+        posts = without_reply_tree(extractor.read(page, parts, expected=expected), target.title)
         if posts:
             return (yield from self.threads.read(target, result, parts, posts))
         if target.purpose is Purpose.UNLISTED:

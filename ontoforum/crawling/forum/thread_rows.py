@@ -9,6 +9,7 @@ from ontoforum.crawling.forum.context import Context
 from ontoforum.learning.links.listing import Listed
 from ontoforum.pages.document import letters
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import urls
 from ontoforum.urls.normalize import address, locator, skeleton
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
@@ -30,6 +31,8 @@ def compare(old: Target | None, row: Listed, board: str, in_round: int) -> Chang
         return Change.NEW
     if old.state is State.SKIPPED and old.board == ENTRY and board != ENTRY and old.problem is not Problem.DUPLICATE:
         return Change.NEW  # it was judged without its board
+    if row.messages and not old.messages and old.shown in (None, 1) and old.listed_round == in_round:
+        return Change.SHRUNK  # another list had only its first message
     if in_round in (old.round, old.listed_round):
         return Change.SEEN
     is_back = old.problem is Problem.NOT_FOUND and old.state is State.SKIPPED
@@ -52,6 +55,11 @@ class ThreadRows:
     def __init__(self, context: Context, boards: Boards) -> None:
         self.context = context
         self.boards = boards
+        with context.store.reading() as connection:
+            # Where each message has a page, the keys of those that open no thread.
+            self._replies = {
+                context.patterns.key(it, "thread") for it in urls.message_urls(connection, context.forum_id)
+            }
 
     def add_listed(
         self,
@@ -63,6 +71,8 @@ class ThreadRows:
     ) -> bool:
         """Returns whether the listing has reached threads that an earlier round saw just as they are."""
         context = self.context
+        self._note_replies(changes, rows)
+        rows = [row for row in rows if not self._is_reply(row)]
         known = context.threads([row.key for row in rows])
         has_caught_up = False
         for place, row in enumerate(rows):
@@ -110,11 +120,27 @@ class ThreadRows:
             *(it.key for it in changes.targets if it.kind == "thread"),
         }
         for row in rows:
-            if row.key not in known:
+            if row.key not in known and not self._is_reply(row):
                 known.add(row.key)
                 changes.targets.append(
                     Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self.context.round)
                 )
+
+    def _is_reply(self, row: Listed) -> bool:
+        """A tree's own row is none, even if it was split off another. Views may be numbered apart from messages."""
+        return row.key in self._replies and not (row.counts or self.context.patterns.is_view(row.url))
+
+    def _note_replies(self, changes: Changes, rows: list[Listed]) -> None:
+        """A box of recent messages, or a member's page, may have offered a tree's replies as threads."""
+        context = self.context
+        keys = {context.patterns.key(url, "thread") for row in rows for url, _ in (row.messages or ())[1:]}
+        self._replies |= keys
+        for target in context.threads(list(keys)).values() if keys else ():
+            if target.state in (State.PENDING, State.UNLISTED) and not (
+                target.messages or context.patterns.is_view(target.url)
+            ):
+                target.skip(Problem.DUPLICATE)
+                changes.targets.append(target)
 
     def _knows_better(self, thread: Target, row: Listed, board: str) -> bool:
         """A parent may list its sub-boards' threads, and every board the announcements. The deeper board is theirs."""
@@ -144,7 +170,7 @@ class ThreadRows:
             thread.title = row.title
         thread.posts, thread.counts, thread.activity, thread.is_pinned = row.posts, row.counts, row.activity, row.pinned
         thread.latest = thread.latest if change is Change.SAME and thread.latest else row.latest
-        thread.messages = row.messages
+        thread.messages = row.messages or (thread.messages if change is Change.SEEN else None)
 
     def _queue(
         self, changes: Changes, thread: Target, change: Change, has_replies: bool, objection: Problem | None

@@ -16,6 +16,7 @@ ROLES: tuple[Role, ...] = ("index", "thread")
 EXAMPLES_KEPT = 8
 LONGEST_URL = 2083
 SPELLED_NUMBERS = re.compile(r"\d+")
+NAMED_WORD = re.compile(r"[?&;](\w+)=([a-z_]+)(?=[&;]|$)")
 WORDS = re.compile(r"(?<!\\)[a-z]{1,20}")  # those that a regex spells out
 
 
@@ -176,6 +177,8 @@ class Patterns:
         """A wider rule must not lose an id that both halves have, nor reach into the other role."""
         if merged.is_vague and not old.is_vague and not new.is_vague:
             return False
+        if not merged.is_vague and _names_another_view(old.examples, new.examples):
+            return False
         is_below_a_slug = (
             "[^" in old.regex.partition("(?P<id>")[0].rpartition("/")[0]
             or "-" in old.examples[0].rpartition("/")[0].rpartition("/")[0]
@@ -195,3 +198,10 @@ def _sections_differ(left: str, right: str) -> bool:
     """As /category/1 and /forum/1 do: a plain word just before the last value."""
     words = [[value for value in split_locator(text)[1] if value][-2:-1] for text in (left, right)]
     return words[0] != words[1] and all(re.fullmatch(r"[a-z]+(\.php)?", "".join(word)) for word in words)
+
+
+def _names_another_view(old: list[str], new: list[str]) -> bool:
+    """As mode=who does beside mode=list: a parameter has one plain word in several examples, and now has another."""
+    before, after = ([set(NAMED_WORD.findall(text)) for text in texts] for texts in (old, new))
+    constant = dict(set.intersection(*before)) if len(old) > 1 else {}
+    return any(constant.get(name, word) != word for name, word in set.intersection(*after))

@@ -220,9 +220,8 @@ def links_beside(page: Page, tree: Tree, following: Tree | None) -> list[Link]:
 def _tree_row(profile: Profile, page: Page, tree: Tree, following: Tree | None) -> Listed:
     patterns, root, size = profile.patterns, tree.root, len(tree.messages)
     beside = links_beside(page, tree, following)
-    key = patterns.key(root.url, "thread")
-    view = next((it.url for it in beside if patterns.is_view(it.url)), None)
-    row = Listed(key, view or root.url, root.label, True, _board_among(patterns, beside), posts=size)
+    url = next((it.url for it in beside if patterns.is_view(it.url)), root.url)
+    row = Listed(patterns.key(url, "thread"), url, root.label, True, _board_among(patterns, beside), posts=size)
     row.counts = {"posts": [size, size]}
     row.messages = [(link.url, parent) for link, parent in tree.messages] if size > 1 else None
     row.activity = (

@@ -123,13 +123,16 @@ class PageFlipper:
         links = [link for link in page.pager if link.url not in foreign]
         if patterns.rule_for(owner, role):
             return [link for link in links if self.belongs(link.url, owner, page, role)]
-        # The entry's further pages may be anywhere.
-        links = [
-            it
-            for it in links
-            if it.strength > 1 and not (role == "index" and self._pages_a_thread(it.url, owner, page))
+        # The entry's further pages may be anywhere, but a thread that is called "2" is none of them.
+        return [
+            it for it in links if it.strength > 1 and not (role == "index" and self._is_of_a_thread(it, owner, page))
         ]
-        return [it for it in links if not (role == "index" and patterns.is_flip(it.url, "thread") and it.strength < 3)]
+
+    def _is_of_a_thread(self, link: PagerLink, board: str, page: Page) -> bool:
+        patterns = self.profile.patterns
+        is_thread = patterns.id_in(link.url, "thread") and not patterns.is_flip(link.url, "index")
+        is_its_pager = patterns.is_flip(link.url, "thread") and link.strength < 3
+        return bool(is_thread) or is_its_pager or self._pages_a_thread(link.url, board, page)
 
     def _like_proven_links(self, page: Page, owner: str, role: Role) -> list[str]:
         """The links that look like one that a probe has found to lead on, the nearest page first."""

@@ -37,12 +37,20 @@ def find_trees(links: Sequence[Link]) -> list[Tree]:
     return _by_nesting(links) or _by_subject(links)
 
 
-def is_reply_tree(post: Post, title: str | None) -> bool:
-    """Whether what was read as a post is the list of its thread's messages: each line has the subject, and more."""
+def without_reply_tree(posts: list[Post], title: str | None) -> list[Post]:
+    """A message's page may list its whole thread below it, and that list may pass for a second post."""
     subject = letters(REPLY_MARKS.sub("", title or ""))
+    if len(posts) != 2 or not subject:
+        return posts
+    names = {letters(post.author) for post in posts if post.author}
+    return [post for post in posts if not _is_reply_tree(post, subject, names)] or posts
+
+
+def _is_reply_tree(post: Post, subject: str, names: set[str]) -> bool:
+    """Each line has the subject and more. A single line must also have the name of one who wrote on the page."""
     lines = [letters(line) for line in post.text.splitlines() if letters(line)]
-    is_list = len(lines) > 1 or letters(post.author or "") in "".join(lines)
-    return bool(subject and lines) and is_list and all(subject in line and line != subject for line in lines)
+    is_list = len(lines) > 1 or any(name in line for name in names for line in lines)
+    return is_list and all(subject in line and line != subject for line in lines)
 
 
 def _by_nesting(links: Sequence[Link]) -> list[Tree]:

@@ -5,7 +5,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Row
@@ -22,6 +22,8 @@ from ontoforum.urls.normalize import host_of
 REPORTER = "ontoforum.scheduling.reporting.JobReporter"
 MOST_ATTEMPTS = 5
 PASSING_TROUBLES = ("already_running", "store_error")
+OUTAGES = ("unavailable", "unreachable")
+FIRST_OUTAGE_PAUSE = timedelta(minutes=15)  # doubled after each attempt
 LONGEST_PULSE = 15.0  # seconds
 
 
@@ -46,7 +48,7 @@ class Round:
         # Who has waited longest goes first, so that no forum can keep another of its host out.
         for entry in sorted(self.plan.entries, key=lambda it: jobs[it.key].turn if it.key in jobs else ""):
             last = jobs.get(entry.key)
-            if entry.host in busy_hosts or (last and not last.is_open and not self._is_due(entry, last)):
+            if entry.host in busy_hosts or (last and not last.is_open and not self._may_run(entry, last)):
                 continue
             if self._submit(entry, last):
                 busy_hosts.add(entry.host)
@@ -83,8 +85,12 @@ class Round:
         return False
 
     def _close(self, job: Row[Any], outcome: str, problem: str | None) -> None:
-        self._change(job, is_open=False, outcome=outcome, problem=problem)
-        self.tell(f"{job.url} {'has' if outcome == FINISHED else 'ended with'} {outcome}. {problem or ''}".rstrip())
+        self._change(job, is_open=False, outcome=outcome, problem=problem, seen_at=timestamp(self.now))
+        if pause := _pause_after(outcome, job.attempt):
+            problem = f"It is tried again in {pause // timedelta(minutes=1)} minutes, unless its next turn comes first."
+        elif outcome in OUTAGES:
+            problem = f"It was tried {job.attempt} times, and waits for its next turn."
+        self.tell(f"{job.url} {'has' if outcome == FINISHED else 'ended as'} {outcome}. {problem or ''}".rstrip())
 
     def _change(self, job: Row[Any], **values: Any) -> None:
         with self.store.writing() as connection:
@@ -103,6 +109,10 @@ class Round:
                 with self.store.writing() as connection:
                     schedules.remove_job(connection, key)
         return jobs
+
+    def _may_run(self, entry: ScheduledCrawl, last: Row[Any]) -> bool:
+        pause = _pause_after(last.outcome, last.attempt)
+        return self._is_due(entry, last) or bool(pause and datetime.fromisoformat(last.seen_at) + pause <= self.now)
 
     def _is_due(self, entry: ScheduledCrawl, last: Row[Any]) -> bool:
         return entry.timing.after(datetime.fromisoformat(last.turn)) <= self.now
@@ -166,3 +176,8 @@ class Round:
         if isinstance(self.store.backend, SQLite):  # a server's address is a secret, which nodes have for themselves
             settings["ONTOFORUM_DIR"] = str(self.store.folder.resolve())
         return settings
+
+
+def _pause_after(outcome: str | None, attempt: int) -> timedelta | None:
+    """How long until a site that was down is tried again within its turn. None if there is no such try."""
+    return FIRST_OUTAGE_PAUSE * (1 << attempt - 1) if outcome in OUTAGES and attempt < MOST_ATTEMPTS else None

@@ -120,12 +120,28 @@ def test_a_job_that_outlives_its_node_keeps_its_forum(lab):
     assert [lab.at(minutes) for minutes in (10, 11, 12)] == [[], [], [A]]
 
 
-def test_a_blocked_forum_waits_for_its_next_turn(lab):
+@pytest.mark.parametrize("outcome", ["blocked", "incomplete"])
+def test_what_another_try_would_not_mend_waits_for_the_next_turn(lab, outcome):
     lab.follow(A)
     lab.at(0)
-    lab.end_jobs("blocked")
-    assert [lab.at(30), lab.at(60)] == [[], [A]]
-    assert f"{A} ended with blocked." in lab.told
+    lab.end_jobs(outcome)
+    assert [lab.at(1), lab.at(59), lab.at(60)] == [[], [], [A]]
+    assert f"{A} ended as {outcome}." in lab.told
+
+
+@pytest.mark.parametrize("outcome", ["unavailable", "unreachable"])
+def test_a_site_that_is_down_is_tried_after_growing_pauses_and_keeps_its_turns(lab, outcome):
+    lab.follow({"url": A, "every": "1d"})
+    lab.at(0)
+    now = 1
+    for pause in (15, 30, 60, 120):
+        lab.end_jobs(outcome)
+        assert [lab.at(now), lab.at(now + pause - 1), lab.at(now + pause)] == [[], [], [A]]
+        assert f"{A} ended as {outcome}. It is tried again in {pause} minutes" in lab.told[-2]
+        now += pause + 1
+    lab.end_jobs(outcome)
+    assert [lab.at(now), lab.at(1439), lab.at(1440)] == [[], [], [A]]
+    assert jobs_in(lab.folder)[A].attempt == 1
 
 
 def test_a_forum_that_left_the_file_holds_its_host_until_its_job_ends(lab):

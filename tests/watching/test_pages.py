@@ -1,6 +1,6 @@
 from contextlib import closing
-from xml.etree.ElementTree import fromstring
 
+import feedparser
 import pytest
 
 from ontoforum.web.app import create_app
@@ -9,7 +9,6 @@ from tests.watching.storing import post, watch
 from tests.web.visitor import Visitor, link, texts
 
 MARKUP = "]]><script>alert(1)</script> &amp; <b>"
-ATOM = {"": "http://www.w3.org/2005/Atom"}
 
 
 @pytest.fixture
@@ -42,10 +41,13 @@ def test_forum_text_stays_text_on_the_page_and_in_the_feed(store, visitor):
     assert not page.css("main script, main b")
     answer = visitor.client.get(link(page, "Atom feed"))
     assert answer.mimetype == "application/atom+xml"
-    (entry,) = fromstring(answer.data).findall("entry", ATOM)
-    assert [entry.findtext(path, None, ATOM) for path in ("title", "author/name")] == [MARKUP, MARKUP]
-    assert (entry.find("content", ATOM).text, entry.find("content", ATOM).get("type")) == (f"fever {MARKUP}", "text")
-    assert entry.find("link", ATOM) is None
+    feed = feedparser.parse(answer.data, response_headers={"content-type": answer.content_type})
+    assert (feed.bozo, feed.version, feed.feed.title) == (False, "atom10", "ontoforum: w")
+    (entry,) = feed.entries
+    assert (entry.title, entry.title_detail.type, entry.author_detail.name) == (MARKUP, "text/plain", MARKUP)
+    assert (entry.content[0].value, entry.content[0].type) == (f"fever {MARKUP}", "text/plain")
+    assert entry.updated_parsed
+    assert not entry.get("links")
     assert (
         visitor.client.get(link(page, "Atom feed"), headers={"If-None-Match": answer.headers["ETag"]}).status_code
         == 304

@@ -40,12 +40,24 @@ def test_a_password_covers_every_path(visit, crawled, path, monkeypatch):
     assert statuses == [401, 401, 404 if path == "/none" else 200]
 
 
-@pytest.mark.parametrize("path", ["/crawls/", "/crawls/1/stop"])
-def test_another_site_cannot_act(visit, tmp_path, path):
-    visitor = visit(tmp_path)
-    attempts = [("", "same-origin"), ("güess", "same-origin"), (visitor.site.access.token, "same-site")]
-    for token, source in attempts:
-        assert visitor.client.post(path, data={"token": token}, headers={"Sec-Fetch-Site": source}).status_code == 403
+def test_every_action_needs_the_host_the_password_the_origin_and_the_token(visit, tmp_path):
+    visitor = visit(tmp_path, access=Access(SIGNED_IN[1]))
+    token, values = visitor.site.access.token, {"number": 1, "run_id": 1, "forum_id": "f", "kind": "forum"}
+    actions = [rule for rule in visitor.client.application.url_map.iter_rules() if "POST" in rule.methods]
+    assert {rule.endpoint.partition(".")[0] for rule in actions} >= {"crawls", "forgetting", "terms", "watch_forms"}
+    for rule in actions:
+        path = rule.build({name: values[name] for name in rule.arguments})[1]
+        for auth, sent, headers, status in (
+            (SIGNED_IN, token, {"Host": "other.test"}, 400),
+            (None, token, {}, 401),
+            (SIGNED_IN, token, {"Sec-Fetch-Site": "same-site"}, 403),
+            (SIGNED_IN, "", {"Sec-Fetch-Site": "same-origin"}, 403),
+            (SIGNED_IN, "güess", {"Origin": "http://other.test"}, 403),
+        ):
+            answer = visitor.client.post(path, data={"token": sent}, headers=headers, auth=auth)
+            assert answer.status_code == status, (path, headers)
+            assert (token in answer.text) == (headers.get("Sec-Fetch-Site") == "same-origin")  # to send it again
+    assert not visitor.site.launcher.processes
 
 
 def test_a_shared_server_reads_only_the_ontologies_on_offer(visit, tmp_path):

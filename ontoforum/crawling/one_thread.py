@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from ontoforum.crawling.engine.fetcher import Steps
-from ontoforum.crawling.engine.frontier import Frontier
+from ontoforum.crawling.engine.focused_frontier import FocusedFrontier
 from ontoforum.crawling.engine.job import Work
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.context import Context
@@ -43,7 +43,7 @@ class ThreadJob(ForumJob):
     def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
         context.scope = Scope(Options(), context.patterns, context.boards)
         context.policy = _AnyPage(context.patterns, context.focus, context.scope)
-        context.frontier = _ThreadsOnly(context.focus.priority)
+        context.frontier = _ThreadsOnly(context.policy)
         return _ThreadCrawl(context, delivery, self.setup)
 
     def _outcome(self, context: Context) -> str:
@@ -105,7 +105,7 @@ class _AnyPage(CrawlPolicy):
         return None
 
 
-class _ThreadsOnly(Frontier):
+class _ThreadsOnly(FocusedFrontier):
     """A board that the thread's breadcrumbs name is stored as pending, and left to the next crawl."""
 
     def add(self, target: Target) -> None:

@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any, Self
 
 from scrapy import signals
@@ -82,7 +82,7 @@ def _is_refusal(status: int) -> bool:
 
 def _tell(news: dict[str, Any]) -> None:
     with suppress(OSError):  # the supervisor has gone
-        sys.stdout.write(f"\n{PREFIX}{json.dumps(news)}\n")
+        sys.stdout.write(f"\n{PREFIX}{json.dumps(news, default=asdict)}\n")
         sys.stdout.flush()
 
 

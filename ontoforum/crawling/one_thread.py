@@ -20,10 +20,14 @@ from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import CrawlPolicy
 from ontoforum.crawling.report import FINISHED
 from ontoforum.crawling.scope import Scope
+from ontoforum.learning.links.vote import learn_link_groups
+from ontoforum.learning.profile import Profile
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
+
+BOARDS_TRIED = 4
 
 
 class ThreadJob(ForumJob):
@@ -36,9 +40,21 @@ class ThreadJob(ForumJob):
             self.report.url = seed.url
             discovery = yield from discover(self.fetcher, seed, self.setup.options)
             if discovery.profile:
+                if discovery.threads:
+                    yield from self._learn_threads(discovery.profile, seed.url)
                 yield from self.run(discovery.profile, [seed.url, *discovery.threads])
             else:
                 self.give_up(seed, discovery, keep_pages=True)
+
+    def _learn_threads(self, profile: Profile, url: str) -> Steps[None]:
+        """Discovery may have stopped at the boards. A thread's key, and so its id, is learned from a list of threads."""
+        patterns = profile.patterns
+        thread, entry = (result and result.page for result in map(self.fetcher.recall, (url, profile.entry)))
+        leads = [*reversed(thread.breadcrumbs if thread else ()), *(entry.links if entry else ())]
+        boards = list(dict.fromkeys(link.url for link in leads if patterns.rule_for(link.url, "index")))
+        for board in boards[:BOARDS_TRIED]:
+            if not patterns.pages["thread"] and (listing := (yield from self.fetcher.get(board)).page):
+                yield from self.fetcher.follow(learn_link_groups(profile, listing, lambda _: True))
 
     def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
         context.scope = Scope(Options(), context.patterns, context.boards)
@@ -90,7 +106,7 @@ class _ThreadCrawl(ForumCrawl):
     def _find(self, seeded: Sequence[str]) -> Target | None:
         """The thread's first page: as the store knows it, or else by the forum's patterns."""
         context, patterns = self.context, self.context.patterns
-        firsts = [url for url in seeded if patterns.role_of(url) == "thread" and not patterns.is_flip(url, "thread")]
+        firsts = [url for url in seeded if patterns.is_first_page(url, "thread")]
         keys = [page.key for page in context.find(kind="thread", url=self.asked)]
         keys += [patterns.key(url, "thread") for url in firsts]
         known = context.threads(keys)

@@ -67,7 +67,7 @@ def test_a_post_an_author_a_thread_and_a_forum_are_forgotten_as_announced(page, 
         page.locator(".hits h3 a").click()
         conversation = page.url.partition("?")[0]
         page.locator(".post:target").get_by_text("forget…").click()
-        forget(lambda post: "zebra" in post["text"])
+        forget(lambda post: "Quagmire" in post["text"])
         assert b"Quagmire" not in (tmp_path / FILE_NAME).read_bytes()
 
         page.goto(conversation)

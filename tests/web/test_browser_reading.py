@@ -94,7 +94,7 @@ def test_each_count_leads_to_as_many_posts(page, server, posts):
     for path in ("/", forum, f"{forum}/threads", f"/threads/{thread}"):
         page.goto(server.url + path)
         expect(page.locator(".old")).to_have_count(0)
-        links = page.locator("main a[href^='/?'], main a[href*='/threads?'], main a[href$='/threads']")
+        links = page.locator("main a[href^='/?'], main a[href*='/threads?board'], main a[href$='/threads']")
         shown = links.evaluate_all("links => links.map(it => [it.getAttribute('href'), it.textContent.trim()])")
         counts = {link: found[1] for link, text in shown if (found := re.search(r"(\d+)(?: posts?| threads?)?$", text))}
         assert counts, path

@@ -13,7 +13,7 @@ from typing import Any
 from ontoforum import __version__
 
 # Raise this whenever the same files would compile to something else.
-FORMAT = 3
+FORMAT = 4
 ENTRIES_KEPT = 40
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from ontoforum.ontology.model import EQUIVALENT, LABEL, PARENT, Concept, Name, Ontology, local_name, pack
 from ontoforum.ontology.readers import vocabulary as v
+from ontoforum.ontology.readers.dialects import restate_in_skos
 from ontoforum.ontology.readers.graph import Graph
+from ontoforum.ontology.readers.hierarchy import BROADER, NARROWER, with_subproperties
 from ontoforum.ontology.readers.names import name_from_iri, names_by_subject, split_name
 from ontoforum.ontology.readers.vocabulary import BLANK, OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS, SKOS_XL
 
@@ -17,14 +19,13 @@ NOT_CONCEPT_TYPES = {
     *(RDF + "Property", RDFS + "Datatype", SKOS + "ConceptScheme", SKOS_XL + "Label"),
 }
 # Blank nodes, and the vocabularies that ontologies are written in, name no subject matter.
-NOT_CONCEPTS = (BLANK, RDF, RDFS, OWL, v.XSD, SKOS, SKOS_XL, OBO_IN_OWL)
-BROADER = (SKOS + "broader", SKOS + "broaderTransitive", SKOS + "broadMatch")
-NARROWER = (SKOS + "narrower", SKOS + "narrowerTransitive", SKOS + "narrowMatch")
+NOT_CONCEPTS = (BLANK, RDF, RDFS, OWL, v.XSD, SKOS, SKOS_XL, OBO_IN_OWL, v.MESH, v.WIKIBASE, v.WIKIDATA + "prop/")
 SAME = (v.EQUIVALENT_CLASS, OWL + "sameAs", SKOS + "exactMatch")
 FILLERS = (v.SOME_VALUES_FROM, OWL + "allValuesFrom", OWL + "hasValue", OWL + "onClass")
 
 
 def build_ontology(graph: Graph) -> Ontology:
+    restate_in_skos(graph)
     names = names_by_subject(graph)
     deprecated = _deprecated(graph, names)
     concepts = _concepts(graph, names) - deprecated
@@ -91,12 +92,13 @@ def _namespace(iri: str) -> str:
 
 def _links(graph: Graph, names: Mapping[str, list[Name]]) -> Iterator[Link]:
     expressions = _Expressions(graph, names)
-    for subject, parent in graph.pairs(v.SUBCLASS_OF, v.TYPE, *BROADER):
+    broader, narrower = (with_subproperties(it, graph.pairs(v.SUBPROPERTY_OF)) for it in (BROADER, NARROWER))
+    for subject, parent in graph.pairs(v.TYPE, *broader):
         if parent.startswith(BLANK):
             yield from expressions.implied_links(subject, parent)
         elif parent not in CONCEPT_TYPES:
             yield subject, PARENT, parent
-    for parent, child in graph.pairs(*NARROWER):
+    for parent, child in graph.pairs(*narrower):
         yield child, PARENT, parent
     same = graph.pairs(*SAME)
     for subject, other in (*same, *((right, left) for left, right in same)):
@@ -112,7 +114,7 @@ def _links(graph: Graph, names: Mapping[str, list[Name]]) -> Iterator[Link]:
     for subject in expressions.unions:
         yield from ((member, PARENT, subject) for member in expressions.union_members(subject))
     for predicate, pairs in graph.links.items():
-        if not predicate.startswith((RDF, RDFS, OWL)) and predicate not in (*BROADER, *NARROWER, *SAME):
+        if not predicate.startswith((RDF, RDFS, OWL)) and predicate not in (*broader, *narrower, *SAME):
             name = expressions.property_name(predicate)
             yield from ((subject, name, target) for subject, target in pairs)
 

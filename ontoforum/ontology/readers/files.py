@@ -14,20 +14,19 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from ontoforum.errors import UserError
+from ontoforum.ontology.readers.dialects import MESH_DUMP_START, UNUSED_MESH_LINE
 from ontoforum.ontology.readers.vocabulary import Unreadable
 from ontoforum.textfiles import decode, read_bytes
 
-MAX_BYTES = 1 << 30
+MAX_BYTES, MAX_MESH_BYTES = 1 << 30, 4 << 30
 # Real ontologies shrink to a thirtieth or so. Far more than that is a bomb, and need not be unpacked to the limit.
 MAX_GZIP_RATIO = 250
-CHUNK = 1 << 24
-TOO_LARGE = "is over the limit of 1 GiB. Use its OBO edition or a subset (`robot extract` makes one)."
+CHUNK, LONGEST_LINE = 1 << 24, 1 << 16
+TOO_LARGE = "is over the limit of 1 GiB. Use its OBO edition, a subset (`robot extract` makes one), or MeSH gzipped."
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One ontology file that was read."""
-
     """A file that a topic was made from. `path` is None for a bundled ontology."""
 
     name: str
@@ -89,15 +88,17 @@ def as_utf8(data: bytes, name: str) -> bytes:
 
 
 def _gunzip(data: bytes) -> bytes:
+    """NLM's dump of MeSH is over the limit, but not the part of it that is used."""
     packed, unpacked = io.BytesIO(data), io.BytesIO()
     try:
         with gzip.GzipFile(fileobj=packed) as file:
-            while chunk := file.read(CHUNK):
-                unpacked.write(chunk)
-                if unpacked.tell() > MAX_BYTES:
+            is_mesh = file.peek(len(MESH_DUMP_START)).startswith(MESH_DUMP_START)
+            while chunk := file.read(CHUNK) + file.readline(LONGEST_LINE):
+                unpacked.write(UNUSED_MESH_LINE.sub(b"", chunk) if is_mesh else chunk)
+                if unpacked.tell() > MAX_BYTES or file.tell() > MAX_MESH_BYTES:
                     raise Unreadable(TOO_LARGE)
                 # Judged on the input used so far, so that a bomb is refused at its start.
-                if unpacked.tell() > CHUNK + MAX_GZIP_RATIO * packed.tell():
+                if file.tell() > CHUNK + MAX_GZIP_RATIO * packed.tell():
                     raise Unreadable(
                         f"unpacks to over {MAX_GZIP_RATIO} times its size. If you trust it, gunzip it first."
                     )

@@ -33,6 +33,11 @@ class Graph:
             elif len(value) <= MAX_TERM_LENGTH:
                 self.literals[predicate].append((subject, value, language))
 
+    def drop(self, predicates: Iterable[str]) -> None:
+        for predicate in predicates:
+            self.links.pop(predicate, None)
+            self.literals.pop(predicate, None)
+
     def pairs(self, *predicates: str) -> list[tuple[str, str]]:
         return [pair for predicate in predicates for pair in self.links.get(predicate, ())]
 
@@ -41,3 +46,11 @@ class Graph:
         for subject, value in self.pairs(*predicates):
             objects.setdefault(subject, []).append(value)
         return objects
+
+    def texts_by_subject(self, *predicates: str) -> dict[str, list[tuple[str, str]]]:
+        """Each text with its language."""
+        texts: dict[str, list[tuple[str, str]]] = {}
+        for predicate in predicates:
+            for subject, text, language in self.literals.get(predicate, ()):
+                texts.setdefault(subject, []).append((text, language))
+        return texts

@@ -15,6 +15,7 @@ from ontoforum.ontology.readers import vocabulary as v
 from ontoforum.ontology.readers.concepts import CONCEPT_TYPES, build_ontology
 from ontoforum.ontology.readers.files import OntologyFile, Source, open_ontology
 from ontoforum.ontology.readers.graph import Graph
+from ontoforum.ontology.readers.hierarchy import unread_hierarchy
 from ontoforum.ontology.readers.imports import LocalFiles, same_iri_key
 from ontoforum.ontology.readers.syntax import statements_of
 
@@ -37,6 +38,7 @@ class _Header:
     own_iris: list[str] = field(default_factory=list)
     imports: list[str] = field(default_factory=list)
     is_bare: bool = False
+    unread_hierarchy: list[str] = field(default_factory=list)
 
 
 class _NotCached(Exception):
@@ -96,8 +98,12 @@ def _header_of(statements: list[v.Statement]) -> _Header:
         elif predicate == v.IMPORTS:
             imports.append(value)
         elif is_bare:
-            is_bare = value not in CONCEPT_TYPES and predicate not in (v.SUBCLASS_OF, v.RDFS_LABEL)
-    return _Header(own_iris, sorted(set(imports)), is_bare and not imports)
+            is_bare = value not in CONCEPT_TYPES and predicate not in (
+                v.SUBCLASS_OF,
+                v.RDFS_LABEL,
+                v.SKOS + "prefLabel",
+            )
+    return _Header(own_iris, sorted(set(imports)), is_bare and not imports, unread_hierarchy(statements))
 
 
 def _follow_imports(
@@ -105,6 +111,7 @@ def _follow_imports(
 ) -> tuple[list[Source], list[str]]:
     queue = [(file.source, read(file)) for file in files]
     warnings = [f"The ontology {source.name} has no classes or concepts." for source, header in queue if header.is_bare]
+    warnings += [_hierarchy_warning(source, it.unread_hierarchy) for source, it in queue if it.unread_hierarchy]
     own_iris = {iri for _, header in queue for iri in header.own_iris}
     seen = {source.sha256 for source, _ in queue}
     local_files = cache(LocalFiles)
@@ -130,6 +137,14 @@ def _follow_imports(
         if missing := [iri for importer, iri in unresolved if importer is source and same_iri_key(iri) not in own_iris]:
             warnings.append(_unresolved_warning(source, missing))
     return [source for source, _ in queue], warnings
+
+
+def _hierarchy_warning(source: Source, properties: list[str]) -> str:
+    return (
+        f"The hierarchy of the ontology {source.name} is not understood, so a keyword may miss the classes below its "
+        f"own. If {' or '.join(f'<{it}>' for it in properties)} holds it, declare that in the file an "
+        "rdfs:subPropertyOf skos:broader, or of skos:narrower."
+    )
 
 
 def _unresolved_warning(source: Source, iris: list[str]) -> str:

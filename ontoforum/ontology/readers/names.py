@@ -12,6 +12,7 @@ from ontoforum.ontology.readers import vocabulary as v
 from ontoforum.ontology.readers.graph import Graph
 from ontoforum.ontology.readers.vocabulary import OBO, OBO_IN_OWL, SKOS, SKOS_XL
 
+EVERY_LANGUAGE = "mul"
 NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 # Properties whose purpose does not show in their name.
 KNOWN_KINDS = {
@@ -36,6 +37,7 @@ SYNONYM_PROPERTY_NAME = re.compile(
 WORD_BOUNDARY = regex.compile(
     r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!\p{Lu}s\b)|(?<=\p{Ll}{2})(?=\d)|(?<=\d)(?=\p{L}\p{Ll}{2})"
 )
+CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}|\p{Lu}{3}\p{Ll}{2}")
 REAL_WORD = regex.compile(r"\p{L}\p{Ll}{2}|\p{Lo}{2}|\p{Lu}{6}")
 SERIAL_NUMBER = re.compile(
     r"\d{5}|[\W_]\d{4}|0\d{3}"
@@ -77,15 +79,29 @@ def names_by_subject(graph: Graph) -> dict[str, list[Name]]:
         indirect = [
             (subject, *literal_forms[node]) for subject, node in graph.pairs(predicate) if node in literal_forms
         ]
-        for subject, raw_text, tag in (*graph.literals.get(predicate, ()), *indirect):
-            text = clean(raw_text)
+        for subject, raw_text, raw_tag in (*graph.literals.get(predicate, ()), *indirect):
+            text, tag = clean(raw_text), "" if raw_tag == EVERY_LANGUAGE else raw_tag.lower()
             if " " not in text and text == local_name(subject):
                 # Tools copy the IRI's name into the label, camel case and codes included.
                 text = _words_of_copied_name(text)
             if text:
-                is_second_label = predicate == v.RDFS_LABEL and (subject, tag) in has_preferred
-                names[subject].append(Name(SYNONYM if is_second_label else kind, tag.lower(), text))
+                is_second_label = predicate == v.RDFS_LABEL and (subject, raw_tag) in has_preferred
+                names[subject].append(Name(SYNONYM if is_second_label else kind, tag, text))
+                if words := _words_of_camel_case(text):
+                    names[subject].append(Name(SYNONYM if kind == LABEL else kind, tag, words))
     return names
+
+
+def _words_of_camel_case(label: str) -> str | None:
+    """The label stays beside them, since "YouTube" is written so.
+
+    >>> [_words_of_camel_case(it) for it in ("BlackRyeBread", "vitaminC", "iPhone", "NaCl", "Rye bread")]
+    ['Black Rye Bread', 'vitamin C', None, None, None]
+    """
+    if " " in label or not CAMEL_CASE.search(label):
+        return None
+    words = split_name(label).split()
+    return " ".join(words) if len(words[0]) > 1 and REAL_WORD.search(max(words, key=len)) else None
 
 
 def _words_of_copied_name(label: str) -> str:

@@ -47,7 +47,7 @@ class ThreadJob(ForumJob):
                 self.give_up(seed, discovery, keep_pages=True)
 
     def _learn_threads(self, profile: Profile, url: str) -> Steps[None]:
-        """Discovery may have stopped at the boards. A thread's key, and so its id, is learned from a list of threads."""
+        """Discovery may have stopped at the boards. A thread's key, and so its id, is learned from a listing."""
         patterns = profile.patterns
         thread, entry = (result and result.page for result in map(self.fetcher.recall, (url, profile.entry)))
         leads = [*reversed(thread.breadcrumbs if thread else ()), *(entry.links if entry else ())]

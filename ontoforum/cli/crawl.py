@@ -51,8 +51,8 @@ def crawl(folder: Path, settings: tuple[str, ...], output: str | None, as_json: 
     reports, _ = run_spider(ForumSpider, given, folder, settings, output)
     for report in reports:
         if as_json:
-            fields = ("url", "forum_id", "outcome", "problem", "counts", "estimated_recall", "notes")
-            echo_json({name: getattr(report, name) for name in fields})
+            fields = ("url", "forum_id", "outcome", "problem", "counts", "notes")
+            echo_json({name: getattr(report, name) for name in fields} | report.topic_figures())
         elif report.forum_id and report.counts["requests"] + report.counts["pages/thread"]:
             click.echo(printable("\n".join(report.summary())))
     raise SystemExit(exit_status(reports))

@@ -10,10 +10,11 @@ from ontoforum.crawling.engine.health import Endings
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.error_pages import find_obstacle
+from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
 from ontoforum.store.database import Store
-from ontoforum.urls.normalize import address
+from ontoforum.urls.normalize import address, host_of
 from ontoforum.urls.states import Problem
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class LearningFetcher:
         self.encoding = encoding  # in which the user wants every page read
         self.started = datetime.now(UTC)
         self.problems: list[Result] = []
-        self.endings = Endings()
+        self.endings = Endings(self._accepted_before)
         self.sitemaps: Sequence[str] = ()
         self._has_asked = False
         self._recent: dict[str, Result] = {}
@@ -73,13 +74,27 @@ class LearningFetcher:
             result = Result(page=result.page if is_seed else None, problem=obstacle)
         if result.problem:
             self.problems.append(result)
-        elif result.page and (entry := result.cache_entry(result.page.kind)):
+        elif (
+            result.page and not self._would_spoil(url, result.page) and (entry := result.cache_entry(result.page.kind))
+        ):
             entry.for_learning = True
             self._stored.add(address(url))
             self.keep(result.page.url, result)
             yield Changes(self.forum_id, self.run_id, entry)
         self.keep(url, result)
         return result
+
+    def _would_spoil(self, url: str, page: Page) -> bool:
+        """Whether caching the page would replace a listing or a thread with what may be a notice."""
+        if page.kind != "other":
+            return False
+        with self.store.reading() as connection:
+            return page_cache.kind_of(connection, url) in ("index", "thread")
+
+    def _accepted_before(self, page: Page) -> list[Page]:
+        with self.store.reading() as connection:
+            downloads = page_cache.some_of_host(connection, host_of(page.url), 3)
+        return [it for download in downloads if (it := Result.of(download, self.encoding).page)]
 
     def holds(self, url: str) -> bool:
         return address(url) in self._recent or address(url) in self._stored

@@ -1,6 +1,7 @@
 """Telling a forum's own pages from the errors, notices and broken pages that come with status 200, in any language."""
 
 import re
+from collections.abc import Callable, Iterable
 
 from ontoforum.pages.document import letters, text_of
 from ontoforum.pages.error_pages import FEW_LINKS, find_obstacle
@@ -11,12 +12,15 @@ from ontoforum.urls.states import Problem
 TITLE_COMPARED = 25  # letters; listings and windows cut titles short
 DIGITS = re.compile(r"\d+")
 ENDINGS_KEPT = 200
+UNFINISHED_TAG = re.compile(r"<[a-zA-Z/][^<>]*$")
+CONTAINERS = ("div", "table", "ul", "ol", "main", "article", "section", "nav", "header")
 
 
 class Endings:
     """Knows how one host's pages end, and so which of them have broken off."""
 
-    def __init__(self) -> None:
+    def __init__(self, earlier: Callable[[Page], Iterable[Page]]) -> None:
+        self._earlier: Callable[[Page], Iterable[Page]] | None = earlier  # gives pages that earlier runs have accepted
         self.are_closed = False  # some page had its closing tags
         self._open: dict[str, set[str]] = {}  # the other endings, each with the pages that had it
 
@@ -25,11 +29,26 @@ class Endings:
         if (ending := page.document.ending) is None:
             self.are_closed = True
             return False
+        earlier, self._earlier = self._earlier, None
+        for other in earlier(page) if earlier else ():
+            self.is_cut_short(other)
         if len(self._open) > ENDINGS_KEPT:
             self._open = {name: pages for name, pages in self._open.items() if len(pages) > 1}
         pages = self._open.setdefault(DIGITS.sub("", ending)[-30:], set())
         pages.update([address(page.url)] * (len(pages) < 3))
-        return self.are_closed and (len(pages) < 3 or not ending.endswith(">"))
+        if self.are_closed:
+            return len(pages) < 3 or not ending.endswith(">")
+        return not ending.endswith(">") and len(pages) < 3 and _ends_in_a_container(page)
+
+
+def _ends_in_a_container(page: Page) -> bool:
+    """Whether the markup stops inside a tag, or inside an element that needs an end tag."""
+    if UNFINISHED_TAG.search(page.document.ending or ""):
+        return True
+    node = page.document.tree.body
+    while node is not None and node.tag not in CONTAINERS:
+        node = node.last_child
+    return node is not None
 
 
 def is_about(page: Page, title: str | None) -> bool:

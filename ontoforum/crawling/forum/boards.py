@@ -29,6 +29,7 @@ class Boards:
         self.context = context
         self._by_address = {address(board.url): board for board in context.boards.values()}
         self._quiet: set[Target] = set()
+        self.with_news: set[Target] = set()  # whose rows have changed since they were read
         self.in_trails: set[str] = set()  # the boards that a thread's breadcrumbs have named, and those above them
         self.disowned: Counter[str] = Counter()  # by board, the threads that it lists and that name another
         self.found_empty = 0  # pages of boards
@@ -105,6 +106,7 @@ class Boards:
                 if board.board in (None, ENTRY) and not self.is_above(board.key, parent):
                     board.board = parent
                 if row.counts or row.latest or board.listed_round != context.round:
+                    self._note_news(board, row)
                     board.threads, board.posts, board.latest = row.threads, row.posts, row.latest
                     board.counts, board.activity = row.counts, row.activity
                 context.meet_board(board)
@@ -195,6 +197,14 @@ class Boards:
                         ),
                     ]
                 )
+
+    def _note_news(self, board: Target, row: Listed) -> None:
+        """A row that has changed is remembered only together with the duty to read its board."""
+        if board.fetched_at and (board.counts, board.activity) != (row.counts, row.activity):
+            if board.state is State.PENDING:
+                self.with_news.add(board)
+            elif board.state is State.FETCHED and board.listed_round is not None:
+                board.retry_round = board.retry_round or self.context.round + 1
 
     def _was_read_lately(self, board: Target) -> bool:
         if (

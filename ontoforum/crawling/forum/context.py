@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -81,6 +82,7 @@ class Context:
         self.boards: dict[str, Target] = {}
         self._threads: WeakValueDictionary[str, Target] = WeakValueDictionary()
         self.unexplained = UnexplainedLinks()
+        self.sources_read: Counter[str] = Counter()  # by thread, how often because posts have left it
         self.series_of: dict[Target, PageSeries] = {}
         self.scope = Scope(options, self.patterns, self.boards)
         self.policy = CrawlPolicy(self.patterns, focus, self.scope)

@@ -54,12 +54,8 @@ class Identity:
     def other_thread(self, target: Target, page: Page) -> tuple[str, str] | None:
         """The key and URL of the thread that the page says it is, if that is not the one that was asked for."""
         patterns = self.context.patterns
-        own = [url for url in (page.url, page.document.canonical) if url and patterns.role_of(url) == "thread"]
-        keys = [
-            (patterns.key(url, "thread"), url)
-            for url in own
-            if not (patterns.is_flip(url, "thread") or patterns.is_view(url))
-        ]
+        own = [url for url in (page.url, page.document.canonical) if url and patterns.is_first_page(url, "thread")]
+        keys = [(patterns.key(url, "thread"), url) for url in own if not patterns.is_view(url)]
         return next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None)
 
     def _place(self, changes: Changes, target: Target, page: Page) -> Problem | None:

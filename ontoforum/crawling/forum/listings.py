@@ -67,6 +67,7 @@ class ListingReader:
         if is_entry and listing.boards and not series.next_pages:
             # A box of recent threads on the entry: their boards list them too, and know more about them.
             listing.other_threads, listing.threads = listing.threads + listing.other_threads, []
+        changed_before, is_recount = self.rows.changed, target.purpose is not Purpose.UPDATE
         has_caught_up = self.rows.add_listed(changes, target, listing.threads, ranks, objection)
         self.rows.add_mentioned(changes, listing.other_threads)
         target.shown = series.shown = len(listing.threads)
@@ -84,12 +85,10 @@ class ListingReader:
         )
         self._turn_page(changes, target, series, has_caught_up, objection)
         target.finish(target.fetched_at if is_repair and target.fetched_at else timestamp())
-        if (
-            target.page == 1
-            and not listing.boards
-            and is_older(max((row.latest or "" for row in listing.threads), default=None), target.latest)
-        ):
-            target.retry_round = target.retry_round or context.round + 1  # its own row knows of a later post
+        newest = max((row.latest or "" for row in listing.threads), default=None)
+        lacks_news = target in self.boards.with_news and self.rows.changed == changed_before and not is_recount
+        if target.page == 1 and not listing.boards and (lacks_news or is_older(newest, target.latest)):
+            target.retry_round = target.retry_round or context.round + 1  # its row knows more: the page may be stale
         context.note_profile(changes)
         yield changes
         return None

@@ -13,32 +13,54 @@ from ontoforum.pages.posts.extract import Post
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
 from ontoforum.store.content.posts import ThreadPage
+from ontoforum.store.sql import timestamp
 from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import Target
+
+MOST_READINGS = 3  # of one thread in a run; a stale page and a fresh one could pass a post to and fro for ever
 
 
-def find_moved_posts(context: Context, changes: Changes, stored: ThreadPage, posts: list[Post]) -> Steps[bool]:
-    """Note which of a page's new posts have left another thread. Returns False if that cannot be told just now."""
+def find_moved_posts(
+    context: Context, changes: Changes, target: Target, stored: ThreadPage, posts: list[Post]
+) -> Steps[Problem | None]:
+    """Note which of a page's new posts have left another thread. Returns a problem if the page is not to be stored."""
     with context.store.reading() as connection:
         copies = post_queries.copies_elsewhere(connection, context.forum_id, stored.thread["id"], stored.posts)
     keys = {row.id: post.key for row, post in zip(stored.posts, posts, strict=True)}
+    sources = set()
     for post, old in copies:
-        key = keys[post.id]
+        key, is_alike = keys[post.id], (post.author, post.text) == (old.author, old.text)
+        # Some forums number each thread's posts from 1, so that only a larger number proves it to be the same post.
+        is_numbered = key is not None and not (key.isdecimal() and int(key[:9]) <= 2 * old.position + 10)
         if (
             post.id in stored.moved
             or old.id in stored.moved.values()
             or (key and stable_id(old.thread_id, key) != (old.alias or old.id))
+            or not (is_alike or (is_numbered and (post.author == old.author or post.text == old.text)))
         ):
             continue
-        # Some forums number each thread's posts from 1, so that only a larger number proves it to be the same post.
-        is_proved = old.status != "live" or (key is not None and key not in (str(old.position), str(old.position - 1)))
-        has_left = True if is_proved else (yield from _has_left(context, old, stored.thread["url"]))
+        if is_numbered and _is_alias(context, target, old):
+            return Problem.NOT_FOUND if target.fetched_at else Problem.DUPLICATE
+        has_left = is_numbered or old.status != "live" or (yield from _has_left(context, old, stored.thread["url"]))
         if has_left is None:
-            return False
+            return Problem.ERROR_PAGE
         if has_left:
             stored.moved[post.id] = old.id
-            for source in context.find(thread_id=old.thread_id, page=1, state=State.FETCHED):
+            sources.add(old.thread_id)
+    for thread_id in sorted(sources):
+        for source in context.find(thread_id=thread_id, page=1, state=State.FETCHED):
+            context.sources_read[thread_id] += 1
+            if context.sources_read[thread_id] <= MOST_READINGS:
                 context.queue(changes, source, Purpose.RECOUNT)
-    return True
+    return None
+
+
+def _is_alias(context: Context, target: Target, old: Row[Any]) -> bool:
+    """Whether another thread has just shown this post. A merged thread's address may show the other's pages."""
+    if old.status != "live" or old.fetched_at < timestamp(context.fetcher.started) or target.page > 1:
+        return False
+    is_listed = any(it.listed_round == context.round for it in context.find(thread_id=old.thread_id, page=1))
+    return bool(old.position == 1) and (target.listed_round != context.round or is_listed)
 
 
 def _has_left(context: Context, old: Row[Any], for_thread: str) -> Steps[bool | None]:

@@ -10,9 +10,12 @@ from ontoforum.learning.links.listing import Listed
 from ontoforum.pages.document import letters
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
+from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import address, locator, skeleton
 from ontoforum.urls.states import UNLIKELY, Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
+
+MISJUDGED = (Problem.NO_THREAD, Problem.NOT_FOUND)
 
 
 class Change(Enum):
@@ -26,14 +29,18 @@ class Change(Enum):
     SHRUNK = auto()  # or rearranged: any page may differ
 
 
-def compare(old: Target | None, row: Listed, board: str, in_round: int) -> Change:
+def compare(old: Target | None, row: Listed, board: str, in_round: int, run_started: str) -> Change:
     if old is None or old.state is State.UNLISTED:
         return Change.NEW
+    if old.listed_round is None and not old.fetched_at and old.problem in MISJUDGED and old.state is not State.PENDING:
+        return Change.NEW  # it was tried on the strength of a stray link, perhaps on a bad day
     if old.state is State.SKIPPED and old.board == ENTRY and board != ENTRY and old.problem is not Problem.DUPLICATE:
         return Change.NEW  # it was judged without its board
     if row.messages and not old.messages and old.shown in (None, 1) and old.listed_round == in_round:
         return Change.SHRUNK  # another list had only its first message
-    if in_round in (old.round, old.listed_round):
+    # A round may take several runs, and the forum moves on between them.
+    has_moved_on = (old.fetched_at or run_started) < run_started and _has_changed(old, row, board)
+    if in_round == (old.round if old.listed_round is None else old.listed_round) and not has_moved_on:
         return Change.SEEN
     is_back = old.problem is Problem.NOT_FOUND and old.state is State.SKIPPED
     is_reordered = (
@@ -44,7 +51,7 @@ def compare(old: Target | None, row: Listed, board: str, in_round: int) -> Chang
     if is_back or is_reordered or (row.posts is not None and old.posts is not None and row.posts < old.posts):
         return Change.SHRUNK
     # A thread that was reached under another name has no row yet with which to compare.
-    if (old.problem is Problem.DUPLICATE and old.board is None) or _has_changed(old, row, board):
+    if (old.problem is Problem.DUPLICATE and old.listed_round is None) or _has_changed(old, row, board):
         return Change.GROWN
     return Change.NEW_ADDRESS if _has_other_shape(old, row) else Change.SAME
 
@@ -55,6 +62,7 @@ class ThreadRows:
     def __init__(self, context: Context, boards: Boards) -> None:
         self.context = context
         self.boards = boards
+        self.changed = 0  # rows that have had news
         with context.store.reading() as connection:
             # Where each message has a page, the keys of those that open no thread.
             self._replies = {
@@ -89,7 +97,7 @@ class ThreadRows:
                 else listing.key
             )
             assert board is not None
-            change = compare(old, row, board, context.round)
+            change = compare(old, row, board, context.round, timestamp(context.fetcher.started))
             thread = old or Target("thread", row.key, 1, row.url)
             if not row.pinned:
                 has_caught_up = change is Change.SAME or (
@@ -109,8 +117,10 @@ class ThreadRows:
             if thread.purpose is Purpose.UNLISTED:
                 thread.purpose = Purpose.NEW
             changes.targets.append(thread)
-            if change in (Change.NEW, Change.GROWN, Change.SHRUNK) and (old is None or old.state is not State.PENDING):
-                self._queue(changes, thread, change, has_replies, objection)
+            if change in (Change.NEW, Change.GROWN, Change.SHRUNK):
+                self.changed += 1
+                if old is None or old.state is not State.PENDING:
+                    self._queue(changes, thread, change, has_replies, objection)
         return has_caught_up
 
     def add_mentioned(self, changes: Changes, rows: list[Listed]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.health import is_about, is_older, is_same_name, name_of
@@ -42,6 +43,12 @@ class ThreadReader:
         self.delivery = delivery
         self._full_page = 0  # the fewest posts seen on a first page that has a second
 
+    @cached_property
+    def _may_have_moves(self) -> bool:
+        """Whether an earlier run has stored threads, which may since have been merged or split."""
+        with self.context.store.reading() as connection:
+            return post_queries.has_threads(connection, self.context.forum_id)
+
     def read(self, target: Target, result: Result, parts: list[PostParts], posts: list[Post]) -> Steps[Problem | None]:
         """Returns a problem if the page is not what the target promised."""
         context, page = self.context, result.page
@@ -70,8 +77,8 @@ class ThreadReader:
             yield changes
             return None
         stored, objection = self._add_posts(changes, target, result, posts, series)
-        if context.round > 1 and not (yield from find_moved_posts(context, changes, stored, posts)):
-            return Problem.ERROR_PAGE
+        if self._may_have_moves and (problem := (yield from find_moved_posts(context, changes, target, stored, posts))):
+            return problem
         self._find_way_on(target, page, series, stored)
         target.shown, target.last_number = len(posts), _last_number(parts)
         stored.is_last = not series.next_pages

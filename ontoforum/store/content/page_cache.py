@@ -87,6 +87,17 @@ def load(connection: Connection, url: str) -> Download | None:
     return None if row is None else download_of(row, url)
 
 
+def kind_of(connection: Connection, url: str) -> str | None:
+    return connection.scalar(select(pages.c.kind).where(pages.c.address == address(url)))
+
+
+def some_of_host(connection: Connection, host: str, most: int) -> list[Download]:
+    """The host's listings and threads that were added last."""
+    on_host = (pages.c.address.startswith(host + "/", autoescape=True), pages.c.kind.in_(("index", "thread")))
+    rows = connection.execute(select(pages).where(*on_host).order_by(pages.c.number.desc()).limit(most))
+    return [download_of(row, row.url) for row in rows]
+
+
 def download_of(row: Row[Any], requested: str) -> Download:
     headers = [(name, value) for name, value in row.headers]
     fetched_at = datetime.fromisoformat(row.fetched_at)

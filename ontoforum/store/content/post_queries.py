@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, func, or_, select
 
 from ontoforum.store.content.posts import PostRow
 from ontoforum.store.schema import posts, threads, urls
 from ontoforum.urls.states import State
+
+DAY = len("2000-01-01")
 
 
 def post_ids_on_page(connection: Connection, thread_id: str, page: int) -> list[str]:
@@ -28,17 +30,20 @@ def texts_of(connection: Connection, thread_id: str) -> list[str]:
 def copies_elsewhere(
     connection: Connection, forum_id: str, thread_id: str, rows: Sequence[PostRow]
 ) -> list[tuple[PostRow, Row[Any]]]:
-    """For the posts that their thread does not hold yet, those of other threads with the same author, time and text."""
+    """For each post that is new to its thread, those of other threads with its time, and its author or text."""
     held = set(
         connection.scalars(select(func.coalesce(posts.c.alias, posts.c.id)).where(posts.c.thread_id == thread_id))
     )
-    columns = (
-        posts.c[name] for name in ("id", "alias", "thread_id", "page", "position", "status", "author", "text", "date")
-    )
+    names = ("id", "alias", "thread_id", "page", "position", "status", "author", "text", "date", "fetched_at")
+    columns = (posts.c[name] for name in names)
     others = select(*columns).where(posts.c.forum_id == forum_id, posts.c.thread_id != thread_id)
     pairs = []
     for post in (post for post in rows if post.id not in held):
-        found = connection.execute(others.filter_by(author=post.author, text=post.text))
+        alike = (posts.c.author == post.author, posts.c.text == post.text)
+        day = (post.date or "")[:DAY]
+        # The index of dates finds a day's posts at once, whereas one author may have written thousands.
+        conditions = (posts.c.date >= day, posts.c.date <= f"{day}T99", or_(*alike)) if len(day) == DAY else alike
+        found = connection.execute(others.where(*conditions))
         pairs += [(post, row) for row in found if is_same_date(row.date, post.date)]
     return pairs
 

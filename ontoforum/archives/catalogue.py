@@ -1,0 +1,134 @@
+"""The index of an archive's captures. It is a scratch file, so that memory stays flat and a scan can resume."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ontoforum.archives.captures import Capture, Damage
+from ontoforum.urls.normalize import address, host_of, shape_of
+
+_NAMES = [field.name for field in fields(Capture)]
+_SELECT = f"SELECT {', '.join(_NAMES)} FROM captures"
+_SCHEMA = f"""
+    CREATE TABLE IF NOT EXISTS captures (address, host, shape, {", ".join(_NAMES)});
+    CREATE INDEX IF NOT EXISTS by_address ON captures (address, time);
+    CREATE INDEX IF NOT EXISTS by_digest ON captures (digest) WHERE NOT is_revisit;
+    CREATE INDEX IF NOT EXISTS by_path ON captures (path) WHERE offset IS NULL;
+    CREATE INDEX IF NOT EXISTS pages ON captures (host, shape, address) WHERE shape IS NOT NULL;
+    CREATE TABLE IF NOT EXISTS progress (source PRIMARY KEY, offset);
+    CREATE TABLE IF NOT EXISTS damage (place, cause, PRIMARY KEY (place, cause));
+"""
+_AT_ONCE = 200
+
+
+class Listed(NamedTuple):
+    """A web page that the archive has, with the time of its newest capture."""
+
+    url: str
+    address: str
+    time: str
+
+
+class Catalogue:
+    """Finds captures by their URL, and lists web pages by their host and the shape of their URL."""
+
+    def __init__(self, path: Path) -> None:
+        self._database = sqlite3.connect(path)
+        self._database.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, capture: Capture) -> None:
+        url = capture.url
+        is_listed = capture.status == 200 and (capture.is_page or (capture.is_revisit and not capture.media_type))
+        row = (address(url), host_of(url), shape_of(url) if is_listed else None, *astuple(capture))
+        self._database.execute(f"INSERT INTO captures VALUES ({', '.join('?' * len(row))})", row)
+
+    def add_damage(self, damage: Damage) -> None:
+        printable = [text.encode(errors="replace").decode() for text in damage]
+        self._database.execute("INSERT OR IGNORE INTO damage VALUES (?, ?)", printable)
+
+    def damage(self, most: int) -> tuple[int, list[Damage]]:
+        """How many parts could not be read, and the first of them."""
+        first = self._database.execute("SELECT place, cause FROM damage ORDER BY rowid LIMIT ?", (most,))
+        return self._one("SELECT count(*) FROM damage"), [Damage(*row) for row in first]
+
+    def progress(self, source: str) -> int | None:
+        offset: int | None = self._one("SELECT offset FROM progress WHERE source = ?", source)
+        return offset
+
+    def commit(self, source: str, offset: int) -> None:
+        """Keep what was added, and note how far into its source that goes."""
+        self._database.execute("INSERT OR REPLACE INTO progress VALUES (?, ?)", (source, offset))
+        self._database.commit()
+
+    def size(self) -> int:
+        return int(self._one("SELECT max(rowid) FROM captures") or 0)
+
+    def captures(self, url: str) -> list[Capture]:
+        """Those of any spelling of the URL, the newest first."""
+        found = self._database.execute(f"{_SELECT} WHERE address = ? ORDER BY time DESC, rowid DESC", (address(url),))
+        return [Capture(*row) for row in found]
+
+    def original_of(self, revisit: Capture) -> Capture | None:
+        """The capture that has a revisit's body: one with its digest, or for want of a digest the one before it."""
+        if found := self._first("digest = ? AND NOT is_revisit", revisit.digest):
+            return found
+        earlier = self.captures(revisit.refers_to or revisit.url)
+        fitting = (it for it in earlier if it.status == 200 and not it.is_revisit and it.time <= revisit.time)
+        return next((it for it in fitting if not (it.digest and revisit.digest)), None)
+
+    def at_path(self, path: bytes) -> Capture | None:
+        """A mirror's file."""
+        return self._first("path = ? AND offset IS NULL", path)
+
+    def named_like(self, start: bytes, length: int) -> Capture | None:
+        """One of a mirror's files whose path has this start and this length."""
+        condition = "path > ? AND path < ? AND length(path) = ? AND offset IS NULL"
+        return self._first(condition, start, start + b"\xff", length)
+
+    def hosts(self) -> Iterator[str]:
+        """Those that have web pages, the one with the most first."""
+        query = "SELECT host FROM captures WHERE shape IS NOT NULL GROUP BY host ORDER BY count(*) DESC, host"
+        return (host for (host,) in self._database.execute(query))
+
+    def first_page(self, host: str) -> str | None:
+        """Where the archiver began, or of a mirror the page with the shortest URL."""
+        order = "CASE WHEN offset IS NULL THEN length(url) END, rowid"
+        url: str | None = self._one(
+            f"SELECT url FROM captures WHERE host = ? AND shape IS NOT NULL ORDER BY {order} LIMIT 1", host
+        )
+        return url
+
+    def shapes(self, host: str, most: int) -> list[tuple[str, int]]:
+        """The commonest shapes of a host's URLs, each with its number of pages."""
+        query = "SELECT shape, count(DISTINCT address) FROM captures WHERE host = ? AND shape IS NOT NULL"
+        return self._database.execute(f"{query} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", (host, most)).fetchall()
+
+    def samples(self, host: str, shape: str, pages: int, most: int) -> list[str]:
+        """URLs that are spread evenly over the pages of a shape."""
+        query = "SELECT url FROM captures WHERE host = ? AND shape = ? GROUP BY address LIMIT 1 OFFSET ?"
+        places = sorted({pages * (2 * part + 1) // (2 * most) for part in range(most)})
+        return [self._one(query, host, shape, place) for place in places]
+
+    def pages(self, host: str) -> Iterator[list[Listed]]:
+        """A host's web pages in batches, shape by shape. No query stays open in between."""
+        following = "SELECT min(shape) FROM captures WHERE host = ? AND shape > ?"
+        query = "SELECT url, address, max(time) FROM captures WHERE host = ? AND shape = ? AND address > ?"
+        shape = ""
+        while shape := self._one(following, host, shape):
+            last = ""
+            while rows := self._database.execute(f"{query} GROUP BY 2 LIMIT {_AT_ONCE}", (host, shape, last)).fetchall():
+                last = rows[-1][1]
+                yield [Listed(*row) for row in rows]
+
+    def _first(self, condition: str, *values: Any) -> Capture | None:
+        row = self._database.execute(f"{_SELECT} WHERE {condition} LIMIT 1", values).fetchone()
+        return Capture(*row) if row else None
+
+    def _one(self, query: str, *values: Any) -> Any:
+        row = self._database.execute(query, values).fetchone()
+        return row[0] if row else None

@@ -1,0 +1,226 @@
+"""Finding the records of a WARC, plain or gzipped, and going on past those that are damaged.
+
+warcio's reader would not do: it takes a cut record for a whole one, and stops at the first that it cannot parse.
+"""
+
+import base64
+import hashlib
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, BinaryIO
+from urllib.parse import urljoin
+
+from ontoforum.archives import responses
+from ontoforum.archives.captures import LONGEST_URL, Capture, Oversized, Unreadable, is_bomb, url_of
+from ontoforum.archives.responses import Response
+from ontoforum.pages.decoding import is_web_page
+from ontoforum.pages.limits import MOST_BYTES
+from ontoforum.store.sql import timestamp
+from ontoforum.urls.normalize import host_of
+
+GZIP = b"\x1f\x8b\x08"
+MEMBERS_ONLY = "Ontoforum-Members-Only"  # a field of our own exports
+_RECORD_START = re.compile(rb"\x1f\x8b\x08|WARC/[01]\.\d+\r?\n")
+_VERSION = re.compile(rb"WARC/[01]\.\d+\r?\n")
+_CHUNK = 2**16  # also the most that the fields of a record or of a response may take
+_PACKED_CHUNK = 2**14
+
+
+class NotSeekable(Exception):
+    """From `offset` on, several records are gzipped together, so that none can be read without those before it."""
+
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+
+
+@dataclass(slots=True)
+class Scanned:
+    """A record, or a stretch that is none. The next begins at `end`."""
+
+    offset: int
+    end: int
+    capture: Capture | None = None
+    damage: str | None = None
+
+
+def scan(file: BinaryIO, start: int, end: int) -> Iterator[Scanned]:
+    """What lies between two offsets of a file. Each damaged stretch comes once."""
+    offset, is_lost = start, False
+    while offset < end:
+        url = None
+        try:
+            record = _Record(file, offset)
+            url = record.url
+            capture = _capture_of(record)
+            following = record.finish(end)
+            yield Scanned(offset, following, capture, record.flaw and f"{url}: {record.flaw}")
+            is_lost = False
+        except Unreadable as error:
+            following = _next_start(file, offset + 1, end)
+            cause = f"{url}: {error}" if url else str(error)
+            yield Scanned(offset, following, damage=None if is_lost and not url else cause)
+            is_lost = True
+        offset = following
+
+
+def read(file: BinaryIO, offset: int, most: int) -> Response:
+    """The response in the record at an offset, unless its body has more than `most` bytes."""
+    record = _Record(file, offset)
+    if record.left > most + _CHUNK:
+        raise Oversized(f"it has more than {most:,} bytes")
+    response = responses.unpacked(record.response(record.read(record.left)), most)
+    response.members_only = MEMBERS_ONLY.lower() in record.fields
+    return response
+
+
+class GzipMember(io.RawIOBase):
+    """One member of a gzip file, as a stream. Its checksum is tested when it has been read to its end."""
+
+    def __init__(self, file: BinaryIO, offset: int) -> None:
+        self._file = file
+        self._start = self._position = offset
+        self._unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        self._size = 0
+
+    @property
+    def end(self) -> int:
+        return self._position - len(self._unpacker.unused_data)
+
+    @property
+    def is_bomb(self) -> bool:
+        return is_bomb(self._position - self._start, self._size)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        unpacker, data = self._unpacker, b""
+        while not data and not unpacker.eof:
+            if not (packed := unpacker.unconsumed_tail):
+                self._file.seek(self._position)
+                packed = self._file.read(_PACKED_CHUNK)
+                self._position += len(packed)
+            try:
+                data = unpacker.decompress(packed, len(buffer))
+            except zlib.error:
+                raise Unreadable("its gzip data is damaged") from None
+            if not (data or packed):
+                raise Unreadable("it is cut short")
+        self._size += len(data)
+        if self.is_bomb:
+            raise Unreadable("it unpacks like a bomb, and is refused")
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class _Record:
+    """A record whose fields have been read, and of whose block `left` bytes have not."""
+
+    def __init__(self, file: BinaryIO, offset: int) -> None:
+        self.file, self.offset = file, offset
+        file.seek(offset)
+        self._member = GzipMember(file, offset) if file.read(len(GZIP)) == GZIP else None
+        file.seek(offset)
+        self._stream: BinaryIO = io.BufferedReader(self._member) if self._member else file
+        self.fields = {name.lower(): value for name, value in responses.fields_of(self._head())}
+        self.kind = self.fields.get("warc-type")
+        self.url = self.url_in("warc-target-uri")
+        self.flaw: str | None = None  # which spoils this record, and leaves the way to the next
+        if not re.fullmatch(r"[0-9]{1,18}", length := self.fields.get("content-length", "")):
+            raise Unreadable("its length is missing")
+        self.left = int(length)
+
+    def url_in(self, field: str) -> str | None:
+        url = url_of(self.fields.get(field, "").strip("<>").encode("latin-1"))  # wget writes the brackets
+        return url if host_of(url) and len(url) <= LONGEST_URL else None
+
+    def read(self, most: int) -> bytes:
+        data = self._stream.read(wanted := min(most, self.left))
+        if len(data) < wanted:
+            raise Unreadable("it is cut short")
+        self.left -= wanted
+        return data
+
+    def response(self, block: bytes) -> Response:
+        if self.kind == "resource":
+            return Response(200, [("Content-Type", self.fields.get("content-type", ""))], block)
+        return responses.parse(block) if block or self.kind != "revisit" else Response(200, [], b"")
+
+    def finish(self, end: int) -> int:
+        """Pass over the rest. Returns the offset of the next record."""
+        if self._member:
+            while self.left:
+                self.read(_CHUNK)
+            if rest := self._stream.read(_CHUNK).lstrip():
+                raise NotSeekable(self.offset) if _VERSION.match(rest) else Unreadable("its length is wrong")
+            return self._member.end
+        position = self.file.tell() + self.left
+        if position > end:
+            raise Unreadable("it is cut short")
+        self.file.seek(position)
+        after = self.file.read(min(64, end - position))
+        rest = after.lstrip(b"\r\n")
+        if rest and not after.startswith(b"\r\n\r\n") and not _RECORD_START.match(rest):
+            raise Unreadable("its length is wrong")
+        return position + len(after) - len(rest)
+
+    def _head(self) -> bytes:
+        head = self._stream.readline(_CHUNK)
+        if not _VERSION.fullmatch(head):
+            raise Unreadable("it is no WARC record")
+        while (line := self._stream.readline(_CHUNK)).strip():
+            if len(head := head + line) > _CHUNK or _VERSION.fullmatch(line[-10:]):
+                raise Unreadable("its fields have no end")
+        return head
+
+
+def _capture_of(record: _Record) -> Capture | None:
+    if record.kind not in ("response", "resource", "revisit") or not record.url:
+        return None
+    block = record.read(_CHUNK)
+    try:
+        response = record.response(block)
+        moment = datetime.fromisoformat(record.fields.get("warc-date", ""))
+        time = timestamp(moment.replace(tzinfo=moment.tzinfo or UTC))
+    except (Unreadable, ValueError, OverflowError) as error:
+        record.flaw = str(error) if isinstance(error, Unreadable) else "its date is not valid"
+        return None
+    capture = Capture(record.url, time, os.fsencode(record.file.name), record.offset, response.status)
+    capture.media_type, capture.digest = response.header("content-type"), record.fields.get("warc-payload-digest")
+    capture.is_page = is_web_page(capture.media_type, response.body)
+    with suppress(ValueError):
+        location = response.header("location")
+        capture.location = location and urljoin(record.url, url_of(location.encode("latin-1")))
+    if record.kind == "revisit":
+        capture.is_revisit, capture.refers_to = True, record.url_in("warc-refers-to-target-uri")
+        capture.status = 200 if capture.status == 304 else capture.status
+    elif "warc-truncated" in record.fields or "warc-segment-number" in record.fields:
+        record.flaw = "the record holds only a part of it"
+    elif record.left <= MOST_BYTES and not _has_digest(record.fields, block + record.read(MOST_BYTES)):
+        raise Unreadable("it does not match its digest")
+    return None if record.flaw else capture
+
+
+def _has_digest(fields: dict[str, str], block: bytes) -> bool:
+    """Whether the block is what its digest says. The standard leaves open in which base that is written."""
+    algorithm, _, written = fields.get("warc-block-digest", "").partition(":")
+    if (name := algorithm.lower().replace("-", "")) not in ("md5", "sha1", "sha256", "sha512"):
+        return True
+    digest = hashlib.new(name, block, usedforsecurity=False).digest()
+    bases = (base64.b16encode, base64.b32encode, base64.b64encode, base64.urlsafe_b64encode)
+    return any(encode(digest).decode().rstrip("=").lower() == written.rstrip("=").lower() for encode in bases)
+
+
+def _next_start(file: BinaryIO, offset: int, end: int) -> int:
+    while offset < end:
+        file.seek(offset)
+        if found := _RECORD_START.search(file.read(_CHUNK + 16)):
+            return min(offset + found.start(), end)
+        offset += _CHUNK
+    return end

@@ -1,0 +1,1 @@
+"""A crawl that an archive answers in place of the site."""

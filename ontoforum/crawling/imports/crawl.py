@@ -1,0 +1,107 @@
+"""How the crawl of an archive differs from that of a site: a hole proves nothing, and nothing is out of reach."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from ontoforum.archives.catalogue import Catalogue
+from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.crawl import ForumCrawl
+from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.forum.post_rows import post_rows
+from ontoforum.crawling.imports.answers import Answers
+from ontoforum.crawling.imports.strays import Strays
+from ontoforum.crawling.setup import Setup
+from ontoforum.learning.itf.patterns import Role
+from ontoforum.learning.links.page_flipping import PageFlipper
+from ontoforum.learning.profile import Profile
+from ontoforum.pages.posts.extract import read_posts
+from ontoforum.store.changes import Changes
+from ontoforum.store.content import held
+from ontoforum.store.sql import timestamp
+from ontoforum.urls.states import Problem, State
+from ontoforum.urls.targets import ENTRY, Target
+
+
+class _Flipper(PageFlipper):
+    """Learns nothing against a pager from the pages that the archive lacks."""
+
+    def __init__(self, profile: Profile, is_archived: Callable[[str], bool]) -> None:
+        super().__init__(profile)
+        self._is_archived = is_archived
+
+    def refute(self, url: str, owner: str, role: Role) -> None:
+        if self._is_archived(url):
+            super().refute(url, owner, role)
+
+
+class ImportCrawl(ForumCrawl):
+    """Reads one forum out of an archive."""
+
+    def __init__(
+        self, context: Context, delivery: Delivery, setup: Setup, answers: Answers, catalogue: Catalogue
+    ) -> None:
+        context.flipper = _Flipper(context.profile, answers.has)
+        super().__init__(context, delivery, setup)
+        self._answers = answers
+        self._strays = Strays(context, catalogue, self.read)
+
+    def read(self, target: Target, result: Result) -> Steps[None]:
+        """What the store holds of a page stands, unless the archive has a newer capture."""
+        time = timestamp(result.download.fetched_at) if result.download else ""
+        if target.fetched_at and time < target.fetched_at:
+            target.finish(target.fetched_at)
+            self.context.series_of.pop(target, None)
+            yield self.context.changes(target)
+            return
+        if result.problem is Problem.NOT_ARCHIVED and not self._is_promised(target):
+            result = Result(problem=Problem.NOT_FOUND)  # so that the crawl asks whether there ever was such a page
+        yield from super().read(target, result)
+        self.failures.note_success()  # no run of errors in an archive is an outage
+
+    def check(self) -> Steps[bool]:
+        return (yield from super().check()) or (yield from self._strays.read_some())
+
+    def amended(self, changes: Changes) -> Iterator[Changes]:
+        """The changes as an import may make them, after those that the page's earlier captures amount to."""
+        changes.vanished, changes.ended = [], None
+        for target in changes.targets:
+            is_lost = target.state is State.FAILED and target.problem is Problem.NOT_FOUND and target.page > 1
+            if is_lost and not self._answers.has(target.url):
+                target.give_up(Problem.NOT_ARCHIVED)
+                self.context.count(f"failed/{Problem.NOT_FOUND}", -1)
+                self.context.count(f"failed/{Problem.NOT_ARCHIVED}")
+        yield from self._earlier(changes)
+        yield changes
+
+    def _is_promised(self, target: Target) -> bool:
+        """Whether a listing or its count says that the page existed."""
+        if target.page == 1:
+            return bool(target.title) or target.key == ENTRY
+        series = self.context.series_of.get(target)
+        return target.kind == "thread" and series is not None and series.posts < (target.posts or 0) - 1
+
+    def _earlier(self, changes: Changes) -> Iterator[Changes]:
+        """They teach nothing: a post that is met again and again would pass for its author's signature."""
+        context, newest = self.context, changes.thread
+        if not (newest and changes.page):
+            return
+        url, thread_id = changes.page.download.url, newest.thread["id"]
+        with context.store.reading() as connection:
+            since = held.last_reading(connection, thread_id, newest.page)
+        for result in self._answers.between(url, since or "", newest.fetched_at):
+            page, download = result.page, result.download
+            if not (page and download) or context.fetcher.endings.is_cut_short(page):
+                continue
+            parts = context.extractor.locate(page) or (page.post_parts if page.kind == "thread" else [])
+            if posts := read_posts(page.document, parts, context.profile.date_order, context.profile.language):
+                rows = post_rows(thread_id, posts, self.delivery.conventions, is_first_page=newest.page == 1)
+                for row in rows:
+                    row.concepts = context.match(row.text).concepts()
+                earlier = replace(newest, posts=rows, fetched_at=timestamp(download.fetched_at), moved={})
+                earlier.unnumbered = {row.id for row, post in zip(rows, posts, strict=True) if not post.key}
+                context.count("captures/earlier")
+                yield Changes(context.forum_id, context.run_id, thread=earlier)

@@ -1,0 +1,166 @@
+"""The work of an import: finding the forums in an archive, and crawling each with the archive's answers."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+
+from ontoforum.archives.archive import Archive
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
+from ontoforum.crawling.engine.job import Output, Work
+from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.crawling.forum.context import Context
+from ontoforum.crawling.forum.crawl import ForumCrawl
+from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.forum.discovery import discover
+from ontoforum.crawling.forum.jobs import ForumJob
+from ontoforum.crawling.imports.answers import Answers
+from ontoforum.crawling.imports.crawl import ImportCrawl
+from ontoforum.crawling.report import Report
+from ontoforum.crawling.setup import Setup
+from ontoforum.learning.entry import fallback_entry
+from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.profile import Profile
+from ontoforum.pages.page import Page
+from ontoforum.pages.posts.extract import read_posts
+from ontoforum.seeds import Seed
+from ontoforum.store.changes import Changes
+from ontoforum.store.content import held, page_cache
+from ontoforum.store.sql import timestamp
+from ontoforum.urls.normalize import host_of
+from ontoforum.urls.states import Problem
+
+SHAPES_SAMPLED = 40  # of each host's URLs, the commonest
+SAMPLES = 3
+THREAD_SAMPLES = 8
+SEEDS_IN_VAIN = 6  # on one host
+TELLING_TEXT = 40  # characters
+LONGEST_SILENCE = 0.5  # seconds
+
+
+class ImportJob(ForumJob):
+    """Answers its own fetches, so that its driver sees only changes and posts. A seed picks one forum."""
+
+    def __init__(self, setup: Setup, seeds: Sequence[Seed], archive: Archive) -> None:
+        super().__init__(replace(setup, window=1), seeds or [Seed("the archive", scheme_guessed=False)])
+        self._chosen = seeds[0].url if seeds else None
+        self._catalogue = archive.catalogue
+        self._answers = Answers(archive, setup.encoding, self._shows_forum)
+        self._found: dict[str, Profile] = {}
+
+    def advance(self) -> Iterator[Output]:
+        spoke = time.monotonic()
+        for output in super().advance():
+            if isinstance(output, Fetch):
+                self.receive(output, self._answer(output))
+                if time.monotonic() - spoke < LONGEST_SILENCE:
+                    continue
+                output = Changes()  # which gives the driver its turn
+            yield from self._amended(output) if isinstance(output, Changes) else [output]
+            spoke = time.monotonic()
+
+    def cut_short(self, reason: str) -> Iterator[Changes | dict[str, object]]:
+        for output in super().cut_short(reason):
+            yield from self._amended(output) if isinstance(output, Changes) else [output]
+
+    def work(self) -> Work:
+        if self._chosen:
+            yield from self._import_from([self._chosen])
+        else:
+            for host in self._catalogue.hosts():
+                yield from self._import_host(host)
+        host = host_of(self._chosen) if self._chosen else next(self._catalogue.hosts(), "")
+        if not self._found and (profile := (yield from self._learn_from_threads(host))):
+            self._found[self.id_of(profile)] = profile
+            yield from self.run(profile)
+        if not self._found:
+            self.setup.reports.append(Report(self._chosen or "", "not_in_archive", self._contents()))
+
+    def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
+        return ImportCrawl(context, delivery, self.setup, self._answers, self._catalogue)
+
+    def outcome_of(self, context: Context) -> str:
+        """Another run would get no more from the archive, so the verdict on the whole stands for pages that failed."""
+        outcome, coverage = super().outcome_of(context), self.report.coverage
+        if outcome in ("pages_failed", "unavailable") and coverage:
+            self.report.detail = "; ".join(coverage["reasons"][:2])
+            return "incomplete"
+        return outcome
+
+    def _import_host(self, host: str) -> Work:
+        """Pages that look like a forum's, and belong to none that was found, are seeds."""
+        self.fetcher = LearningFetcher(self.setup.store, self.setup.encoding)
+        in_vain, start = 0, self._catalogue.first_page(host)
+        for shape, pages in self._catalogue.shapes(host, SHAPES_SAMPLED):
+            urls = self._catalogue.samples(host, shape, pages, SAMPLES)
+            if in_vain >= SEEDS_IN_VAIN or any(it.patterns.allows(url) for it in self._found.values() for url in urls):
+                continue
+            samples = [page for page in (yield from self._pages(urls)) if page.kind != "other"]
+            if known := [name for name, it in self._found.items() if it.patterns.host == host]:
+                samples = [] if self._shows_held_posts(samples, known) else [it for it in samples if it.kind == "thread"]
+            if samples:
+                first = [page for page in (yield from self._pages([start] if start else [])) if page.kind == "index"]
+                in_vain += not (yield from self._import_from([page.url for page in (*first, samples[0])]))
+                start = None
+        with self.setup.store.writing() as connection:
+            page_cache.end_learning(connection, host, None)
+
+    def _import_from(self, seeds: Sequence[str]) -> Generator[Output | None, Result | None, bool]:
+        """Import the forum of the first seed that has one. Returns whether that was a new one."""
+        for url in seeds:
+            discovery = yield from discover(self.fetcher, Seed(url, False), self.setup.options, [*self._found.values()])
+            if (profile := discovery.profile) and (name := self.id_of(profile)) not in self._found:
+                self._found[name] = profile
+                yield from self.run(profile, discovery.threads, discovery.other_entries)
+                return True
+        return False
+
+    def _learn_from_threads(self, host: str) -> Steps[Profile | None]:
+        """The profile of a forum of which no listing is left."""
+        for shape, count in self._catalogue.shapes(host, SHAPES_SAMPLED):
+            pages = yield from self._pages(self._catalogue.samples(host, shape, count, THREAD_SAMPLES))
+            threads = [page for page in pages if page.kind == "thread"]
+            if 2 * len(threads) > len(pages) and any(len(page.post_parts) > 1 for page in threads):
+                folder = fallback_entry(threads[0].url)
+                entry = next((it.url for it in threads[0].breadcrumbs[:-1] if it.url.startswith(folder)), folder)
+                profile = Profile(Patterns(entry))
+                profile.patterns.learn("thread", [page.url for page in threads])
+                return profile
+        return None
+
+    def _pages(self, urls: Sequence[str]) -> Steps[list[Page]]:
+        pages = []
+        for url in urls:
+            result = yield Fetch(url)
+            pages += [result.page] if result and result.page else []
+        return pages
+
+    def _shows_held_posts(self, pages: Sequence[Page], forum_ids: Sequence[str]) -> bool:
+        """Whether the pages are another view of a forum, as for printing."""
+        posts = [post for page in pages for post in read_posts(page.document, page.post_parts, None)]
+        with self.setup.store.reading() as connection:
+            return held.has_any_text(connection, forum_ids, [it.text for it in posts if len(it.text) > TELLING_TEXT])
+
+    def _shows_forum(self, page: Page) -> bool:
+        return bool(self.crawl and self.crawl.context.extractor.locate(page)) or page.kind != "other"
+
+    def _answer(self, fetch: Fetch) -> Result:
+        if fetch.target and self.crawl and (problem := self.crawl.context.policy.admit(fetch.target)):
+            return Result(problem=problem, is_refusal=True)
+        if fetch.is_sitemap:
+            return Result(problem=Problem.NOT_ARCHIVED)  # the archive's own index has all that one could name
+        result = self._answers.file(fetch.url, fetch.file_size) if fetch.file_size else self._answers.page(fetch.url)
+        self.count("captures/read", result.download is not None)
+        return result
+
+    def _amended(self, changes: Changes) -> Iterator[Changes]:
+        if entry := changes.page:
+            with self.setup.store.reading() as connection:
+                cached = held.page_time(connection, entry.download.requested)
+            changes.page = None if cached and cached > timestamp(entry.download.fetched_at) else entry
+        return self.crawl.amended(changes) if isinstance(self.crawl, ImportCrawl) else iter([changes])
+
+    def _contents(self) -> str:
+        hosts = [host for host, _ in zip(self._catalogue.hosts(), range(5), strict=False)]
+        return f"It has web pages of {', '.join(hosts)}" if hosts else "It has no web page"

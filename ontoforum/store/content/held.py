@@ -1,0 +1,29 @@
+"""What an import asks before it reads a capture: whether the store has it already, or something newer."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, func, select
+
+from ontoforum.store.schema import pages, posts
+from ontoforum.urls.normalize import address
+
+
+def page_time(connection: Connection, url: str) -> str | None:
+    """When the cached page was fetched."""
+    return connection.scalar(select(pages.c.fetched_at).filter_by(address=address(url)))
+
+
+def thread_page_times(connection: Connection, addresses: Sequence[str]) -> dict[str, str]:
+    """When those of these pages were fetched whose posts are stored."""
+    read = select(pages.c.address, pages.c.fetched_at).where(pages.c.thread_id.is_not(None))
+    return dict(connection.execute(read.where(pages.c.address.in_(addresses))).all())
+
+
+def last_reading(connection: Connection, thread_id: str, page: int) -> str | None:
+    """The time of the newest capture or fetch of a thread's page whose posts are stored."""
+    return connection.scalar(select(func.max(posts.c.fetched_at)).filter_by(thread_id=thread_id, page=page))
+
+
+def has_any_text(connection: Connection, forum_ids: Sequence[str], texts: Sequence[str]) -> bool:
+    same = select(posts.c.id).where(posts.c.forum_id.in_(forum_ids), posts.c.text.in_(texts))
+    return connection.scalar(same.limit(1)) is not None

@@ -9,7 +9,7 @@ from scrapy.settings import BaseSettings
 
 from ontoforum import __version__
 from ontoforum.errors import UserError
-from ontoforum.pages.limits import MOST_BYTES
+from ontoforum.pages.limits import MOST_BYTES, USUAL_FILE_SIZE, USUAL_TOTAL_SIZE
 
 FOCUS_MIDDLEWARE = {"ontoforum.middlewares.focus.FocusMiddleware": 550}
 OWN_SETTINGS: dict[str, Any] = {
@@ -22,6 +22,8 @@ OWN_SETTINGS: dict[str, Any] = {
     "ONTOFORUM_SAMPLE_SHARE": 0.05,
     "ONTOFORUM_PROBES": 25,
     "ONTOFORUM_BOARD_INTERVAL": 7,
+    "ONTOFORUM_FILE_MAXSIZE": USUAL_FILE_SIZE,
+    "ONTOFORUM_FILES_MAXSIZE": USUAL_TOTAL_SIZE,
     "ONTOFORUM_LONGEST_WAIT": 900,
 }
 CRAWL_DEFAULTS: dict[str, Any] = {

@@ -18,7 +18,7 @@ from ontoforum.errors import UserError
 from ontoforum.exports.pseudonyms import Pseudonyms, load_key
 from ontoforum.items import PostItem
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import deletions, forums, page_cache, posts, urls
+from ontoforum.store.content import deletions, files, forums, page_cache, posts, urls
 from ontoforum.store.content.posts import ThreadPage
 from ontoforum.store.content.tombstones import Forgotten
 from ontoforum.store.database import Store, StoreError
@@ -131,7 +131,7 @@ class PseudonymPipeline(_Pipeline):
 
 
 class CommitPipeline(_Pipeline):
-    """Stores the page's links, and commits them with what the earlier pipelines have written."""
+    """Stores the page's links, or a file, and commits them with what the earlier pipelines have written."""
 
     def process_item(self, item: Any) -> Any:
         if not isinstance(item, Changes):
@@ -139,6 +139,8 @@ class CommitPipeline(_Pipeline):
         with self.store.staging() as connection:
             if item.forum_id:
                 urls.save(connection, item.forum_id, item.targets)
+                for entry in item.files:
+                    files.save(connection, item.forum_id, entry)
                 if item.forum:
                     forums.change(connection, item.forum_id, item.forum)
         self.store.commit()

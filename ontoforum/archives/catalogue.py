@@ -121,7 +121,9 @@ class Catalogue:
         shape = ""
         while shape := self._one(following, host, shape):
             last = ""
-            while rows := self._database.execute(f"{query} GROUP BY 2 LIMIT {_AT_ONCE}", (host, shape, last)).fetchall():
+            while rows := self._database.execute(
+                f"{query} GROUP BY 2 LIMIT {_AT_ONCE}", (host, shape, last)
+            ).fetchall():
                 last = rows[-1][1]
                 yield [Listed(*row) for row in rows]
 

@@ -59,7 +59,9 @@ def stretches_of(path: Path) -> Iterator[Stretch]:
             file.seek(max(member.header_offset, 0))
             lengths = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size).ljust(_LOCAL_HEADER.size, b"\0"))
             start, packed = file.tell() + sum(lengths), None if member.compress_type == zipfile.ZIP_STORED else member
-            yield Stretch(f"{path}: {member.filename}", path, start, min(start + member.compress_size, whole.end), packed)
+            yield Stretch(
+                f"{path}: {member.filename}", path, start, min(start + member.compress_size, whole.end), packed
+            )
 
 
 def unpack(stretch: Stretch, target: Path) -> str | None:

@@ -68,7 +68,7 @@ def _original_url(link: bytes, path: bytes, catalogue: Catalogue) -> str | None:
     if found := catalogue.at_path(file):
         return found.url
     like = catalogue.named_like(stem, len(file)) or catalogue.at_path(stem + b".html")
-    return like and f"{like.url.partition('?')[0]}?{url_of(query)}"
+    return f"{like.url.partition('?')[0]}?{url_of(query)}" if like else None
 
 
 def _plain(link: bytes) -> bytes:

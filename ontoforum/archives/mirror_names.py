@@ -12,7 +12,9 @@ from typing import NamedTuple
 from ontoforum.archives.captures import url_of
 
 # wget writes a port after ":", or for Windows after "+". HTTrack writes it after "_".
-_HOST = re.compile(r"(localhost|(?:[a-z\d][a-z\d_-]*\.)+(?:[a-z]{2,}|xn--[a-z\d-]+)|\d+(?:\.\d+){3})(?:[:+_](\d{1,5}))?")
+_HOST = re.compile(
+    r"(localhost|(?:[a-z\d][a-z\d_-]*\.)+(?:[a-z]{2,}|xn--[a-z\d-]+)|\d+(?:\.\d+){3})(?:[:+_](\d{1,5}))?"
+)
 _MIRRORED = re.compile(rb"<!-- Mirrored from (\S+) by HTTrack[^>]*?, (\w{3}, [^>]*?GMT)? ?-->")
 _QUERY_MARK = re.compile(r"\?|(?<=\.php)@|(?<=\.cgi)@|@(?=[^@]*=)")  # for Windows, wget writes "@"
 _ADDED_TO_A_SCRIPT = re.compile(r"(?<=\.)(php\d?|aspx?|jsp|cgi|pl|cfm|shtml)\.html$")

@@ -1,6 +1,7 @@
 """An HTTP response as a WARC records it: byte for byte, still chunked and compressed."""
 
 import re
+import sys
 import zlib
 from dataclasses import dataclass
 from io import BytesIO
@@ -9,7 +10,11 @@ import brotli
 from warcio.bufferedreaders import ChunkedDataReader
 
 from ontoforum.archives.captures import Oversized, Unreadable
-from ontoforum.store.content.page_cache import zstd
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 _STATUS = re.compile(rb"HTTP/\S+ +(\d{3})")
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
@@ -42,7 +47,9 @@ def parse(block: bytes) -> Response:
         raise Unreadable("it holds no HTTP response")
     end = _END_OF_HEAD.search(block)
     head, body = (block[: end.start()], block[end.end() :]) if end else (block, b"")
-    return parse(body) if status[1] < b"200" and _STATUS.match(body) else Response(int(status[1]), fields_of(head), body)
+    return (
+        parse(body) if status[1] < b"200" and _STATUS.match(body) else Response(int(status[1]), fields_of(head), body)
+    )
 
 
 def unpacked(response: Response, most: int) -> Response:

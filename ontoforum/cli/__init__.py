@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import keyword
 import sys
 from importlib import import_module
 from typing import Any
@@ -16,6 +17,7 @@ from ontoforum.errors import UserError
 # Each with the first sentence of its help.
 COMMANDS = {
     "crawl": "Crawl the forum that URL is a page of.",
+    "import": "Read the forums in WARC and WACZ files, and in folders made by wget or HTTrack.",
     "preview": "Learn the forum that URL is a page of, and list its boards with what a crawl would cost.",
     "status": "Show what the store holds, for every forum or for FORUM, and how its runs went.",
     "audit": "Show what is listed beside what is held, for every forum or for FORUM, and what to do next.",
@@ -40,7 +42,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"ontoforum.cli.{cmd_name}"), cmd_name)
+        name = cmd_name + "_" * keyword.iskeyword(cmd_name)
+        command: click.Command = getattr(import_module(f"ontoforum.cli.{name}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

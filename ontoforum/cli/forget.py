@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 
+from ontoforum.archives.archive import drop_scratch
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.crawling.options import AGE, Options
 from ontoforum.errors import UserError
 from ontoforum.store.database import Store
 from ontoforum.store.forget import plan
 
-_COUNTED = {"posts": "post", "threads": "thread", "quotations": "quotation", "pages": "cached page"}
+_COUNTED = {"posts": "post", "threads": "thread", "quotations": "quotation", "pages": "cached page", "files": "file"}
 _WITHIN_A_FORUM = ("author", "pages_older_than")
 
 
@@ -46,6 +47,7 @@ def forget(forum: str | None, yes: bool, as_json: bool, folder: Path, **options:
             else:
                 counted = [_counted(removed[unit], unit) for unit in _COUNTED if removed[unit]]
                 click.echo(f"Removed {', '.join(counted) or 'nothing'}.")
+        drop_scratch(store.folder)
         plan.compact(store)
 
 
@@ -77,7 +79,7 @@ def _drop_pages(store: Store, _kind: str, age: str, forum: str | None, yes: bool
         count = plan.count_pages(connection, old)
     _confirm(f"This removes {_counted(count, 'pages')}. Their posts stay.", yes or not count)
     with store.writing() as connection:
-        return Counter(pages=plan.drop_pages(connection, old))
+        return plan.drop_pages(connection, old)
 
 
 def _confirm(consequence: str, yes: bool) -> None:

@@ -82,7 +82,9 @@ def _index(archive: Archive) -> None:
 def _print_damage(archive: Archive) -> None:
     count, first = archive.catalogue.damage(MOST_DAMAGE_SHOWN)
     if count:
-        click.echo(f"Warning: {count:,} damaged or unreadable part{'s' * (count > 1)} of the archive left out:", err=True)
+        click.echo(
+            f"Warning: {count:,} damaged or unreadable part{'s' * (count > 1)} of the archive left out:", err=True
+        )
     for place, cause in first:
         click.echo(printable(f"  {place}: {cause}"), err=True)
     if count > len(first):

@@ -17,6 +17,7 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from ontoforum.cli.common import printable
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.errors import UserError
+from ontoforum.signals import page_stored
 from ontoforum.spiders.base import JobSpider
 
 INTERRUPTED = 130
@@ -87,6 +88,7 @@ class _Progress(logging.Handler):
         self._started = time.monotonic()
         self._next = self._started + (0 if self._on_terminal else 1)
         crawler.signals.connect(self._draw, signals.response_received)
+        crawler.signals.connect(self._draw, page_stored)
 
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info[1] if record.exc_info else None
@@ -113,8 +115,9 @@ class _Progress(logging.Handler):
             return
         self._next = now + (REDRAW_EVERY if self._on_terminal else PRINT_EVERY)
         minutes, seconds = divmod(int(now - self._started), 60)
-        requests, posts = (stats.get_value(name, 0) for name in ("downloader/request_count", "ontoforum/posts/new"))
+        stat, unit = spider.progress
+        requests, posts = (stats.get_value(name, 0) for name in (stat, "ontoforum/posts/new"))
         waiting = spider.pages_waiting()
         state = "learning the forum" if waiting is None else f"{posts:,} new posts, {waiting:,} pages waiting"
         self.clear()
-        click.echo(f"{minutes}:{seconds:02} {requests:,} requests, {state}", nl=not self._on_terminal, err=True)
+        click.echo(f"{minutes}:{seconds:02} {requests:,} {unit}, {state}", nl=not self._on_terminal, err=True)

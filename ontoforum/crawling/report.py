@@ -16,6 +16,8 @@ ADVICE = {
     "are in the store, and the next run sends them again.",
     "no_forum": "No forum was found at {url}{aside}. Start from a page that lists its boards or threads. "
     "For a site that is no forum, use 'scrapy crawl site'.",
+    "not_in_archive": "No forum was found in the archive. {detail}. If it has one, name a page that lists its boards "
+    "or threads with --url.",
     "no_threads": "The forum at {url} gave no threads. Check that a guest can read them, and look at what was "
     "learned with 'ontoforum profile'.",
     "no_such_board": "The forum at {url} has no board {detail}. 'ontoforum preview' lists its boards.",
@@ -70,7 +72,7 @@ class Report:
         ]
         if self.coverage:
             lines += [f"  {line}" for line in Coverage(**self.coverage).lines()]
-        for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on")):
+        for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on"), ("files/", "files")):
             reasons = [
                 f"{count:,} {name.removeprefix(prefix).replace('_', ' ')}"
                 for name, count in counts.most_common()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import Report
 from ontoforum.focus.modes import Average, Focus, Order, Tunnel
+from ontoforum.pages.limits import USUAL_FILE_SIZE, USUAL_TOTAL_SIZE
 from ontoforum.store.database import Store
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class Setup:
     sample_share: float = 0.05
     probes: int = 25  # requests that may be spent on links which bring nothing
     board_interval: float = 7.0  # days
+    file_size: int = USUAL_FILE_SIZE
+    files_size: float = USUAL_TOTAL_SIZE  # of one forum
     pseudonymize: bool = False
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)

@@ -6,6 +6,9 @@ MOST_BYTES = 20 * 1024 * 1024
 MOST_TAGS = 300_000
 MOST_LINKS = 20_000
 DEEPEST_NESTING = 5000  # tags that a sloppy theme never closes count too
+USUAL_FILE_SIZE = 25 * 2**20  # of an attachment or a picture
+USUAL_TOTAL_SIZE = 10 * 2**30  # of a forum's files
+LARGEST_FILE = 500 * 2**20  # a file is one value in the database, and those end near 1 GB
 
 # Only these stay open until they are closed; the parser closes a <p> or an <li> by itself.
 NESTING_TAGS = re.compile(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import secrets
 import time
 from collections import defaultdict, deque
@@ -29,8 +30,9 @@ from ontoforum.downloadermiddlewares.responses import encoding_override
 from ontoforum.errors import UserError
 from ontoforum.extensions.feeds import Feeds
 from ontoforum.items import PostItem
+from ontoforum.pages.limits import LARGEST_FILE
 from ontoforum.pipelines import PageStored, check_pipelines
-from ontoforum.seeds import Seed
+from ontoforum.seeds import Seed, Seeds
 from ontoforum.signals import pipelines_closing, request_refused
 from ontoforum.spiders import access
 from ontoforum.spiders.exchange import TICKET, request_for, result_of_failure, result_of_response
@@ -51,6 +53,7 @@ class JobSpider(Spider):
     job_class: ClassVar[type[ForumJob]]
     item_class: ClassVar[type[Item]] = PostItem
     arguments: ClassVar[tuple[str, ...]]
+    progress: ClassVar = ("downloader/request_count", "requests")  # the stat that shows it, and its name
     store: Store  # which the pipelines write to
     _feeds: Feeds
 
@@ -82,9 +85,16 @@ class JobSpider(Spider):
         spider._prepare()
         return spider
 
+    @property
+    def is_offline(self) -> bool:
+        return self.options.refresh == "cache"
+
+    def read_seeds(self) -> Seeds:
+        return self.options.read_seeds()
+
     async def start(self) -> AsyncIterator[Any]:
         # Scrapy can hang if it is closed while start() sends items, so work that needs no request gets a callback too.
-        if self.options.refresh == "cache":
+        if self.is_offline:
             self._call_back()
             return
         # A closing engine abandons this generator, which must then not hold the turn.
@@ -154,7 +164,7 @@ class JobSpider(Spider):
         settings = self.crawler.settings
         try:
             self.options = Options.parse(self._arguments, self.arguments)
-            seeds = self.options.read_seeds()
+            seeds = self.read_seeds()
             access.configure(self.crawler, self.options, seeds.urls)
             threshold = read_number(settings, "ONTOFORUM_THRESHOLD")
             share = read_number(settings, "ONTOFORUM_SAMPLE_SHARE")
@@ -167,6 +177,8 @@ class JobSpider(Spider):
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
             setup.encoding, setup.probes, setup.board_interval = encoding, int(min(probes, 1e9)), min(interval, 1e5)
+            sizes = (read_number(settings, f"ONTOFORUM_{it}_MAXSIZE") or math.inf for it in ("FILE", "FILES"))
+            setup.file_size, setup.files_size = int(min(next(sizes), LARGEST_FILE)), next(sizes)
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
             setup.pseudonymize = settings.getbool("ONTOFORUM_PSEUDONYMIZE")
             self._setup = setup

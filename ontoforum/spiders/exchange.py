@@ -15,7 +15,7 @@ from scrapy.utils.sitemap import Sitemap
 from twisted.python.failure import Failure
 
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.downloadermiddlewares.guard import IS_SEED, ORIGIN, SIGNED_IN, TITLE, Refused, describe
+from ontoforum.downloadermiddlewares.guard import ANY_SITE, IS_SEED, ORIGIN, SIGNED_IN, TITLE, Refused, describe
 from ontoforum.downloadermiddlewares.politeness import BACKOFF, SITEMAPS
 from ontoforum.pages.limits import MOST_BYTES
 from ontoforum.store.content.page_cache import Download
@@ -31,6 +31,7 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
     meta = {TICKET: ticket, ORIGIN: fetch.url, IS_SEED: fetch.is_seed, "handle_httpstatus_list": STATUSES}
     meta[TITLE] = fetch.target and fetch.target.title
     meta[BACKOFF] = fetch.backoff
+    meta |= {"download_maxsize": fetch.file_size, ANY_SITE: fetch.any_site} if fetch.file_size else {}
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(
@@ -48,7 +49,7 @@ def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -
     ]
     signed_in = bool(response.meta.get(SIGNED_IN))
     download = Download(fetch.url, response.url, response.status, headers, response.body, datetime.now(UTC), signed_in)
-    result = Result.of(download, encoding)
+    result = Result.of_file(download) if fetch.file_size else Result.of(download, encoding)
     result.sitemaps = response.meta.get(SITEMAPS, ())
     return result
 

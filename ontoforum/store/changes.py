@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ontoforum.store.content.deletions import Ending, Vanished
+from ontoforum.store.content.files import FileEntry
 from ontoforum.store.content.page_cache import CacheEntry
 from ontoforum.store.content.posts import ThreadPage, Written
 from ontoforum.urls.targets import Target
@@ -22,8 +23,9 @@ class Changes:
     vanished: list[Vanished] = field(default_factory=list)
     ended: Ending | None = None
     targets: list[Target] = field(default_factory=list)
+    files: list[FileEntry] = field(default_factory=list)
     forum: dict[str, Any] = field(default_factory=dict)  # columns of the forum, such as its profile
     written: Written = field(default_factory=Written)  # what the posts' pipeline has made of it
 
     def __bool__(self) -> bool:
-        return bool(self.page or self.thread or self.vanished or self.ended or self.targets or self.forum)
+        return bool(self.page or self.thread or self.vanished or self.ended or self.targets or self.forum or self.files)

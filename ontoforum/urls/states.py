@@ -87,6 +87,8 @@ class Problem(_Reason):
     ANOTHER_THREAD = "another_thread", "It looked like a next page, but belongs to another thread.", _ADDS_NOTHING
     NO_THREAD = "no_thread", "It was linked to like a thread, but is none.", Trait.HARMLESS
     NOT_FOUND = "not_found", "The server says that it does not exist."
+    NOT_ARCHIVED = "not_archived", "The imported archive does not have it."
+    NO_ROOM = "no_room", "The forum's files have reached ONTOFORUM_FILES_MAXSIZE."
     NOT_A_PAGE = "not_a_page", "It is a file, and no web page.", Trait.FINAL
     NO_BOARD = "no_board", "It was taken for a board, but only shows the threads of others.", _ADDS_NOTHING
     NO_LISTING = "no_listing", "Threads name it as their board, but it has no page of its own.", _ADDS_NOTHING
@@ -107,7 +109,7 @@ class Problem(_Reason):
     ACTION = "action", "It leads to a link that would do something, such as replying."
     BAD_ADDRESS = "bad_address", "Its address is not valid."
     REDIRECT_LOOP = "redirect_loop", "It redirects too many times."
-    TOO_LARGE = "too_large", "It exceeds the limits on a page."
+    TOO_LARGE = "too_large", "It exceeds the limits on a page or a file."
     DROPPED = "dropped", "Another Scrapy component dropped the request."
 
     @classmethod

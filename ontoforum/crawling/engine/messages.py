@@ -34,6 +34,8 @@ class Fetch:
     is_seed: bool = False
     headers: dict[str, str] = field(default_factory=dict)
     is_sitemap: bool = False
+    file_size: int = 0  # if it asks for a file and no page: the most bytes that this may have
+    any_site: bool = False  # its redirects may leave the site
     backoff: int = 0  # how many times the host's usual delay is doubled before it
 
 
@@ -69,6 +71,16 @@ class Result:
             return cls(download, page, encoding)
         obstacle = find_obstacle(page.document) if download.status in (403, 429, 503) else None
         return cls(problem=obstacle if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL) else failed)
+
+    @classmethod
+    def of_file(cls, download: Download) -> Result:
+        """A web page that comes in place of a file is a wall or an error, unless it is offered for saving."""
+        is_page = is_web_page(download.header("content-type"), b"") and is_web_page(None, download.body)
+        if download.status == 200 and (not is_page or download.header("content-disposition")):
+            return cls(download)
+        result = cls.of(download)
+        obstacle = find_obstacle(result.page.document) if result.page else None
+        return cls(problem=result.problem or obstacle or Problem.ERROR_PAGE)
 
     @property
     def is_unchanged(self) -> bool:

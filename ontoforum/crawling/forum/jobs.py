@@ -17,6 +17,7 @@ from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.discovery import Discovery, discover
 from ontoforum.crawling.forum.failures import UNHEALTHY
+from ontoforum.crawling.forum.files import FileFetcher
 from ontoforum.crawling.forum.reextract import CacheCrawl
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import FINISHED, Report
@@ -42,6 +43,7 @@ class ForumJob(Job):
 
     is_preview = False
     is_site = False
+    is_live = True  # a server answers, and no archive
 
     def __init__(self, setup: Setup, seeds: Sequence[Seed]) -> None:
         super().__init__()
@@ -78,6 +80,7 @@ class ForumJob(Job):
                 yield from self._open(report.forum_id, profile, seeded, leads)
                 yield from self._fetch_all()
                 yield from self._close(None)
+                yield from self._fetch_files()
         except StoreError:
             raise
         except UserError as error:
@@ -188,6 +191,13 @@ class ForumJob(Job):
                 with self.setup.store.writing() as connection:
                     forums.record_run(connection, crawl.context.run_id, progress)
 
+    def _fetch_files(self) -> Work:
+        crawl, options = self.crawl, self.setup.options
+        if crawl and not crawl.stopped and options.files != "off" and options.refresh != "cache":
+            yield from FileFetcher(crawl.context, self.setup, self.is_live).fetch_all()
+            with self.setup.store.writing() as connection:
+                forums.add_counts(connection, crawl.context.run_id, self.report.counts)
+
     def _take_refusals(self) -> list[tuple[Target, Problem]]:
         """Take the policy's refusals out of what has arrived. The middleware has put them in the stats already."""
         refused = [
@@ -226,12 +236,12 @@ class ForumJob(Job):
             forum = forums.load(connection, context.forum_id)
             if forum and not (self.is_site or self.is_preview):
                 report.coverage = asdict(coverage_of(connection, forum))
-        report.outcome = cut_short or crawl.stopped or self._outcome(context)
+        report.outcome = cut_short or crawl.stopped or self.outcome_of(context)
         counts = {**report.counts, "relevant_threads": len(relevant), "estimated_recall": report.estimated_recall}
         with self.setup.store.writing() as connection:
             forums.record_run(connection, context.run_id, counts, report.outcome)
 
-    def _outcome(self, context: Context) -> str:
+    def outcome_of(self, context: Context) -> str:
         report = self.report
         if missing := context.scope.missing(context.scope.wanted):
             report.detail = " or ".join(map(repr, missing))

@@ -42,6 +42,8 @@ LONGEST_SILENCE = 0.5  # seconds
 class ImportJob(ForumJob):
     """Answers its own fetches, so that its driver sees only changes and posts. A seed picks one forum."""
 
+    is_live = False
+
     def __init__(self, setup: Setup, seeds: Sequence[Seed], archive: Archive) -> None:
         super().__init__(replace(setup, window=1), seeds or [Seed("the archive", scheme_guessed=False)])
         self._chosen = seeds[0].url if seeds else None
@@ -53,7 +55,7 @@ class ImportJob(ForumJob):
         spoke = time.monotonic()
         for output in super().advance():
             if isinstance(output, Fetch):
-                self.receive(output, self._answer(output))
+                self.receive(output, self._answer_to(output))
                 if time.monotonic() - spoke < LONGEST_SILENCE:
                     continue
                 output = Changes()  # which gives the driver its turn
@@ -98,7 +100,9 @@ class ImportJob(ForumJob):
                 continue
             samples = [page for page in (yield from self._pages(urls)) if page.kind != "other"]
             if known := [name for name, it in self._found.items() if it.patterns.host == host]:
-                samples = [] if self._shows_held_posts(samples, known) else [it for it in samples if it.kind == "thread"]
+                samples = (
+                    [] if self._shows_held_posts(samples, known) else [it for it in samples if it.kind == "thread"]
+                )
             if samples:
                 first = [page for page in (yield from self._pages([start] if start else [])) if page.kind == "index"]
                 in_vain += not (yield from self._import_from([page.url for page in (*first, samples[0])]))
@@ -145,7 +149,7 @@ class ImportJob(ForumJob):
     def _shows_forum(self, page: Page) -> bool:
         return bool(self.crawl and self.crawl.context.extractor.locate(page)) or page.kind != "other"
 
-    def _answer(self, fetch: Fetch) -> Result:
+    def _answer_to(self, fetch: Fetch) -> Result:
         if fetch.target and self.crawl and (problem := self.crawl.context.policy.admit(fetch.target)):
             return Result(problem=problem, is_refusal=True)
         if fetch.is_sitemap:

@@ -56,7 +56,9 @@ class Strays:
 
     def _unread(self) -> Iterator[Listed]:
         patterns = self.context.patterns
-        yield from (it for it in self._not_cached(self._is_first_page) if patterns.key(it.url, "thread") not in self._replies)
+        yield from (
+            it for it in self._not_cached(self._is_first_page) if patterns.key(it.url, "thread") not in self._replies
+        )
         yield from self._not_cached(lambda url: patterns.is_flip(url, "thread"))
         # A post's permalink or another spelling of a URL may fill a hole. Otherwise they only repeat what is held.
         if judge(self.context.accounts(), 0, is_round_open=False).verdict is Verdict.INCOMPLETE:
@@ -153,7 +155,9 @@ class Strays:
         if target.state is State.FAILED and target.round == context.round:
             context.count(f"failed/{target.problem}", -1)
         is_unlisted = target.page == 1 and target.title is None
-        target.queue(context.round, Purpose.REFRESH if target.fetched_at else Purpose.UNLISTED if is_unlisted else Purpose.NEW)
+        target.queue(
+            context.round, Purpose.REFRESH if target.fetched_at else Purpose.UNLISTED if is_unlisted else Purpose.NEW
+        )
         if problem := context.policy.refusal(target):
             target.skip(problem)
             yield context.changes(target)

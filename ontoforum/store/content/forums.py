@@ -86,3 +86,9 @@ def save_links(connection: Connection, fingerprint: str, links: Mapping[str, str
 def save_terms(connection: Connection, fingerprint: str, concepts: Sequence[Mapping[str, Any]]) -> None:
     row = {"fingerprint": fingerprint, "concepts": compress(json.dumps(concepts).encode())}
     connection.execute(upsert(connection, term_sets, ("fingerprint",), ()), row)
+
+
+def add_counts(connection: Connection, run_id: int, counts: Mapping[str, Any]) -> None:
+    """Bring a recorded run's counts up to date, and leave its outcome."""
+    recorded = connection.scalar(select(runs.c.counts).filter_by(id=run_id)) or {}
+    connection.execute(update(runs).filter_by(id=run_id).values(counts={**recorded, **counts}))

@@ -10,7 +10,8 @@ from ontoforum.urls.normalize import address
 
 def page_time(connection: Connection, url: str) -> str | None:
     """When the cached page was fetched."""
-    return connection.scalar(select(pages.c.fetched_at).filter_by(address=address(url)))
+    time: str | None = connection.scalar(select(pages.c.fetched_at).filter_by(address=address(url)))
+    return time
 
 
 def thread_page_times(connection: Connection, addresses: Sequence[str]) -> dict[str, str]:
@@ -21,7 +22,8 @@ def thread_page_times(connection: Connection, addresses: Sequence[str]) -> dict[
 
 def last_reading(connection: Connection, thread_id: str, page: int) -> str | None:
     """The time of the newest capture or fetch of a thread's page whose posts are stored."""
-    return connection.scalar(select(func.max(posts.c.fetched_at)).filter_by(thread_id=thread_id, page=page))
+    time: str | None = connection.scalar(select(func.max(posts.c.fetched_at)).filter_by(thread_id=thread_id, page=page))
+    return time
 
 
 def has_any_text(connection: Connection, forum_ids: Sequence[str], texts: Sequence[str]) -> bool:

@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete
 from ontoforum.pages.document import letters
 from ontoforum.pages.posts.redact import without_quotes
 from ontoforum.store import schema
+from ontoforum.store.content import file_needs, files, tombstones
 from ontoforum.store.content import outbox as outbox_store
-from ontoforum.store.content import tombstones
 from ontoforum.store.content.page_cache import decompress
 from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, mark, passage_mark, sentence_marks
 from ontoforum.store.forget.screening import shows_forgotten
@@ -83,6 +83,7 @@ class Eraser:
         if links := self.forum.unexplained:
             # Any of their labels or addresses may name what was forgotten. The next crawl notes them anew.
             connection.execute(update(forums).filter_by(id=self.forum.id).values(unexplained=links | {"groups": []}))
+        self.removed["files"] += file_needs.drop_unneeded(connection, self.forum.id)
         return self.removed
 
     def forget_forum(self) -> Counter[str]:
@@ -92,6 +93,7 @@ class Eraser:
         for batch in self._rows(posts, posts.c.forum_id == forum_id):
             self._delete(batch)
         self._drop_pages(self._own_pages)
+        self.removed["files"] += files.keep_only(connection, forum_id, ())
         own_threads = select(threads.c.id).where(threads.c.forum_id == forum_id)
         connection.execute(delete(gaps).where(gaps.c.thread_id.in_(own_threads)))
         self.removed["threads"] += connection.execute(delete(threads).where(threads.c.forum_id == forum_id)).rowcount

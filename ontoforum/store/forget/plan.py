@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 
 from ontoforum.errors import UserError
+from ontoforum.store.content import file_needs
 from ontoforum.store.content import forums as forum_store
 from ontoforum.store.content.tombstones import FORUM
 from ontoforum.store.database import Store
@@ -78,7 +79,7 @@ def of_author(connection: Connection, name: str, forum: str | None) -> Erasure:
 
 
 def carry_out(store: Store, erasure: Erasure) -> Counter[str]:
-    """Erase, all or nothing. Returns how many posts, threads, quotations and pages were removed."""
+    """Erase, all or nothing. Returns how many posts, threads, quotations, pages and files were removed."""
     let_go = store.claim(erasure.forum.id)
     if let_go is None:
         raise UserError(f"{erasure.forum.entry} is being crawled. Stop that crawl or wait for it, then forget again.")
@@ -103,8 +104,11 @@ def count_pages(connection: Connection, conditions: list[ColumnElement[bool]]) -
     return connection.execute(select(func.count()).select_from(pages).where(*conditions)).scalar_one()
 
 
-def drop_pages(connection: Connection, conditions: list[ColumnElement[bool]]) -> int:
-    return connection.execute(delete(pages).where(*conditions)).rowcount
+def drop_pages(connection: Connection, conditions: list[ColumnElement[bool]]) -> Counter[str]:
+    """Remove the pages, and the styles and images that only they needed."""
+    forum_ids = connection.scalars(select(pages.c.forum_id).where(*conditions).distinct()).all()
+    count = connection.execute(delete(pages).where(*conditions)).rowcount
+    return Counter(pages=count, files=sum(file_needs.drop_unneeded(connection, it) for it in forum_ids if it))
 
 
 def allow_forum(connection: Connection, name: str) -> None:

@@ -31,11 +31,11 @@ DEEPEST_IMPORT = 4  # style sheets that name style sheets
 class FileFetcher:
     """Asks for each file that is not held, one at a time, and stores what came of it."""
 
-    def __init__(self, context: Context, setup: Setup, is_site: bool = True) -> None:
-        """`is_site` is False where an archive answers, which cannot be asked too often."""
+    def __init__(self, context: Context, setup: Setup, is_live: bool) -> None:
+        """`is_live` is False where an archive answers, which cannot be asked too often."""
         self.context = context
         self._setup = setup
-        self._patience = PATIENCE if is_site else {}
+        self._patience = PATIENCE if is_live else {}
         self._seen: set[str] = set()
         self._streaks: dict[str, Counter[Problem]] = {}
         with context.store.reading() as connection:

@@ -9,9 +9,9 @@ import click
 
 from ontoforum.archives.archive import Archive
 from ontoforum.cli.common import dir_option, json_option, printable
-from ontoforum.cli.crawl import feed_option, given_arguments, print_reports, settings_option, topic_options
+from ontoforum.cli.crawl import argument_options, feed_option, given_arguments, print_reports, settings_option
 from ontoforum.cli.running import INTERRUPTED, PRINT_EVERY, REDRAW_EVERY, exit_status, run_spider
-from ontoforum.crawling.options import Options
+from ontoforum.crawling.options import SCOPE, STEERING, TOPIC, Options
 from ontoforum.errors import UserError
 from ontoforum.seeds import clean_url
 from ontoforum.spiders.archive import ArchiveSpider
@@ -22,7 +22,7 @@ MOST_DAMAGE_SHOWN = 20
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--url", metavar="URL", help="Only the forum that this is a page of, instead of all in the archive.")
-@topic_options
+@argument_options(*TOPIC, *STEERING, *SCOPE)
 @click.option("--no-files", is_flag=True, help="Leave out the attachments, pictures and styles that the archive has.")
 @feed_option
 @settings_option

@@ -60,7 +60,9 @@ def serve(
         server = create_server(
             app, sockets=[listener], threads=THREADS, max_request_body_size=app.config["MAX_CONTENT_LENGTH"]
         )
-        for ending in (signal.SIGINT, signal.SIGTERM):
+        # Under nohup, a hangup stays ignored.
+        hangup = [it for it in signal.Signals if it.name == "SIGHUP" and signal.getsignal(it) is signal.SIG_DFL]
+        for ending in (signal.SIGINT, signal.SIGTERM, *hangup):
             signal.signal(ending, signal.default_int_handler)
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         click.echo(f"Serving {folder} at http://{shown}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")

@@ -23,6 +23,7 @@ from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.itf.patterns import ROLES
+from ontoforum.learning.links.trees import is_reply_tree
 from ontoforum.learning.links.vote import lists_known_pages
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.error_pages import find_obstacle, links_without_scripts
@@ -70,6 +71,8 @@ class ForumCrawl:
         """The next page that needs a request. On the way, read those that learning or the cache can give."""
         context = self.context
         while not self.stopped and (target := context.frontier.pop()):
+            if self.boards.is_unlearned(target):
+                target.skip(Problem.NO_BOARD)
             if target.state is not State.PENDING or (self._preview and (target.kind == "thread" or target.page > 1)):
                 continue
             if not (known := self._at_hand(target)):
@@ -91,6 +94,8 @@ class ForumCrawl:
         context = self.context
         if result.is_unchanged:
             result = self._from_cache(target, result)
+        if self.boards.is_unlearned(target):
+            result = Result(problem=Problem.NO_BOARD)  # unlearned while this page was on its way
         problem, page = result.problem, result.page
         if page is not None and problem is None:
             if context.fetcher.endings.is_cut_short(page):
@@ -113,6 +118,7 @@ class ForumCrawl:
             self.failures.note_success()
             context.policy.note_reading(target, None)
             context.count(f"pages/{target.kind}")
+            yield from self.checks.review_boards()
         context.series_of.pop(target, None)
 
     def on_idle(self) -> Steps[bool]:
@@ -166,7 +172,7 @@ class ForumCrawl:
 
     def _hold(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         context = self.context
-        if self._is_listing(page):
+        if self._is_listing(target, page):
             return (yield from self._read_as_board(target, result))
         if (
             page.kind != "thread"
@@ -200,7 +206,7 @@ class ForumCrawl:
         if target.fetched_at and target.page == 1 and self._has_gone_elsewhere(target, page):
             return (yield from self._follow_merge(target, page))
         if not parts and page.chances["thread"] < 0.9:
-            if target.page == 1 and self._is_listing(page):
+            if target.page == 1 and self._is_listing(target, page):
                 return Problem.NOT_FOUND if target.fetched_at else (yield from self._read_as_board(target, result))
             if problem := problem_of_empty(page, target.title):
                 return (
@@ -211,6 +217,8 @@ class ForumCrawl:
         is_whole = target.page == 1 and (target.posts or 0) > len(parts) and not page.pager and not target.messages
         expected = min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 and not target.messages else 1)
         posts = extractor.read(page, parts, expected=expected)
+        if len(posts) == 2:
+            posts = [post for post in posts if not is_reply_tree(post, target.title)] or posts
         if posts:
             return (yield from self.threads.read(target, result, parts, posts))
         if target.purpose is Purpose.UNLISTED:
@@ -234,8 +242,12 @@ class ForumCrawl:
             yield changes
         return Problem.NOT_FOUND
 
-    def _is_listing(self, page: Page) -> bool:
+    def _is_listing(self, target: Target, page: Page) -> bool:
         """Where boards and threads have URLs of one shape, only the page tells which it is."""
+        patterns = self.context.patterns
+        is_threads_own = patterns.id_in(page.url, "thread") and not patterns.rule_for(page.url, "index")
+        if is_threads_own and target.title and is_about(page, target.title):
+            return False
         least = 0.1 if self.context.profile.template else 0.5
         return page.chances["index"] > least and lists_known_pages(page, self.context.profile)
 

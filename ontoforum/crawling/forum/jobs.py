@@ -44,6 +44,7 @@ class ForumJob(Job):
     is_preview = False
     is_site = False
     is_live = True  # a server answers, and no archive
+    reads_whole_forum = True
 
     def __init__(self, setup: Setup, seeds: Sequence[Seed]) -> None:
         super().__init__()
@@ -143,6 +144,7 @@ class ForumJob(Job):
         record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
         with store.writing() as connection:
             named = options.saved() | {"refresh": options.refresh, "render": options.render}
+            named |= {"only": options.only} if options.only else {}
             context.run_id = forums.start_run(connection, name, profile.entry, named, record)
             if topic and not forums.has_terms(connection, topic.fingerprint):
                 terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]
@@ -229,7 +231,7 @@ class ForumJob(Job):
             self._note(warning)
         is_complete = not (cut_short or crawl.stopped or self.is_preview or context.options.refresh == "cache")
         with self.setup.store.writing() as connection:
-            if is_complete:
+            if is_complete and self.reads_whole_forum:
                 forums.change(connection, context.forum_id, {"round_started": None})
                 page_cache.end_learning(connection, context.patterns.host, context.forum_id)
         with self.setup.store.reading() as connection:

@@ -70,6 +70,7 @@ class ListingReader:
         has_caught_up = self.rows.add_listed(changes, target, listing.threads, ranks, objection)
         self.rows.add_mentioned(changes, listing.other_threads)
         target.shown = series.shown = len(listing.threads)
+        self.boards.found_empty += not listing.threads
         self._full_page = max(self._full_page, target.shown)
         target.last_page = (
             context.flipper.last_page(page, target.owner, target.page, "index", listing.thread_pagers)
@@ -144,7 +145,9 @@ class ListingReader:
             is_own = series.name is not None and is_same_name(series.name, name_of(page))
             claims_nothing = target.page == 1 and not (target.threads or target.posts or target.shown)
             return None if is_own or claims_nothing else problem
-        has_had_boards = target.page == 1 and target.key == ENTRY and len(self.context.boards) > 1
+        has_had_boards = (
+            target.is_board and target.key == ENTRY and len(self.context.boards) > 1 and self.context.round > 1
+        )
         return problem or (
             Problem.ERROR_PAGE if has_had_boards or (target.page == 1 and target.shown and target.threads) else None
         )

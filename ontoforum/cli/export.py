@@ -124,8 +124,11 @@ def _check_places(folder: Path, path: Path | None, manifest: Path | None) -> Non
 def _report(source: ExportSource, unit: str, path: Path | None) -> None:
     count = source.counts[f"{unit}s"]
     if path:
-        click.echo(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {path}.", err=True)
+        files = f" and {held:,} file{'s' * (held != 1)}" if (held := source.counts["files"]) else ""
+        click.echo(f"Wrote {count:,} {unit}{'s' * (count != 1)}{files} to {path}.", err=True)
     elif not count:
         click.echo(f"No {unit}s match.", err=True)
+    if private := source.counts["members_only_posts"]:
+        click.echo(f"Posts that were fetched while signed in: {private:,}. Publish them only with consent.", err=True)
     if cut := source.counts["cut_cells"]:
         click.echo(f"Cells cut to the length that Excel allows: {cut:,}. jsonl and parquet hold them whole.", err=True)

@@ -3,15 +3,14 @@
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ontoforum import __version__
-from ontoforum.exports.source import ExportSource
+from ontoforum.exports.source import ExportSource, moment_of
 from ontoforum.store.content.replies import POSTS_SEARCHED, Earlier, quoted_post
 
 _OF_A_POST = {
@@ -83,11 +82,9 @@ def _speaker(forum_id: str, name: str | None) -> str:
 
 
 def _timestamp(date: str | None) -> int | None:
-    """The start of the date's period, in UTC where the zone is not known."""
-    with suppress(ValueError):
-        moment = datetime.fromisoformat((date or "") + "0000-01-01"[len(date or "") :])
-        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-    return None
+    """In UTC where the zone is not known."""
+    moment = moment_of(date)
+    return moment and int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
 
 
 def _write_members(path: Path, members: Iterable[tuple[str, dict[str, Any]]]) -> None:

@@ -51,15 +51,17 @@ def post_markup(
     file_address: Local = lambda _: None,
     page_address: Local = lambda _: None,
     marked: Callable[[str], str] | None = None,
+    is_picture: Callable[[str], bool] = lambda _: True,
 ) -> str:
     """The sanitised body of a post, which needs the fields `url`, `text`, `html`, `files` and `poll`.
 
     `file_address` leads pictures and attachments to their local copies, and `page_address` the links to other posts.
-    `marked` turns each run of text into trusted markup, as for highlighting.
+    `marked` turns each run of text into trusted markup, as for highlighting. A local copy that fails `is_picture` is
+    only linked to.
 
     The classes are `a.absent` (a file that is not held), `img.smiley`, `pre.mail`, `ul.files` and `table.poll`.
     """
-    writer = _Writer(post, file_address, page_address)
+    writer = _Writer(post, file_address, page_address, is_picture)
     markup = _CLEANER.clean(writer.body() + _poll(post["poll"]) + writer.other_files())
     if marked is None:
         return markup
@@ -69,10 +71,13 @@ def post_markup(
 class _Writer:
     """Writes a post's markup anew in plain elements. Every address in it is one that this class has chosen."""
 
-    def __init__(self, post: Mapping[str, Any], file_address: Local, page_address: Local) -> None:
+    def __init__(
+        self, post: Mapping[str, Any], file_address: Local, page_address: Local, is_picture: Callable[[str], bool]
+    ) -> None:
         self._post = post
         self._file_address = file_address
         self._page_address = page_address
+        self._is_picture = is_picture
         self._shown: set[str] = set()
         self._length = 0
 
@@ -144,7 +149,7 @@ class _Writer:
         if not url or not inner.strip():
             return inner
         self._shown.add(address(url))
-        if inner.startswith('<a class="absent"'):
+        if inner.startswith("<a "):
             return inner  # links do not nest
         return f'<a href="{escape(self._file_address(url) or self._page_address(url) or url)}">{inner}</a>'
 
@@ -155,15 +160,19 @@ class _Writer:
             return f'<img src="{escape(source)}" alt="{escape(alt)}">'
         url = self._absolute(source)
         if _SMILEY_TEXT.fullmatch(alt) or DECORATION.search(f"{attributes.get('class')} {source[:300]}"):
-            local = url and self._file_address(url)
+            local = self._own_picture(url)
             return f'<img class="smiley" src="{escape(local)}" alt="{escape(alt)}">' if local else escape(alt)
         # A thumbnail that is not held may link to a picture that is.
         full = self._absolute(node.parent.attributes.get("href")) if node.parent is not None else None
         is_picture = any(file["url"] == full and file["kind"] == "image" for file in self._post["files"])
-        return self._picture(full if is_picture and not (url and self._file_address(url)) else url, alt)
+        return self._picture(full if is_picture and not self._own_picture(url) else url, alt)
+
+    def _own_picture(self, url: str | None) -> str | None:
+        local = url and self._file_address(url)
+        return local if local and self._is_picture(local) else None
 
     def _picture(self, url: str | None, alt: str) -> str:
-        if url and (local := self._file_address(url)):
+        if url and (local := self._own_picture(url)):
             self._shown.add(address(url))
             return f'<img src="{escape(local)}" alt="{escape(alt)}">'
         return self._file(url, f"picture: {alt}" if alt else "picture")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
@@ -54,3 +56,10 @@ def fields_named(text: str) -> tuple[str, ...]:
             similar = "".join(f" Did you mean '{other}'?" for other in get_close_matches(name, FIELDS, 1))
             raise UserError(f"There is no field {name!r}.{similar} The fields are: {', '.join(FIELDS)}.")
     return names
+
+
+def moment_of(date: str | None) -> datetime | None:
+    """The start of the period that a post's date names, which may be as long as a year."""
+    with suppress(ValueError):
+        return datetime.fromisoformat((date or "") + "0000-01-01"[len(date or "") :])
+    return None

@@ -16,10 +16,8 @@ _NAMED_BY = {
 }
 
 
-def of_page(html: str, url: str) -> Iterator[str]:
-    tree = LexborHTMLParser(html)
-    named = tree.css_first("base[href]")
-    base = absolute_url(url, named.attributes["href"] if named is not None else None) or url
+def of_page(tree: LexborHTMLParser, url: str) -> Iterator[str]:
+    base = _base_of(tree, url)
     for selector, attribute in _NAMED_BY.items():
         yield from _absolute(base, (node.attributes[attribute] for node in tree.css(selector)))
     for node in tree.css('style, [style*="url(" i]'):
@@ -32,6 +30,16 @@ def of_style(style: str, url: str) -> Iterator[str]:
     ['http://a.test/s/b.css', 'http://a.test/i.png']
     """
     return _absolute(url, (found[1] or found[2] for found in _IN_STYLE.finditer(_COMMENT.sub("", style))))
+
+
+def links_of(tree: LexborHTMLParser, url: str) -> Iterator[str]:
+    """Where a page's links lead."""
+    return _absolute(_base_of(tree, url), (node.attributes["href"] for node in tree.css("a[href]")))
+
+
+def _base_of(tree: LexborHTMLParser, url: str) -> str:
+    named = tree.css_first("base[href]")
+    return absolute_url(url, named.attributes["href"] if named is not None else None) or url
 
 
 def _absolute(base: str, links: Iterator[str | None]) -> Iterator[str]:

@@ -1,25 +1,35 @@
-"""WARC 1.1: each cached response, and after it a metadata record with what was found on the page."""
+"""WARC 1.1: each cached page with a record of what was found on it, then its redirects and files."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from datetime import UTC
 from http.client import responses
 from io import BytesIO
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from w3lib.url import safe_url_string
 from warcio import StatusAndHeaders, WARCWriter
 
 from ontoforum import __version__
+from ontoforum.archives.warc import MEMBERS_ONLY
 from ontoforum.exports import jsonl
-from ontoforum.exports.archival.software import software_of
+from ontoforum.exports.archival.replay import Exchange, exchanges_of
 from ontoforum.exports.source import ExportSource
-from ontoforum.store.content.page_cache import Download, download_of
+from ontoforum.store.content.page_cache import Download
 
 # The cache holds bodies unpacked, so these would mislead a reader.
 _OF_THE_TRANSFER = ("content-encoding", "transfer-encoding")
 _LINE_BREAKS = re.compile(r"[\r\n\0]+")
+
+
+class Record(NamedTuple):
+    """A record's bytes and fields, with the exchange if it is a response."""
+
+    data: bytes
+    fields: StatusAndHeaders
+    exchange: Exchange | None = None
 
 
 class _Head(StatusAndHeaders):  # type: ignore[misc]
@@ -30,27 +40,31 @@ class _Head(StatusAndHeaders):  # type: ignore[misc]
 
 
 def write(source: ExportSource, output: BinaryIO) -> None:
-    writer = WARCWriter(output, gzip=source.is_gzipped, warc_version="1.1")
+    output.writelines(record.data for record in records_of(source, source.is_gzipped))
 
-    def add(uri: str | None, kind: str, body: bytes, headers: dict[str, str], head: _Head | None = None) -> str:
-        record = writer.create_warc_record(
-            uri, kind, BytesIO(body), len(body), warc_headers_dict=headers, http_headers=head
+
+def records_of(source: ExportSource, gzip: bool) -> Iterator[Record]:
+    def record(uri: str | None, kind: str, body: bytes, fields: dict[str, str], head: _Head | None = None) -> Record:
+        writer = WARCWriter(data := BytesIO(), gzip=gzip, warc_version="1.1")
+        made = writer.create_warc_record(
+            uri, kind, BytesIO(body), len(body), warc_headers_dict=fields, http_headers=head
         )
-        writer.write_record(record)
-        return str(record.rec_headers["WARC-Record-ID"])
+        writer.write_record(made)
+        return Record(data.getvalue(), made.rec_headers)
 
-    info = f"software: ontoforum/{__version__}\r\nformat: WARC File Format 1.1\r\n"
-    info_id = add(None, "warcinfo", info.encode(), {})
-    for page in source.pages():
-        download = download_of(page, page.url)
+    about = f"software: ontoforum/{__version__}\r\nformat: WARC File Format 1.1\r\n"
+    yield (info := record(None, "warcinfo", about.encode(), {}))
+    for exchange in exchanges_of(source):
+        download = exchange.download
         date = download.fetched_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-        about = {"WARC-Date": date, "WARC-Warcinfo-ID": info_id}
-        response_id = add(safe_url_string(page.url), "response", download.body, about, _http_head(download))
-        facts = {name: getattr(page, name) for name in ("kind", "forum_id", "thread_id", "rank", "members_only")}
-        facts |= {"software": software_of(download.body), "posts": source.selected.posts_on(page)}
-        about |= {"WARC-Refers-To": response_id, "Content-Type": "application/json"}
-        # With the page's URI on this record, pywb would replay it in place of the page.
-        add(None, "metadata", jsonl.encoded(facts), about)
+        fields = {"WARC-Date": date, "WARC-Warcinfo-ID": info.fields["WARC-Record-ID"]}
+        fields |= {MEMBERS_ONLY: "true"} if download.members_only else {}
+        response = record(safe_url_string(download.url), "response", download.body, fields, _http_head(download))
+        yield response._replace(exchange=exchange)
+        if exchange.facts:
+            fields |= {"WARC-Refers-To": response.fields["WARC-Record-ID"], "Content-Type": "application/json"}
+            # With the page's URI on this record, pywb would replay it in place of the page.
+            yield record(None, "metadata", jsonl.encoded(exchange.facts), fields)
 
 
 def _http_head(download: Download) -> _Head:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import Connection, Row, Select, Text, cast, select
 
 from ontoforum.pages import requisites
@@ -28,8 +29,8 @@ def of_pages(connection: Connection, forum_id: str, after: int, wanted_only: boo
     """The same for the styles and images of the next cached pages."""
     query = select(pages).where(pages.c.forum_id.concat("") == forum_id, pages.c.number > after)
     rows = _next(connection, query.order_by(pages.c.number), pages.c.thread_id, wanted_only)
-    texts = ((decode(decompress(row.body), None, row.encoding)[0], row.url) for row in rows)
-    return (rows[-1].number, [url for page in texts for url in requisites.of_page(*page)]) if rows else None
+    trees = ((LexborHTMLParser(decode(decompress(row.body), None, row.encoding)[0]), row.url) for row in rows)
+    return (rows[-1].number, [url for page in trees for url in requisites.of_page(*page)]) if rows else None
 
 
 def of_file(connection: Connection, forum_id: str, url: str) -> list[str]:

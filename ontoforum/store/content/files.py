@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
@@ -55,10 +56,13 @@ def content(connection: Connection, digest: str) -> bytes:
     return bytes(connection.execute(select(file_contents.c.body).filter_by(digest=digest)).scalar_one())
 
 
-def held(connection: Connection, forum_id: str) -> Iterator[Row[Any]]:
-    """The forum's files, as `find` gives them."""
-    ordered = _HELD.where(file_urls.c.forum_id == forum_id).order_by(file_urls.c.address)
-    return iter(connection.execute(ordered.execution_options(yield_per=500)))
+def download_of(connection: Connection, file: Row[Any]) -> Download:
+    """A file as a response. Of its headers, only the type was kept."""
+    headers = [("Content-Type", file.content_type)]
+    if "html" in file.content_type.lower():
+        headers.append(("Content-Disposition", "attachment"))  # or it would pass for a page
+    body, fetched_at = content(connection, file.digest), datetime.fromisoformat(file.fetched_at)
+    return Download(file.url, file.final_url, 200, headers, body, fetched_at, bool(file.members_only))
 
 
 def problems(connection: Connection, forum_id: str) -> dict[str, Problem | None]:

@@ -33,7 +33,7 @@ class Selected:
     """A selection in one view of the store. Making it checks the selection, before any output is touched."""
 
     def __init__(self, connection: Connection, selection: Selection) -> None:
-        self._connection = connection
+        self.connection = connection
         filters = selection.filters
         self._conditions = conditions_of(connection, filters)
         self._forum_id = None if filters.forum is None else find_forum(connection, filters.forum).id
@@ -56,20 +56,21 @@ class Selected:
         named = select(posts.c.forum_id, posts.c.author).where(*self._conditions).distinct()
         return ((row.forum_id, row.author) for row in self._streamed(named, _POSTS_AT_ONCE))
 
-    def pages(self) -> Iterator[Row[Any]]:
+    def pages(self, with_bodies: bool = True) -> Iterator[Row[Any]]:
         """All the cached pages of the store or of one forum. With a narrower selection, those that show its posts."""
         conditions: list[ColumnElement[bool]] = [] if self._forum_id is None else [pages.c.forum_id == self._forum_id]
         if not self._is_whole:
             fetches = select(posts.c.thread_id, posts.c.fetched_at).where(*self._conditions)
             conditions.append(tuple_(pages.c.thread_id, pages.c.fetched_at).in_(fetches))
-        return self._streamed(select(pages).where(*conditions).order_by(pages.c.number), _PAGES_AT_ONCE)
+        columns = (column for column in pages.c if with_bodies or column is not pages.c.body)
+        return self._streamed(select(*columns).where(*conditions).order_by(pages.c.number), _PAGES_AT_ONCE)
 
     def posts_on(self, page: Row[Any]) -> list[dict[str, Any]]:
         """The posts that a cached page shows: those with the time of its fetch, or else with a permalink to it."""
         if page.thread_id is None:
             return []
         in_thread = select_posts().where(posts.c.thread_id == page.thread_id).order_by(posts.c.position)
-        rows = self._connection.execute(in_thread.where(posts.c.fetched_at == page.fetched_at)).all() or [
+        rows = self.connection.execute(in_thread.where(posts.c.fetched_at == page.fetched_at)).all() or [
             row for row in self._streamed(in_thread, _POSTS_AT_ONCE) if address(row.url) == page.address
         ]
         return [record_of(row) for row in rows]
@@ -79,23 +80,26 @@ class Selected:
         ordered = select(runs).where(runs.c.id >= (self.first_run or 0)).order_by(runs.c.id)
         return (row._asdict() for row in self._streamed(ordered, _POSTS_AT_ONCE) if row.forum_id in forum_ids)
 
+    def forums(self, forum_ids: Collection[str]) -> list[Row[Any]]:
+        return [row for row in self.connection.execute(select(forums).order_by(forums.c.entry)) if row.id in forum_ids]
+
     def coverage(self, forum_ids: Collection[str]) -> Iterator[dict[str, Any]]:
         """The verdict of each of these forums as a whole, with its figures."""
-        for forum in self._connection.execute(select(forums).order_by(forums.c.entry)).all():
-            if forum.id in forum_ids and not forum.is_site:
-                yield {"forum_id": forum.id, "entry": forum.entry} | asdict(coverage_of(self._connection, forum))
+        for forum in self.forums(forum_ids):
+            if not forum.is_site:
+                yield {"forum_id": forum.id, "entry": forum.entry} | asdict(coverage_of(self.connection, forum))
 
     def _streamed(self, statement: Select[Any], at_once: int) -> Iterator[Row[Any]]:
-        return iter(self._connection.execute(statement.execution_options(yield_per=at_once)))
+        return iter(self.connection.execute(statement.execution_options(yield_per=at_once)))
 
     def _run_named(self, name: str) -> int:
         own = runs.c.forum_id.in_(select(forums.c.id)) if self._forum_id is None else runs.c.forum_id == self._forum_id
-        last = self._connection.scalar(select(func.max(runs.c.id)).where(own))
+        last = self.connection.scalar(select(func.max(runs.c.id)).where(own))
         if last is None:
             raise UserError("No run has crawled a forum yet. Run 'ontoforum crawl URL' first.")
         if name == "last":
             return int(last)
-        newest = self._connection.execute(select(func.max(runs.c.id))).scalar_one()
+        newest = self.connection.execute(select(func.max(runs.c.id))).scalar_one()
         if not (name.isdecimal() and len(name) < 19 and 1 <= int(name) <= newest):
             raise UserError(
                 f"There is no run {name!r}. Give 'last', or a number up to {newest} from 'ontoforum status'."

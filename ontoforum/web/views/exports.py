@@ -34,6 +34,9 @@ OFFERS = {
     "convokit": ("ConvoKit", "A corpus for the conversation toolkit", "convokit.zip"),
     "sioc": ("SIOC", "Linked data, in Turtle", "posts.ttl"),
     "warc": ("WARC", "The cached pages, as a web archive", "pages.warc"),
+    "wacz": ("WACZ", "The same with an index, for ReplayWeb.page", "pages.wacz"),
+    "website": ("Website", "A static copy with a search, to read or publish", "website.zip"),
+    "mbox": ("mbox", "A mail for each post, for mail programs", "posts.mbox"),
     "pages": ("Pages", "The cached pages, as files", "pages.zip"),
 }
 

@@ -63,15 +63,16 @@ class Accounts:
 
 def reconcile(boards: Sequence[Holding], threads: Sequence[Holding]) -> Accounts:
     """The threads come with their posts counted. The boards' threads are counted here."""
-    accounts = Accounts(_opened(boards), _opened(threads))
+    accounts = Accounts(_opened(boards, has_pinned=True), _opened(threads))
     thread_meanings = _reconcile_threads(accounts.threads)
     accounts.meanings = {"threads": thread_meanings, "boards": _reconcile_boards(accounts)}
     return accounts
 
 
-def _opened(holdings: Sequence[Holding]) -> list[Account]:
-    sizes = [it.page_size for it in holdings if it.page_size]
-    longest = max((it.shown or 0 for it in holdings), default=0)
+def _opened(holdings: Sequence[Holding], has_pinned: bool = False) -> list[Account]:
+    """Pinned threads make a board's first page longer than the others, so it gives only a rough idea of a full one."""
+    sizes = [it.page_size for it in holdings if it.page_size and not (has_pinned and it.pages < 3)]
+    longest = max((it.page_size or it.shown or 0 for it in holdings), default=0)
     full = min(statistics.multimode(sizes)) if sizes else NEARLY_FULL * longest
     return [Account(it, not it.is_ended and (it.shown is None or 0 < it.shown >= full)) for it in holdings]
 

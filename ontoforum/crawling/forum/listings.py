@@ -61,6 +61,9 @@ class ListingReader:
         changes.page = result.cache_entry("index", sum(counted))
         context.count("dropped/no_pattern", 0 if is_repair else len({link.url for link in listing.unmatched}))
         self.boards.add_listed(changes, target, listing, ranks, objection)
+        was_misread = is_repair and not target.shown and bool(listing.threads)
+        if was_misread:
+            context.flipper.reconsider("index")
         series.next_pages = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
         if len(listing.threads) < self._full_page // 2 and context.flipper.overshoots("index"):
             series.next_pages = []
@@ -82,7 +85,7 @@ class ListingReader:
             name_of(page),
             target.last_page,
         )
-        self._turn_page(changes, target, series, has_caught_up, objection)
+        self._turn_page(changes, target, series, has_caught_up, objection, was_misread)
         target.finish(target.fetched_at if is_repair and target.fetched_at else timestamp())
         if (
             target.page == 1
@@ -163,7 +166,13 @@ class ListingReader:
         )
 
     def _turn_page(
-        self, changes: Changes, target: Target, series: PageSeries, has_caught_up: bool, objection: Problem | None
+        self,
+        changes: Changes,
+        target: Target,
+        series: PageSeries,
+        has_caught_up: bool,
+        objection: Problem | None,
+        was_misread: bool,
     ) -> None:
         """An update reads on only until the listing shows what an earlier round saw."""
         context = self.context
@@ -180,9 +189,13 @@ class ListingReader:
             return  # an earlier reading of the board goes on from there
         purpose = Purpose.NEW
         if target.purpose is Purpose.REPAIR:
-            if stored and (
-                stored.problem not in (Problem.NOTHING_NEW, Problem.ANOTHER_THREAD)
-                or address(stored.url) == address(series.next_pages[0].url)
+            if (
+                stored
+                and not was_misread
+                and (
+                    stored.problem not in (Problem.NOTHING_NEW, Problem.ANOTHER_THREAD)
+                    or address(stored.url) == address(series.next_pages[0].url)
+                )
             ):
                 return
         elif target.purpose is Purpose.UPDATE and stored and context.options.refresh != "all":

@@ -69,7 +69,7 @@ class PageFlipper:
         patterns = self.profile.patterns
         tokens = TOKENS.findall(locator(url))
         number = patterns.id_in(owner, role)
-        if role == "index" and self._pages_a_thread(url, owner, page):
+        if role == "index" and self._is_of_a_thread(url, owner, page):
             return False
         if number is not None:
             other = patterns.id_in(url, role)
@@ -107,6 +107,11 @@ class PageFlipper:
             if not self.profile.edited:
                 patterns.flips[role] = [rule for rule in patterns.flips[role] if not name.startswith(f"{rule.regex} ")]
 
+    def reconsider(self, role: Role) -> None:
+        """Try the refuted pagers again, since their pages were judged before their rows could be read."""
+        self._failures.clear()
+        self.profile.ignored[:] = [it for it in self.profile.ignored if not it.endswith(f" as {role} pager")]
+
     def _name(self, url: str, owner: str, role: Role) -> str:
         return f"{self.profile.patterns.flip_rule(url, owner, role).regex} as {role} pager"
 
@@ -123,16 +128,13 @@ class PageFlipper:
         links = [link for link in page.pager if link.url not in foreign]
         if patterns.rule_for(owner, role):
             return [link for link in links if self.belongs(link.url, owner, page, role)]
-        # The entry's further pages may be anywhere, but a thread that is called "2" is none of them.
-        return [
-            it for it in links if it.strength > 1 and not (role == "index" and self._is_of_a_thread(it, owner, page))
+        # The entry's further pages may be anywhere.
+        links = [
+            it
+            for it in links
+            if it.strength > 1 and not (role == "index" and self._is_of_a_thread(it.url, owner, page))
         ]
-
-    def _is_of_a_thread(self, link: PagerLink, board: str, page: Page) -> bool:
-        patterns = self.profile.patterns
-        is_thread = patterns.id_in(link.url, "thread") and not patterns.is_flip(link.url, "index")
-        is_its_pager = patterns.is_flip(link.url, "thread") and link.strength < 3
-        return bool(is_thread) or is_its_pager or self._pages_a_thread(link.url, board, page)
+        return [it for it in links if not (role == "index" and patterns.is_flip(it.url, "thread") and it.strength < 3)]
 
     def _like_proven_links(self, page: Page, owner: str, role: Role) -> list[str]:
         """The links that look like one that a probe has found to lead on, the nearest page first."""
@@ -149,11 +151,14 @@ class PageFlipper:
                     found.append((steps or 0, -link.element.index, link.url))  # "next" stands after "previous"
         return [url for *_, url in sorted(found)]
 
-    def _pages_a_thread(self, url: str, board: str, page: Page) -> bool:
-        """A thread's URL may have its board's id or slug in it, and so may the pager in its row."""
+    def _is_of_a_thread(self, url: str, board: str, page: Page) -> bool:
+        """A thread may be called "2" or "Next". Its URL may have its board's id in it, and so may its row's pager."""
         patterns = self.profile.patterns
-        if not patterns.is_flip(url, "thread") or patterns.is_flip(url, "index"):
+        if patterns.is_flip(url, "index"):
             return False
+        if not patterns.is_flip(url, "thread"):
+            is_title = any(it.url == url and it.place in self.profile.places["thread"] for it in page.site_links)
+            return bool(patterns.id_in(url, "thread")) and (is_title or not tokens_of(board) <= tokens_of(url))
         tokens, own = tokens_of(url), tokens_of(board)
         threads = (tokens_of(it.url) for it in page.links if patterns.rule_for(it.url, "thread"))
         return any(thread <= tokens and not thread <= own for thread in threads)

@@ -109,6 +109,8 @@ def _drop_rule(context: Context, changes: Changes, rule: Rule | None, known: lis
         for page in context.pages_of("index", board.key):
             page.skip(Problem.NO_BOARD)
             changes.targets.append(page)
-        if parent.state is State.FETCHED and (moved or (board in known[:1] and len(known) == 1)):
-            context.queue(changes, parent, Purpose.REPAIR)
+        if moved or known == [board]:
+            for page in context.pages_of("index", parent.key):
+                if page.state is State.FETCHED:
+                    context.queue(changes, page, Purpose.REPAIR)
     context.note_profile(changes)

@@ -34,6 +34,7 @@ class Setup:
     file_size: int = USUAL_FILE_SIZE
     files_size: float = USUAL_TOTAL_SIZE  # of one forum
     pseudonymize: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)  # those that each run records
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)
     _topics: dict[Any, Topic] = field(default_factory=dict)
@@ -63,5 +64,5 @@ def focus_for(options: Options, threshold: float | None) -> Focus:
     if not options.has_topic:
         return Focus()
     if options.focus == "average":
-        return Average()
-    return Order(threshold) if options.focus == "order" else Tunnel(threshold)
+        return Average(threshold)
+    return Order(threshold) if options.focus == "order" else Tunnel(threshold, options.recall_aim)

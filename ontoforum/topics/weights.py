@@ -1,6 +1,5 @@
 """Whether words with a term's stems really are that term, and how much they then weigh."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from ontoforum.text.frequency import COMMON, FUNCTION_WORD, RARE, frequency, phrase_frequency, specificity
 from ontoforum.text.tokens import IRREGULAR_PLURALS, fold, is_unspaced, tokenize, without_ending
+from ontoforum.topics.matches import Standing
 from ontoforum.topics.terms import CHOSEN, DOUBTFUL, EVERY_CONCEPT, EXCLUDED, TermEntry
 
 LONGEST_ACRONYM = 5
@@ -56,6 +56,16 @@ def weigh(entries: Sequence[TermEntry], tokens: Sequence[str], language: str) ->
     return {concept: weight * share for concept, weight in weights.items()}
 
 
+def standing_of(concept: int, entries: Sequence[TermEntry], tokens: Sequence[str], language: str) -> Standing:
+    own = [entry for entry in entries if entry.concept == concept]
+    if any(entry.standing == CHOSEN for entry in own):
+        return Standing.OWN
+    if len(tokens) > 1 and not all(map(is_unspaced, tokens)):
+        return Standing.SPECIFIC
+    is_spelt_out = len(tokens[0]) > 2 and is_acronym(tokens[0]) and any(is_acronym(it.spelling) for it in own)
+    return Standing.EVERYDAY if _phrase(tokens, language).zipf >= RARE and not is_spelt_out else Standing.SPECIFIC
+
+
 def _spelt(spelling: str, language: str) -> _Phrase:
     return _word(spelling, language) if _is_plain(spelling) else _phrase(tokenize(spelling), language)
 
@@ -88,9 +98,8 @@ def _weight(entry: TermEntry, term: _Phrase, found: _Phrase, language: str) -> f
         if len(found.words) == 1 and zipf > max(COMMON, at_home + MUCH_COMMONER):
             return 0  # A false friend, such as the German "Gift" in an English forum.
         zipf = max(zipf, at_home)
-    weight = specificity(zipf) * _share_by_length(term)
-    if entry.standing == CHOSEN:
-        weight = math.sqrt(weight)  # A word that the user typed is a term by intent, however common.
+    # A word that the user typed is a term by intent, however short or common.
+    weight = 1.0 if entry.standing == CHOSEN else specificity(zipf) * _share_by_length(term)
     return weight * _likeness(term, found, language) * (DOUBTFUL_SHARE if entry.standing == DOUBTFUL else 1)
 
 

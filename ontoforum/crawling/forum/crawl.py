@@ -15,6 +15,7 @@ from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.checks.lessons import relearn_as_threads, unlearn_pager
 from ontoforum.crawling.forum.checks.steps import Checks
+from ontoforum.crawling.forum.checks.verdicts import Verdicts
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.failures import Failures
@@ -23,8 +24,8 @@ from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.itf.patterns import ROLES
-from ontoforum.learning.links.trees import is_reply_tree
-from ontoforum.learning.links.vote import lists_known_pages
+from ontoforum.learning.links.roles import lists_known_pages
+from ontoforum.learning.links.trees import without_reply_tree
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.error_pages import find_obstacle, links_without_scripts
 from ontoforum.pages.page import Page
@@ -50,6 +51,7 @@ class ForumCrawl:
         self.threads = ThreadReader(context, self.boards, self.revisits, delivery)
         self.failures = Failures(context, self.revisits)
         self.checks = Checks(context, self.listings, self.revisits, self.failures, setup)
+        self.verdicts = Verdicts(context)
         self._preview = preview
         self._held: list[tuple[Target, Result]] = []
         self._boards_outside_scope: deque[Target] = deque()
@@ -139,7 +141,7 @@ class ForumCrawl:
             if board.state is State.SKIPPED and not context.scope.is_excluded(board.key):
                 context.queue(changes, board, Purpose.FIND_BOARD)
         if not changes.targets and not self._preview:
-            changes = rounds.reconsider(context)
+            changes = self.verdicts.reconsider()
             for board in self._boards_outside_scope:
                 if board.state is State.SKIPPED and context.scope.covers(board.key):
                     context.queue(changes, board)
@@ -216,9 +218,7 @@ class ForumCrawl:
                 )
         is_whole = target.page == 1 and (target.posts or 0) > len(parts) and not page.pager and not target.messages
         expected = min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 and not target.messages else 1)
-        posts = extractor.read(page, parts, expected=expected)
-        if len(posts) == 2:
-            posts = [post for post in posts if not is_reply_tree(post, target.title)] or posts
+        posts = without_reply_tree(extractor.read(page, parts, expected=expected), target.title)
         if posts:
             return (yield from self.threads.read(target, result, parts, posts))
         if target.purpose is Purpose.UNLISTED:

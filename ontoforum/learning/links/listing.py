@@ -9,8 +9,8 @@ from itertools import zip_longest
 
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns, Role
+from ontoforum.learning.links.roles import FUNCTION_PAGE, is_column_of, is_listing, onward_groups, role_of
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
-from ontoforum.learning.links.vote import FUNCTION_PAGE, is_column_of, is_listing, onward_groups, role_of
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record
@@ -220,9 +220,8 @@ def links_beside(page: Page, tree: Tree, following: Tree | None) -> list[Link]:
 def _tree_row(profile: Profile, page: Page, tree: Tree, following: Tree | None) -> Listed:
     patterns, root, size = profile.patterns, tree.root, len(tree.messages)
     beside = links_beside(page, tree, following)
-    key = patterns.key(root.url, "thread")
-    view = next((it.url for it in beside if patterns.is_view(it.url)), None)
-    row = Listed(key, view or root.url, root.label, True, _board_among(patterns, beside), posts=size)
+    url = next((it.url for it in beside if patterns.is_view(it.url)), root.url)
+    row = Listed(patterns.key(url, "thread"), url, root.label, True, _board_among(patterns, beside), posts=size)
     row.counts = {"posts": [size, size]}
     row.messages = [(link.url, parent) for link, parent in tree.messages] if size > 1 else None
     row.activity = (

@@ -69,13 +69,13 @@ class PageFlipper:
         patterns = self.profile.patterns
         tokens = TOKENS.findall(locator(url))
         number = patterns.id_in(owner, role)
-        if role == "index" and self._pages_a_thread(url, owner, page):
+        if role == "index" and self._is_of_a_thread(url, owner, page):
             return False
         if number is not None:
             other = patterns.id_in(url, role)
             kept = number in tokens if number.isdecimal() else number in url
             return kept and (other in (None, number) or _extends(url, owner))
-        return any(set(TOKENS.findall(locator(it))) - FILE_WORDS <= set(tokens) for it in (owner, page.url))
+        return any(tokens_of(it) <= set(tokens) for it in (owner, page.url))
 
     def overshoots(self, role: Role) -> bool:
         """Whether the pager has been seen to offer "next" on what was plainly a last page."""
@@ -107,6 +107,11 @@ class PageFlipper:
             if not self.profile.edited:
                 patterns.flips[role] = [rule for rule in patterns.flips[role] if not name.startswith(f"{rule.regex} ")]
 
+    def reconsider(self, role: Role) -> None:
+        """Try the refuted pagers again, since their pages were judged before their rows could be read."""
+        self._failures.clear()
+        self.profile.ignored[:] = [it for it in self.profile.ignored if not it.endswith(f" as {role} pager")]
+
     def _name(self, url: str, owner: str, role: Role) -> str:
         return f"{self.profile.patterns.flip_rule(url, owner, role).regex} as {role} pager"
 
@@ -127,7 +132,7 @@ class PageFlipper:
         links = [
             it
             for it in links
-            if it.strength > 1 and not (role == "index" and self._pages_a_thread(it.url, owner, page))
+            if it.strength > 1 and not (role == "index" and self._is_of_a_thread(it.url, owner, page))
         ]
         return [it for it in links if not (role == "index" and patterns.is_flip(it.url, "thread") and it.strength < 3)]
 
@@ -146,14 +151,22 @@ class PageFlipper:
                     found.append((steps or 0, -link.element.index, link.url))  # "next" stands after "previous"
         return [url for *_, url in sorted(found)]
 
-    def _pages_a_thread(self, url: str, board: str, page: Page) -> bool:
-        """A thread's URL may have its board's id or slug in it, and so may the pager in its row."""
+    def _is_of_a_thread(self, url: str, board: str, page: Page) -> bool:
+        """A thread may be called "2" or "Next". Its URL may have its board's id in it, and so may its row's pager."""
         patterns = self.profile.patterns
-        if not patterns.is_flip(url, "thread") or patterns.is_flip(url, "index"):
+        if patterns.is_flip(url, "index"):
             return False
-        tokens, own = (set(TOKENS.findall(locator(it))) | FILE_WORDS for it in (url, board))
-        threads = (set(TOKENS.findall(locator(it.url))) for it in page.links if patterns.rule_for(it.url, "thread"))
+        if not patterns.is_flip(url, "thread"):
+            is_title = any(it.url == url and it.place in self.profile.places["thread"] for it in page.site_links)
+            return bool(patterns.id_in(url, "thread")) and (is_title or not tokens_of(board) <= tokens_of(url))
+        tokens, own = tokens_of(url), tokens_of(board)
+        threads = (tokens_of(it.url) for it in page.links if patterns.rule_for(it.url, "thread"))
         return any(thread <= tokens and not thread <= own for thread in threads)
+
+
+def tokens_of(url: str) -> set[str]:
+    """The words and numbers in a URL's path and query, without those that any file's name may have."""
+    return set(TOKENS.findall(locator(url))) - FILE_WORDS
 
 
 def steps_from(url: str, other: str) -> int | None:

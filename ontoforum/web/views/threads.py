@@ -12,7 +12,7 @@ from sqlalchemy import Row
 
 from ontoforum.coverage.holdings import Holding, Standing
 from ontoforum.exports.post_markup import post_markup
-from ontoforum.focus.board_stats import TITLE_WEIGHT
+from ontoforum.focus.scores import TITLE_WEIGHT
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
 from ontoforum.query.expansion import Expansion

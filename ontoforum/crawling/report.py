@@ -84,9 +84,11 @@ class Report:
 
     def summary(self) -> list[str]:
         counts = self.counts
+        read = counts["captures/read"]
+        cost = f"from {read:,} capture{'s' * (read > 1)}" if read else f"for {counts['requests']:,} requests"
         lines = [
             f"{self.url}: {counts['posts/new']:,} new posts, {counts['posts/changed']:,} changed, "
-            f"{counts['posts/deleted']:,} deleted, for {counts['requests']:,} requests"
+            f"{counts['posts/deleted']:,} deleted, {cost}"
         ]
         if self.coverage:
             lines += [f"  {line}" for line in Coverage(**self.coverage).lines()]

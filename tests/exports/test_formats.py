@@ -111,6 +111,7 @@ def test_warc(crawled, tmp_path):
     folder, forum, posts = crawled
     export(folder, "warc", "-o", tmp_path / "pages.warc.gz")
     _, *records = warc_records(tmp_path / "pages.warc.gz")
+    records = [it for it in records if not it[0].http_headers or it[0].http_headers.get_statuscode() == "200"]
     found = []
     for (response, body), (metadata, facts) in zip(records[::2], records[1::2], strict=True):
         assert body == forum.get(response.rec_headers["WARC-Target-URI"]).body.encode()

@@ -22,6 +22,7 @@ from ontoforum.pages.posts.extract import read_posts
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import held
 from ontoforum.store.sql import timestamp
+from ontoforum.urls.normalize import address
 from ontoforum.urls.states import Problem, State
 from ontoforum.urls.targets import ENTRY, Target
 
@@ -68,7 +69,10 @@ class ImportCrawl(ForumCrawl):
     def amended(self, changes: Changes) -> Iterator[Changes]:
         """The changes as an import may make them, after those that the page's earlier captures amount to."""
         changes.vanished, changes.ended = [], None
+        listing = changes.page.download if changes.page and changes.page.kind == "index" else None
         for target in changes.targets:
+            if listing and target.state is State.FETCHED and address(target.url) == address(listing.requested):
+                target.fetched_at = timestamp(listing.fetched_at)  # so that a live crawl knows how stale it is
             is_lost = target.state is State.FAILED and target.problem is Problem.NOT_FOUND and target.page > 1
             if is_lost and not self._answers.has(target.url):
                 target.give_up(Problem.NOT_ARCHIVED)

@@ -1,18 +1,23 @@
 """Crawl any web forum from any of its pages into clean posts, guided by an ontology."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["analyze_page"]
+__all__ = ["Corpus", "analyze_page", "crawl"]
 
 if TYPE_CHECKING:
+    from ontoforum.api.corpus import Corpus
+    from ontoforum.api.crawling import crawl
     from ontoforum.pages.page import analyze_page
 else:
+    _MODULES = {"Corpus": "api.corpus", "analyze_page": "pages.page", "crawl": "api.crawling"}
 
     def __getattr__(name: str) -> Any:
-        # Imported late, so that commands which analyse no page start quickly.
-        if name != "analyze_page":
+        # Imported late, so that commands which need none of them start quickly.
+        if name not in _MODULES:
             raise AttributeError(f"module 'ontoforum' has no attribute '{name}'")
-        from ontoforum.pages.page import analyze_page
+        return getattr(import_module(f"ontoforum.{_MODULES[name]}"), name)
 
-        return analyze_page
+    def __dir__() -> list[str]:
+        return [*globals(), *__all__]

@@ -74,7 +74,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0, "ontoforum.extensions.supervision.Supervision": 0},
 }
-UNRECORDED = re.compile(r"ONTOFORUM_DIR|BOT_NAME|FEEDS|SPIDER_MODULES|LOG_\w+")  # they change no result
+UNRECORDED = re.compile(r"ONTOFORUM_(?:DIR|SUPERVISED)|BOT_NAME|FEEDS|SPIDER_MODULES|LOG_\w+")  # they change no result
 PLAIN_VALUE = re.compile(r"\d{1,9}(\.\d+)?|[Tt]rue|[Ff]alse")
 SECRET = re.compile(r"PASS|SECRET|TOKEN|KEY|USER|LOGIN|AUTH|PIN")
 

@@ -41,6 +41,12 @@ def warn(warnings: list[str]) -> None:
         click.echo(printable(f"Warning: {warning}"), err=True)
 
 
+def progress_line(elapsed: float, done: int, posts: int, waiting: int | None, unit: str = "requests") -> str:
+    minutes, seconds = divmod(int(elapsed), 60)
+    state = "learning the forum" if waiting is None else f"{posts:,} new posts, {waiting:,} pages waiting"
+    return f"{minutes}:{seconds:02} {done:,} {unit}, {state}"
+
+
 def query_text(words: tuple[str, ...]) -> str:
     context = click.get_current_context()
     if words == ("-h",):

@@ -2,11 +2,12 @@
 
 import gzip
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 from os.path import realpath
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import click
 
@@ -14,13 +15,14 @@ from ontoforum.cli.common import dir_option
 from ontoforum.cli.filters import filter_options
 from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
-from ontoforum.exports.manifest import manifest_of
+from ontoforum.exports.manifest import STANDARD_OUTPUT, Checksummed, checksums_in, manifest_of
 from ontoforum.exports.output import MANIFEST, opened, opened_folder
-from ontoforum.exports.pseudonyms import KEY_FILE, Pseudonyms, load_key
+from ontoforum.exports.pseudonyms import KEY_FILE, Pseudonyms, StrictPseudonyms, load_key
 from ontoforum.exports.source import ExportSource, fields_named
 from ontoforum.query.parser import parse_query
 from ontoforum.store.database import FILE_NAME, Store
 from ontoforum.store.reports.export import Selected, Selection, known_authors
+from ontoforum.store.reports.tables import member_names
 from ontoforum.store.search.filters import Filters
 
 _PATH = click.Path(path_type=Path, readable=False)
@@ -42,7 +44,13 @@ _PATH = click.Path(path_type=Path, readable=False)
     "--changed-since", metavar="RUN", help="Only what this run, or 'last', and later ones changed or deleted."
 )
 @click.option("--include-deleted", is_flag=True, help="Also the posts that the forum no longer shows.")
-@click.option("--pseudonymize", is_flag=True, help="Replace authors with keyed, stable pseudonyms.")
+@click.option(
+    "--pseudonymize",
+    type=click.Choice(["authors", "strict"]),
+    is_flag=False,
+    flag_value="authors",
+    help="Replace authors with keyed, stable pseudonyms. With strict, also names, contacts and permalinks in any text.",
+)
 @click.option("--manifest", type=_PATH, help="Also describe the export and the runs behind it in this JSON file.")
 @dir_option
 def export(
@@ -52,7 +60,7 @@ def export(
     query: str | None,
     changed_since: str | None,
     include_deleted: bool,
-    pseudonymize: bool,
+    pseudonymize: str | None,
     manifest: Path | None,
     folder: Path,
     **filters: Any,
@@ -60,7 +68,7 @@ def export(
     """Write out the stored posts, thread by thread, or the cached pages."""
     path = None if path is None or str(path) == "-" else path.expanduser()
     manifest = manifest and manifest.expanduser()
-    _check_options(format_name, path, fields, pseudonymize)
+    _check_options(format_name, path, fields, bool(pseudonymize))
     parsed = None if query is None else parse_query(query)
     selection = Selection(Filters(**filters), parsed, include_deleted, changed_since)
     with suppress(BrokenPipeError), Store(folder) as store, store.reading() as connection:
@@ -69,11 +77,18 @@ def export(
         if fields is not None:
             source.fields = fields_named(fields)
         if pseudonymize:
-            source.pseudonyms = Pseudonyms(load_key(store.folder), partial(known_authors, connection))
-        options = {"format": format_name, "fields": fields, "query": query, **filters, "pseudonymize": pseudonymize}
+            basics = load_key(store.folder), partial(known_authors, connection)
+            is_strict = pseudonymize == "strict"
+            source.pseudonyms = (
+                StrictPseudonyms(*basics, partial(member_names, connection)) if is_strict else Pseudonyms(*basics)
+            )
+        options = {"format": format_name, "fields": fields, "query": query, **filters}
+        options |= {"pseudonymize": pseudonymize == "authors" or pseudonymize}
         options |= {"changed_since": source.selected.first_run, "include_deleted": include_deleted}
         _write(source, options, path, manifest)
-        _report(source, "page" if FORMATS[format_name].is_raw else "post", path)
+        _report(source, FORMATS[format_name].unit, path)
+        for note in _notes(source, format_name):
+            click.echo(note, err=True)
 
 
 def _write(source: ExportSource, options: dict[str, Any], path: Path | None, manifest: Path | None) -> None:
@@ -84,15 +99,16 @@ def _write(source: ExportSource, options: dict[str, Any], path: Path | None, man
         if form.is_folder and path:
             draft = outputs.enter_context(opened_folder(path))
             write(source, draft)
-            files = sorted(entry.name for entry in draft.iterdir())
+            files = checksums_in(draft)
             (draft / MANIFEST).write_bytes(manifest_of(source, options, files))
         else:
-            output = outputs.enter_context(opened(path))
+            checked = Checksummed(outputs.enter_context(opened(path)))
             source.is_gzipped = bool(path and path.suffix == ".gz")
-            if source.is_gzipped and not form.is_raw:
-                output = cast(BinaryIO, outputs.enter_context(gzip.GzipFile("", "wb", 6, output)))
-            write(source, output)
-            files = [path.name] if path else []
+            is_packed = source.is_gzipped and not form.is_raw
+            # With no time in its header, the same export has the same checksum.
+            with gzip.GzipFile("", "wb", 6, checked, mtime=0) if is_packed else checked as output:
+                write(source, output)
+            files = {path.name if path else STANDARD_OUTPUT: checked.sha256.hexdigest()}
         if described:
             described.write(manifest_of(source, options, files))
 
@@ -119,6 +135,20 @@ def _check_places(folder: Path, path: Path | None, manifest: Path | None) -> Non
             raise UserError(f"{place} is part of the store itself. Name another file.")
     if path and manifest and Path(realpath(manifest)).is_relative_to(realpath(path)):
         raise UserError(f"The manifest {manifest} would be replaced with the export. Name a file outside {path}.")
+
+
+def _notes(source: ExportSource, format_name: str) -> Iterator[str]:
+    if isinstance(source.pseudonyms, StrictPseudonyms) and FORMATS[format_name].unit == "post":
+        replaced = (f"{count:,} {kind.replace('_', ' ')}" for kind, count in source.pseudonyms.replaced.items())
+        yield f"Replaced: {', '.join(replaced)}."
+        if left := source.pseudonyms.names_left_out:
+            yield f'Members whose names stay in running text, being like "X", "42" or "the": {left:,}.'
+    if undated := source.counts["undated_posts"]:
+        yield f"Posts that are not counted, having no month: {undated:,}."
+    if format_name == "trends" and not source.counts["rows"]:
+        yield "Trends need dated posts that hold a concept. Crawl with an ontology or keywords first."
+    elif format_name == "trends" and any(it["recall_sample"] for it in source.selected.topics(source.forum_ids)):
+        yield "all_posts lacks the threads that the crawl skipped. For shares of a whole forum, crawl with --recall 1."
 
 
 def _report(source: ExportSource, unit: str, path: Path | None) -> None:

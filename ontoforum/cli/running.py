@@ -17,6 +17,7 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from ontoforum.cli.common import printable
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.errors import UserError
+from ontoforum.extensions import supervision
 from ontoforum.spiders.base import JobSpider
 
 INTERRUPTED = 130
@@ -25,7 +26,11 @@ REDRAW_EVERY, PRINT_EVERY = 0.2, 10.0
 
 
 def run_spider(
-    spider: type[JobSpider], arguments: Mapping[str, Any], folder: Path, given: Sequence[str], output: str | None = None
+    spider: type[JobSpider],
+    arguments: Mapping[str, Any],
+    folder: Path,
+    given: Sequence[str] | Mapping[str, Any],
+    output: str | None = None,
 ) -> tuple[list[Report], Settings]:
     settings = _settings(folder, given, output)
     is_verbose = bool(settings["LOG_FILE"] or settings.getpriority("LOG_LEVEL"))
@@ -58,14 +63,10 @@ def exit_status(reports: Sequence[Report]) -> int:
     return INTERRUPTED if is_cut else 0
 
 
-def _settings(folder: Path, given: Sequence[str], output: str | None) -> Settings:
+def _settings(folder: Path, given: Sequence[str] | Mapping[str, Any], output: str | None) -> Settings:
     settings = Settings({"BOT_NAME": "ontoforum"}, "project")
     settings.set("ONTOFORUM_DIR", str(folder), "cmdline")
-    for pair in given:
-        name, equals, value = pair.partition("=")
-        if not (name and equals):
-            raise UserError(f"'{pair}' is no setting. Write it as -s NAME=VALUE.")
-        settings.set(name, value, "cmdline")
+    settings.update(dict(given if isinstance(given, Mapping) else map(_name_and_value, given)), "cmdline")
     if output:
         try:
             settings.set("FEEDS", feed_process_params_from_cli(settings, [], overwrite_output=[output]), "cmdline")
@@ -76,6 +77,13 @@ def _settings(folder: Path, given: Sequence[str], output: str | None) -> Setting
     return settings
 
 
+def _name_and_value(pair: str) -> tuple[str, str]:
+    name, equals, value = pair.partition("=")
+    if not (name and equals):
+        raise UserError(f"'{pair}' is no setting. Write it as -s NAME=VALUE.")
+    return name, value
+
+
 class _Progress(logging.Handler):
     """One line that is redrawn, with warnings above it. What went wrong is left to the summary."""
 
@@ -83,6 +91,7 @@ class _Progress(logging.Handler):
         super().__init__(logging.WARNING)
         self.crawler = crawler
         self._on_terminal = sys.stderr.isatty()
+        self._is_supervised = crawler.settings.getbool(supervision.SETTING)  # and the supervisor shows the progress
         self._troubles: set[str] = set()
         self._started = time.monotonic()
         self._next = self._started + (0 if self._on_terminal else 1)
@@ -109,7 +118,7 @@ class _Progress(logging.Handler):
 
     def _draw(self) -> None:
         now, stats, spider = time.monotonic(), self.crawler.stats, self.crawler.spider
-        if now < self._next or stats is None or not isinstance(spider, JobSpider):
+        if self._is_supervised or now < self._next or stats is None or not isinstance(spider, JobSpider):
             return
         self._next = now + (REDRAW_EVERY if self._on_terminal else PRINT_EVERY)
         minutes, seconds = divmod(int(now - self._started), 60)

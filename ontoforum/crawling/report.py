@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ontoforum.coverage.verdict import Coverage
-from ontoforum.focus.recall import Recall
+from ontoforum.focus.recall import BLIND_SPOTS, Recall
 
 FINISHED = "finished"
 ADVICE = {
@@ -102,7 +102,7 @@ class Report:
             lines += [
                 f"  estimated recall: {recall.estimate:.0%} (95% interval {recall.low:.0%} to {recall.high:.0%}); "
                 f"{recall.hits:,} of {recall.sampled:,} drawn from the {recall.unfetched:,} unlikely were relevant",
-                "    It cannot see threads in unread listings, nor relevant ones that their words do not give away.",
+                f"    It cannot see {BLIND_SPOTS}.",
             ]
         if self.outcome not in (FINISHED, *ADVICE):
             lines.append(f"  stopped early ({self.outcome}); the same command goes on from here")

@@ -14,6 +14,11 @@ class Format:
     is_raw: bool = False  # it holds whole pages
     is_binary: bool = False
     is_folder: bool = False
+    is_table: bool = False  # its rows are no posts
+
+    @property
+    def unit(self) -> str:
+        return "page" if self.is_raw else "row" if self.is_table else "post"
 
     def writer(self) -> Callable[..., None]:
         write: Callable[..., None] = import_module(f"ontoforum.exports.{self.module}").write
@@ -28,4 +33,6 @@ FORMATS = {
     "pages": Format("archival.page_folder", is_raw=True, is_folder=True),
     "sioc": Format("sioc"),
     "convokit": Format("convokit", is_folder=True),
+    "replies": Format("tables.replies", is_table=True),
+    "trends": Format("tables.trends", is_table=True),
 }

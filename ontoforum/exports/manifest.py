@@ -1,26 +1,77 @@
 """What an export holds and which runs it came from, so that a corpus can be cited and made again."""
 
+import hashlib
+import io
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from ontoforum import __version__
+from ontoforum.exports.pseudonyms import StrictPseudonyms
 from ontoforum.exports.source import ExportSource
 from ontoforum.store.sql import timestamp
 
+STANDARD_OUTPUT = "-"
 
-def manifest_of(source: ExportSource, options: Mapping[str, Any], files: Sequence[str]) -> bytes:
+
+def manifest_of(source: ExportSource, options: Mapping[str, Any], checksums: Mapping[str, str]) -> bytes:
     """The JSON that describes an export. Its counts are complete only once the export is written."""
-    given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
+    given = {
+        name: value
+        for name, value in options.items()
+        if value not in (None, ()) and (value is not False or name == "relevant")
+    }
     if source.pseudonyms and "author" in given:
         given["author"] = "[hidden]"
-    manifest = {
+    manifest: dict[str, Any] = {
         "ontoforum": __version__,
         "exported_at": timestamp(),
         "options": given,
-        "files": files,
+        "files": [name for name in checksums if name != STANDARD_OUTPUT],
+        "checksums": {name: {"sha256": digest} for name, digest in checksums.items()},
         "counts": source.counts,
+        "topics": source.selected.topics(source.forum_ids),
         "coverage": list(source.selected.coverage(source.forum_ids)),
         "runs": list(source.selected.runs(source.forum_ids)),
     }
+    if isinstance(source.pseudonyms, StrictPseudonyms):
+        manifest |= {"replaced": source.pseudonyms.replaced, "names_left_out": source.pseudonyms.names_left_out}
     return json.dumps(manifest, indent=2).encode() + b"\n"
+
+
+class Checksummed(io.BufferedIOBase):
+    """Passes bytes on to a stream, which may be a pipe, and hashes them. Closing it leaves that stream open."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.sha256 = hashlib.sha256()
+        self._stream, self._written = stream, 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.sha256.update(data)
+        length = self._stream.write(data)
+        self._written += length
+        return length
+
+    def tell(self) -> int:
+        return self._written
+
+
+def checksums_in(folder: Path) -> dict[str, str]:
+    """The SHA-256 of each entry. A folder's is that of what `sha256sum` prints for its files, in order."""
+    return {it.name: _of_folder(it) if it.is_dir() else _of_file(it) for it in sorted(folder.iterdir())}
+
+
+def _of_folder(folder: Path) -> str:
+    listing = hashlib.sha256()
+    for name in sorted(it.relative_to(folder.parent).as_posix() for it in folder.rglob("*") if it.is_file()):
+        listing.update(f"{_of_file(folder.parent / name)}  {name}\n".encode())
+    return listing.hexdigest()
+
+
+def _of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

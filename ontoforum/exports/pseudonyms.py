@@ -1,11 +1,14 @@
-"""Keyed pseudonyms for authors, wherever a post names one as such."""
+"""Keyed pseudonyms for authors: wherever a post names one as such, or strictly wherever the name occurs."""
+
+from __future__ import annotations
 
 import hmac
 import os
 import re
 import secrets
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -14,15 +17,25 @@ from filelock import FileLock
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ontoforum.errors import UserError
+from ontoforum.exports.identifiers import (
+    HIDDEN_LINK,
+    HIDDEN_PERMALINK,
+    KINDS,
+    PSEUDONYM,
+    REPLACEMENT,
+    Members,
+    without_contacts,
+)
 from ontoforum.pages.attribution import LONGEST_NAME
 from ontoforum.pages.document import text_of
 from ontoforum.pages.posts.redact import names_in
 from ontoforum.store.content.post_records import FIELDS
+from ontoforum.text.tokens import primary_language
+from ontoforum.urls.normalize import host_of
 
 KEY_FILE = "pseudonym.key"
 SHORTEST_KEY = 16
 SHORTEST_BARE_NAME = 3  # a shorter one is more often a word
-HIDDEN_LINK = "[profile]"
 
 _PROFILE_URL = re.compile(
     r"[/?](?:u|users?|members?|memberlist|profiles?|people|authors?)(?:[/?]|\.(?:php|aspx?|html?)|-\d)"
@@ -37,7 +50,6 @@ _HANDLE = re.compile(r"\w+(?:[.'-]\w+)*")
 _LETTER = "[^\\W\u0e00-\u0eff\u2e80-\U0003ffff]"
 _WITHIN_A_WORD = re.compile(_LETTER * 2)
 _WITHIN_A_HANDLE = re.compile(f"{_LETTER}[.-]?{_LETTER}")
-_PSEUDONYM = re.compile(r"user-[0-9a-f]{12}")
 _KEPT_ATTRIBUTES = frozenset(("href", "src", "alt", "title", "class", "lang", "dir", "colspan", "rowspan"))
 
 Lookup = Callable[[str, Collection[str]], set[str]]  # which of the names are authors in a forum
@@ -76,11 +88,13 @@ class Pseudonyms:
 
     def applied_to(self, post: Mapping[str, Any], fields: Collection[str] = FIELDS) -> dict[str, Any]:
         """The post's `fields`, with no name left where a name is expected."""
-        names = _Names(self, post)
+        return {**post, **self._hidden(_Names(self, post), post, fields)}
+
+    def _hidden(self, names: _Names, post: Mapping[str, Any], fields: Collection[str]) -> dict[str, Any]:
         tree = LexborHTMLParser(post["html"]) if "html" in fields or "<a" in post["html"].lower() else None
         if tree is not None:
             names.hide_links(tree)  # first, since links tell which words of the text are names
-        hidden = {name: names.hidden(post[name]) for name in ("text", "date_text")} | {
+        return {name: names.hidden(post[name]) for name in ("text", "date_text")} | {
             "author": names.pseudonym(post["author"]),
             "title": names.without_mentions(post["title"]) if post["title"] else post["title"],
             "html": names.hidden_markup(tree) if tree is not None and "html" in fields else None,
@@ -95,7 +109,39 @@ class Pseudonyms:
             "mentions": [names.pseudonym(name) for name in post["mentions"]],
             "poll": post["poll"] and names.hidden_poll(post["poll"]),
         }
-        return {**post, **hidden}
+
+
+class StrictPseudonyms(Pseudonyms):
+    """Also replaces every member's name, e-mail addresses, phone numbers and the links that lead back to the forum."""
+
+    def __init__(self, key: bytes, known_authors: Lookup, member_names: Callable[[str], Collection[str]]) -> None:
+        super().__init__(key, known_authors)
+        self.replaced = Counter(dict.fromkeys(("names", *KINDS.values()), 0))  # in texts, quotations and titles
+        self.names_left_out = 0
+        self._member_names = member_names
+        self._members = cache(self._load_members)
+
+    def applied_to(self, post: Mapping[str, Any], fields: Collection[str] = FIELDS) -> dict[str, Any]:
+        language = primary_language(post["language"]) or "en"
+        names = _AllNames(self, post, self._members(post["forum_id"], language), language)
+        hidden = {**post, **self._hidden(names, post, fields), "url": None}
+        hidden |= {name: names.hidden(post[name]) for name in ("title", "board")}
+        hidden["concepts"] = [
+            concept | {"words": [it for it in concept.get("words", ()) if names.hidden(it) == it]}
+            for concept in post["concepts"]
+        ]
+        self.replaced.update(_replacements_in(hidden) - _replacements_in(post) + Counter(permalinks=1))
+        return hidden
+
+    def _load_members(self, forum_id: str, language: str) -> Members:
+        members = Members(self._member_names(forum_id), language)
+        self.names_left_out += members.left_out
+        return members
+
+
+def _replacements_in(post: Mapping[str, Any]) -> Counter[str]:
+    texts = [post["text"], *(quote["text"] for quote in post["quotes"]), post["position"] == 1 and post["title"]]
+    return Counter(KINDS.get(found, "names") for text in texts if text for found in REPLACEMENT.findall(text))
 
 
 class _Names:
@@ -122,7 +168,7 @@ class _Names:
         if not bare:
             return text
         # A pseudonym is matched too, so that a member called "user" is not found inside it.
-        words = "|".join([_PSEUDONYM.pattern, *map(re.escape, sorted(bare, key=len, reverse=True))])
+        words = "|".join([PSEUDONYM.pattern, *map(re.escape, sorted(bare, key=len, reverse=True))])
         return re.sub(words, self._bare_name_hidden, text)
 
     def without_people(self, things: list[dict[str, Any]], label: str) -> list[dict[str, Any]]:
@@ -148,7 +194,7 @@ class _Names:
         pieces, done = [], 0
         for found in _MENTION.finditer(text):
             name = found[1] or self._mentioned(text, found.start(2))
-            if name and found.start() >= done and not _PSEUDONYM.fullmatch(name):
+            if name and found.start() >= done and not PSEUDONYM.fullmatch(name):
                 pieces += [text[done : found.start()], f"@{self.pseudonym(name)}"]
                 done = found.end() if found[1] else found.start(2) + len(name)
         return "".join(pieces) + text[done:]
@@ -202,9 +248,36 @@ class _Names:
         spellings = {spelling: end for end in ends for spelling in (line[:end].title(), line[:end])}
         known = (self._names & spellings.keys()) | self._pseudonyms.known_authors(self._forum_id, list(spellings))
         handle = _HANDLE.match(text, start)
-        if known and not (handle and _PSEUDONYM.match(handle[0])):
+        if known and not (handle and PSEUDONYM.match(handle[0])):
             return line[: max(spellings[name] for name in known)]
         return handle[0] if handle and not handle[0].isdigit() else None
+
+
+class _AllNames(_Names):
+    """Everybody whom the forum knows, and the ways to reach them."""
+
+    def __init__(self, pseudonyms: Pseudonyms, post: Mapping[str, Any], members: Members, language: str) -> None:
+        super().__init__(pseudonyms, post)
+        self._members, self._language, self._host = members, language, host_of(post["forum"])
+        self._wholes = {part: name for name in sorted(self._names) for part in members.parts_of(name)}
+
+    def hidden(self, text: str | None) -> str | None:
+        if not text:
+            return text
+        text = _URL.sub(self._url_hidden, without_contacts(text, self._language))
+        text = self._members.replaced(self.without_mentions(text), self._pseudonym_of)
+        text = super().hidden(text) or ""
+        if parts := [part for part in self._wholes if part in text]:
+            return re.sub(rf"\b(?:{'|'.join(parts)})\b", lambda part: self._pseudonym_of(self._wholes[part[0]]), text)
+        return text
+
+    def _pseudonym_of(self, name: str) -> str:
+        return self._pseudonyms.of(self._forum_id, name)
+
+    def _url_hidden(self, url: re.Match[str]) -> str:
+        if _PROFILE_URL.search(url[0]):
+            return HIDDEN_LINK
+        return HIDDEN_PERMALINK if host_of(url[0]) == self._host else url[0]
 
 
 def _leads_to_a_person(node: LexborNode) -> bool:

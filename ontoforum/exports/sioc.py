@@ -58,7 +58,7 @@ def _containers(post: Mapping[str, Any], described: set[str]) -> Iterator[str]:
 def _post(post: Mapping[str, Any]) -> str:
     facts = [
         ("sioc:has_container", _node("thread", post["thread_id"])),
-        ("sioc:link", _iri(post["url"])),
+        ("sioc:link", post["url"] and _iri(post["url"])),
         ("sioc:has_creator", post["author"] and _node("user", post["forum_id"], post["author"])),
         ("sioc:reply_of", post["reply_to"] and _node("post", post["reply_to"])),
         ("schema:position", str(post["position"])),

@@ -103,7 +103,7 @@ class Tunnel(Order):
     delivers_all = False
 
     def refusal(self, target: Target) -> Problem | None:
-        if target.kind == "index" or target.board in self.boards_on_topic:
+        if target.kind == "index" or target.board in self.boards_on_topic or not self.candidates.may_skip:
             return None
         if target.page > 1:
             return None if target.rank >= HOPEFUL * self.threshold else Problem.LOW_RANK

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 Z = 1.96  # for an interval of 95%
 FEWEST_SAMPLED, MOST_SAMPLED = 10, 300
+BLIND_SPOTS = "threads in unread listings, and relevant ones that their words do not give away"
 MODEL_WORTH = 20  # the model's own expectation counts as so many sampled threads, in the estimate but not its interval
 
 

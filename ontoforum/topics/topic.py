@@ -161,7 +161,5 @@ def _plain_terms(keywords: Sequence[str]) -> Ontology:
 def _no_terms(reading: LoadedOntology) -> UserError:
     names = ", ".join(source.name for source in reading.sources)
     cause = "its classes have codes but no labels" if reading.ontology else "it has no live class or SKOS concept"
-    advice = [warning for warning in reading.warnings if "import" in warning or "hierarchy" in warning] or [
-        "Use the ontology's full release."
-    ]
-    return UserError(f"The ontology {names} gives no terms: {cause}. {' '.join(advice)}")
+    advice = " ".join(it for it in reading.warnings if "import" in it or "hierarchy" in it)
+    return UserError(f"The ontology {names} gives no terms: {cause}. {advice or 'Use its full release.'}")

@@ -98,11 +98,7 @@ def _header_of(statements: list[v.Statement]) -> _Header:
         elif predicate == v.IMPORTS:
             imports.append(value)
         elif is_bare:
-            is_bare = value not in CONCEPT_TYPES and predicate not in (
-                v.SUBCLASS_OF,
-                v.RDFS_LABEL,
-                v.SKOS + "prefLabel",
-            )
+            is_bare = value not in CONCEPT_TYPES and predicate not in (v.SUBCLASS_OF, v.RDFS_LABEL)
     return _Header(own_iris, sorted(set(imports)), is_bare and not imports, unread_hierarchy(statements))
 
 

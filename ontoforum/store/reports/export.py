@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, tuple_
@@ -11,6 +12,8 @@ from ontoforum.query.tree import Query
 from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.index import keyword_index
 from ontoforum.store.reports.coverage import coverage_of
+from ontoforum.store.reports.methods import topics_of
+from ontoforum.store.reports.tables import Tables
 from ontoforum.store.schema import forums, pages, posts, runs
 from ontoforum.store.search.filters import Filters, conditions_of, find_forum
 from ontoforum.urls.normalize import address
@@ -46,6 +49,8 @@ class Selected:
         if selection.query is not None:
             found = keyword_index.matches(connection, selection.query)
             self._conditions.append(posts.c.number.in_(select(found.c.number)))
+        self.tables = Tables(connection, self._conditions, filters)
+        self.topics = partial(topics_of, connection)
 
     def posts(self) -> Iterator[dict[str, Any]]:
         ordered = select_posts().where(*self._conditions).order_by(posts.c.thread_id, posts.c.position, posts.c.number)

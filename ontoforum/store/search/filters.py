@@ -61,7 +61,7 @@ def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElemen
     if filters.undated:
         conditions.append(posts.c.date.is_(None))
     if filters.concept is not None:
-        conditions.append(concept_index.holds_any(_concept_numbers(connection, filters.concept, filters.narrower)))
+        conditions.append(concept_index.holds_any(concept_numbers(connection, filters.concept, filters.narrower)))
     elif filters.narrower:
         raise UserError("narrower widens a concept to the classes below it. Name one with concept.")
     if filters.relevant is not None:
@@ -132,7 +132,7 @@ def _author_spellings(connection: Connection, name: str, in_forum: ColumnElement
     raise UserError(f"No author is called {name!r}. {advice}")
 
 
-def _concept_numbers(connection: Connection, name: str, narrower: bool) -> list[int]:
+def concept_numbers(connection: Connection, name: str, narrower: bool) -> list[int]:
     known = concept_index.known(connection)
     labels = sorted({label for _, _, label in known})
     spellings = _same_names(name, labels)

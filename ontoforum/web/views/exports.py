@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
-from ontoforum.exports.manifest import manifest_of
+from ontoforum.exports.manifest import checksums_in, manifest_of
 from ontoforum.exports.output import MANIFEST
 from ontoforum.exports.pseudonyms import Pseudonyms, load_key
 from ontoforum.exports.source import ExportSource
@@ -32,6 +32,8 @@ OFFERS = {
     "jsonl": ("JSON Lines", "Every field of every post, for programs", "posts.jsonl"),
     "parquet": ("Parquet", "Typed columns, for pandas, R and DuckDB", "posts.parquet"),
     "convokit": ("ConvoKit", "A corpus for the conversation toolkit", "convokit.zip"),
+    "replies": ("Replies", "Who answers, quotes or mentions whom, as an edge list", "replies.csv"),
+    "trends": ("Trends", "Posts by concept and month, beside all posts", "trends.csv"),
     "sioc": ("SIOC", "Linked data, in Turtle", "posts.ttl"),
     "warc": ("WARC", "The cached pages, as a web archive", "pages.warc"),
     "pages": ("Pages", "The cached pages, as files", "pages.zip"),
@@ -101,7 +103,7 @@ def _written(name: str, selection: Selection, pseudonymize: bool) -> Response:
             path.mkdir()
             form.writer()(source, path)
             options: dict[str, Any] = {"format": name, **request.args}
-            (path / MANIFEST).write_bytes(manifest_of(source, options, sorted(it.name for it in path.iterdir())))
+            (path / MANIFEST).write_bytes(manifest_of(source, options, checksums_in(path)))
             path = Path(shutil.make_archive(str(path), "zip", scratch, name))
         else:
             with path.open("wb") as output:

@@ -1,0 +1,1 @@
+"""The interface for Python programs and notebooks: `ontoforum.crawl` and `ontoforum.Corpus`."""

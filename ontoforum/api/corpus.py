@@ -1,0 +1,160 @@
+"""`ontoforum.Corpus`: reading a store from Python."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from sqlalchemy import Connection
+
+from ontoforum.cli.common import DEFAULT_FOLDER
+from ontoforum.errors import UserError
+from ontoforum.query.expansion import Expansion, expand
+from ontoforum.query.parser import parse_query
+from ontoforum.query.tree import Query
+from ontoforum.store.content.post_records import FIELDS
+from ontoforum.store.database import Store
+from ontoforum.store.reports.export import Selected, Selection
+from ontoforum.store.reports.status import all_forums
+from ontoforum.store.reports.tables import THREAD_FIELDS
+from ontoforum.store.search.filters import Filters, find_forum
+from ontoforum.store.search.posts import post_languages, search_posts
+from ontoforum.topics.topic import CACHE_FOLDER_NAME, load_topic
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+AnyPath = str | os.PathLike[str]
+Record = dict[str, Any]
+
+DATE_FIELDS = ("date", "first_seen", "fetched_at", "first_date", "last_date")
+
+
+class PostFilters(TypedDict, total=False):
+    """The filters of `ontoforum search` and `ontoforum export`."""
+
+    forum: str | None
+    board: str | None
+    author: str | None
+    since: date | str | int | None
+    until: date | str | int | None
+    concept: str | None
+    narrower: bool
+    relevant: bool | None
+    min_rank: float | None
+
+
+class Records(Iterator[Record]):
+    """Dicts that are read as they are taken, once, from one view of the store."""
+
+    def __init__(self, folder: Path, read: Callable[[Connection], Iterable[Record]], columns: Sequence[str]) -> None:
+        def records() -> Generator[Record]:
+            with Store(folder) as store, store.reading() as connection:
+                found = read(connection)
+                yield {}
+                yield from found
+
+        self._records, self._columns = records(), columns
+        next(self._records)  # so that a bad filter fails where it is written
+
+    def __next__(self) -> Record:
+        return next(self._records)
+
+    def to_pandas(self) -> DataFrame:
+        """The remaining records as a frame, with dates in UTC. A year or a month becomes its first moment."""
+        try:
+            import pandas
+        except ImportError:
+            raise UserError("A frame needs pandas. Install it with: pip install 'ontoforum[pandas]'") from None
+        frame = pandas.DataFrame(list(self), columns=self._columns)
+        for name in frame.columns.intersection(DATE_FIELDS):
+            frame[name] = pandas.to_datetime(frame[name], format="ISO8601", utc=True, errors="coerce")
+        return frame
+
+
+class Corpus:
+    """The store in the data folder `dir`. It holds nothing open, and can be read while a crawl writes."""
+
+    def __init__(self, dir: AnyPath | None = None) -> None:
+        self.dir = data_folder(dir)
+        Store(self.dir).close()
+
+    def __repr__(self) -> str:
+        return f"Corpus({str(self.dir)!r})"
+
+    def posts(
+        self, query: str | None = None, *, include_deleted: bool = False, **filters: Unpack[PostFilters]
+    ) -> Records:
+        """The posts, by thread and position, as `ontoforum export` gives them."""
+        selection = _selection(query, filters, include_deleted)
+        return Records(self.dir, lambda connection: Selected(connection, selection).posts(), FIELDS)
+
+    def threads(self, query: str | None = None, **filters: Unpack[PostFilters]) -> Records:
+        """The threads of the posts that `posts` gives, each with their number and their first and last date."""
+        selection = _selection(query, filters)
+        return Records(self.dir, lambda connection: Selected(connection, selection).tables.threads(), THREAD_FIELDS)
+
+    def search(
+        self,
+        query: str,
+        *,
+        ontology: AnyPath | Sequence[AnyPath] = (),
+        lexicon: AnyPath | None = None,
+        limit: int | None = None,
+        **filters: Unpack[PostFilters],
+    ) -> Records:
+        """The posts that meet the query, best first. An ontology or a lexicon adds synonyms and nearby classes."""
+        parsed, narrowing = parse_query(query), _filters(filters)
+        if limit is not None and limit < 1:
+            raise UserError(f"limit is {limit}. Give 1 or more, or None for all hits.")
+        names = [os.fspath(it) for it in ([ontology] if isinstance(ontology, str | os.PathLike) else ontology)]
+
+        def read(connection: Connection) -> Iterator[Record]:
+            wanted: Query | Expansion = parsed
+            if names or lexicon:
+                topic = load_topic(names, (), os.fspath(lexicon or ""), self.dir / CACHE_FOLDER_NAME)
+                wanted = expand(parsed, topic.ontology, post_languages(connection))
+                for warning in (*topic.warnings, *wanted.warnings()):
+                    warnings.warn(warning, stacklevel=5)
+            hits = search_posts(connection, wanted, narrowing, limit=limit or sys.maxsize).hits
+            return (hit.post | {"score": hit.score, "snippet": hit.snippet.text, "counts": hit.counts} for hit in hits)
+
+        return Records(self.dir, read, (*FIELDS, "score", "snippet", "counts"))
+
+    def coverage(self, forum: str | None = None) -> list[Record]:
+        """For each forum, whether it is held whole, and under `topic` how its relevant threads were chosen."""
+        with Store(self.dir) as store, store.reading() as connection:
+            ids = {it.id for it in (all_forums(connection) if forum is None else [find_forum(connection, forum)])}
+            selected = Selected(connection, Selection(Filters()))
+            topics = {topic["forum_id"]: topic for topic in selected.topics(ids)}
+            return [
+                it | {"verdict": str(it["verdict"]), "topic": topics.get(it["forum_id"])}
+                for it in selected.coverage(ids)
+            ]
+
+
+def data_folder(given: AnyPath | None) -> Path:
+    """In full, since a notebook may change its directory."""
+    return Path(given or os.environ.get("ONTOFORUM_DIR") or DEFAULT_FOLDER).expanduser().absolute()
+
+
+def period_of(value: date | str | int | None) -> str | None:
+    """A year, month or day as the command takes it. A time counts as its day."""
+    return f"{value:%Y-%m-%d}" if isinstance(value, date) else None if value is None else str(value)
+
+
+def _selection(query: str | None, filters: PostFilters, with_deleted: bool = False) -> Selection:
+    return Selection(_filters(filters), None if query is None else parse_query(query), with_deleted)
+
+
+def _filters(given: PostFilters) -> Filters:
+    known = list(PostFilters.__annotations__)
+    if unknown := [name for name in given if name not in known]:
+        raise TypeError(f"There is no filter {unknown[0]!r}. The filters are: {', '.join(known)}.")
+    values: dict[str, Any] = {**given, "since": period_of(given.get("since")), "until": period_of(given.get("until"))}
+    return Filters(**values)

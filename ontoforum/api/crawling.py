@@ -1,0 +1,177 @@
+"""`ontoforum.crawl`. Twisted's reactor runs only once in a process, so each crawl has a process of its own."""
+
+from __future__ import annotations
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from ontoforum.api.corpus import AnyPath, data_folder, period_of
+from ontoforum.cli.common import printable, progress_line
+from ontoforum.crawling.options import Options
+from ontoforum.crawling.report import Report
+from ontoforum.errors import UserError
+from ontoforum.extensions.supervision import PREFIX, SETTING
+from ontoforum.focus.recall import Recall
+
+LINES_KEPT = 5
+PRINT_EVERY = 10.0  # seconds between two lines of progress, where one cannot be redrawn
+
+
+class CrawlOptions(TypedDict, total=False):
+    """The options of `ontoforum crawl`. One that is left out or None keeps the value saved with the forum."""
+
+    ontology: AnyPath | Sequence[AnyPath] | None
+    keywords: str | Sequence[str] | None
+    lexicon: AnyPath | None
+    focus: str | None
+    recall: float | str | None
+    boards: str | Sequence[str] | None
+    exclude_boards: str | Sequence[str] | None
+    since: date | str | int | None
+    refresh: str | None
+    render: str | None
+    files: bool | str | None
+    only: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What a crawl did. It prints as the command's summary does."""
+
+    url: str  # the forum's entry
+    forum_id: str
+    outcome: str
+    problem: str | None  # what went wrong and what to try, unless the crawl finished or met a limit
+    counts: Counter[str]
+    coverage: dict[str, Any] | None
+    relevant_threads: int | None
+    recall: Recall | None
+    notes: list[str]
+    _text: str = field(compare=False)
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+def crawl(
+    url: str,
+    dir: AnyPath | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    progress: bool = True,
+    **options: Unpack[CrawlOptions],
+) -> Summary:
+    """Crawl the forum that `url` is a page of into the data folder `dir`. Call it again to resume or update.
+
+    Raises `UserError` if no crawl could begin. One that began and fell short says so in the summary's `problem`.
+    """
+    arguments = {"url": url, **options, "since": period_of(options.get("since"))}
+    Options.parse(arguments, ("url", *CrawlOptions.__annotations__))
+    try:
+        order = pickle.dumps((data_folder(dir), arguments, {**(settings or {}), SETTING: True}))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise UserError(f"A setting cannot be passed to the crawl: {error}. Name code by its import path.") from error
+    display = _Display(progress)
+    reports = [_report_of(fields) for fields in _run(order, display)]
+    if not reports:
+        raise UserError("The crawl ended without a report:\n" + "\n".join(display.last_words))
+    report = reports[-1]
+    if report.forum_id is None or report.outcome in ("bad_input", "store_error", "already_running"):
+        raise UserError(printable(report.problem or f"The crawl ended ({report.outcome}) before it found a forum."))
+    if report.problem:
+        display.say(report.problem)
+    return Summary(
+        url=report.url,
+        forum_id=report.forum_id,
+        outcome=report.outcome or "",
+        problem=report.problem,
+        counts=report.counts,
+        coverage=report.coverage,
+        relevant_threads=report.relevant_threads,
+        recall=report.recall,
+        notes=report.notes,
+        _text=printable("\n".join([*report.summary(), *filter(None, [report.problem])])),
+    )
+
+
+def _run(order: bytes, display: _Display) -> list[dict[str, Any]]:
+    reports = []
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "ontoforum.api.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=os.environ | {"PYTHONUTF8": "1", "PYTHONPATH": os.pathsep.join(str(Path(it).resolve()) for it in sys.path)},
+        start_new_session=True,  # an interrupt is for the caller, who passes it on just once
+    ) as process:
+        assert process.stdin is not None
+        assert process.stdout is not None
+        try:
+            with suppress(BrokenPipeError):  # it has failed to start, and its output says why
+                process.stdin.write(order)
+                process.stdin.flush()
+            for line in (raw.decode(errors="replace").rstrip() for raw in process.stdout):
+                if line.startswith(PREFIX):
+                    news = json.loads(line.removeprefix(PREFIX))
+                    reports = news.get("reports", [])
+                    display.show(news)
+                elif line:
+                    display.say(line)
+        except KeyboardInterrupt:
+            display.say("Stopping. The same call goes on from here.")
+            process.communicate()  # closing its input tells it to wind up
+            raise
+        finally:
+            display.end()
+    return reports
+
+
+def _report_of(fields: dict[str, Any]) -> Report:
+    report = Report(**fields)
+    report.counts, report.recall = Counter(fields["counts"]), fields["recall"] and Recall(**fields["recall"])
+    return report
+
+
+class _Display:
+    """Progress on standard error: one line that is redrawn in a terminal or a notebook, with warnings above it."""
+
+    def __init__(self, shows_progress: bool) -> None:
+        self.last_words: deque[str] = deque(maxlen=LINES_KEPT)
+        self._shows_progress = shows_progress
+        self._redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._started = self._next = time.monotonic()
+        self._width = 0
+
+    def show(self, news: Mapping[str, Any]) -> None:
+        now, counts = time.monotonic(), news["counts"]
+        if self._shows_progress and (self._redraws or now >= self._next or "reports" in news):
+            self._next = now + PRINT_EVERY
+            requests, posts = counts.get("requests", 0), counts.get("posts/new", 0)
+            line = progress_line(now - self._started, requests, posts, news["waiting"])
+            if "reports" in news:
+                line = f"{line.partition(' ')[0]} {requests:,} requests, {posts:,} new posts"
+            self._write(f"\r{line:{self._width}}" if self._redraws else f"{line}\n")
+            self._width = len(line) * self._redraws
+
+    def say(self, text: str) -> None:
+        self.last_words.append(printable(text))
+        self.end()
+        self._write(f"{self.last_words[-1]}\n")
+
+    def end(self) -> None:
+        self._write("\n" * bool(self._width))
+        self._width = 0
+
+    def _write(self, text: str) -> None:
+        print(text, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Exports that are tables about the posts, and not the posts themselves."""

@@ -28,9 +28,9 @@ def test_the_manuals_code_goes_from_a_url_to_a_plot(tmp_path, monkeypatch, capsy
         exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
     assert f"complete {forum.post_count} of {forum.post_count} posts" in capsys.readouterr().out
     mentioning = sum("migraine" in post.text.lower() for thread in forum.threads for post in thread.posts)
-    assert names["everything"]["is_headache"].sum() == mentioning > 0
+    assert names["everything"]["is_neurology"].sum() == mentioning > 0
     assert names["share"].max() > 0
-    assert (tmp_path / "headaches.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "neurology.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_it_can_be_called_again_inside_a_running_loop(tmp_path, capsys):

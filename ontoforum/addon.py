@@ -10,7 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from ontoforum import __version__
 from ontoforum.errors import UserError
-from ontoforum.pages.limits import MOST_BYTES
+from ontoforum.pages.limits import MOST_BYTES, USUAL_FILE_SIZE, USUAL_TOTAL_SIZE
 
 FOCUS_MIDDLEWARE = {"ontoforum.middlewares.focus.FocusMiddleware": 550}
 OWN_SETTINGS: dict[str, Any] = {
@@ -23,6 +23,8 @@ OWN_SETTINGS: dict[str, Any] = {
     "ONTOFORUM_SAMPLE_SHARE": 0.05,
     "ONTOFORUM_PROBES": 25,
     "ONTOFORUM_BOARD_INTERVAL": 7,
+    "ONTOFORUM_FILE_MAXSIZE": USUAL_FILE_SIZE,
+    "ONTOFORUM_FILES_MAXSIZE": USUAL_TOTAL_SIZE,
     "ONTOFORUM_LONGEST_WAIT": 900,
 }
 CRAWL_DEFAULTS: dict[str, Any] = {
@@ -74,7 +76,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "EXTENSIONS": {"ontoforum.extensions.webhooks.Webhooks": 0, "ontoforum.extensions.supervision.Supervision": 0},
 }
-UNRECORDED = re.compile(r"ONTOFORUM_DIR|BOT_NAME|FEEDS|SPIDER_MODULES|LOG_\w+")  # they change no result
+UNRECORDED = re.compile(r"ONTOFORUM_(?:DIR|SUPERVISED)|BOT_NAME|FEEDS|SPIDER_MODULES|LOG_\w+")  # they change no result
 PLAIN_VALUE = re.compile(r"\d{1,9}(\.\d+)?|[Tt]rue|[Ff]alse")
 SECRET = re.compile(r"PASS|SECRET|TOKEN|KEY|USER|LOGIN|AUTH|PIN")
 

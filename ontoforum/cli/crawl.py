@@ -1,6 +1,6 @@
 """ontoforum crawl"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,12 @@ import click
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.crawling.arguments import ARGUMENTS
 from ontoforum.crawling.options import LISTS
+from ontoforum.crawling.report import Report
 
 settings_option = click.option(
     "-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy or ontoforum setting."
 )
+feed_option = click.option("-O", "--output", metavar="FILE", help="Also write the new and changed posts to this file.")
 
 
 def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -33,11 +35,21 @@ def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..
 @click.option("--seeds", metavar="FILE", help="A list of URLs to start from, instead of URL.")
 @click.option("--only", metavar="thread", help="Fetch the thread that URL is a page of, whole, and nothing else.")
 @argument_options(*ARGUMENTS)
-@click.option("-O", "--output", metavar="FILE", help="Also write the new and changed posts to this file.")
+@click.option("--files", is_flag=True, help="Also fetch attachments, pictures and styles from the forum's own site.")
+@click.option("--all-files", is_flag=True, help="The same, and from other hosts too.")
+@feed_option
 @settings_option
 @dir_option
 @json_option
-def crawl(folder: Path, settings: tuple[str, ...], output: str | None, as_json: bool, **arguments: Any) -> None:
+def crawl(
+    folder: Path,
+    settings: tuple[str, ...],
+    output: str | None,
+    as_json: bool,
+    files: bool,
+    all_files: bool,
+    **arguments: Any,
+) -> None:
     """Crawl the forum that URL is a page of. Run it again to resume or update.
 
     Lists are comma-separated.
@@ -45,14 +57,20 @@ def crawl(folder: Path, settings: tuple[str, ...], output: str | None, as_json: 
     from ontoforum.cli.running import exit_status, run_spider
     from ontoforum.spiders.forum import ForumSpider
 
-    given = {
-        name: ",".join(value) if isinstance(value, tuple) else value for name, value in arguments.items() if value != ()
-    }
+    given = given_arguments(arguments) | {"files": "all" if all_files else "site" if files else "off"}
     reports, _ = run_spider(ForumSpider, given, folder, settings, output)
+    print_reports(reports, as_json)
+    raise SystemExit(exit_status(reports))
+
+
+def given_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: ",".join(it) if isinstance(it, tuple) else it for name, it in arguments.items() if it != ()}
+
+
+def print_reports(reports: Sequence[Report], as_json: bool) -> None:
     for report in reports:
         if as_json:
             fields = ("url", "forum_id", "outcome", "problem", "counts", "notes")
             echo_json({name: getattr(report, name) for name in fields} | report.topic_figures())
-        elif report.forum_id and report.counts["requests"] + report.counts["pages/thread"]:
+        elif report.forum_id and report.counts["requests"] + report.counts["pages/thread"] + report.total("captures/"):
             click.echo(printable("\n".join(report.summary())))
-    raise SystemExit(exit_status(reports))

@@ -17,6 +17,8 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from ontoforum.cli.common import printable
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.errors import UserError
+from ontoforum.extensions import supervision
+from ontoforum.signals import page_stored
 from ontoforum.spiders.base import JobSpider
 
 INTERRUPTED = 130
@@ -25,7 +27,11 @@ REDRAW_EVERY, PRINT_EVERY = 0.2, 10.0
 
 
 def run_spider(
-    spider: type[JobSpider], arguments: Mapping[str, Any], folder: Path, given: Sequence[str], output: str | None = None
+    spider: type[JobSpider],
+    arguments: Mapping[str, Any],
+    folder: Path,
+    given: Sequence[str] | Mapping[str, Any],
+    output: str | None = None,
 ) -> tuple[list[Report], Settings]:
     settings = _settings(folder, given, output)
     is_verbose = bool(settings["LOG_FILE"] or settings.getpriority("LOG_LEVEL"))
@@ -58,14 +64,10 @@ def exit_status(reports: Sequence[Report]) -> int:
     return INTERRUPTED if is_cut else 0
 
 
-def _settings(folder: Path, given: Sequence[str], output: str | None) -> Settings:
+def _settings(folder: Path, given: Sequence[str] | Mapping[str, Any], output: str | None) -> Settings:
     settings = Settings({"BOT_NAME": "ontoforum"}, "project")
     settings.set("ONTOFORUM_DIR", str(folder), "cmdline")
-    for pair in given:
-        name, equals, value = pair.partition("=")
-        if not (name and equals):
-            raise UserError(f"'{pair}' is no setting. Write it as -s NAME=VALUE.")
-        settings.set(name, value, "cmdline")
+    settings.update(dict(given if isinstance(given, Mapping) else map(_name_and_value, given)), "cmdline")
     if output:
         try:
             settings.set("FEEDS", feed_process_params_from_cli(settings, [], overwrite_output=[output]), "cmdline")
@@ -76,6 +78,13 @@ def _settings(folder: Path, given: Sequence[str], output: str | None) -> Setting
     return settings
 
 
+def _name_and_value(pair: str) -> tuple[str, str]:
+    name, equals, value = pair.partition("=")
+    if not (name and equals):
+        raise UserError(f"'{pair}' is no setting. Write it as -s NAME=VALUE.")
+    return name, value
+
+
 class _Progress(logging.Handler):
     """One line that is redrawn, with warnings above it. What went wrong is left to the summary."""
 
@@ -83,10 +92,12 @@ class _Progress(logging.Handler):
         super().__init__(logging.WARNING)
         self.crawler = crawler
         self._on_terminal = sys.stderr.isatty()
+        self._is_supervised = crawler.settings.getbool(supervision.SETTING)  # and the supervisor shows the progress
         self._troubles: set[str] = set()
         self._started = time.monotonic()
         self._next = self._started + (0 if self._on_terminal else 1)
         crawler.signals.connect(self._draw, signals.response_received)
+        crawler.signals.connect(self._draw, page_stored)
 
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info[1] if record.exc_info else None
@@ -109,12 +120,13 @@ class _Progress(logging.Handler):
 
     def _draw(self) -> None:
         now, stats, spider = time.monotonic(), self.crawler.stats, self.crawler.spider
-        if now < self._next or stats is None or not isinstance(spider, JobSpider):
+        if self._is_supervised or now < self._next or stats is None or not isinstance(spider, JobSpider):
             return
         self._next = now + (REDRAW_EVERY if self._on_terminal else PRINT_EVERY)
         minutes, seconds = divmod(int(now - self._started), 60)
-        requests, posts = (stats.get_value(name, 0) for name in ("downloader/request_count", "ontoforum/posts/new"))
+        stat, unit = spider.progress
+        requests, posts = (stats.get_value(name, 0) for name in (stat, "ontoforum/posts/new"))
         waiting = spider.pages_waiting()
         state = "learning the forum" if waiting is None else f"{posts:,} new posts, {waiting:,} pages waiting"
         self.clear()
-        click.echo(f"{minutes}:{seconds:02} {requests:,} requests, {state}", nl=not self._on_terminal, err=True)
+        click.echo(f"{minutes}:{seconds:02} {requests:,} {unit}, {state}", nl=not self._on_terminal, err=True)

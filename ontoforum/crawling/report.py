@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ontoforum.coverage.verdict import Coverage
-from ontoforum.focus.recall import Recall
+from ontoforum.focus.recall import BLIND_SPOTS, Recall
 
 FINISHED = "finished"
 ADVICE = {
@@ -17,6 +17,8 @@ ADVICE = {
     "are in the store, and the next run sends them again.",
     "no_forum": "No forum was found at {url}{aside}. Start from a page that lists its boards or threads. "
     "For a site that is no forum, use 'scrapy crawl site'.",
+    "not_in_archive": "No forum was found in the archive. {detail}. If it has one, name a page that lists its boards "
+    "or threads with --url.",
     "no_threads": "The forum at {url} gave no threads. Check that a guest can read them, and look at what was "
     "learned with 'ontoforum profile'.",
     "no_such_board": "The forum at {url} has no board {detail}. 'ontoforum preview' lists its boards.",
@@ -84,13 +86,15 @@ class Report:
 
     def summary(self) -> list[str]:
         counts = self.counts
+        read = counts["captures/read"]
+        cost = f"from {read:,} capture{'s' * (read > 1)}" if read else f"for {counts['requests']:,} requests"
         lines = [
             f"{self.url}: {counts['posts/new']:,} new posts, {counts['posts/changed']:,} changed, "
-            f"{counts['posts/deleted']:,} deleted, for {counts['requests']:,} requests"
+            f"{counts['posts/deleted']:,} deleted, {cost}"
         ]
         if self.coverage:
             lines += [f"  {line}" for line in Coverage(**self.coverage).lines()]
-        for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on")):
+        for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on"), ("files/", "files")):
             reasons = [
                 f"{count:,} {name.removeprefix(prefix).replace('_', ' ')}"
                 for name, count in counts.most_common()
@@ -104,7 +108,7 @@ class Report:
             lines += [
                 f"  estimated recall: {recall.estimate:.0%} (95% interval {recall.low:.0%} to {recall.high:.0%}); "
                 f"{recall.hits:,} of {recall.sampled:,} drawn from the {recall.unfetched:,} unlikely were relevant",
-                "    It cannot see threads in unread listings, nor relevant ones that their words do not give away.",
+                f"    It cannot see {BLIND_SPOTS}.",
             ]
         if self.outcome not in (FINISHED, *ADVICE):
             lines.append(f"  stopped early ({self.outcome}); the same command goes on from here")

@@ -14,6 +14,11 @@ class Format:
     is_raw: bool = False  # it holds whole pages
     is_binary: bool = False
     is_folder: bool = False
+    is_table: bool = False  # its rows are no posts
+
+    @property
+    def unit(self) -> str:
+        return "page" if self.is_raw else "row" if self.is_table else "post"
 
     def writer(self) -> Callable[..., None]:
         write: Callable[..., None] = import_module(f"ontoforum.exports.{self.module}").write
@@ -25,7 +30,12 @@ FORMATS = {
     "csv": Format("spreadsheet", has_columns=True),
     "parquet": Format("parquet", has_columns=True, is_binary=True),
     "warc": Format("archival.warc", is_raw=True, is_binary=True),
+    "wacz": Format("archival.wacz", is_raw=True, is_binary=True),
+    "website": Format("archival.website", is_folder=True),
+    "mbox": Format("archival.mbox"),
     "pages": Format("archival.page_folder", is_raw=True, is_folder=True),
     "sioc": Format("sioc"),
     "convokit": Format("convokit", is_folder=True),
+    "replies": Format("tables.replies", is_table=True),
+    "trends": Format("tables.trends", is_table=True),
 }

@@ -36,6 +36,8 @@ class Fetch:
     is_sitemap: bool = False
     as_guest: bool = False  # without the user's cookies
     renews_login: bool = False  # sign in anew before it, if there is a password
+    file_size: int = 0  # if it asks for a file and no page: the most bytes that this may have
+    any_site: bool = False  # its redirects may leave the site
     backoff: int = 0  # how many times the host's usual delay is doubled before it
 
 
@@ -74,6 +76,16 @@ class Result:
         if download.status == 403 and obstacle is None and invites_to_sign_in(page.document):
             obstacle = Problem.LOGIN_WALL
         return cls(problem=obstacle if obstacle in (Problem.CHALLENGE, Problem.LOGIN_WALL, Problem.GATE) else failed)
+
+    @classmethod
+    def of_file(cls, download: Download) -> Result:
+        """A web page that comes in place of a file is a wall or an error, unless it is offered for saving."""
+        is_page = is_web_page(download.header("content-type"), b"") and is_web_page(None, download.body)
+        if download.status == 200 and (not is_page or download.header("content-disposition")):
+            return cls(download)
+        result = cls.of(download)
+        obstacle = find_obstacle(result.page.document) if result.page else None
+        return cls(problem=result.problem or obstacle or Problem.ERROR_PAGE)
 
     @property
     def is_unchanged(self) -> bool:

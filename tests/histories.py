@@ -22,7 +22,12 @@ _TRAITS = {
     "date_markup": ("text", "time"),
     "past_end": ("missing", "repeat", "redirect", "empty"),
     "canonical": ("none", "link"),
-    "threads": range(8, 13),
+    "threads": range(7, 11),
+    "posts_per_page": (3, 3, 4),
+    "pager": ("numbers", "numbers", "next"),
+    "stickies": ("none", "none", "first-page", "every-page"),
+    "dates": ("dmy", "ymd", "named"),
+    "post_ids": (True, True, False),
 }
 RUNAWAY = 400  # requests; a crawl takes about 30
 _CHANGES = (
@@ -49,10 +54,12 @@ class History:
         traits = {name: rng.choice(values) for name, values in _TRAITS.items()}
         if traits["urls"] == "dotted":
             traits["numbering"] = "offset"
+        if not traits["post_ids"]:
+            traits["quotes"] = "none"
         if os.environ.get(URL_VARIABLE):  # Other histories may be in the same database.
             traits["origin"] = f"http://forum-{seed}-{crc32(bytes(self._folder))}.test"
         is_member = rng.random() < 0.3
-        self.forum = generate_plain(seed, boards=2, mean_posts=3.0, no_account_links=is_member, **traits)
+        self.forum = generate_plain(seed, boards=2, mean_posts=2.0, no_account_links=is_member, **traits)
         self._private = [rng.choice(self.forum.boards), rng.choice(self.forum.threads)] if is_member else []
         self._ledger = _Ledger(self.forum)
         self._violations = {}
@@ -65,13 +72,15 @@ class History:
 
     def _play(self):
         rng = self._rng
-        self._crawl("first crawl", trouble=self._trouble(None) if rng.random() < 0.25 else None)
-        for _ in range(rng.randint(3, 5)):
-            stale = faults.stale_pages(self.forum, faults.at_random(rng.choice((0.3, 0.6, 1)), rng.random()))
+        self._crawl("first crawl", trouble=self._trouble(is_first=True) if rng.random() < 0.25 else None)
+        for _ in range(rng.randint(2, 4)):
+            share = rng.choice((0.3, 0.6, 1)) if rng.random() < 0.2 else 0
+            stale = share and faults.stale_pages(self.forum, faults.at_random(share, rng.random()))
             for change in rng.choices(_CHANGES, k=rng.randint(1, 4)):
                 self._change(change)
             refresh = rng.choice(("new", "all"))
-            self._crawl(f"refresh={refresh}", refresh, self._trouble(stale) if rng.random() < 0.85 else None)
+            trouble = ("stale pages", {"answer": stale}) if stale else self._trouble() if rng.random() < 0.85 else None
+            self._crawl(f"refresh={refresh}", refresh, trouble)
         self._crawl("first healthy update")
         posts = self._crawl("second healthy update")
         self._note("A post is missing after two healthy updates", self._ledger.missing(posts))
@@ -82,7 +91,7 @@ class History:
         thread, other = rng.sample(list(forum.threads), 2)
         long = rng.choice([thread for thread in forum.threads if len(thread.posts) > 1] or [None])
         elsewhere = next(board for board in forum.boards if board is not thread.board)
-        can_lose_one, redirect = len(forum.threads) > 6, rng.random() < 0.5
+        can_lose_one, redirect = len(forum.threads) > 5, rng.random() < 0.5
         match change:
             case "open":
                 subject = forum.add_thread(elsewhere).url
@@ -122,7 +131,7 @@ class History:
         self._ledger.record()
         self.story.append(f"{change} {subject}")
 
-    def _trouble(self, stale):
+    def _trouble(self, is_first=False):
         """A name for what goes wrong, and the arguments of a crawl that make it so."""
         forum, rng = self.forum, self._rng
         seed, after, length = rng.randrange(10**6), rng.randrange(12), rng.choice((1, 3, 8, None))
@@ -135,7 +144,7 @@ class History:
         }
         where, pages = rng.choice(list(scopes.items()))
         # A login that never held cannot be told from a forum that has less to show.
-        later = ["stale", *["lost login"] * (3 if self._private else 0)] if stale else []
+        later = ["lost login"] * (3 if self._private and not is_first else 0)
         match rng.choice(["error", "error", "cut", "kill", *later]):
             case "error":
                 style, language = rng.choice(faults.ERROR_STYLES), rng.choice((None, rng.choice(list(faults.NOTICES))))
@@ -143,8 +152,6 @@ class History:
                 return f"{style} errors {where}", {"answer": fault}
             case "cut":
                 return f"cut pages {where}", {"answer": faults.cut_pages(forum, pages, seed=seed)}
-            case "stale":
-                return "stale pages", {"answer": stale}
             case "lost login":
                 after, wall = rng.choice((0, 0, after)), rng.choice((None, None, 200, 403))
                 fault = faults.lost_login(forum, self._private, faults.run_of(None, after=after), wall=wall)

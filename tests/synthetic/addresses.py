@@ -152,7 +152,7 @@ class Addresses:
     def post_from_outside(self, thread: Thread, position: int) -> str:
         """Where other pages link to for a post. Under a script's pager, only the first page has a link."""
         is_scripted = self._traits.odd_pager("threads") in SCRIPT_PAGERS
-        return self.page(thread) if is_scripted else self.post(thread, position)
+        return self.page(thread) if is_scripted or not self._traits.post_ids else self.post(thread, position)
 
     def message(self, post: Post) -> str:
         return self._mount + self._message.format(post=post.id)

@@ -95,8 +95,8 @@ class PostMarkup:
         return self.thread.posts[self.position - 1]
 
     @property
-    def _anchor(self) -> str:
-        return f"p{self.post.id}"
+    def _anchor(self) -> str | None:
+        return f"p{self.post.id}" if self.view.traits.post_ids else None
 
     @property
     def _role(self) -> str:
@@ -108,6 +108,8 @@ class PostMarkup:
     def _dateline(self, **attributes: object) -> str:
         view, address = self.view, self.view.addresses.post(self.thread, self.position)
         date = view.date(self.post.date, **attributes)
+        if not view.traits.post_ids:
+            return date
         if view.skin.likes("dates link to posts"):
             return view.link(address, date, "permalink") + self._number()
         label = f"{view.say('posted')}: " if view.skin.likes("labelled dates") else ""

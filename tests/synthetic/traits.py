@@ -123,6 +123,7 @@ class Traits:
 
     # Never drawn
     no_account_links: bool = False  # to sign in, register or sign out
+    post_ids: bool = True  # without them a post has no anchor, and nothing links to it
     long_board: int = 0  # pages of the first board, under a pager like "1 2 3 1002 Next"
     origin: str = "http://forum.test"
     now: datetime = datetime(2024, 6, 18, 15, 30, tzinfo=UTC)

@@ -4,8 +4,10 @@ import re
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.offline import stored_posts
-from tests.synthetic import generate
+from tests.synthetic import generate, generate_plain
 
 PLAIN = {
     "threads": 12,
@@ -37,6 +39,20 @@ PLAIN = {
 
 def plain_forum(seed=2, **traits):
     return generate(seed, **PLAIN | traits)
+
+
+def tiny_forum(**traits):
+    """Two boards of a few threads, the longest of which has several pages."""
+    return generate_plain(1, **{"threads": 8, "boards": 2, "mean_posts": 2.0} | traits)
+
+
+def with_traits(**cases):
+    """Run a test on a `crawled` forum of each of these traits."""
+    return pytest.mark.parametrize("crawled", cases.values(), ids=list(cases), indirect=True)
+
+
+def deleted(folder):
+    return sum(post["status"] == "deleted" for post in stored_posts(folder))
 
 
 def longest(forum):

@@ -14,6 +14,7 @@ from ontoforum.learning.links.trails import crumbs_below_entry
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
+from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import address
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
@@ -106,7 +107,7 @@ class Boards:
                 if board.board in (None, ENTRY) and not self.is_above(board.key, parent):
                     board.board = parent
                 if row.counts or row.latest or board.listed_round != context.round:
-                    self._note_news(board, row)
+                    self._note_news(changes, board, row)
                     board.threads, board.posts, board.latest = row.threads, row.posts, row.latest
                     board.counts, board.activity = row.counts, row.activity
                 context.meet_board(board)
@@ -198,9 +199,12 @@ class Boards:
                     ]
                 )
 
-    def _note_news(self, board: Target, row: Listed) -> None:
+    def _note_news(self, changes: Changes, board: Target, row: Listed) -> None:
         """A row that has changed is remembered only together with the duty to read its board."""
         if board.fetched_at and (board.counts, board.activity) != (row.counts, row.activity):
+            is_old = board.fetched_at < timestamp(self.context.fetcher.started)
+            if board.state is State.FETCHED and board.round == self.context.round and is_old:
+                self.context.queue(changes, board, Purpose.RECOUNT if _has_shrunk(board, row) else Purpose.UPDATE)
             if board.state is State.PENDING:
                 self.with_news.add(board)
             elif board.state is State.FETCHED and board.listed_round is not None:

@@ -30,6 +30,8 @@ class Revisits:
             self.read_again(changes, target)
         elif target.problem is Problem.NOTHING_NEW and target.rereads:
             self.end_reading(changes, target, series or PageSeries(), target.page + 1)
+            if target.listed_round != self.context.round and not self.context.flipper.overshoots("thread"):
+                changes.ended = None  # the pager promised more, and no listing is at hand to say that it erred
 
     def end_reading(self, changes: Changes, target: Target, series: PageSeries, from_page: int) -> None:
         """The thread has no further page, so that posts which this reading lacked may be gone."""

@@ -77,9 +77,17 @@ _LAST_PAGE_BEFORE = select(func.max(posts.c.page)).where(*_EARLIER)
 _ON_PAGE = select(posts.c.id, posts.c.number, posts.c.position, posts.c.fetched_at).where(
     posts.c.thread_id == bindparam("thread"), posts.c.page == bindparam("page"), posts.c.status == "live"
 )
-_WITH_IDS = select(posts).where(
+_LATEST_FETCHES = (
+    select(posts.c.page, func.max(posts.c.fetched_at))
+    .where(posts.c.thread_id == bindparam("thread"), posts.c.page.in_(bindparam("pages")))
+    .group_by(posts.c.page)
+)
+_FURTHER_AWAY = select(posts).where(
     posts.c.id.in_(bindparam("ids"))
-    | ((posts.c.thread_id == bindparam("thread")) & posts.c.alias.in_(bindparam("ids")))
+    | (
+        (posts.c.thread_id == bindparam("thread"))
+        & (posts.c.alias.in_(bindparam("ids")) | posts.c.date.concat("").in_(bindparam("dates")))
+    )
 )
 
 
@@ -95,7 +103,7 @@ def save_page(connection: Connection, page: ThreadPage, run_id: int | None, writ
     thread = page.thread | {"reading_started": reading if known or not page.is_last else None}
     connection.execute(upsert(connection, threads, ("id",), tuple(thread)), [thread])
     fresh: list[dict[str, Any]] = []
-    earlier = _shown_earlier(page, held)
+    earlier = _shown_earlier(connection, page, held)
     pairs = _pair(page, held, earlier, start)
     if pinned := [old for _, old in pairs if old is not None and old.id in earlier]:
         start -= positions.close_gaps(connection, pinned, start)
@@ -141,7 +149,9 @@ def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
         if post.id not in near or post.id in page.unnumbered
         for name in (post.id, post.spare_id)
     ]:
-        rows += connection.execute(_WITH_IDS, where | {"ids": [*others, *page.moved.values()]})
+        # Where ids are made from the author, only its time finds a post whose author has a new name.
+        dates = [post.date for post in page.posts if post.id in page.unnumbered and post.id not in near and post.date]
+        rows += connection.execute(_FURTHER_AWAY, where | {"ids": [*others, *page.moved.values()], "dates": dates})
     arrivals = {old: new for new, old in page.moved.items()}
     held = {row.id: row for row in rows if row.thread_id != page.thread["id"] and row.id not in arrivals}
     return held | {arrivals.get(row.id) or row.alias or row.id: row for row in rows if row.id not in held}
@@ -198,12 +208,11 @@ def _pair(
     return pairs
 
 
-def _shown_earlier(page: ThreadPage, held: dict[str, Row[Any]]) -> set[str]:
+def _shown_earlier(connection: Connection, page: ThreadPage, held: dict[str, Row[Any]]) -> set[str]:
     """The posts that the latest fetch of an earlier page had. One that has moved on was not on that fetch."""
-    latest: dict[int, str] = {}
     rows = [row for row in held.values() if row.page < page.page and row.thread_id == page.thread["id"]]
-    for row in rows:
-        latest[row.page] = max(row.fetched_at, latest.get(row.page, ""))
+    where = {"thread": page.thread["id"], "pages": list({row.page for row in rows})}
+    latest = {number: time for number, time in connection.execute(_LATEST_FETCHES, where)} if rows else {}  # noqa: C416
     return {row.id for row in rows if row.status == "live" and row.fetched_at == latest[row.page]}
 
 
@@ -212,6 +221,8 @@ def _is_changed_copy(old: Row[Any], post: PostRow, place: int) -> bool:
     is_timed = len(post.date or "") > len("2000-01-01")
     if not _is_same_time(old, post) or not (old.position == place or (is_timed and old.date == post.date)):
         return False
+    if is_timed and (old.date, old.position) == (post.date, place) and old.status == "live":
+        return True
     return bool(old.author == post.author or (post.text and old.text.split() == post.text.split()))
 
 

@@ -55,6 +55,8 @@ class Deletions:
         for thread_id in doubtful if is_proved else ():
             for thread in context.find(thread_id=thread_id, page=1, state=State.FETCHED):
                 self._queue_once(changes, thread)
+        if is_proved:
+            self._queue_old_listings(changes, [*(it.thread_id for it in unseen), *map(context.thread_id, unlisted)])
         if changes.targets:
             yield changes
             return True
@@ -113,10 +115,19 @@ class Deletions:
                     thread.listed_round = None  # so that it is asked for only once, should it still be there
                     self._queue_once(changes, thread)
 
-    def _queue_once(self, changes: Changes, target: Target) -> None:
+    def _queue_old_listings(self, changes: Changes, thread_ids: list[str]) -> None:
+        """Listings that an earlier run of this round has read know nothing of where the posts may have gone since."""
+        context = self.context
+        boards = {it.board or ENTRY for name in thread_ids for it in context.find(thread_id=name, page=1)}
+        for board in filter(None, map(context.boards.get, [ENTRY, *sorted(boards)])):
+            is_old = (board.fetched_at or "") < timestamp(context.fetcher.started)
+            if board.state is State.FETCHED and board.round == context.round and is_old:
+                self._queue_once(changes, board, Purpose.UPDATE)
+
+    def _queue_once(self, changes: Changes, target: Target, purpose: Purpose = Purpose.RECOUNT) -> None:
         if (target.kind, target.key) not in self._asked:
             self._asked.add((target.kind, target.key))
-            self.context.queue(changes, target, Purpose.RECOUNT)
+            self.context.queue(changes, target, purpose)
 
     def _is_known_whole(self, key: str | None) -> bool:
         """Whether this round has seen all that a board lists, or has found the board itself to be gone."""

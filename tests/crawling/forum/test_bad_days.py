@@ -1,0 +1,94 @@
+"""Errors with status 200, and pages that are cut short or stale."""
+
+import pytest
+
+from tests.crawling.forums import deleted, live, longest, query, tiny_forum, truth, with_traits
+from tests.offline import crawl
+from tests.synthetic import faults
+
+TROUBLES = {
+    "notice": lambda forum, pages: faults.error_pages(forum, pages, "bare"),
+    "foreign-notice": lambda forum, pages: faults.error_pages(forum, pages, "framed", language="vi"),
+    "sql": lambda forum, pages: faults.error_pages(forum, pages, "sql"),
+    "framed-sql": lambda forum, pages: faults.error_pages(forum, pages, "framed-sql"),
+    "cut": faults.cut_pages,
+}
+any_trouble = pytest.mark.parametrize("trouble", TROUBLES.values(), ids=list(TROUBLES))
+
+
+def cache(folder):
+    return sorted(query(folder, "SELECT address, body FROM pages"))
+
+
+@any_trouble
+def test_an_outage_is_no_success_and_changes_nothing(crawled, tmp_path, trouble):
+    before = cache(tmp_path), query(tmp_path, "SELECT profile FROM forums")
+    for refresh in ("new", "all"):
+        run = crawl(crawled, tmp_path, refresh=refresh, answer=trouble(crawled, faults.everywhere))
+        assert (run.report.outcome, run.items) == ("unavailable", [])
+    assert (cache(tmp_path), query(tmp_path, "SELECT profile FROM forums")) == before
+    assert live(tmp_path) == truth(crawled.threads)
+
+
+@any_trouble
+def test_broken_threads_in_healthy_boards_are_not_deleted(crawled, tmp_path, trouble):
+    run = crawl(crawled, tmp_path, refresh="all", answer=trouble(crawled, faults.of_kind("thread")))
+    assert run.report.problem
+    assert (run.items, live(tmp_path)) == ([], truth(crawled.threads))
+
+
+@any_trouble
+@pytest.mark.parametrize("kind", ["board", "thread"])
+def test_a_broken_second_page_is_owed_to_the_next_run(tmp_path, trouble, kind):
+    forum = tiny_forum(threads_per_page=3)
+    owners = forum.boards if kind == "board" else forum.threads
+    seconds = [url for owner in owners for url in forum.page_urls(owner)[1:2]]
+    first = crawl(forum, tmp_path, answer=trouble(forum, faults.only(*seconds)))
+    assert (first.report.outcome, first.report.coverage["verdict"]) == ("pages_failed", "incomplete")
+    assert crawl(forum, tmp_path).report.outcome == "finished"
+    assert live(tmp_path) == truth(forum.threads)
+
+
+def test_a_page_that_is_broken_for_good_is_asked_for_ever_more_rarely(tmp_path):
+    forum = tiny_forum()
+    broken = forum.page_urls(longest(forum)[0])[-1]
+    runs = [crawl(forum, tmp_path, answer=faults.error_pages(forum, faults.only(broken))) for _ in range(10)]
+    assert [number for number, run in enumerate(runs) if broken in run.asked] == [0, 1, 2, 4, 6, 9]
+    assert {run.report.coverage["verdict"] for run in runs} == {"incomplete"}
+    assert crawl(forum, tmp_path, refresh="all").report.coverage["verdict"] == "complete"
+
+
+@with_traits(counted={}, uncounted={"counts": "none"})
+@pytest.mark.parametrize("kind", ["thread", "index", "entry"])
+def test_a_reply_that_a_stale_page_hid_comes_with_the_next_update(crawled, tmp_path, kind):
+    stale = faults.stale_pages(crawled, faults.of_kind(kind))
+    crawled.add_reply(next(it for it in longest(crawled) if len(it.posts) % 4), "Hidden for a day")
+    assert crawl(crawled, tmp_path, answer=stale).items == []
+    assert [post["text"] for post in crawl(crawled, tmp_path).items] == ["Hidden for a day"]
+
+
+def test_a_page_older_than_the_store_deletes_no_reply(crawled, tmp_path):
+    stale = faults.stale_pages(crawled, faults.of_kind("thread"))
+    crawled.add_reply(longest(crawled)[0])
+    crawl(crawled, tmp_path)
+    crawl(crawled, tmp_path, refresh="all", answer=stale)
+    assert deleted(tmp_path) == 0
+
+
+def test_what_happens_between_the_runs_of_one_round_is_not_lost(crawled, tmp_path):
+    crawl(crawled, tmp_path, refresh="all", answer=faults.error_pages(crawled))
+    crawled.add_reply(longest(crawled)[0], "During the outage")
+    assert [post["text"] for post in crawl(crawled, tmp_path).items] == ["During the outage"]
+
+
+@pytest.mark.parametrize("redirect", [False, True], ids=["not-found", "redirect"])
+def test_a_thread_that_is_really_gone_is_noticed_by_a_plain_update(crawled, tmp_path, redirect):
+    thread = longest(crawled)[1]
+    crawled.delete_thread(thread, redirect=redirect)
+    assert crawl(crawled, tmp_path).report.outcome == "finished"
+    assert (deleted(tmp_path), live(tmp_path)) == (len(thread.posts), truth(crawled.threads))
+
+
+def test_a_thread_that_its_board_still_lists_is_not_gone(crawled, tmp_path):
+    run = crawl(crawled, tmp_path, refresh="all", answer={longest(crawled)[0].url: (404, "<p>Not found")}.get)
+    assert (run.report.outcome, deleted(tmp_path)) == ("pages_failed", 0)

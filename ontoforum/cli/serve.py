@@ -28,10 +28,23 @@ SWITCH_INTERVAL = 0.0002
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 is any free.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A host name that the server is reached by.")
 @click.option("--ontology", "ontologies", multiple=True, metavar="FILE", help="An ontology for the forms to offer.")
+@click.option(
+    "--archive",
+    "archives",
+    multiple=True,
+    type=click.Path(exists=True, resolve_path=True),
+    help="An archive for the import form to offer.",
+)
 @click.option("-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A setting for the page's crawls.")
 @dir_option
 def serve(
-    host: str, port: int, names: tuple[str, ...], ontologies: tuple[str, ...], settings: tuple[str, ...], folder: Path
+    host: str,
+    port: int,
+    names: tuple[str, ...],
+    ontologies: tuple[str, ...],
+    archives: tuple[str, ...],
+    settings: tuple[str, ...],
+    folder: Path,
 ) -> None:
     """Read, search and crawl in a web browser."""
     from waitress.server import create_server
@@ -53,7 +66,7 @@ def serve(
             raise UserError(f"'{pair}' is no setting. Write it as -s NAME=VALUE.")
     offered = [open_ontology(name).source.path or name for name in ontologies]
     access = Access(password, (host, *names, *([socket.gethostname()] if password else [])))
-    with closing(Site(folder, access, settings, offered)) as site, _listen(host, port) as listener:
+    with closing(Site(folder, access, settings, offered, archives)) as site, _listen(host, port) as listener:
         sys.setswitchinterval(SWITCH_INTERVAL)
         app = create_app(site)
         warm_up(app)

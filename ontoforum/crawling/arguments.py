@@ -15,6 +15,7 @@ class Argument:
     choices: Mapping[str, str] = field(default_factory=dict)  # each with its label; the first is the default
     suggestions: Mapping[str, str] = field(default_factory=dict)  # the same, where other values are taken too
     names_files: bool = False
+    flags: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # for a choice, the command's flag and its help
 
 
 ARGUMENTS = {
@@ -53,4 +54,24 @@ ARGUMENTS = {
         "For forums that scripts build.",
         choices={"off": "None", "browser": "With Chromium", "splash": "With Splash"},
     ),
+    "files": Argument(
+        "Files",
+        "WHICH",
+        "Also fetch attachments, pictures and styles.",
+        choices={"off": "None", "site": "From the forum's own site", "all": "From any host"},
+        flags={
+            "site": ("--files", "Also fetch attachments, pictures and styles from the forum's own site."),
+            "all": ("--all-files", "The same, and from other hosts too."),
+        },
+    ),
 }
+
+
+def option_for(name: str, value: str) -> str:
+    """The one word that gives the command this argument.
+
+    >>> option_for("exclude_boards", "-x"), option_for("files", "all")
+    ('--exclude-boards=-x', '--all-files')
+    """
+    flags = ARGUMENTS[name].flags if name in ARGUMENTS else {}
+    return flags[value][0] if value in flags else f"--{name.replace('_', '-')}={value}"

@@ -26,6 +26,7 @@ from ontoforum.web.views import (
     files,
     forgetting,
     forums,
+    imports,
     ontology,
     search,
     terms,
@@ -34,7 +35,10 @@ from ontoforum.web.views import (
     watches,
 )
 
-VIEWS = (search, threads, files, forums, terms, ontology, cached, crawls, watches, watch_forms, exports, forgetting)
+VIEWS = (
+    *(search, threads, files, forums, terms, ontology, cached),
+    *(crawls, imports, watches, watch_forms, exports, forgetting),
+)
 # The endpoint and the label of each link in the page's header, and the blueprints that it stands for.
 NAVIGATION = (
     ("search.search", "Search", ("search", "exports")),

@@ -8,9 +8,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
 
+from ontoforum.crawling.arguments import option_for
 from ontoforum.errors import UserError
 from ontoforum.extensions.supervision import PREFIX, SETTING
 from ontoforum.store import launches
@@ -24,6 +26,7 @@ OF_A_PREVIEW = ("render", "delay", "cookies")
 MOST_AT_ONCE = 4
 LINES_KEPT = 30
 SECONDS_TO_WIND_UP = 30
+ERROR, WARNING = "Error: ", "Warning: "  # as the commands begin their last words
 
 
 class Process:
@@ -55,6 +58,10 @@ class Process:
         """Until its report is in the store."""
         return self._listener.is_alive()
 
+    @property
+    def last_words(self) -> list[str]:
+        return list(self._lines)[-1:]
+
     def stop(self) -> None:
         """One that has not begun to crawl has nothing to wind up, and would not listen yet."""
         self.was_stopped = self.was_stopped or self.is_running
@@ -85,11 +92,18 @@ class Process:
 
     def _report(self) -> dict[str, Any]:
         """The crawl's own, with the refusals that it met. If it left none, its last words have to do."""
-        reports = self.progress.get("reports") or [{"outcome": "shutdown" if self.was_stopped else "failed"}]
+        lines = list(self._lines)
+        ending = {"outcome": "shutdown" if self.was_stopped else "failed"}
+        if lines and lines[-1].startswith(ERROR):
+            ending = {"outcome": "bad_input", "detail": lines[-1].removeprefix(ERROR)}
+        reports = self.progress.get("reports") or [ending]
         report: dict[str, Any] = next((it for it in reports if it["outcome"] != "finished"), reports[0])
         troubles = {name: self.progress[name] for name in ("refusals", "unanswered") if name in self.progress}
-        is_unexplained = report["outcome"] in ("failed", "internal_error")
-        return report | troubles | {"coverage": None, "lines": list(self._lines) if is_unexplained else []}
+        if report["outcome"] not in ("failed", "internal_error"):
+            warnings = dropwhile(lambda line: not line.startswith(WARNING), lines)
+            lines = list(takewhile(lambda line: not line.startswith(ERROR), warnings))
+        others = [it["forum_id"] for it in reports if it is not report and it.get("forum_id")]
+        return report | troubles | {"coverage": None, "lines": lines, "other_forums": others}
 
     def _write(self, change: Callable[..., None], value: Any) -> None:
         # If the store fails, so does the crawl, whose report says why and is shown from memory.
@@ -114,7 +128,7 @@ class Launcher:
             running = self.running()
             if twin := next((it for it in running if it.asked == asked and not it.was_stopped), None):
                 return twin.number
-            if host_of(url) and any(host_of(it.asked[1]) == host_of(url) for it in running):
+            if command != "import" and any(host_of(it.asked[1]) == host_of(url) for it in running):
                 raise UserError(
                     f"{host_of(url)} is being crawled already. Wait for that crawl, or stop it under Crawls."
                 )
@@ -139,7 +153,7 @@ class Launcher:
     def _words(self, command: str, url: str, fields: Mapping[str, str]) -> list[str]:
         """Each value is joined to its option, and the URL follows "--", so none of them can be read as an option."""
         used = {name: value for name, value in fields.items() if command != "preview" or name in OF_A_PREVIEW}
-        options = [f"--{name.replace('_', '-')}={value}" for name, value in used.items() if name not in SETTINGS]
+        options = [option_for(name, value) for name, value in used.items() if name not in SETTINGS]
         own = [f"{SETTINGS[name]}={value}" for name, value in used.items() if name in SETTINGS]
         settings = [f"--set={pair}" for pair in (*self._settings, *own, f"{SETTING}=True")]
         return [command, f"--dir={self._folder}", *options, *settings, "--", url]

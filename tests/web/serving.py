@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.commands import CHECKOUT, environment
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+LONGEST_CRAWL = 180_000  # ms
 NO_BACKGROUND_TRAFFIC = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
@@ -50,7 +51,9 @@ def follow(page, label):
 
 
 def await_outcome(page, outcome):
-    expect(page.locator("#progress:not([data-running]) .state .badge")).to_have_text(outcome)
+    badge = page.locator("#progress:not([data-running]) .state .badge")
+    badge.wait_for(timeout=LONGEST_CRAWL)
+    expect(badge).to_have_text(outcome)
 
 
 def start_crawl(page, server, url, **fields):

@@ -81,7 +81,8 @@ def test_a_post_an_author_a_thread_and_a_forum_are_forgotten_as_announced(page, 
         forget(lambda post: post["title"] == thread.title)
 
         follow(page, "Back to the forum")
-        expect(page.locator(".stats dd").first).to_have_text(str(len(stored_posts(tmp_path))))
+        kept = len(stored_posts(tmp_path))
+        expect(page.locator(".stats dd").first).to_have_text(str(kept))
         follow(page, "Forget…")
         forget(lambda post: True)
 
@@ -89,7 +90,7 @@ def test_a_post_an_author_a_thread_and_a_forum_are_forgotten_as_announced(page, 
         press(page, "Allow this forum again")
         press(page, "Start the crawl")
         await_outcome(page, "finished")
-    assert len(stored_posts(tmp_path)) == forum.post_count
+    assert len(stored_posts(tmp_path)) == kept  # what was forgotten within it stays out
 
 
 def test_every_format_downloads(page, crawled, tmp_path):

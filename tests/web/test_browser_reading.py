@@ -17,6 +17,7 @@ from tests.web.visitor import TRAITS
 
 pytestmark = pytest.mark.slow
 
+COUNT = re.compile(r"\b(\d+)(?: posts?| threads?)?$")
 WRITTEN = """<blockquote><p>Is it safe?</p></blockquote>
     <p>It is, see <a href="http://leaflet.test/a?b=1">the leaflet</a>.</p>
     <blockquote><p>And how?</p></blockquote><ol><li>Open it</li><li>Call <code>phpinfo()</code></li></ol>
@@ -96,7 +97,7 @@ def test_each_count_leads_to_as_many_posts(page, server, posts):
         expect(page.locator(".old")).to_have_count(0)
         links = page.locator("main a[href^='/?'], main a[href*='/threads?board'], main a[href$='/threads']")
         shown = links.evaluate_all("links => links.map(it => [it.getAttribute('href'), it.textContent.trim()])")
-        counts = {link: found[1] for link, text in shown if (found := re.search(r"(\d+)(?: posts?| threads?)?$", text))}
+        counts = {link: found[1] for link, text in shown if (found := COUNT.search(text))}
         assert counts, path
         for link, count in counts.items():
             heading = re.search(r'id="total"[^>]*>(\w+)', page.request.get(server.url + link).text())[1]

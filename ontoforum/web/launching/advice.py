@@ -27,13 +27,20 @@ _ADVICE = {
     "no_forum": Advice(
         "No forum was found there{aside}. Change the address to that of a page which lists its boards or threads."
     ),
+    "not_in_archive": Advice(
+        "No forum was found in the archive. {detail}. If it has one, change the import, and give the address of a page "
+        "that lists its boards or threads."
+    ),
     "no_threads": Advice(
         "The forum gave no threads. Check in a browser that a guest can read them. If scripts build its pages, choose "
         "a rendering under “More options”."
     ),
     "no_such_board": Advice("The forum has no board {detail}. Change the crawl, and tick its boards in the list."),
     "unreachable": Advice("The site cannot be reached{aside}. Check the address and the connection.", "Try again"),
-    "unavailable": Advice("The site says that it is unavailable{aside}. Try again later.", "Try again"),
+    "unavailable": Advice(
+        "The site is down, or answers with error pages{aside}. What the store holds is kept. Try again later.",
+        "Try again",
+    ),
     "private_address": Advice(
         "The site leads to a private address, which a public one may not do. If you mean to crawl that address, "
         "give it in the form."
@@ -53,6 +60,12 @@ _ADVICE = {
         "The crawl met a fault in ontoforum{aside}. Please report it, with the output.", "Try again"
     ),
 }
+_OF_AN_IMPORT = {
+    FINISHED: Advice("The archive has been read."),
+    "incomplete": Advice(
+        "The archive has been read. It lacks some of what the forum lists, and all the rest is stored."
+    ),
+}
 _SIGN_IN = {
     True: "Sign in with your browser, export its cookies, and name that file under “More options”.",
     False: "Whoever runs the server can give it a member's cookies.",
@@ -61,7 +74,9 @@ _SIGN_IN = {
 
 def advice_for(attempt: Attempt, may_name_files: bool) -> Advice:
     state, detail = attempt.state, on_page(attempt.report.get("detail") or "")
-    if state in _ADVICE:
+    if attempt.command == "import" and state in _OF_AN_IMPORT:
+        advice = _OF_AN_IMPORT[state]
+    elif state in _ADVICE:
         advice = _ADVICE[state]
     elif state in ADVICE:
         advice = Advice(on_page(ADVICE[state]))

@@ -56,7 +56,7 @@ def of_launch(launch: Row[Any], running: dict[int, Process]) -> Attempt:
     ended = site().launcher.processes.get(launch.number)
     if process := running.get(launch.number):
         attempt.state, attempt.can_stop = STOPPING if process.was_stopped else RUNNING, not process.was_stopped
-        attempt.report = process.progress
+        attempt.report = process.progress or {"lines": process.last_words}
         attempt.counts = process.progress.get("counts", {}) | {"waiting": process.progress.get("waiting")}
     elif report := launch.report or (ended and ended.report):
         attempt.state, attempt.report = report["outcome"], report

@@ -44,7 +44,7 @@ def crawls() -> str:
     """The form: empty, for a stored `forum`, `like` an earlier launch, or with what the address gives."""
     running = attempts.running_processes()
     if like := request.args.get("like", type=int):
-        launch = _launch(like)
+        launch = launch_or_404(like)
         forum = forums.load(connection(), launch.forum_id) if launch.forum_id else None
         fields = form.with_saved(launch.fields, forum) if forum else launch.fields
         pace = (launch.report or {}).get("seconds_a_request", 0)
@@ -96,7 +96,7 @@ def start_thread() -> Response:
 @blueprint.get(f"/<{NUMBER}:number>")
 def watch(number: int) -> Response | str:
     running = attempts.running_processes()
-    attempt = attempts.of_launch(_launch(number), running)
+    attempt = attempts.of_launch(launch_or_404(number), running)
     if attempt.command == "preview" and attempt.state == FINISHED:
         return redirect(url_for(".crawls", like=number, _anchor="preview"))
     return _attempt_page(attempt)
@@ -118,7 +118,7 @@ def stop(number: int) -> Response:
 
 @blueprint.post(f"/<{NUMBER}:number>/again")
 def again(number: int) -> Response:
-    launch = _launch(number)
+    launch = launch_or_404(number)
     return started(launch.command, launch.url, launch.fields)
 
 
@@ -131,6 +131,10 @@ def run_again(run_id: int) -> Response:
 def started(command: str, url: str, fields: Fields) -> Response:
     """Launch, and lead the visitor to the progress."""
     return redirect(url_for("crawls.watch", number=site().launcher.start(command, url, fields)), 303)
+
+
+def launch_or_404(number: int) -> Row[Any]:
+    return launches.load(connection(), min(abs(number), 2**62)) or abort(404, "The store holds no such crawl.")
 
 
 def _would_reuse(fields: Fields, forum: Row[Any]) -> bool:
@@ -178,6 +182,7 @@ def _attempt_page(attempt: Attempt) -> str:
         forum=forum,
         record=figure(figures.crawl_record, forum.id) if forum and has_verdict else None,
         has_verdict=has_verdict,
+        others=[row for name in attempt.report.get("other_forums", ()) if (row := forums.load(connection(), name))],
         saved_names=form.SAVED,
         thread_id=_thread_at(forum, attempt.url) if forum and is_thread else None,
         barred=[row for row in browse.barred_forums(connection()) if row.forum_id == attempt.report.get("forum_id")],
@@ -188,10 +193,6 @@ def _thread_at(forum: Row[Any], url: str) -> str | None:
     key = Profile.from_dict(forum.profile).patterns.key(url, "thread")
     found = urls.first_pages(connection(), forum.id, "thread", [key]).get(key)
     return found.thread_id if found and found.thread_id and browse.load_thread(connection(), found.thread_id) else None
-
-
-def _launch(number: int) -> Row[Any]:
-    return launches.load(connection(), min(abs(number), 2**62)) or abort(404, "The store holds no such crawl.")
 
 
 def _run(run_id: int) -> Row[Any]:

@@ -4,12 +4,10 @@ import os
 from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
 from zlib import crc32
 
-from ontoforum.crawling.forum.jobs import ForumJob
 from ontoforum.pages.document import letters
-from ontoforum.store.database import URL_VARIABLE
+from ontoforum.store.database import URL_VARIABLE, Store
 from tests.offline import crawl, stored_posts
 from tests.synthetic import CHOICES, faults, generate_plain
 
@@ -24,21 +22,18 @@ _TRAITS = {
     "date_markup": ("text", "time"),
     "past_end": ("missing", "repeat", "redirect", "empty"),
     "canonical": ("none", "link"),
-    "threads": range(8, 13),
+    "threads": range(7, 11),
+    "posts_per_page": (3, 3, 4),
+    "pager": ("numbers", "numbers", "next"),
+    "stickies": ("none", "none", "first-page", "every-page"),
+    "dates": ("dmy", "ymd", "named"),
+    "post_ids": (True, True, False),
 }
+RUNAWAY = 400  # requests; a crawl takes about 30
 _CHANGES = (
     *("reply", "reply", "reply", "open", "edit", "delete post", "delete thread"),
     *("move", "merge", "split", "cross-post", "resize", "rename"),
 )
-
-
-class SignedInJob(ForumJob):
-    """For `crawl(job=...)`: marks each download as made with a member's cookies, valid or not."""
-
-    def receive(self, fetch, result):
-        if result.download:
-            result.download.members_only = True
-        return super().receive(fetch, result)
 
 
 def play(seed, folder):
@@ -59,36 +54,44 @@ class History:
         traits = {name: rng.choice(values) for name, values in _TRAITS.items()}
         if traits["urls"] == "dotted":
             traits["numbering"] = "offset"
+        if not traits["post_ids"]:
+            traits["quotes"] = "none"
         if os.environ.get(URL_VARIABLE):  # Other histories may be in the same database.
             traits["origin"] = f"http://forum-{seed}-{crc32(bytes(self._folder))}.test"
         is_member = rng.random() < 0.3
-        self.forum = generate_plain(seed, boards=2, mean_posts=3.0, no_account_links=is_member, **traits)
+        self.forum = generate_plain(seed, boards=2, mean_posts=2.0, no_account_links=is_member, **traits)
         self._private = [rng.choice(self.forum.boards), rng.choice(self.forum.threads)] if is_member else []
         self._ledger = _Ledger(self.forum)
         self._violations = {}
         self.story = []
 
     def play(self):
+        with Store(self._folder / "kept", create=True) as self._store:
+            self._play()
+        return [f"{kind}: {example}" for kind, example in self._violations.items()]
+
+    def _play(self):
         rng = self._rng
-        self._crawl("first crawl", trouble=self._trouble(None) if rng.random() < 0.25 else None)
-        for _ in range(rng.randint(3, 5)):
-            stale = faults.stale_pages(self.forum, faults.at_random(rng.choice((0.3, 0.6, 1)), rng.random()))
+        self._crawl("first crawl", trouble=self._trouble(is_first=True) if rng.random() < 0.25 else None)
+        for _ in range(rng.randint(2, 4)):
+            share = rng.choice((0.3, 0.6, 1)) if rng.random() < 0.2 else 0
+            stale = share and faults.stale_pages(self.forum, faults.at_random(share, rng.random()))
             for change in rng.choices(_CHANGES, k=rng.randint(1, 4)):
                 self._change(change)
             refresh = rng.choice(("new", "all"))
-            self._crawl(f"refresh={refresh}", refresh, self._trouble(stale) if rng.random() < 0.85 else None)
+            trouble = ("stale pages", {"answer": stale}) if stale else self._trouble() if rng.random() < 0.85 else None
+            self._crawl(f"refresh={refresh}", refresh, trouble)
         self._crawl("first healthy update")
         posts = self._crawl("second healthy update")
         self._note("A post is missing after two healthy updates", self._ledger.missing(posts))
         self._compare_with_fresh(self._crawl("healthy refresh=all", "all"))
-        return [f"{kind}: {example}" for kind, example in self._violations.items()]
 
     def _change(self, change):
         forum, rng = self.forum, self._rng
         thread, other = rng.sample(list(forum.threads), 2)
         long = rng.choice([thread for thread in forum.threads if len(thread.posts) > 1] or [None])
         elsewhere = next(board for board in forum.boards if board is not thread.board)
-        can_lose_one, redirect = len(forum.threads) > 6, rng.random() < 0.5
+        can_lose_one, redirect = len(forum.threads) > 5, rng.random() < 0.5
         match change:
             case "open":
                 subject = forum.add_thread(elsewhere).url
@@ -128,7 +131,7 @@ class History:
         self._ledger.record()
         self.story.append(f"{change} {subject}")
 
-    def _trouble(self, stale):
+    def _trouble(self, is_first=False):
         """A name for what goes wrong, and the arguments of a crawl that make it so."""
         forum, rng = self.forum, self._rng
         seed, after, length = rng.randrange(10**6), rng.randrange(12), rng.choice((1, 3, 8, None))
@@ -141,7 +144,7 @@ class History:
         }
         where, pages = rng.choice(list(scopes.items()))
         # A login that never held cannot be told from a forum that has less to show.
-        later = ["stale", *["lost login"] * (3 if self._private else 0)] if stale else []
+        later = ["lost login"] * (3 if self._private and not is_first else 0)
         match rng.choice(["error", "error", "cut", "kill", *later]):
             case "error":
                 style, language = rng.choice(faults.ERROR_STYLES), rng.choice((None, rng.choice(list(faults.NOTICES))))
@@ -149,8 +152,6 @@ class History:
                 return f"{style} errors {where}", {"answer": fault}
             case "cut":
                 return f"cut pages {where}", {"answer": faults.cut_pages(forum, pages, seed=seed)}
-            case "stale":
-                return "stale pages", {"answer": stale}
             case "lost login":
                 after, wall = rng.choice((0, 0, after)), rng.choice((None, None, 200, 403))
                 fault = faults.lost_login(forum, self._private, faults.run_of(None, after=after), wall=wall)
@@ -162,21 +163,22 @@ class History:
         """Crawl, check what must hold after any run, and return the stored posts."""
         description, arguments = trouble or ("", {})
         self.story.append(f"{name} with {description}" if trouble else name)
-        job = SignedInJob if self._private else ForumJob
+        guest = faults.lost_login(self.forum, self._private) if self._private else None
         try:
-            crawl(self.forum, self._folder / "kept", job=job, refresh=refresh, **arguments)
+            crawled = crawl(self.forum, self._store, guest=guest, refresh=refresh, limit=RUNAWAY, **arguments)
+            self._note("A crawl does not end", crawled.asked[RUNAWAY - 1 :])
         except Exception as error:  # One crash must not end a sweep of many histories.
             self._note("A crawl raised an exception", [repr(error)])
-        posts = [post for post in stored_posts(self._folder / "kept") if post["forum"].startswith(self.forum.origin)]
+        posts = [post for post in stored_posts(self._store) if post["forum"].startswith(self.forum.origin)]
         self._note("A live post is marked deleted", self._ledger.wrongly_deleted(posts))
         self._note("A post is stored twice", self._ledger.doubled(posts))
         self._note("A stored post has words that no post had", self._ledger.invented(posts))
         return posts
 
     def _compare_with_fresh(self, posts):
-        with patch.dict(os.environ, {URL_VARIABLE: ""}):
-            crawl(self.forum, self._folder / "fresh")
-            fresh = stored_posts(self._folder / "fresh")
+        with Store(self._folder / "fresh", create=True, url="") as store:
+            crawl(self.forum, store)
+            fresh = stored_posts(store)
         kept, fresh = (
             Counter((it["title"], it["position"], it["author"], it["text"]) for it in side if it["status"] == "live")
             for side in (posts, fresh)

@@ -34,6 +34,7 @@ class Setup:
     file_size: int = USUAL_FILE_SIZE
     files_size: float = USUAL_TOTAL_SIZE  # of one forum
     pseudonymize: bool = False
+    has_login: Callable[[str], bool] = lambda _: False  # whether the user has given one for this URL's site
     settings: dict[str, Any] = field(default_factory=dict)  # those that each run records
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)

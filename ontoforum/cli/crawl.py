@@ -24,7 +24,10 @@ def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..
         for name in reversed(names):
             it, flag = ARGUMENTS[name], f"--{name.replace('_', '-')}"
             text = f"{it.help} One of: {', '.join(it.choices)}; the first is the default." if it.choices else it.help
-            command = click.option(flag, multiple=name in LISTS, metavar=it.metavar, help=text)(command)
+            for value, (own, meaning) in reversed([*it.flags.items()]):
+                command = click.option(own, name, flag_value=value, help=meaning)(command)
+            if not it.flags:
+                command = click.option(flag, multiple=name in LISTS, metavar=it.metavar, help=text)(command)
         return command
 
     return add
@@ -35,21 +38,11 @@ def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..
 @click.option("--seeds", metavar="FILE", help="A list of URLs to start from, instead of URL.")
 @click.option("--only", metavar="thread", help="Fetch the thread that URL is a page of, whole, and nothing else.")
 @argument_options(*ARGUMENTS)
-@click.option("--files", is_flag=True, help="Also fetch attachments, pictures and styles from the forum's own site.")
-@click.option("--all-files", is_flag=True, help="The same, and from other hosts too.")
 @feed_option
 @settings_option
 @dir_option
 @json_option
-def crawl(
-    folder: Path,
-    settings: tuple[str, ...],
-    output: str | None,
-    as_json: bool,
-    files: bool,
-    all_files: bool,
-    **arguments: Any,
-) -> None:
+def crawl(folder: Path, settings: tuple[str, ...], output: str | None, as_json: bool, **arguments: Any) -> None:
     """Crawl the forum that URL is a page of. Run it again to resume or update.
 
     Lists are comma-separated.
@@ -57,8 +50,7 @@ def crawl(
     from ontoforum.cli.running import exit_status, run_spider
     from ontoforum.spiders.forum import ForumSpider
 
-    given = given_arguments(arguments) | {"files": "all" if all_files else "site" if files else "off"}
-    reports, _ = run_spider(ForumSpider, given, folder, settings, output)
+    reports, _ = run_spider(ForumSpider, given_arguments(arguments), folder, settings, output)
     print_reports(reports, as_json)
     raise SystemExit(exit_status(reports))
 

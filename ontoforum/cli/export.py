@@ -4,7 +4,6 @@ import gzip
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from functools import partial
 from os.path import realpath
 from pathlib import Path
 from typing import Any
@@ -17,12 +16,11 @@ from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
 from ontoforum.exports.manifest import STANDARD_OUTPUT, Checksummed, checksums_in, manifest_of
 from ontoforum.exports.output import MANIFEST, opened, opened_folder
-from ontoforum.exports.pseudonyms import KEY_FILE, Pseudonyms, StrictPseudonyms, load_key
-from ontoforum.exports.source import ExportSource, fields_named
+from ontoforum.exports.pseudonyms import KEY_FILE, StrictPseudonyms
+from ontoforum.exports.source import ExportSource, fields_named, pseudonyms_for
 from ontoforum.query.parser import parse_query
 from ontoforum.store.database import FILE_NAME, Store
-from ontoforum.store.reports.export import Selected, Selection, known_authors
-from ontoforum.store.reports.tables import member_names
+from ontoforum.store.reports.export import Selected, Selection
 from ontoforum.store.search.filters import Filters
 
 _PATH = click.Path(path_type=Path, readable=False)
@@ -77,11 +75,7 @@ def export(
         if fields is not None:
             source.fields = fields_named(fields)
         if pseudonymize:
-            basics = load_key(store.folder), partial(known_authors, connection)
-            is_strict = pseudonymize == "strict"
-            source.pseudonyms = (
-                StrictPseudonyms(*basics, partial(member_names, connection)) if is_strict else Pseudonyms(*basics)
-            )
+            source.pseudonyms = pseudonyms_for(connection, store.folder, is_strict=pseudonymize == "strict")
         options = {"format": format_name, "fields": fields, "query": query, **filters}
         options |= {"pseudonymize": pseudonymize == "authors" or pseudonymize}
         options |= {"changed_since": source.selected.first_run, "include_deleted": include_deleted}

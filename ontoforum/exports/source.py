@@ -8,16 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
 from ontoforum.errors import UserError
+from ontoforum.exports.pseudonyms import Pseudonyms, StrictPseudonyms, load_key
 from ontoforum.store.content.post_records import FIELDS
-from ontoforum.store.reports.export import Selected
-
-if TYPE_CHECKING:
-    from ontoforum.exports.pseudonyms import Pseudonyms
+from ontoforum.store.reports.export import Selected, known_authors
+from ontoforum.store.reports.tables import member_names
 
 
 @dataclass
@@ -63,3 +64,9 @@ def moment_of(date: str | None) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat((date or "") + "0000-01-01"[len(date or "") :])
     return None
+
+
+def pseudonyms_for(connection: Connection, folder: Path, is_strict: bool) -> Pseudonyms:
+    """For the members of a store, with the key of its data folder."""
+    basics = load_key(folder), partial(known_authors, connection)
+    return StrictPseudonyms(*basics, partial(member_names, connection)) if is_strict else Pseudonyms(*basics)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from ontoforum.focus.scores import USUAL_THRESHOLD
-from ontoforum.store.content import forums
+from ontoforum.store.content import files, forums
 from ontoforum.store.reports import totals
 from ontoforum.store.reports.audit import audit_of
 from ontoforum.store.reports.boards import BoardSummary, estimate_requests, summarise_boards
@@ -15,6 +15,7 @@ from ontoforum.store.reports.newest import count_posts
 from ontoforum.store.reports.status import all_forums, forum_status
 from ontoforum.store.reports.totals import Census
 from ontoforum.store.search.filters import Filters
+from ontoforum.urls.states import Problem
 from ontoforum.web.class_tree import ClassTree
 from ontoforum.web.site import Site
 
@@ -44,6 +45,8 @@ class CrawlRecord:
     audit: dict[str, Any] | None  # a plain site has none
     harvest: list[tuple[int, int]]
     least_score: float | None
+    files: tuple[int, int]  # how many, and their bytes
+    file_failures: Counter[Problem]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +79,8 @@ def crawl_record(_site: Site, connection: Connection, forum_id: str) -> CrawlRec
     least_score = LEAST_SCORES.get(forum.options.get("focus")) if forum.options.get("terms") else None
     audit = None if forum.is_site else _with_what_is_held(audit_of(connection, forum), connection, forum_id)
     harvest = totals.harvest(connection, forum_id, least_score)
-    return CrawlRecord(forum_status(connection, forum, recent=0), audit, harvest, least_score)
+    of_files = files.totals(connection, forum_id), files.failures(connection, forum_id)
+    return CrawlRecord(forum_status(connection, forum, recent=0), audit, harvest, least_score, *of_files)
 
 
 def preview(_site: Site, connection: Connection, forum_id: str) -> Preview:

@@ -18,6 +18,7 @@ OUTCOMES = {
     "closespider_pagecount": "page limit reached",
     "killed": "cut off",
     "bad_input": "not started",
+    "not_in_archive": "no forum",
     "thread_failed": "failed",
 }
 FINDINGS = {

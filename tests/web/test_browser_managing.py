@@ -1,4 +1,4 @@
-"""Watches, forgetting, downloads and suggested terms, in a real Chromium."""
+"""Watches, forgetting, downloads, files, imports and suggested terms, in a real Chromium."""
 
 import shutil
 import zipfile
@@ -7,6 +7,7 @@ import feedparser
 import pytest
 from playwright.sync_api import expect
 
+from demo.forum import DemoForum
 from ontoforum.exports.formats import FORMATS
 from ontoforum.store.database import FILE_NAME
 from ontoforum.web.views.exports import OFFERS
@@ -110,10 +111,51 @@ def test_every_format_downloads(page, crawled, tmp_path):
             path = download(name)
             assert path.stat().st_size > 500, name
             assert not form.is_folder or zipfile.ZipFile(path).testzip() is None
-        page.get_by_label("Replace authors").check()
+        page.get_by_label("Pseudonyms").select_option("strict")
         masked = json_lines(download("jsonl").read_text())
     assert len(masked) == len(posts)
     assert not {post["author"] for post in masked} & {post["author"] for post in posts}
+
+
+def test_files_are_fetched_and_shown_and_a_downloaded_archive_is_imported_elsewhere(page, tmp_path):
+    def see_the_picture(server):
+        page.goto(f"{server.url}/?q=windowsill+March")
+        follow(page, "When do you sow tomatoes?")
+        picture = page.get_by_role("img", name="Leggy seedlings")
+        picture.scroll_into_view_if_needed()
+        expect(picture).not_to_have_js_property("naturalWidth", 0)
+        with page.expect_download() as started:
+            page.get_by_role("link", name="sowing-dates.txt").click()
+        assert started.value.path().read_text().startswith("Tomatoes: 15 March")
+
+    with DemoForum(tmp_path / "demo") as forum, serving(tmp_path / "live", *FULL_SPEED) as server:
+        page.goto(server.url)
+        page.get_by_label("Address of any page").fill(forum.entry)
+        page.get_by_text("More options").click()
+        page.get_by_label("Files", exact=True).select_option("From the forum's own site")
+        press(page, "Start the crawl")
+        await_outcome(page, "finished")
+        see_the_picture(server)
+        page.goto(f"{server.url}/export")
+        with page.expect_download() as started:
+            press(page, "Download WARC")
+        started.value.save_as(archive := tmp_path / "my forum.warc")
+
+    with serving(tmp_path / "imported") as server:
+        page.goto(server.url)
+        follow(page, "import an archive")
+        page.get_by_label("Archive", exact=True).fill(str(tmp_path / "none.warc"))
+        press(page, "Start the import")
+        await_outcome(page, "not started")
+        expect(page.locator(".state")).to_contain_text("none.warc does not exist")
+        follow(page, "Change and import again…")
+        page.get_by_label("Archive", exact=True).fill(f'"{archive}"')
+        press(page, "Start the import")
+        await_outcome(page, "finished")
+        see_the_picture(server)
+    live, imported = ([post["id"] for post in stored_posts(tmp_path / name)] for name in ("live", "imported"))
+    assert imported == live
+    assert not any(url.startswith(forum.home) for url in page.asked)
 
 
 def test_a_suggested_term_joins_the_topic(page, tmp_path):

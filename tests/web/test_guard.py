@@ -44,7 +44,7 @@ def test_every_action_needs_the_host_the_password_the_origin_and_the_token(visit
     visitor = visit(tmp_path, access=Access(SIGNED_IN[1]))
     token, values = visitor.site.access.token, {"number": 1, "run_id": 1, "forum_id": "f", "kind": "forum"}
     actions = [rule for rule in visitor.client.application.url_map.iter_rules() if "POST" in rule.methods]
-    assert {rule.endpoint.partition(".")[0] for rule in actions} >= {"crawls", "forgetting", "terms", "watch_forms"}
+    assert {rule.endpoint.partition(".")[0] for rule in actions} >= {"crawls", "forgetting", "imports", "terms"}
     for rule in actions:
         path = rule.build({name: values[name] for name in rule.arguments})[1]
         for auth, sent, headers, status in (
@@ -69,6 +69,15 @@ def test_a_shared_server_reads_only_the_ontologies_on_offer(visit, tmp_path):
 
     assert all("not on offer" in refusal(name) for name in (other, f"health,{other}"))
     assert all("page limit is" in refusal(name) for name in (offered, "health"))
+
+
+def test_a_shared_server_imports_only_the_archives_on_offer(visit, tmp_path):
+    offered, other = (tmp_path / name for name in ("offered.warc", "other.warc"))
+    visitor = visit(tmp_path, access=Access(SIGNED_IN[1]), archives=[str(offered)])
+    for form in ({"path": other}, {"path": f"{offered}/../other.warc"}, {"path": offered, "lexicon": other}):
+        assert "not on offer" in visitor.send("/imports/", SIGNED_IN, **form).text
+    assert not visitor.site.launcher.processes
+    assert visitor.send("/imports/", SIGNED_IN, path=offered).status_code == 303
 
 
 @pytest.mark.slow

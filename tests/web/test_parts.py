@@ -1,9 +1,13 @@
+import re
 import threading
 
 import pytest
 
+from ontoforum.crawling.report import ADVICE
 from ontoforum.web import charts
 from ontoforum.web.background import Background
+from ontoforum.web.launching.advice import advice_for
+from ontoforum.web.launching.attempts import Attempt
 from ontoforum.web.paging import Paging
 from ontoforum.web.wording import web_link
 
@@ -49,3 +53,12 @@ def test_a_pager_offers_the_ends_and_the_neighbours():
 @pytest.mark.parametrize("url", ["javascript:alert(1)//http://a.test/", "data:text/html,x", " http://a.test/", None])
 def test_only_web_addresses_become_links(url):
     assert web_link(url) == "#"
+
+
+@pytest.mark.parametrize("outcome", ADVICE)
+@pytest.mark.parametrize("command", ["crawl", "import"])
+def test_advice_names_no_command_flag_or_setting(command, outcome):
+    attempt = Attempt(command, "http://forum.test/", {}, "", outcome, report={"detail": "It broke."})
+    text = advice_for(attempt, may_name_files=True).text
+    assert text
+    assert not re.search(r"'ontoforum |'scrapy |--\w|[A-Z]{4,}_[A-Z]|\w=\w|command", text)

@@ -36,7 +36,7 @@ class Visitor:
             self.site.background.wait()
             time.sleep(0.01)
 
-    def send(self, path, auth=None, **form):
+    def send(self, path, /, auth=None, **form):
         return self.client.post(path, data={"token": self.site.access.token} | form, auth=auth)
 
     def until(self, path, wanted):

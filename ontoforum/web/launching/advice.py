@@ -52,6 +52,7 @@ _ADVICE = {
         "Try again",
     ),
     "login_wall": Advice("The forum shows its threads to members only. {sign_in}"),
+    "gate": Advice("The forum asks for consent, such as to an age limit, before it shows some pages{aside}. {sign_in}"),
     "login_lost": Advice("The login no longer works{aside}. {sign_in}", "Try again"),
     "needs_script": Advice("The site is an empty shell that scripts fill in. Choose a rendering under “More options”."),
     "already_running": Advice("Another crawl of this forum is writing to the store. Wait for it to end.", "Try again"),
@@ -67,7 +68,7 @@ _OF_AN_IMPORT = {
     ),
 }
 _SIGN_IN = {
-    True: "Sign in with your browser, export its cookies, and name that file under “More options”.",
+    True: "Get past that in your browser, export its cookies, and name that file under “More options”.",
     False: "Whoever runs the server can give it a member's cookies.",
 }
 
@@ -84,4 +85,5 @@ def advice_for(attempt: Attempt, may_name_files: bool) -> Advice:
         advice = Advice(_GOES_ON, "Continue")
     aside, sign_in = f" ({detail})" if detail else "", _SIGN_IN[may_name_files]
     text = advice.text.format(url=attempt.url, detail=detail, aside=aside, sign_in=sign_in)
-    return advice._replace(text=text.strip())
+    can_repeat = attempt.command != "import" or attempt.number is not None  # a run does not know its archive
+    return Advice(text.strip(), advice.again if can_repeat else None)

@@ -67,7 +67,8 @@ def of_launch(launch: Row[Any], running: dict[int, Process]) -> Attempt:
 
 
 def of_run(run: Row[Any]) -> Attempt:
-    return Attempt("crawl", run.url, fields_of(run.options), run.started_at, state_of(run), None, run, run.counts)
+    command = "import" if "captures/read" in run.counts else "crawl"
+    return Attempt(command, run.url, fields_of(run.options), run.started_at, state_of(run), None, run, run.counts)
 
 
 def state_of(run: Row[Any]) -> str:

@@ -27,7 +27,7 @@ from ontoforum.web.site import connection, may_name_files, offered_ontologies, s
 
 Fields = dict[str, str]
 SAVED = (*TOPIC, *STEERING, *SCOPE)
-_OF_THE_RUN, _OF_THE_LAUNCH = ("render", "files"), ("delay", "cookies")
+_OF_THE_RUN, _OF_THE_LAUNCH = ("render",), ("files", "delay", "cookies")  # an import's run has all files
 
 
 class Tick(NamedTuple):

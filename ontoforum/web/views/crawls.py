@@ -32,6 +32,7 @@ SHOWN = 20
 WISHES = {
     "new": {},
     "missing": {},
+    "files": {"files": "site"},
     "skipped": {"focus": "order", "recall": ""},
     "no_topic": dict.fromkeys(TOPIC, ""),
     "no_scope": dict.fromkeys(SCOPE, ""),

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Generator
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,11 +14,10 @@ from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
 from ontoforum.exports.manifest import checksums_in, manifest_of
 from ontoforum.exports.output import MANIFEST
-from ontoforum.exports.pseudonyms import Pseudonyms, load_key
-from ontoforum.exports.source import ExportSource
+from ontoforum.exports.source import ExportSource, pseudonyms_for
 from ontoforum.exports.streams import MEDIA_TYPES, stream
 from ontoforum.query.expansion import Expansion
-from ontoforum.store.reports.export import Selected, Selection, known_authors
+from ontoforum.store.reports.export import Selected, Selection
 from ontoforum.store.reports.status import all_forums
 from ontoforum.web import asked
 from ontoforum.web.site import connection, site
@@ -45,10 +43,10 @@ OFFERS = {
 
 @blueprint.get("/export")
 def formats() -> str:
-    _source(connection(), _selection(), site().folder, False)  # so that a bad filter is explained here
+    _source(connection(), _selection(), site().folder, None)  # so that a bad filter is explained here
     return render_template(
         "export.html",
-        offers={name: (FORMATS[name], *_offer(name)) for name in {**OFFERS, **FORMATS}},
+        offers={name: (FORMATS[name], *OFFERS[name]) for name in OFFERS},
         filters=asked.filters_as_typed(),
         forums={forum.id: forum for forum in all_forums(connection())},
     )
@@ -58,14 +56,10 @@ def formats() -> str:
 def download(format_name: str) -> Response:
     if format_name not in FORMATS:
         abort(404, f"There is no such format. The formats are: {', '.join(FORMATS)}.")
-    pseudonymize, selection = bool(asked.argument("pseudonymize")), _selection()
+    pseudonymize, selection = asked.argument("pseudonymize"), _selection()
     if pseudonymize and FORMATS[format_name].is_raw:
         raise UserError("That format holds raw pages, which show every name. Choose another, or do without pseudonyms.")
     return (_streamed if format_name in MEDIA_TYPES else _written)(format_name, selection, pseudonymize)
-
-
-def _offer(name: str) -> tuple[str, str, str]:
-    return OFFERS.get(name, (name, "", f"{name}.zip" if FORMATS[name].is_folder else f"posts.{name}"))
 
 
 def _selection() -> Selection:
@@ -75,14 +69,14 @@ def _selection() -> Selection:
     )
 
 
-def _source(view: Connection, selection: Selection, folder: Path, pseudonymize: bool) -> ExportSource:
+def _source(view: Connection, selection: Selection, folder: Path, pseudonymize: str | None) -> ExportSource:
     source = ExportSource(Selected(view, selection))
     if pseudonymize:
-        source.pseudonyms = Pseudonyms(load_key(folder), partial(known_authors, view))
+        source.pseudonyms = pseudonyms_for(view, folder, is_strict=pseudonymize == "strict")
     return source
 
 
-def _streamed(name: str, selection: Selection, pseudonymize: bool) -> Response:
+def _streamed(name: str, selection: Selection, pseudonymize: str | None) -> Response:
     own = site()
 
     def chunks() -> Generator[bytes]:
@@ -91,13 +85,13 @@ def _streamed(name: str, selection: Selection, pseudonymize: bool) -> Response:
 
     rest = chunks()
     first = next(rest, b"")  # so that a bad filter gets its message, and not half a file
-    headers = {"Content-Disposition": f"attachment; filename={_offer(name)[2]}"}
+    headers = {"Content-Disposition": f"attachment; filename={OFFERS[name][2]}"}
     response = Response(chain([first], rest), headers=headers, content_type=MEDIA_TYPES[name])
     response.call_on_close(rest.close)
     return response
 
 
-def _written(name: str, selection: Selection, pseudonymize: bool) -> Response:
+def _written(name: str, selection: Selection, pseudonymize: str | None) -> Response:
     """Written whole first. The open file outlives its folder, so nothing is left behind however the download ends."""
     form, source = FORMATS[name], _source(connection(), selection, site().folder, pseudonymize)
     with TemporaryDirectory(prefix="ontoforum-", ignore_cleanup_errors=True) as scratch:
@@ -111,6 +105,6 @@ def _written(name: str, selection: Selection, pseudonymize: bool) -> Response:
         else:
             with path.open("wb") as output:
                 form.writer()(source, output)
-        answer = send_file(path.open("rb"), "application/octet-stream", True, _offer(name)[2])
+        answer = send_file(path.open("rb"), "application/octet-stream", True, OFFERS[name][2])
         answer.content_length = path.stat().st_size
     return answer

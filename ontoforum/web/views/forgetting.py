@@ -3,6 +3,7 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
+from ontoforum.archives.archive import drop_scratch
 from ontoforum.store.database import Store, StoreError
 from ontoforum.store.forget import plan
 from ontoforum.store.forget.plan import Erasure
@@ -58,6 +59,7 @@ def _erasure(kind: str) -> Erasure:
 
 
 def _compact(store: Store) -> str | None:
+    drop_scratch(store.folder)
     try:
         plan.compact(store)
     except StoreError as error:

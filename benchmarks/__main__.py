@@ -14,6 +14,7 @@ BENCHMARKS = {
     "tuning": False,
     "generated": False,
     "histories": False,
+    "hostile": False,
     "ontologies": False,
     "concept_search": True,
     "semantic": True,

@@ -11,12 +11,11 @@ from collections import Counter
 from statistics import fmean
 
 from tests.offline import crawl
-from tests.scoring import count_mistakes
+from tests.scoring import STRUCTURAL, count_mistakes
 from tests.synthetic import generate
 
 FIRST_SEED = 500_000
 STARTS = ("thread", "entry", "index", "other", "home")
-STRUCTURAL = ("thread missed", "thread invented", "positions")
 
 
 def measure(title: str, count: int, **traits: int) -> None:

@@ -3,13 +3,19 @@
 import importlib
 import os
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from threading import Thread
 from unittest import mock
 
 from tests.commands import run, scrapy_crawl
+from tests.synthetic import Reply
 
 ENGINES = ("bbpress", "flaskbb", "fluxbb", "machina", "mybb", "nodebb", "phorum", "phpbb", "smf")
+REAL_FORUMS = (
+    *("centertao", "cfnet", "emojibattler", "expressjs", "gameplay", "hmail", "imagej", "kotik"),
+    *("momopeds", "nfk", "oem", "ogm", "squarepenguin", "tti", "ugubuntu", "vapor"),
+)
 
 
 def score_recordings(corpora, *words, engines=ENGINES):
@@ -19,11 +25,20 @@ def score_recordings(corpora, *words, engines=ENGINES):
     return {line.split()[0]: _figures(line) for line in lines}
 
 
+def score_unusual(corpora, engine):
+    path = corpora / "forumlab" / "unusual" / f"{engine}.jsonl.xz"
+    return _figures(_output(corpora / "forumlab" / "score.py", path, "--start", "thread")[0])
+
+
+def score_real_forum(corpora, name, *words):
+    lab = corpora / "forumlab"
+    return _figures(_output(lab / "score_wild.py", lab / "wild" / f"{name}.jsonl.xz", *words)[0])
+
+
 def update_recording(corpora, engine, folder):
     """Crawl a recording twice. Returns how many requests its server got the second time, and what was delivered."""
     lab = corpora / "forumlab"
-    with mock.patch.object(sys, "path", [str(lab), *sys.path]):
-        replay = importlib.import_module("replay")
+    replay = _lab_module(corpora, "replay")
     recording = replay.Recording.load(lab / "recordings" / f"{engine}.jsonl.xz")
     with replay.Replay(recording) as server:
         Thread(target=server.serve_forever, daemon=True).start()
@@ -56,3 +71,27 @@ def _output(*words):
 
 def _figures(line):
     return {name: float(value) for name, _, value in (word.partition("=") for word in line.split()) if value}
+
+
+class Recorded:
+    """A recording that answers as a generated forum does, for `tests.offline.crawl`."""
+
+    def __init__(self, corpora, engine):
+        recording = _lab_module(corpora, "recording")
+        self._address = recording.address
+        self._recording = recording.Recording.load(corpora / "forumlab" / "recordings" / f"{engine}.jsonl.xz")
+        header = self._recording.header
+        self.entry, self.post_count, self.now = (
+            header["origin"] + header["entry"],
+            len(header["posts"]),
+            datetime.now(UTC),
+        )
+
+    def get(self, url):
+        row = self._recording.responses.get(self._address(url), {"status": 404, "body": "Not found"})
+        return Reply(row["status"], row["body"], location=row.get("location"))
+
+
+def _lab_module(corpora, name):
+    with mock.patch.object(sys, "path", [str(corpora / "forumlab"), *sys.path]):
+        return importlib.import_module(name)

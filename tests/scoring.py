@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from ontoforum.pages.document import letters
 
+STRUCTURAL = ("thread missed", "thread invented", "positions")
+
 
 def mistakes(forum, items):
     """Each way in which the items differ from the truth, as a kind and an example."""
@@ -31,6 +33,11 @@ def mistakes(forum, items):
                 (kind, f"{item['url']}: {example}") for kind, example in _post_mistakes(forum, thread, item, post)
             ]
     return found + [("thread invented", posts[0]["url"]) for twins in by_title.values() for posts in twins]
+
+
+def lost_or_doubled(forum, items):
+    """The mistakes by which a thread or a post is missing, invented or held twice."""
+    return [mistake for mistake in mistakes(forum, items) if mistake[0] in STRUCTURAL]
 
 
 def count_mistakes(forum, items):

@@ -62,7 +62,7 @@ def given_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
 def print_reports(reports: Sequence[Report], as_json: bool) -> None:
     for report in reports:
         if as_json:
-            fields = ("url", "forum_id", "outcome", "problem", "counts", "notes")
+            fields = ("url", "forum_id", "outcome", "problem", "counts", "notes", "coverage")
             echo_json({name: getattr(report, name) for name in fields} | report.topic_figures())
         elif report.forum_id and report.counts["requests"] + report.counts["pages/thread"] + report.total("captures/"):
             click.echo(printable("\n".join(report.summary())))

@@ -89,6 +89,8 @@ def _lines(learned: dict[str, Any]) -> Iterator[str]:
         for rule in rules:
             yield f"{name.replace('_', ' '):12} {rule['regex']}"
             yield from (f"{'':12}   e.g. {example}" for example in rule["examples"][:1])
+    for role, looks in learned.get("next_links", {}).items():
+        yield from (f"{role + ' next':12} {look}" for look in looks)
     for name, finders in (learned["template"] or {}).items():
         shown = [finder if isinstance(finder, str) else _in_words(finder) for finder in finders]
         if shown:

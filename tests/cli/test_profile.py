@@ -7,6 +7,7 @@ from ontoforum.cli.profile import profile
 from ontoforum.errors import UserError
 from tests.crawling.forums import live, plain_forum, truth
 from tests.offline import crawl
+from tests.synthetic import generate_plain
 
 
 @pytest.fixture
@@ -45,3 +46,20 @@ def test_a_bad_edit_is_explained_and_changes_nothing(command, tmp_path, old, new
     with pytest.raises(UserError, match=words):
         command("--load", file)
     assert command("--json").stdout == before
+
+
+def test_a_pager_that_is_written_by_hand_is_followed_on_the_next_crawl(tmp_path):
+    def run(*words):
+        return CliRunner().invoke(profile, [*map(str, words), "--dir", tmp_path], catch_exceptions=False)
+
+    forum, file = generate_plain(icon_pager="svg", urls="query"), tmp_path / "profile.json"
+    assert crawl(forum, tmp_path, probes=0).report.outcome == "incomplete"
+    edited = json.loads(run("--json").stdout)
+    edited["patterns"] |= {
+        "index_flip": [r"/viewforum\.php\?.*page=.*"],
+        "thread_flip": [r"/viewtopic\.php\?.*page=.*"],
+    }
+    file.write_text(json.dumps(edited))
+    run("--load", file)
+    crawl(forum, tmp_path, probes=0)
+    assert live(tmp_path) == truth(forum.threads)

@@ -4,7 +4,16 @@ import pytest
 
 from scripts.train_page_kinds import cross_validate, read_examples
 from tests.corpora import corpus
-from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments, update_recording
+from tests.scorers import (
+    ENGINES,
+    REAL_FORUMS,
+    score_pages,
+    score_real_forum,
+    score_recordings,
+    score_unusual,
+    topic_arguments,
+    update_recording,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -19,6 +28,8 @@ RECORDING_FLOORS = {
     "board": 0.95,
     "quotes": 0.99,
 }
+REAL_FLOORS = {"found": 0.99, "real": 0.99, "board": 0.93, "efficiency": 0.68}
+PROVED_COMPLETE = ("emojibattler", "expressjs", "hmail", "kotik", "ogm", "vapor")
 
 
 @pytest.fixture
@@ -36,6 +47,19 @@ def below(figures, floors):
 def test_a_recorded_forum_is_crawled_whole_from_a_thread(corpora, engine):
     figures = score_recordings(corpora, "--start", "thread", engines=[engine])[engine]
     assert below(figures, RECORDING_FLOORS) == {}
+
+
+@pytest.mark.parametrize("name", REAL_FORUMS)
+def test_a_real_forum_is_crawled_whole(corpora, name):
+    figures = score_real_forum(corpora, name)
+    assert below(figures, REAL_FLOORS | {"exact": 0.85 if name in ("imagej", "ugubuntu") else 0.95}) == {}
+    assert figures["complete"] or name not in PROVED_COMPLETE
+
+
+@pytest.mark.parametrize("engine", ["flarum", "mylittleforum"])
+def test_a_forum_of_an_unusual_shape_is_crawled_whole(corpora, engine):
+    floors = {"found": 0.99, "exact_f1": 0.97, "date": 0.97, "board": 0.95}
+    assert below(score_unusual(corpora, engine), floors) == {}
 
 
 @pytest.mark.parametrize(("engine", "weather"), [("mybb", "flaky"), ("smf", "sessions"), ("bbpress", "sessions")])

@@ -75,7 +75,7 @@ class Failures:
         if (
             series
             and problem not in (*STOPPERS, Problem.FORBIDDEN)
-            and (is_trial or is_failure or problem is Problem.ANOTHER_THREAD)
+            and (is_trial or is_failure or problem in (Problem.ANOTHER_THREAD, Problem.NOTHING_NEW))
         ):
             # After a failure the page beyond it is tried, and after a false lead another link to the same page.
             series.next_pages = [it for it in series.next_pages if (it.page == target.page) != is_failure]

@@ -98,6 +98,15 @@ class Patterns:
         found = rule.match(locator(url)) if rule and not rule.is_vague else None
         return (found["id"] or None) if found else None
 
+    def board_within(self, url: str) -> str | None:
+        """A name for the board whose URL this is, or would be without its further parameters."""
+        path, _, query = locator(url).partition("?")
+        for rule in sorted(self.pages["index"], key=lambda it: not it.match(locator(url))):
+            kept = [field for field in query.split("&") if f"{field.partition('=')[0]}=" in rule.regex]
+            if not rule.is_vague and (found := rule.match(f"{path}?{'&'.join(kept)}" if kept else path)):
+                return f"{rule.regex} {found['id']}"
+        return None
+
     def key(self, url: str, role: Role) -> str:
         """What all spellings of a board's or thread's URL have in common."""
         number = self.id_in(url, role)

@@ -74,7 +74,11 @@ class PageFlipper:
         if number is not None:
             other = patterns.id_in(url, role)
             kept = number in tokens if number.isdecimal() else number in url
-            return kept and (other in (None, number) or _extends(url, owner))
+            # A rule that was wrongly learned from a pager takes the page's number for an id.
+            is_misread = patterns.rule_for(url, role) is not patterns.rule_for(owner, role) and tokens_of(owner) < set(
+                tokens
+            )
+            return kept and (other in (None, number) or is_misread or _extends(url, owner))
         return any(tokens_of(it) <= set(tokens) for it in (owner, page.url))
 
     def overshoots(self, role: Role) -> bool:
@@ -137,18 +141,22 @@ class PageFlipper:
         return [it for it in links if not (role == "index" and patterns.is_flip(it.url, "thread") and it.strength < 3)]
 
     def _like_proven_links(self, page: Page, owner: str, role: Role) -> list[str]:
-        """The links that look like one that a probe has found to lead on, the nearest page first."""
-        looks, patterns = self.profile.next_links[role], self.profile.patterns
+        """The links that look like one that a probe has found, or match a person's regex, the nearest page first."""
+        profile, patterns = self.profile, self.profile.patterns
+        looks, here = profile.next_links[role], (address(page.url), address(owner))
         found = []
-        for link in page.site_links if looks else ():
-            if f"{link.look} {skeleton(locator(link.url))}" in looks and address(link.url) not in (
-                address(page.url),
-                address(owner),
-            ):
-                steps = steps_from(page.url, link.url)
-                is_another = patterns.role_of(link.url) and not self.belongs(link.url, owner, page, role)
-                if (steps is None or steps > 0) and not is_another:
-                    found.append((steps or 0, -link.element.index, link.url))  # "next" stands after "previous"
+        for link in page.site_links if looks or profile.edited else ():
+            is_proven = f"{link.look} {skeleton(locator(link.url))}" in looks
+            is_written = profile.edited and not link.jumps and patterns.is_flip(link.url, role)
+            if not (is_proven or is_written) or address(link.url) in here:
+                continue
+            steps = steps_from(page.url, link.url)
+            if patterns.is_flip(link.url, role):
+                is_own = (is_proven and not patterns.role_of(link.url)) or self.belongs(link.url, owner, page, role)
+            else:
+                is_own = tokens_of(owner) <= tokens_of(link.url) and self.belongs(link.url, owner, page, role)
+            if is_own and (steps is None or steps > 0):
+                found.append((steps or 0, -link.element.index, link.url))  # "next" stands after "previous"
         return [url for *_, url in sorted(found)]
 
     def _is_of_a_thread(self, url: str, board: str, page: Page) -> bool:
@@ -161,7 +169,8 @@ class PageFlipper:
             return bool(patterns.id_in(url, "thread")) and (is_title or not tokens_of(board) <= tokens_of(url))
         tokens, own = tokens_of(url), tokens_of(board)
         threads = (tokens_of(it.url) for it in page.links if patterns.rule_for(it.url, "thread"))
-        return any(thread <= tokens and not thread <= own for thread in threads)
+        is_built_apart = bool(patterns.flips["index"]) and not own <= tokens
+        return is_built_apart or any(thread <= tokens and not thread <= own for thread in threads)
 
 
 def tokens_of(url: str) -> set[str]:

@@ -63,12 +63,21 @@ def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
 def _leads_back(group: LinkGroup, page: Page, profile: Profile) -> bool:
     """Whether it leads to the entry, to a board above, or to this very listing, of which this may be a later page."""
     own, back = locator(page.url), (address(profile.entry), address(page.url))
+    board = profile.patterns.board_within(page.url)
+    is_list = len(group.links) > 1 and min(group.dated, group.counted) >= 0.5
+    if board and not is_list and all(_is_view_of_board(link.url, board, profile.patterns) for link in group.links):
+        return True
     if len(group.links) == 1:
         url, patterns = group.links[0].url, profile.patterns
         is_first_page = patterns.is_flip(page.url, "index") and patterns.role_of(url) == "index"
         if (is_first_page and tokens_of(url) <= tokens_of(page.url)) or any(it.url == url for it in page.breadcrumbs):
             return True
     return all(address(link.url) in back or is_view_of(locator(link.url), own) for link in group.links)
+
+
+def _is_view_of_board(url: str, board: str, patterns: Patterns) -> bool:
+    """Whether a URL is the board's with another order or page. Until threads are known, it may be one of those."""
+    return patterns.board_within(url) == board and patterns.role_of(url) != "thread" and bool(patterns.pages["thread"])
 
 
 def _is_on_entry_too(group: LinkGroup, profile: Profile) -> bool:

@@ -28,6 +28,9 @@ def learn_from_thread(profile: Profile, page: Page, may_fetch: Callable[[str, st
     above = crumbs_below_entry(profile, page)
     if any(patterns.role_of(crumb.url) == "index" for crumb in above[-1:]):
         return
+    boards = [patterns.board_within(crumb.url) for crumb in above]
+    if any(boards[-1:]) and boards[-1] not in boards[:-1]:
+        return  # it leads to the board's page that has this thread, and not to a level below the crumb before it
     leads = [(crumb.label, crumb.url) for crumb in above[-1:]]
     if not leads and not patterns.pages["index"]:
         leads = [(link.label, link.url) for link in links_in_byline(page)[:BYLINE_LINKS_TRIED]]

@@ -22,6 +22,7 @@ from ontoforum.urls.normalize import address, is_file, locator, repeats_itself, 
 
 Hope = Literal["boards", "index_flip", "thread_flip"]
 PROMISING = 2.0  # worth a probe even when the accounts agree
+KEEPS_THE_ID = 1.0  # what a link promises that has no more to show than its board's or thread's own id
 FEED = re.compile(r"rss|feed|atom|syndicat", re.IGNORECASE)
 MOST_GROUPS = 150
 EXAMPLES_KEPT = 4

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ontoforum.learning.itf.generalise import generalise
 from ontoforum.learning.itf.patterns import Patterns, Role
+from ontoforum.learning.links.page_flipping import steps_from, tokens_of
 from ontoforum.learning.links.roles import (
     FUNCTION_PAGE,
     GROUPS_CONSIDERED,
@@ -193,6 +194,9 @@ def _trial(
         target = yield link.url
         if target is None or address(target.url) == address(page.url) or _is_copy_of_entry(target, profile):
             continue
+        if _is_further_page(link, target, page):
+            profile.ignored.append(_name_of(profile, group))
+            return None
         voters += 1
         if (
             leading
@@ -229,6 +233,16 @@ def _trial(
         profile.ignored.append(_name_of(profile, group))
         return None
     return winner
+
+
+def _is_further_page(link: Link, target: Page, page: Page) -> bool:
+    """Whether a link counts on from this listing's URL, to a listing with the same heading and not its own name."""
+    own, name = (letters(it.document.heading or it.document.window_title) for it in (page, target))
+    words = re.sub(r"\d", "", letters(link.label))
+    is_counted_on = tokens_of(page.url) <= tokens_of(link.url) and (steps_from(page.url, link.url) or 0) > 0
+    is_alike = bool(own) and name.startswith(own) and target.kind == page.kind
+    is_named = bool(words) and words in letters(target.document.window_title) + name
+    return is_counted_on and is_alike and not is_named and any(map(str.isdigit, link.label))
 
 
 def _is_copy_of_entry(page: Page, profile: Profile) -> bool:

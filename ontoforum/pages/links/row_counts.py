@@ -179,6 +179,8 @@ def _column_headings(layout: Layout, first_row: Record) -> list[str]:
         meaning = _meaning(label) if len(label) < 20 and not re.search(r"\d", label) else None
         if meaning and (meaning == "other" or meaning not in meanings):
             meanings.insert(0, meaning)
+            if meaning == "threads" and "replies" in meanings:
+                break  # it heads the titles, and what stands before it is no heading, but perhaps a way to sort
         elif meanings and (misses := misses + 1) > 1:
             break
     # "Normal threads" may part the rows from the headings.

@@ -45,6 +45,8 @@ def profile_columns(profile: Mapping[str, Any]) -> dict[str, Any]:
 def reopen_listings(connection: Connection, forum_id: str) -> None:
     """Have the next round read each board to its end, and try again what the patterns had ruled out."""
     of_forum = urls.c.forum_id == forum_id
+    change(connection, forum_id, {"unexplained": None})
+    connection.execute(update(urls).where(of_forum).values(attempts=0, retry_round=None))
     connection.execute(update(urls).where(of_forum, urls.c.kind == "index").values(fetched_at=None))
     connection.execute(
         update(urls)

@@ -10,6 +10,8 @@ from sqlalchemy import Connection, Row
 from ontoforum.coverage.accounts import Account, Accounts, Finding
 from ontoforum.coverage.holdings import Standing
 from ontoforum.coverage.verdict import Coverage, Verdict, board_shortfalls
+from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.profile import Profile
 from ontoforum.store.reports.coverage import accounts_of, coverage_of
 from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import ENTRY
@@ -30,7 +32,7 @@ def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
         "threads": [_thread(it, names.get(it.holding.board or "")) for it in sorted(off, key=lambda it: -it.lacking)],
         "counts": [{"rows_of": rows} | asdict(it) for rows, meanings in accounts.meanings.items() for it in meanings],
         "sitemap": links.get("sitemap"),
-        "unexplained": _unexplained(links.get("groups", ())),
+        "unexplained": _unexplained(links.get("groups", ()), Profile.from_dict(forum.profile).patterns),
         "next_steps": list(_next_steps(accounts, coverage, forum)),
     }
 
@@ -87,19 +89,17 @@ def _described(account: Account) -> dict[str, Any]:
     }
 
 
-def _unexplained(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The most promising first."""
-    return [
-        {
-            "shape": group["shape"],
-            "might_lead_to": HOPES[group["hope"]],
-            "links": group["seen"],
-            "tried": len(group["tried"]),
-            "examples": [url for url, *_ in group["examples"]],
-        }
-        for group in sorted(groups, key=lambda group: -max(promise for *_, promise in group["examples"]))
-        if not group["has_yielded"]
-    ]
+def _unexplained(groups: list[dict[str, Any]], patterns: Patterns) -> list[dict[str, Any]]:
+    """By shape, wherever they stand, the most promising first. Some may have been explained since they were met."""
+    shapes: dict[tuple[str, str], dict[str, Any]] = {}
+    for group in sorted(groups, key=lambda group: -max(promise for *_, promise in group["examples"])):
+        examples = [url for url, *_ in group["examples"] if group["hope"] != "boards" or not patterns.allows(url)]
+        if examples and not group["has_yielded"]:
+            blank = {"shape": group["shape"], "might_lead_to": HOPES[group["hope"]], "links": 0, "tried": 0}
+            shape = shapes.setdefault((group["hope"], group["shape"]), blank | {"examples": examples})
+            shape["links"] += group["seen"]
+            shape["tried"] += len(group["tried"])
+    return list(shapes.values())
 
 
 def _next_steps(accounts: Accounts, coverage: Coverage, forum: Row[Any]) -> Iterator[str]:

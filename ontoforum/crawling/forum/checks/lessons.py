@@ -26,13 +26,16 @@ RANGE = re.compile(r"[\d\W]+")
 
 
 def unlearn_pager(context: Context, board: Target, page: Page) -> Changes | None:
-    """A "board" that is called by a number, and bears its parent's name, is a later page of that parent."""
+    """A "board" that counts on from its parent's URL, and bears that one's name in place of its own, is its page."""
     parent, title = context.boards.get(board.board or ENTRY), board.title or ""
-    if not parent or not (is_pager_label(title) or RANGE.fullmatch(title)) or context.profile.edited:
+    if not parent or context.profile.edited or not steps_from(parent.url, board.url):
         return None
-    if not (steps_from(parent.url, board.url) and context.flipper.belongs(board.url, parent.url, page, "index")):
-        return None
-    if not is_about(page, parent.title):
+    has_own_name = is_about(page, title) and not (is_pager_label(title) or RANGE.fullmatch(title))
+    if (
+        has_own_name
+        or not is_about(page, parent.title)
+        or not context.flipper.belongs(board.url, parent.url, page, "index")
+    ):
         return None
     changes = context.changes()
     rule = context.patterns.rule_for(board.url, "index")
@@ -82,6 +85,7 @@ def unlearn_false_boards(context: Context, boards: Boards, is_final: bool = Fals
             continue
         read = [board for board in some if board.state is State.FETCHED]
         is_disowned = context.round == 1 and sum(boards.disowned[key] for key in keys) >= THREADS_TO_JUDGE
+        is_disowned &= not any(board.threads and board.posts for board in some)  # a tag has one count at most
         is_repetition = is_final and len(by_rule) > 1 and sum(bool(board.shown) for board in read) >= LISTINGS_TO_JUDGE
         is_empty = sum(it.key not in parents for it in read) >= EMPTY_TO_JUDGE and not any(it.shown for it in read)
         is_empty &= bool(owners - {ENTRY}) or not any(board.counts for board in some)

@@ -12,7 +12,7 @@ from ontoforum.crawling.forum.threads import is_same_thread
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.listing import read_listing
 from ontoforum.learning.links.page_flipping import steps_from
-from ontoforum.learning.links.unexplained import PROMISING, Example, Hope, ways_on
+from ontoforum.learning.links.unexplained import KEEPS_THE_ID, PROMISING, Example, Hope, ways_on
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post
@@ -24,7 +24,6 @@ from ontoforum.urls.targets import ENTRY, Target
 
 SUSPECTS = 4  # boards, and threads, whose last pages are searched
 LINKS_A_SUSPECT = 5
-FAINT = 0.0  # the promise that suffices for the likeliest suspect, if it is known to be short
 
 
 class PagerProbes:
@@ -41,7 +40,7 @@ class PagerProbes:
         suspects = [it for it in read if it.lacking or (it.is_full and not it.witness)]
         suspects.sort(key=lambda it: (not it.is_full, -it.lacking, -(it.holding.shown or 0)))
         for account in suspects[:SUSPECTS]:
-            least = FAINT if account is suspects[0] and account.finding is Finding.SHORT else PROMISING
+            least = self._least_promise(role, account) if account is suspects[0] else PROMISING
             if (yield from self._find_way_on(role, account, least)):
                 for other in suspects:
                     self.context.queue(changes, self._pages(role, other)[-1], Purpose.REPAIR)
@@ -68,6 +67,12 @@ class PagerProbes:
             result = context.fetcher.cached(first.url) if first and first.state is State.FETCHED else None
             self._menus[role] = {address(it.url) for it in result.page.site_links} if result and result.page else set()
         return self._menus[role]
+
+    def _least_promise(self, role: Role, account: Account) -> float:
+        """For the likeliest suspect. Until some pager has worked, a full page may have one that looks like none."""
+        if account.finding is Finding.SHORT:
+            return 0.0
+        return PROMISING if self.context.patterns.flips[role] else KEEPS_THE_ID
 
     def _find_way_on(self, role: Role, account: Account, least: float) -> Steps[bool]:
         context, pages = self.context, self._pages(role, account)

@@ -1,0 +1,105 @@
+"""Forums that mislead the learner: every post, or not `complete`. A test of one difficulty names its traits."""
+
+import pytest
+
+from tests.hostile import trial
+from tests.offline import crawl, stored_posts
+from tests.scoring import count_mistakes
+from tests.synthetic import HOSTILE, generate_hostile, generate_plain
+from tests.synthetic.traits import SCRIPT_PAGERS
+
+ONE_TRAIT = [{name: value} for name, values in HOSTILE.items() if name != "script_pager" for value in values]
+
+
+def named(traits):
+    return ",".join(f"{name}={value}" for name, value in traits.items())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(40))
+def test_every_post_or_not_complete(seed, tmp_path):
+    assert not trial(generate_hostile(seed), tmp_path).is_silent
+
+
+@pytest.mark.parametrize("traits", ONE_TRAIT, ids=named)
+def test_one_hostile_trait_costs_no_post(traits, tmp_path):
+    forum = generate_plain(**traits)
+    assert trial(forum, tmp_path, "home").mistakes == []
+    assert "action" not in {request.kind for request in forum.log}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "traits",
+    [
+        {
+            "pager_words": "ranges",
+            "bare_lists": True,
+            "one_row": "boards",
+            "urls": "routed-path",
+            "stickies": "first-page",
+        },
+        {"pager_words": "ranges", "odd_titles": True, "urls": "query"},
+        {"bare_lists": True, "odd_titles": True, "urls": "id-then-slug", "structure": "nested"},
+        {"message_pages": "only", "sidebar": True},
+        {"message_pages": "only", "structure": "latest", "odd_titles": True},
+        {"message_pages": "with-whole-view", "portal": "inside", "urls": "routed-dot-id"},
+        {"tags": True, "counts": "none"},
+        {"icon_pager": "svg", "counts": "none", "numbering": "cursor"},
+    ],
+    ids=named,
+)
+def test_traits_that_hide_each_other_cost_no_post(traits, tmp_path):
+    assert trial(generate_plain(**traits), tmp_path, "thread").mistakes == []
+
+
+@pytest.mark.parametrize("places", ["boards", "threads"])
+@pytest.mark.parametrize("pager", SCRIPT_PAGERS)
+def test_a_pager_that_works_only_by_script_ends_as_incomplete(pager, places, tmp_path):
+    result = trial(generate_plain(script_pager=pager, odd_pagers_in=places), tmp_path, "entry")
+    assert result.mistakes
+    assert (result.verdict, result.outcome) == ("incomplete", "incomplete")
+
+
+def test_a_script_pager_is_noticed_without_counts(tmp_path):
+    assert trial(generate_plain(script_pager="onclick", counts="none"), tmp_path, "entry").verdict == "incomplete"
+
+
+def test_a_last_page_with_one_row_is_read(tmp_path):
+    forum = generate_plain(structure="single", threads=9, threads_per_page=4)
+    assert trial(forum, tmp_path, "entry") == ([], "complete", "finished")
+
+
+@pytest.mark.slow
+def test_a_pager_that_skips_to_page_1002_is_no_list_of_boards(tmp_path):
+    forum = generate_plain(long_board=1002, threads_per_page=4)
+    crawl(forum, tmp_path, limit=150)
+    pages = {request.shows[2] for request in forum.log if request.shows and request.shows[0] == "board"}
+    assert pages == set(range(1, len(pages) + 1))
+    assert len(pages) > 3
+    assert {post["board"] for post in stored_posts(tmp_path)} <= {board.name for board in forum.boards}
+
+
+@pytest.mark.parametrize("traits", [{"tags": True}, {"hidden_boards": "other-url"}, {"structure": "latest"}], ids=named)
+def test_each_thread_is_in_its_own_board(traits, tmp_path):
+    forum = generate_plain(**traits)
+    crawl(forum, tmp_path)
+    assert count_mistakes(forum, stored_posts(tmp_path)) == {}
+
+
+def test_messages_with_pages_of_their_own_know_what_they_answer(tmp_path):
+    forum = generate_plain(message_pages="only", threads=10)
+    crawl(forum, tmp_path)
+    posts = stored_posts(tmp_path)
+    numbers = {post["id"]: int(post["url"].rpartition("#p")[2]) for post in posts}
+    assert {numbers[post["id"]]: numbers.get(post["reply_to"]) for post in posts} == {
+        post.id: None if post is thread.posts[0] else post.reply_to or thread.posts[0].id
+        for thread in forum.threads
+        for post in thread.posts
+    }
+
+
+def test_a_view_of_the_whole_thread_spares_the_messages_pages(tmp_path):
+    forum = generate_plain(message_pages="with-whole-view")
+    assert trial(forum, tmp_path, "entry").mistakes == []
+    assert len(forum.log) < 2 * len(forum.threads) < forum.post_count

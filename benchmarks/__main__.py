@@ -19,6 +19,8 @@ BENCHMARKS = {
     "watches": False,
     "postgres": False,
     "nodes": False,
+    "imports": True,
+    "import_memory": False,
     "scale": False,
 }
 

@@ -5,6 +5,7 @@ import sys
 import zlib
 from dataclasses import dataclass
 from io import BytesIO
+from typing import Any
 
 import brotli
 from warcio.bufferedreaders import ChunkedDataReader
@@ -71,12 +72,18 @@ def unpacked(response: Response, most: int) -> Response:
 
 def _decompressed(body: bytes, coding: str, most: int) -> bytes:
     """Browsers hand an archiver the unpacked body, and some archivers keep the header all the same."""
+    unpacker: Any
     if coding in ("gzip", "x-gzip") and body.startswith(b"\x1f\x8b"):
-        return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, most)
-    if coding == "zstd" and body.startswith(b"\x28\xb5\x2f\xfd"):
-        return zstd.ZstdDecompressor().decompress(body, most)
-    if coding not in ("br", "deflate") or body.lstrip().startswith(b"<"):
+        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    elif coding == "zstd" and body.startswith(b"\x28\xb5\x2f\xfd"):
+        unpacker = zstd.ZstdDecompressor()
+    elif coding not in ("br", "deflate") or body.lstrip()[:1] in b"<":
         return body
-    if coding == "br":
-        return bytes(brotli.Decompressor().process(body, output_buffer_limit=most))
-    return zlib.decompressobj(zlib.MAX_WBITS if body.startswith(b"x") else -zlib.MAX_WBITS).decompress(body, most)
+    elif coding == "deflate":
+        unpacker = zlib.decompressobj(zlib.MAX_WBITS if body.startswith(b"x") else -zlib.MAX_WBITS)
+    else:
+        unpacker = brotli.Decompressor()
+    plain = unpacker.process(body, output_buffer_limit=most) if coding == "br" else unpacker.decompress(body, most)
+    if len(plain) < most and not (unpacker.is_finished() if coding == "br" else unpacker.eof):
+        raise Unreadable("the download broke off")
+    return bytes(plain)

@@ -16,6 +16,7 @@ from ontoforum.store.search.filters import find_forum
 
 MOST_THREADS = 20
 MOST_SHAPES = 8
+MOST_FILES = 3
 COLUMNS = "  {:>17}  {:>21}  {:12} {}"
 
 
@@ -61,6 +62,11 @@ def _lines(found: dict[str, Any], in_full: bool) -> Iterator[str]:
             yield f"  {shape['shape']}  ({shape['links']:,} seen, as {shape['might_lead_to']}: {tried})"
             yield f"    e.g. {shape['examples'][0]}"
         yield from _more(len(shapes) - MOST_SHAPES, in_full)
+    if files := found["files"]:
+        yield f"\nFiles: {files['held']:,} held, of {files['bytes'] / 1e6:,.1f} MB"
+        for failed in files["failed"]:
+            yield f"  {failed['files']:,} not held: {_words(failed['reason'])}"
+            yield from (f"    {url}" for url in failed["examples"][: None if in_full else MOST_FILES])
     if found["next_steps"]:
         yield "\nWhat to do next"
         yield from (f"  {step}" for step in found["next_steps"])

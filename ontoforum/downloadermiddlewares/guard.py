@@ -21,6 +21,7 @@ IS_SEED = "ontoforum_seed"
 SIGNED_IN = "ontoforum_signed_in"
 SIGNING_IN = "ontoforum_signing_in"  # the one action that the user has asked for
 RENDER = "ontoforum_render"  # also render this request, which the crawl did not ask for
+IS_FILE = "ontoforum_file"  # to be kept as it comes, even if it looks like a page
 ANY_SITE = "ontoforum_any_site"
 FROM_PUBLIC = "ontoforum_from_public"  # a public site has had a say in where this request goes
 

@@ -84,7 +84,7 @@ def _speaker(forum_id: str, name: str | None) -> str:
 def _timestamp(date: str | None) -> int | None:
     """In UTC where the zone is not known."""
     moment = moment_of(date)
-    return moment and int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) if moment else None
 
 
 def _write_members(path: Path, members: Iterable[tuple[str, dict[str, Any]]]) -> None:

@@ -15,7 +15,16 @@ from scrapy.utils.sitemap import Sitemap
 from twisted.python.failure import Failure
 
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.downloadermiddlewares.guard import ANY_SITE, IS_SEED, ORIGIN, SIGNED_IN, TITLE, Refused, describe
+from ontoforum.downloadermiddlewares.guard import (
+    ANY_SITE,
+    IS_FILE,
+    IS_SEED,
+    ORIGIN,
+    SIGNED_IN,
+    TITLE,
+    Refused,
+    describe,
+)
 from ontoforum.downloadermiddlewares.politeness import BACKOFF, SITEMAPS
 from ontoforum.pages.limits import MOST_BYTES
 from ontoforum.store.content.page_cache import Download
@@ -31,7 +40,7 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
     meta = {TICKET: ticket, ORIGIN: fetch.url, IS_SEED: fetch.is_seed, "handle_httpstatus_list": STATUSES}
     meta[TITLE] = fetch.target and fetch.target.title
     meta[BACKOFF] = fetch.backoff
-    meta |= {"download_maxsize": fetch.file_size, ANY_SITE: fetch.any_site} if fetch.file_size else {}
+    meta |= {IS_FILE: True, "download_maxsize": fetch.file_size, ANY_SITE: fetch.any_site} if fetch.file_size else {}
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(

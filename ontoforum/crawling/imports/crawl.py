@@ -58,8 +58,8 @@ class ImportCrawl(ForumCrawl):
             self.context.series_of.pop(target, None)
             yield self.context.changes(target)
             return
-        if result.problem is Problem.NOT_ARCHIVED and not self._is_promised(target):
-            result = Result(problem=Problem.NOT_FOUND)  # so that the crawl asks whether there ever was such a page
+        if result.problem is Problem.NOT_ARCHIVED:
+            result = Result(problem=self._meaning_of_hole(target))
         yield from super().read(target, result)
         self.failures.note_success()  # no run of errors in an archive is an outage
 
@@ -81,12 +81,14 @@ class ImportCrawl(ForumCrawl):
         yield from self._earlier(changes)
         yield changes
 
-    def _is_promised(self, target: Target) -> bool:
-        """Whether a listing or its count says that the page existed."""
+    def _meaning_of_hole(self, target: Target) -> Problem:
+        """Only a listing or its count says that a page existed. With NOT_FOUND, the crawl asks the pager."""
         if target.page == 1:
-            return bool(target.title) or target.key == ENTRY
+            return Problem.NOT_ARCHIVED if target.title or target.key == ENTRY else Problem.NOT_FOUND
         series = self.context.series_of.get(target)
-        return target.kind == "thread" and series is not None and series.posts < (target.posts or 0) - 1
+        if target.kind != "thread" or series is None or target.posts is None or series.posts == target.posts - 1:
+            return Problem.NOT_FOUND
+        return Problem.NOT_ARCHIVED if series.posts < target.posts else Problem.NOTHING_NEW
 
     def _earlier(self, changes: Changes) -> Iterator[Changes]:
         """They teach nothing: a post that is met again and again would pass for its author's signature."""

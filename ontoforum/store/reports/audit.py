@@ -10,11 +10,20 @@ from sqlalchemy import Connection, Row
 from ontoforum.coverage.accounts import Account, Accounts, Finding
 from ontoforum.coverage.holdings import Standing
 from ontoforum.coverage.verdict import Coverage, Verdict, board_shortfalls
+from ontoforum.store.content import files
 from ontoforum.store.reports.coverage import accounts_of, coverage_of
 from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import ENTRY
 
 HOPES = {"boards": "boards", "index_flip": "a board's next page", "thread_flip": "a thread's next page"}
+MOST_EXAMPLES = 100
+FILE_STEPS = {
+    Problem.OFF_SITE: "Some files are on other hosts. '--all-files' fetches them too.",
+    Problem.TOO_LARGE: "For the files that are too large, raise ONTOFORUM_FILE_MAXSIZE and crawl with '--files'.",
+    Problem.NO_ROOM: "For the files that found no room, raise ONTOFORUM_FILES_MAXSIZE and crawl with '--files'.",
+    Problem.LOGIN_WALL: "Some files are for members. To sign in, see ONTOFORUM_COOKIES.",
+    Problem.NOT_ARCHIVED: "The archive lacks some files. If the forum still runs, a crawl with '--files' adds them.",
+}
 
 
 def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
@@ -22,6 +31,7 @@ def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
     coverage, links = coverage_of(connection, forum, accounts), forum.unexplained or {}
     names = {it.holding.key: it.holding.title for it in accounts.boards}
     off = [it for it in accounts.threads if it.lacking and it.holding.standing is not Standing.LEFT_OUT]
+    failures = files.failures(connection, forum.id)
     return {
         "forum_id": forum.id,
         "entry": forum.entry,
@@ -31,8 +41,19 @@ def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
         "counts": [{"rows_of": rows} | asdict(it) for rows, meanings in accounts.meanings.items() for it in meanings],
         "sitemap": links.get("sitemap"),
         "unexplained": _unexplained(links.get("groups", ())),
-        "next_steps": list(_next_steps(accounts, coverage, forum)),
+        "files": _files(connection, forum.id, failures),
+        "next_steps": [*_next_steps(accounts, coverage, forum), *(FILE_STEPS[it] for it in FILE_STEPS if failures[it])],
     }
+
+
+def _files(connection: Connection, forum_id: str, failures: Counter[Problem]) -> dict[str, Any] | None:
+    """None if no file was ever asked for."""
+    held, size = files.totals(connection, forum_id)
+    failed = [
+        {"reason": problem, "files": count, "examples": files.failed_urls(connection, forum_id, problem, MOST_EXAMPLES)}
+        for problem, count in failures.most_common()
+    ]
+    return {"held": held, "bytes": size, "failed": failed} if held or failed else None
 
 
 def _boards(accounts: Accounts) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """The whole crawl without Scrapy or a socket: a job is handed the pages that a generated forum makes."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import format_datetime
@@ -40,10 +41,13 @@ class Killed(Exception):
     pass
 
 
-def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_at=None, answer=None, **arguments):
+def crawl(
+    forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_at=None, answer=None, guest=None, **arguments
+):
     """`limit` ends the crawl as a page limit does. `kill_at` drops it without a word before that step.
 
     `answer(url)` may return a status and a body to give instead of the forum's.
+    With `guest`, the crawl has a login, and that function answers the requests that go without it.
     """
     urls = [url] if isinstance(url, str) else url or [forum.entry]
     tuning = {
@@ -52,9 +56,10 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
         if name in arguments
     }
     crawled = Crawled([], [], [])
-    with Store(folder, create=True) as store:
+    with _opened(folder, create=True) as store:
         options = Options.parse(arguments, ForumSpider.arguments)
         setup = Setup(store, options, Counter().__setitem__, lambda _: None, window, reports=crawled.reports, **tuning)
+        setup.has_login = lambda _: guest is not None
         work = job(setup, [seed_of(url) for url in urls])
         in_flight, steps = [], 0
 
@@ -80,7 +85,10 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
             while in_flight and len(crawled.asked) != limit:
                 fetch = in_flight.pop(0)
                 crawled.asked.append(fetch.url)
-                work.receive(fetch, _answer(forum, fetch, answer))
+                result = _answer(forum, fetch, guest if fetch.as_guest else answer)
+                if result.download:
+                    result.download.members_only = guest is not None and not fetch.as_guest
+                work.receive(fetch, result)
                 take(work.advance())
             assert work.is_done or len(crawled.asked) == limit
             take(work.cut_short("closespider_pagecount"))
@@ -94,9 +102,14 @@ def crawl(forum, folder, url=None, *, job=ForumJob, window=1, limit=None, kill_a
 
 
 def stored_posts(folder):
-    with Store(folder) as store, store.reading() as connection:
+    with _opened(folder) as store, store.reading() as connection:
         posts = [record_of(row) for row in connection.execute(select_posts())]
     return sorted(posts, key=lambda post: (post["thread_id"], post["position"], post["status"]))
+
+
+def _opened(folder, create=False):
+    """An open store may stand for its folder, which saves compiling its SQL again."""
+    return nullcontext(folder) if isinstance(folder, Store) else Store(folder, create=create)
 
 
 def _answer(forum, fetch, answer):

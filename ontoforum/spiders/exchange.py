@@ -17,6 +17,7 @@ from twisted.python.failure import Failure
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.downloadermiddlewares.guard import (
     ANY_SITE,
+    IS_FILE,
     IS_SEED,
     ORIGIN,
     RENEWS_LOGIN,
@@ -43,7 +44,7 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
     meta[BACKOFF] = fetch.backoff
     if fetch.as_guest or fetch.renews_login:
         meta |= {"dont_merge_cookies": fetch.as_guest, RENEWS_LOGIN: fetch.renews_login, "dont_cache": True}
-    meta |= {"download_maxsize": fetch.file_size, ANY_SITE: fetch.any_site} if fetch.file_size else {}
+    meta |= {IS_FILE: True, "download_maxsize": fetch.file_size, ANY_SITE: fetch.any_site} if fetch.file_size else {}
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(

@@ -17,6 +17,7 @@ from tests.archives.tools import httrack, wget
 from tests.commands import FULL_SPEED, environment, json_lines, ontoforum
 
 FORUMS = ("emojibattler", "expressjs", "kotik", "ugubuntu", "hmail", "squarepenguin", "momopeds")
+ONLY_PAGES = ("-*.css*", "-*.js*", "-*.png", "-*.gif", "-*.jpg")  # the recordings have nothing else
 # A process starts with its parent's peak, so a small one stands between the caller and the command.
 METER = """
 import resource, subprocess, sys
@@ -59,7 +60,7 @@ def trial(lab: Path, name: str, folder: Path, with_httrack: bool) -> None:
         entry = server.url(recording.header["entry"])
         runs = {"live": metered("crawl", entry, "--dir", folder / "live", *FULL_SPEED)}
         copies = dict(zip(("wget folder", "wget WARC"), wget(entry, folder / "copies"), strict=True))
-        copies |= {"HTTrack": httrack(entry, folder / "copies" / "httrack")} if with_httrack else {}
+        copies |= {"HTTrack": httrack(entry, folder / "copies" / "httrack", *ONLY_PAGES)} if with_httrack else {}
         server.shutdown()
     copies["own WARC"] = folder / "copies" / "own.warc.gz"
     ontoforum("export", "--dir", folder / "live", "--format", "warc", "-o", copies["own WARC"])

@@ -37,6 +37,7 @@ class LearningFetcher:
         self.problems: list[Result] = []
         self.endings = Endings(self._accepted_before)
         self.sitemaps: Sequence[str] = ()
+        self.may_have: Callable[[str], bool] = lambda _: True  # an archive knows which pages it lacks
         self._has_asked = False
         self._recent: dict[str, Result] = {}
         with store.reading() as connection:

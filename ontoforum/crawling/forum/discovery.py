@@ -108,7 +108,7 @@ def _try_entry(fetcher: LearningFetcher, candidate: Candidate, options: Options)
     """What is learned from a page, if it leads to boards or threads."""
     listing = candidate.page
     profile = Profile(Patterns(candidate.url), name=listing.document.heading or None)
-    may_fetch = partial(_is_allowed, Scope(options, profile.patterns, {}))
+    may_fetch = partial(_is_allowed, fetcher, Scope(options, profile.patterns, {}))
     yield from fetcher.follow(learn_link_groups(profile, listing, may_fetch, boards_only=True), most=PAGES_A_CANDIDATE)
     threads = (link.url for link in listing.links if profile.patterns.rule_for(link.url, "thread"))
     samples = [found.page for found in map(fetcher.recall, threads) if found and found.page]
@@ -147,8 +147,8 @@ def _stored_forum(fetcher: LearningFetcher, url: str) -> Discovery:
     return Discovery(fitting[0].entry, fitting[0])
 
 
-def _is_allowed(scope: Scope, link: Link) -> bool:
-    return not scope.excludes(link.label, link.url)
+def _is_allowed(fetcher: LearningFetcher, scope: Scope, link: Link) -> bool:
+    return fetcher.may_have(link.url) and not scope.excludes(link.label, link.url)
 
 
 def _thread_urls(page: Page | None) -> list[str]:

@@ -42,8 +42,11 @@ class Failures:
         """How many times the next request's delay is to be doubled."""
         return max(sum(problem in UNHEALTHY for _, problem in self._streak) - BEFORE_PAUSING, 0)
 
-    def note_success(self, target: Target) -> None:
+    def end_streak(self) -> None:
         self._streak.clear()
+
+    def note_success(self, target: Target) -> None:
+        self.end_streak()
         if target.kind == "thread" or self._last_good is None or self._last_good.kind == "index":
             self._last_good = target
 

@@ -157,6 +157,8 @@ class ListingReader:
     def _may_sample(self, covered: bool, link: Link) -> bool:
         """Learning keeps to the scope too. Until a board is known, no link can be said to be outside it."""
         scope, context = self.context.scope, self.context
+        if not context.fetcher.may_have(link.url):
+            return False
         is_first_look = not context.patterns.pages["index"] or (
             not context.patterns.pages["thread"] and len(context.boards) == 1
         )

@@ -61,7 +61,7 @@ class ImportCrawl(ForumCrawl):
         if result.problem is Problem.NOT_ARCHIVED:
             result = Result(problem=self._meaning_of_hole(target))
         yield from super().read(target, result)
-        self.failures.note_success()  # no run of errors in an archive is an outage
+        self.failures.end_streak()  # no run of errors in an archive is an outage
 
     def check(self) -> Steps[bool]:
         return (yield from super().check()) or (yield from self._strays.read_some())

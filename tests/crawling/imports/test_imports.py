@@ -1,6 +1,8 @@
 """Whole imports of generated forums, held against their truth and against a live crawl."""
 
+from collections import Counter
 from datetime import UTC, datetime, timedelta
+from random import Random
 
 import pytest
 from sqlalchemy import select
@@ -170,3 +172,20 @@ def test_a_topic_judges_as_in_a_crawl(tmp_path):
         [(it["id"], it["relevant"], it["concepts"]) for it in of] for of in (posts, stored_posts(tmp_path / "live"))
     ]
     assert verdicts[0] == verdicts[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(10, 22))
+def test_with_a_fifth_of_the_pages_missing_the_rest_is_read(seed, tmp_path):
+    forum, rng = generate(seed, threads=20, opening="same"), Random(seed)
+    kept = [url for url in needed_urls(forum) if rng.random() > 0.2]
+    size = forum.traits.posts_per_page
+    shown = [
+        post
+        for thread in forum.threads
+        for place, post in enumerate(thread.posts)
+        if forum.page_url(thread, place // size + 1) in kept
+    ]
+    imported = import_(tmp_path, saved(tmp_path / "a.warc.gz", records(forum, kept)))
+    assert Counter(post["author"] for post in imported.posts) == Counter(post.author for post in shown)
+    assert len(imported.reports) == 1

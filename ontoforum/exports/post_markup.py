@@ -130,7 +130,8 @@ class _Writer:
         if tag in BOXES and not in_quote and self._is_quote_box(node, names):
             inner = self._children(node, depth, in_quote=True)
             return f"<blockquote>{f'<table>{inner}</table>' if tag == 'table' else inner}</blockquote>"
-        inner = self._children(node, depth, in_quote or tag == "blockquote")
+        is_heading = bool(QUOTE_NAMES.search(names)) and _heads_a_quotation(node)
+        inner = self._children(node, depth, in_quote or is_heading or tag == "blockquote")
         if tag == "code" and node.css_first("br") is not None and node.parent and node.parent.tag != "pre":
             return f"<pre><code>{inner}</code></pre>"
         tag = _RENAMED.get(tag, tag)
@@ -142,7 +143,7 @@ class _Writer:
         text = text_of(node)
         if not QUOTE_NAMES.search(names) or node.css_first("blockquote") is not None or len(text) == self._length:
             return False
-        return "head" not in names.lower() and "title" not in names.lower() and not text.endswith(":")
+        return bool(text) and not _heads_a_quotation(node) and not text.endswith(":")
 
     def _link(self, node: LexborNode, inner: str) -> str:
         url = self._absolute(node.attributes.get("href"))
@@ -187,6 +188,11 @@ class _Writer:
 
     def _absolute(self, href: str | None) -> str | None:
         return absolute_url(self._post["url"], href or None)
+
+
+def _heads_a_quotation(box: LexborNode) -> bool:
+    names = (box.attributes.get("class") or "").lower()
+    return "head" in names or "title" in names
 
 
 def _mail(lines: list[str], depth: int = 0) -> str:

@@ -42,7 +42,7 @@ VIEWS = (
 # The endpoint and the label of each link in the page's header, and the blueprints that it stands for.
 NAVIGATION = (
     ("search.search", "Search", ("search", "exports")),
-    ("forums.forums", "Forums", ("forums", "terms")),
+    ("forums.forums", "Forums", ("forums", "terms", "threads", "cached")),
     ("ontology.tree", "Ontology", ("ontology",)),
     ("watches.matches", "Watches", ("watches", "watch_forms")),
     ("crawls.crawls", "Crawls", ("crawls", "imports")),

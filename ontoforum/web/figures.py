@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from ontoforum.focus.scores import USUAL_THRESHOLD
 from ontoforum.store.content import files, forums
 from ontoforum.store.reports import totals
 from ontoforum.store.reports.audit import audit_of
 from ontoforum.store.reports.boards import BoardSummary, estimate_requests, summarise_boards
+from ontoforum.store.reports.methods import topics_of
 from ontoforum.store.reports.newest import count_posts
 from ontoforum.store.reports.status import all_forums, forum_status
 from ontoforum.store.reports.totals import Census
@@ -18,9 +18,6 @@ from ontoforum.store.search.filters import Filters
 from ontoforum.urls.states import Problem
 from ontoforum.web.class_tree import ClassTree
 from ontoforum.web.site import Site
-
-# These modes pass every thread on as relevant, so the harvest goes by the threads' own scores.
-LEAST_SCORES = {"order": USUAL_THRESHOLD, "average": 1.0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +41,7 @@ class CrawlRecord:
     status: dict[str, Any]
     audit: dict[str, Any] | None  # a plain site has none
     harvest: list[tuple[int, int]]
-    least_score: float | None
+    topic: dict[str, Any] | None  # the figures of the last run that judged its threads
     files: tuple[int, int]  # how many, and their bytes
     file_failures: Counter[Problem]
 
@@ -76,11 +73,11 @@ def crawl_record(_site: Site, connection: Connection, forum_id: str) -> CrawlRec
     forum = forums.load(connection, forum_id)
     if forum is None:
         return None
-    least_score = LEAST_SCORES.get(forum.options.get("focus")) if forum.options.get("terms") else None
+    topic = next(iter(topics_of(connection, [forum_id])), None)
     audit = None if forum.is_site else _with_what_is_held(audit_of(connection, forum), connection, forum_id)
-    harvest = totals.harvest(connection, forum_id, least_score)
+    harvest = totals.harvest(connection, forum_id, "terms" in forum.options)
     of_files = files.totals(connection, forum_id), files.failures(connection, forum_id)
-    return CrawlRecord(forum_status(connection, forum, recent=0), audit, harvest, least_score, *of_files)
+    return CrawlRecord(forum_status(connection, forum, recent=0), audit, harvest, topic, *of_files)
 
 
 def preview(_site: Site, connection: Connection, forum_id: str) -> Preview:

@@ -18,6 +18,10 @@ def shown(html, files=(), poll=None, **options):
     ("html", "expected"),
     [
         ("a<blockquote>b</blockquote>c", "a<blockquote>b</blockquote>c"),
+        (
+            '<div class="quote-head"><p class="quote">Al</p></div><blockquote>b</blockquote><div class="quote"></div>c',
+            "<div><p>Al</p></div><blockquote>b</blockquote><div></div>c",
+        ),
         ('a<div class="quote">b</div>c', "a<blockquote>b</blockquote>c"),
         ("<h1>a</h1><ol start=3><li>b</li></ol>", '<h4>a</h4><ol start="3"><li>b</li></ol>'),
         ("see <code>a<br>b</code>", "see <pre><code>a<br>b</code></pre>"),

@@ -76,12 +76,12 @@ def held_by_board(connection: Connection, forum_id: str) -> dict[str | None, tup
     return {key: (count, held) for key, count, held in connection.execute(own.group_by(threads.c.board_key))}
 
 
-def harvest(connection: Connection, forum_id: str, least_score: float | None) -> list[tuple[int, int]]:
+def harvest(connection: Connection, forum_id: str, has_topic: bool) -> list[tuple[int, int]]:
     """The cached pages in the order fetched, in equal steps: how many each has, and how many of them were wanted.
 
-    Wanted are the pages of threads with `least_score`, or without that, of those judged relevant.
+    Wanted are the pages of relevant threads, or without a topic, of any thread.
     """
-    is_wanted: ColumnElement[bool] = threads.c.relevant if least_score is None else threads.c.score >= least_score
+    is_wanted: ColumnElement[bool] = threads.c.relevant if has_topic else threads.c.id.is_not(None)
     held = connection.scalar(select(func.count()).where(pages.c.forum_id == forum_id)) or 0
     count = min(held // FEWEST_PAGES_A_STEP, MOST_STEPS) or 1
     step = func.ntile(count).over(order_by=(pages.c.fetched_at, pages.c.number))

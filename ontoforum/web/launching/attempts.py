@@ -9,7 +9,7 @@ from sqlalchemy import Row
 
 from ontoforum.store.reports import browse
 from ontoforum.web.launcher import Process
-from ontoforum.web.launching.form import fields_of
+from ontoforum.web.launching.form import fields_of, is_import
 from ontoforum.web.site import connection, site
 
 RUNNING, STOPPING, KILLED = "running", "stopping", "killed"
@@ -67,7 +67,7 @@ def of_launch(launch: Row[Any], running: dict[int, Process]) -> Attempt:
 
 
 def of_run(run: Row[Any]) -> Attempt:
-    command = "import" if "captures/read" in run.counts else "crawl"
+    command = "import" if is_import(run) else "crawl"
     return Attempt(command, run.url, fields_of(run.options), run.started_at, state_of(run), None, run, run.counts)
 
 

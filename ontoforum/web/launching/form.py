@@ -19,7 +19,8 @@ from ontoforum.seeds import seed_of
 from ontoforum.store import launches
 from ontoforum.store.content import forums
 from ontoforum.store.reports.boards import BoardSummary
-from ontoforum.store.reports.status import all_forums, recent_runs
+from ontoforum.store.reports.browse import latest_runs
+from ontoforum.store.reports.status import all_forums
 from ontoforum.urls.normalize import host_of
 from ontoforum.web.asked import field
 from ontoforum.web.launcher import SETTINGS
@@ -27,7 +28,7 @@ from ontoforum.web.site import connection, may_name_files, offered_ontologies, s
 
 Fields = dict[str, str]
 SAVED = (*TOPIC, *STEERING, *SCOPE)
-_OF_THE_RUN, _OF_THE_LAUNCH = ("render",), ("files", "delay", "cookies")  # an import's run has all files
+_OF_THE_RUN, _OF_THE_LAUNCH = ("render", "files"), ("delay", "cookies")
 
 
 class Tick(NamedTuple):
@@ -88,9 +89,15 @@ def fields_of(options: Mapping[str, Any]) -> Fields:
     return _without_defaults({name: as_list(it) if isinstance(it, list) else it for name, it in named.items()})
 
 
+def is_import(run: Row[Any]) -> bool:
+    return "captures/read" in run.counts
+
+
 def habits_of(forum_id: str) -> Fields:
     """How the forum was last reached. That is not saved with it, but the next crawl will need the same."""
-    run = next((fields_of(it["options"]) for it in recent_runs(connection(), forum_id, 1)), {})
+    run = next(
+        (fields_of(it.options) for it in latest_runs(connection(), 1, forum_id=forum_id) if not is_import(it)), {}
+    )
     launch: Fields = next((it.fields for it in launches.latest(connection(), 1, forum_id=forum_id)), {})
     own = {name: launch[name] for name in _OF_THE_LAUNCH if name in launch and (name != "cookies" or may_name_files())}
     return {name: run[name] for name in _OF_THE_RUN if name in run} | own

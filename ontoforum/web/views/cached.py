@@ -101,7 +101,7 @@ def _kind(url: str, patterns: Patterns) -> str:
     if address(url) == address(patterns.entry):
         return "entry"
     for role in reversed(ROLES):
-        if patterns.is_flip(url, role):
+        if patterns.is_flip(url, role) and not patterns.is_first_page(url, role):
             return FLIPS[role]
         if patterns.rule_for(url, role):
             return role

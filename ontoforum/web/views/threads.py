@@ -12,7 +12,7 @@ from sqlalchemy import Row
 
 from ontoforum.coverage.holdings import Holding, Standing
 from ontoforum.exports.post_markup import post_markup
-from ontoforum.focus.scores import TITLE_WEIGHT
+from ontoforum.focus.scores import thread_score
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
 from ontoforum.query.expansion import Expansion
@@ -39,7 +39,6 @@ class Reasons:
 
     title: float
     text: float
-    board: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,8 +131,9 @@ def _mentioning(outline: Sequence[Row[Any]]) -> Counter[tuple[str, str]]:
 
 
 def _reasons(row: Row[Any], forum: Row[Any], matcher: Matcher | None) -> Reasons | None:
-    if row.score is None or row.rank is None or matcher is None:
+    """The title's part is what it would earn alone."""
+    if row.rank is None or matcher is None:
         return None
     found = matcher.match(row.title or "")
-    title = min(found.total if forum.options.get("focus") == "average" else TITLE_WEIGHT * found.score, row.score)
-    return Reasons(title, row.score - title, row.rank - row.score)
+    alone = found.total if forum.options.get("focus") == "average" else thread_score(found, matcher.match(""))
+    return Reasons(title := min(alone, row.rank), row.rank - title)

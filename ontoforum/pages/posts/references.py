@@ -21,6 +21,7 @@ BARE_URL = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)\]']""", re.IGNORECASE
 HANDLE = re.compile(r"(?<![\w.+/@-])@([^\W\d]\w*(?:[.-]\w+)*)(?![\w(/@])")
 PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|bmp|svg)$", re.IGNORECASE)
 FILE_NAME = re.compile(r"[^/\\:]+\.(?!html?$|php$|aspx?$|com$|org$|net$)[a-z\d]?[a-z][a-z\d]{0,3}", re.IGNORECASE)
+STATED_SIZE = re.compile(r"\s\(\d[^()]{0,20}\)$")  # after a file's name
 DOWNLOAD = re.compile(r"attach|download|upload", re.IGNORECASE)
 DECORATION = re.compile(r"smil|emoj|emot|icon|avatar|spacer", re.IGNORECASE)
 SMALLEST_PICTURE = 33  # pixels
@@ -147,7 +148,7 @@ def _file_of(node: LexborNode, base: str, is_attached: bool) -> File | None:
     if node.tag == "a":
         href, label = attributes["href"] or "", text_of(node)
         is_download = is_attached or "download" in attributes or DOWNLOAD.search(f"{href} {attributes.get('class')}")
-        name = next((it for it in (label, _last_segment(href)) if FILE_NAME.fullmatch(it)), None)
+        name = next((it for it in (STATED_SIZE.sub("", label), _last_segment(href)) if FILE_NAME.fullmatch(it)), None)
         url = absolute_url(base, href) if is_download and name and label else None
         is_own = url and (is_attached or host_of(url) == host_of(base) or "attach" in (node.html or "").lower())
         return File(without_session(url), name, "attachment") if url and is_own else None

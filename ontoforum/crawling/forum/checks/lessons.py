@@ -26,16 +26,12 @@ RANGE = re.compile(r"[\d\W]+")
 
 
 def unlearn_pager(context: Context, board: Target, page: Page) -> Changes | None:
-    """A "board" that counts on from its parent's URL, and bears that one's name in place of its own, is its page."""
+    """A "board" that is called by a number, and bears its parent's name, is a later page of that parent."""
     parent, title = context.boards.get(board.board or ENTRY), board.title or ""
-    if not parent or context.profile.edited or not steps_from(parent.url, board.url):
+    if not parent or not (is_pager_label(title) or RANGE.fullmatch(title)) or context.profile.edited:
         return None
-    has_own_name = is_about(page, title) and not (is_pager_label(title) or RANGE.fullmatch(title))
-    if (
-        has_own_name
-        or not is_about(page, parent.title)
-        or not context.flipper.belongs(board.url, parent.url, page, "index")
-    ):
+    is_its_page = steps_from(parent.url, board.url) and context.flipper.belongs(board.url, parent.url, page, "index")
+    if not (is_its_page and is_about(page, parent.title)):
         return None
     changes = context.changes()
     rule = context.patterns.rule_for(board.url, "index")

@@ -3,13 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from statistics import fmean
+from statistics import fmean, median
 
 from ontoforum.text.tokens import word_starts
 
 CHARACTERS_READ = 3000
 TITLE_REPEATS = 3
 LEAST_CONTRAST = 0.02  # between cosines. Examples that share less than this have no words of their own.
+DEVIATIONS_BY_CHANCE = 3  # nor have those that stand out less than so many standard deviations from the others
 
 Vector = dict[str, float]
 
@@ -31,13 +32,18 @@ class Likeness:
         """Take these of the threads as the examples of each kind."""
         self._kinds = [(set(names), self._summed(names)) for names in (relevant, others)]
         usual = fmean(self._contrast(name, self._vectors[name]) for name in relevant) if relevant else 0.0
-        self._unit = max(usual, LEAST_CONTRAST)
+        # By medians, since some of the others are relevant after all.
+        contrasts = [self._contrast(name, self._vectors[name]) for name in others] or [0.0]
+        centre = median(contrasts)
+        deviation = 1.48 * median(abs(contrast - centre) for contrast in contrasts)
+        self._zero = max(centre, 0.0)  # any text is nearer to the examples if those are longer than the others
+        self._unit = max(usual - self._zero, LEAST_CONTRAST, DEVIATIONS_BY_CHANCE * deviation)
 
     def of_example(self, name: str) -> float:
-        return self._contrast(name, self._vectors[name]) / self._unit
+        return (self._contrast(name, self._vectors[name]) - self._zero) / self._unit
 
     def of_words(self, words: Counter[str]) -> float:
-        return self._contrast("", self._vector(words)) / self._unit
+        return (self._contrast("", self._vector(words)) - self._zero) / self._unit
 
     def _contrast(self, name: str, vector: Vector) -> float:
         """The mean cosine with the relevant examples less that with the others. No thread is its own evidence."""

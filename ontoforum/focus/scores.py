@@ -52,13 +52,15 @@ def _worth_of_concepts(title: Matches, text: Matches, whole: Matches) -> dict[st
     An everyday word means little alone ("gas money"), and more than its frequency suggests among other classes ("moon"
     beside "planet" and "orbit"). A title that the text takes up supports it too, and so does the text's meaning.
     """
-    lent = {iri: math.sqrt(it.top_weight) * _repeats(it, whole.words) for iri, it in whole.tallies.items()}
+    lent: dict[tuple[str, ...], float] = {}  # by the words, since one that names two concepts is no support for itself
+    for it in whole.tallies.values():
+        lent[it.words] = lent.get(it.words, 0.0) + math.sqrt(it.top_weight) * _repeats(it, whole.words)
     in_all = sum(lent.values()) + whole.leaning.score
     worth = {}
     for iri, tally in whole.tallies.items():
         worth[iri] = 1.0 if tally.standing is Standing.OWN else LABEL_WORTH
         if tally.standing is Standing.EVERYDAY:
             is_taken_up = iri in title.tallies and iri in text.tallies
-            support = min(in_all - lent[iri] + TITLE_SUPPORT * tally.top_weight * is_taken_up, 1)
+            support = min(in_all - lent[tally.words] + TITLE_SUPPORT * tally.top_weight * is_taken_up, 1)
             worth[iri] *= (1 - support) * UNSUPPORTED_SHARE + support / math.sqrt(tally.top_weight)
     return worth

@@ -13,12 +13,15 @@ BENCHMARKS = {
     "recordings": True,
     "tuning": False,
     "generated": False,
+    "histories": False,
     "ontologies": False,
     "concept_search": True,
     "semantic": True,
     "watches": False,
     "postgres": False,
     "nodes": False,
+    "imports": True,
+    "import_memory": False,
     "scale": False,
 }
 

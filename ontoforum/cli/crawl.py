@@ -1,6 +1,6 @@
 """ontoforum crawl"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,12 @@ import click
 from ontoforum.cli.common import dir_option, echo_json, json_option, printable
 from ontoforum.crawling.arguments import ARGUMENTS
 from ontoforum.crawling.options import LISTS
+from ontoforum.crawling.report import Report
 
 settings_option = click.option(
     "-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy or ontoforum setting."
 )
+feed_option = click.option("-O", "--output", metavar="FILE", help="Also write the new and changed posts to this file.")
 
 
 def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -22,7 +24,10 @@ def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..
         for name in reversed(names):
             it, flag = ARGUMENTS[name], f"--{name.replace('_', '-')}"
             text = f"{it.help} One of: {', '.join(it.choices)}; the first is the default." if it.choices else it.help
-            command = click.option(flag, multiple=name in LISTS, metavar=it.metavar, help=text)(command)
+            for value, (own, meaning) in reversed([*it.flags.items()]):
+                command = click.option(own, name, flag_value=value, help=meaning)(command)
+            if not it.flags:
+                command = click.option(flag, multiple=name in LISTS, metavar=it.metavar, help=text)(command)
         return command
 
     return add
@@ -33,7 +38,7 @@ def argument_options(*names: str) -> Callable[[Callable[..., None]], Callable[..
 @click.option("--seeds", metavar="FILE", help="A list of URLs to start from, instead of URL.")
 @click.option("--only", metavar="thread", help="Fetch the thread that URL is a page of, whole, and nothing else.")
 @argument_options(*ARGUMENTS)
-@click.option("-O", "--output", metavar="FILE", help="Also write the new and changed posts to this file.")
+@feed_option
 @settings_option
 @dir_option
 @json_option
@@ -45,14 +50,19 @@ def crawl(folder: Path, settings: tuple[str, ...], output: str | None, as_json: 
     from ontoforum.cli.running import exit_status, run_spider
     from ontoforum.spiders.forum import ForumSpider
 
-    given = {
-        name: ",".join(value) if isinstance(value, tuple) else value for name, value in arguments.items() if value != ()
-    }
-    reports, _ = run_spider(ForumSpider, given, folder, settings, output)
+    reports, _ = run_spider(ForumSpider, given_arguments(arguments), folder, settings, output)
+    print_reports(reports, as_json)
+    raise SystemExit(exit_status(reports))
+
+
+def given_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: ",".join(it) if isinstance(it, tuple) else it for name, it in arguments.items() if it != ()}
+
+
+def print_reports(reports: Sequence[Report], as_json: bool) -> None:
     for report in reports:
         if as_json:
             fields = ("url", "forum_id", "outcome", "problem", "counts", "notes")
             echo_json({name: getattr(report, name) for name in fields} | report.topic_figures())
-        elif report.forum_id and report.counts["requests"] + report.counts["pages/thread"]:
+        elif report.forum_id and report.counts["requests"] + report.counts["pages/thread"] + report.total("captures/"):
             click.echo(printable("\n".join(report.summary())))
-    raise SystemExit(exit_status(reports))

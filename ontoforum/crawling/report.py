@@ -17,6 +17,8 @@ ADVICE = {
     "are in the store, and the next run sends them again.",
     "no_forum": "No forum was found at {url}{aside}. Start from a page that lists its boards or threads. "
     "For a site that is no forum, use 'scrapy crawl site'.",
+    "not_in_archive": "No forum was found in the archive. {detail}. If it has one, name a page that lists its boards "
+    "or threads with --url.",
     "no_threads": "The forum at {url} gave no threads. Check that a guest can read them, and look at what was "
     "learned with 'ontoforum profile'.",
     "no_such_board": "The forum at {url} has no board {detail}. 'ontoforum preview' lists its boards.",
@@ -28,8 +30,10 @@ ADVICE = {
     "blocked": "{url} has blocked the crawler, or asks for a challenge to be solved, so the crawl has stopped. Ask the "
     "site's owner, or raise DOWNLOAD_DELAY and run the same command again later.",
     "login_wall": "{url} shows its threads to members only. Sign in with ONTOFORUM_COOKIES or ONTOFORUM_LOGIN_URL.",
-    "login_lost": "The login at {url} no longer works{aside}. Renew the cookies or check the password, "
-    "then run the same command again.",
+    "gate": "{url} asks for consent, such as to an age limit, before it shows some pages{aside}. "
+    "Answer that in your browser and name the exported cookies in ONTOFORUM_COOKIES, or leave those boards out.",
+    "login_lost": "The login at {url} no longer works{aside}. Renew the cookies or check the password, then run the "
+    "same command again. If fresh cookies fail too, set USER_AGENT to your browser's: some forums tie a login to it.",
     "needs_script": "{url} is an empty shell that scripts fill in. Crawl it with render=browser or render=splash.",
     "already_running": "Another crawl of {url} is writing to this store. Wait for it, or use another data folder.",
     "pages_failed": "{detail} of {url} could not be fetched or read. 'ontoforum status' says why; "
@@ -82,13 +86,15 @@ class Report:
 
     def summary(self) -> list[str]:
         counts = self.counts
+        read = counts["captures/read"]
+        cost = f"from {read:,} capture{'s' * (read > 1)}" if read else f"for {counts['requests']:,} requests"
         lines = [
             f"{self.url}: {counts['posts/new']:,} new posts, {counts['posts/changed']:,} changed, "
-            f"{counts['posts/deleted']:,} deleted, for {counts['requests']:,} requests"
+            f"{counts['posts/deleted']:,} deleted, {cost}"
         ]
         if self.coverage:
             lines += [f"  {line}" for line in Coverage(**self.coverage).lines()]
-        for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on")):
+        for prefix, words in (("dropped/", "not followed"), ("failed/", "given up on"), ("files/", "files")):
             reasons = [
                 f"{count:,} {name.removeprefix(prefix).replace('_', ' ')}"
                 for name, count in counts.most_common()

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
 from ontoforum.errors import UserError
+from ontoforum.exports.pseudonyms import Pseudonyms, StrictPseudonyms, load_key
 from ontoforum.store.content.post_records import FIELDS
-from ontoforum.store.reports.export import Selected
-
-if TYPE_CHECKING:
-    from ontoforum.exports.pseudonyms import Pseudonyms
+from ontoforum.store.reports.export import Selected, known_authors
+from ontoforum.store.reports.tables import member_names
 
 
 @dataclass
@@ -54,3 +57,16 @@ def fields_named(text: str) -> tuple[str, ...]:
             similar = "".join(f" Did you mean '{other}'?" for other in get_close_matches(name, FIELDS, 1))
             raise UserError(f"There is no field {name!r}.{similar} The fields are: {', '.join(FIELDS)}.")
     return names
+
+
+def moment_of(date: str | None) -> datetime | None:
+    """The start of the period that a post's date names, which may be as long as a year."""
+    with suppress(ValueError):
+        return datetime.fromisoformat((date or "") + "0000-01-01"[len(date or "") :])
+    return None
+
+
+def pseudonyms_for(connection: Connection, folder: Path, is_strict: bool) -> Pseudonyms:
+    """For the members of a store, with the key of its data folder."""
+    basics = load_key(folder), partial(known_authors, connection)
+    return StrictPseudonyms(*basics, partial(member_names, connection)) if is_strict else Pseudonyms(*basics)

@@ -17,6 +17,7 @@ from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.discovery import Discovery, discover
 from ontoforum.crawling.forum.failures import UNHEALTHY
+from ontoforum.crawling.forum.files import FileFetcher
 from ontoforum.crawling.forum.reextract import CacheCrawl
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import FINISHED, Report
@@ -31,7 +32,7 @@ from ontoforum.store.content import forums, page_cache, post_queries
 from ontoforum.store.database import StoreError
 from ontoforum.store.reports.coverage import coverage_of
 from ontoforum.urls.normalize import host_of
-from ontoforum.urls.states import Problem, Trait
+from ontoforum.urls.states import Problem, State, Trait
 from ontoforum.urls.targets import ENTRY, Target
 
 RECORDED_EVERY = 1.0  # seconds
@@ -42,6 +43,7 @@ class ForumJob(Job):
 
     is_preview = False
     is_site = False
+    is_live = True  # a server answers, and no archive
     reads_whole_forum = True
 
     def __init__(self, setup: Setup, seeds: Sequence[Seed]) -> None:
@@ -79,6 +81,7 @@ class ForumJob(Job):
                 yield from self._open(report.forum_id, profile, seeded, leads)
                 yield from self._fetch_all()
                 yield from self._close(None)
+                yield from self._fetch_files()
         except StoreError:
             raise
         except UserError as error:
@@ -198,6 +201,13 @@ class ForumJob(Job):
                 with self.setup.store.writing() as connection:
                     forums.record_run(connection, crawl.context.run_id, progress)
 
+    def _fetch_files(self) -> Work:
+        crawl, options = self.crawl, self.setup.options
+        if crawl and not crawl.stopped and options.files != "off" and options.refresh != "cache":
+            yield from FileFetcher(crawl.context, self.setup, self.is_live).fetch_all()
+            with self.setup.store.writing() as connection:
+                forums.add_counts(connection, crawl.context.run_id, self.report.counts)
+
     def _take_refusals(self) -> list[tuple[Target, Problem]]:
         """Take the policy's refusals out of what has arrived. The middleware has put them in the stats already."""
         refused = [
@@ -235,12 +245,12 @@ class ForumJob(Job):
             forum = forums.load(connection, context.forum_id)
             if forum and not (self.is_site or self.is_preview):
                 report.coverage = asdict(coverage_of(connection, forum))
-        report.outcome = cut_short or crawl.stopped or self._outcome(context)
+        report.outcome = cut_short or crawl.stopped or self.outcome_of(context)
         counts = {**report.counts, **report.topic_figures(), "threshold": context.topic and context.focus.threshold}
         with self.setup.store.writing() as connection:
             forums.record_run(connection, context.run_id, counts, report.outcome)
 
-    def _outcome(self, context: Context) -> str:
+    def outcome_of(self, context: Context) -> str:
         report = self.report
         if missing := context.scope.missing(context.scope.wanted):
             report.detail = " or ".join(map(repr, missing))
@@ -253,6 +263,12 @@ class ForumJob(Job):
             failures = post_queries.failures(connection, context.forum_id, context.round)
         if context.options.refresh != "cache" and context.boards[ENTRY].problem in UNHEALTHY:
             return "unavailable"
+        if gated := context.find(state=State.FAILED, reason=Problem.GATE):
+            boards = {context.board_name(it.key if it.kind == "index" else it.board) for it in gated}
+            report.detail = ", ".join(map(repr, sorted(filter(None, boards))[:5]))
+            return "gate"
+        if failures["login_lost"]:
+            return "login_lost"
         chose_none = any(
             report.counts[f"dropped/{reason}"] for reason in Problem.having(Trait.BY_OPTIONS | Trait.HARMLESS)
         )

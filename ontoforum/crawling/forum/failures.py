@@ -42,8 +42,11 @@ class Failures:
         """How many times the next request's delay is to be doubled."""
         return max(sum(problem in UNHEALTHY for _, problem in self._streak) - BEFORE_PAUSING, 0)
 
-    def note_success(self, target: Target) -> None:
+    def end_streak(self) -> None:
         self._streak.clear()
+
+    def note_success(self, target: Target) -> None:
+        self.end_streak()
         if target.kind == "thread" or self._last_good is None or self._last_good.kind == "index":
             self._last_good = target
 
@@ -75,7 +78,7 @@ class Failures:
         if (
             series
             and problem not in (*STOPPERS, Problem.FORBIDDEN)
-            and (is_trial or is_failure or problem is Problem.ANOTHER_THREAD)
+            and (is_trial or is_failure or problem in (Problem.ANOTHER_THREAD, Problem.NOTHING_NEW))
         ):
             # After a failure the page beyond it is tried, and after a false lead another link to the same page.
             series.next_pages = [it for it in series.next_pages if (it.page == target.page) != is_failure]

@@ -14,12 +14,15 @@ BENCHMARKS = {
     "tuning": False,
     "generated": False,
     "histories": False,
+    "hostile": False,
     "ontologies": False,
     "concept_search": True,
     "semantic": True,
     "watches": False,
     "postgres": False,
     "nodes": False,
+    "imports": True,
+    "import_memory": False,
     "scale": False,
 }
 

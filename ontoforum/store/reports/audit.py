@@ -10,11 +10,22 @@ from sqlalchemy import Connection, Row
 from ontoforum.coverage.accounts import Account, Accounts, Finding
 from ontoforum.coverage.holdings import Standing
 from ontoforum.coverage.verdict import Coverage, Verdict, board_shortfalls
+from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.profile import Profile
+from ontoforum.store.content import files
 from ontoforum.store.reports.coverage import accounts_of, coverage_of
 from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import ENTRY
 
 HOPES = {"boards": "boards", "index_flip": "a board's next page", "thread_flip": "a thread's next page"}
+MOST_EXAMPLES = 100
+FILE_STEPS = {
+    Problem.OFF_SITE: "Some files are on other hosts. '--all-files' fetches them too.",
+    Problem.TOO_LARGE: "For the files that are too large, raise ONTOFORUM_FILE_MAXSIZE and crawl with '--files'.",
+    Problem.NO_ROOM: "For the files that found no room, raise ONTOFORUM_FILES_MAXSIZE and crawl with '--files'.",
+    Problem.LOGIN_WALL: "Some files are for members. To sign in, see ONTOFORUM_COOKIES.",
+    Problem.NOT_ARCHIVED: "The archive lacks some files. If the forum still runs, a crawl with '--files' adds them.",
+}
 
 
 def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
@@ -22,6 +33,7 @@ def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
     coverage, links = coverage_of(connection, forum, accounts), forum.unexplained or {}
     names = {it.holding.key: it.holding.title for it in accounts.boards}
     off = [it for it in accounts.threads if it.lacking and it.holding.standing is not Standing.LEFT_OUT]
+    failures = files.failures(connection, forum.id)
     return {
         "forum_id": forum.id,
         "entry": forum.entry,
@@ -30,9 +42,20 @@ def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
         "threads": [_thread(it, names.get(it.holding.board or "")) for it in sorted(off, key=lambda it: -it.lacking)],
         "counts": [{"rows_of": rows} | asdict(it) for rows, meanings in accounts.meanings.items() for it in meanings],
         "sitemap": links.get("sitemap"),
-        "unexplained": _unexplained(links.get("groups", ())),
-        "next_steps": list(_next_steps(accounts, coverage, forum)),
+        "unexplained": _unexplained(links.get("groups", ()), Profile.from_dict(forum.profile).patterns),
+        "files": _files(connection, forum.id, failures),
+        "next_steps": [*_next_steps(accounts, coverage, forum), *(FILE_STEPS[it] for it in FILE_STEPS if failures[it])],
     }
+
+
+def _files(connection: Connection, forum_id: str, failures: Counter[Problem]) -> dict[str, Any] | None:
+    """None if no file was ever asked for."""
+    held, size = files.totals(connection, forum_id)
+    failed = [
+        {"reason": problem, "files": count, "examples": files.failed_urls(connection, forum_id, problem, MOST_EXAMPLES)}
+        for problem, count in failures.most_common()
+    ]
+    return {"held": held, "bytes": size, "failed": failed} if held or failed else None
 
 
 def _boards(accounts: Accounts) -> Iterator[dict[str, Any]]:
@@ -87,19 +110,17 @@ def _described(account: Account) -> dict[str, Any]:
     }
 
 
-def _unexplained(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The most promising first."""
-    return [
-        {
-            "shape": group["shape"],
-            "might_lead_to": HOPES[group["hope"]],
-            "links": group["seen"],
-            "tried": len(group["tried"]),
-            "examples": [url for url, *_ in group["examples"]],
-        }
-        for group in sorted(groups, key=lambda group: -max(promise for *_, promise in group["examples"]))
-        if not group["has_yielded"]
-    ]
+def _unexplained(groups: list[dict[str, Any]], patterns: Patterns) -> list[dict[str, Any]]:
+    """By shape, wherever they stand, the most promising first. Some may have been explained since they were met."""
+    shapes: dict[tuple[str, str], dict[str, Any]] = {}
+    for group in sorted(groups, key=lambda group: -max(promise for *_, promise in group["examples"])):
+        examples = [url for url, *_ in group["examples"] if group["hope"] != "boards" or not patterns.allows(url)]
+        if examples and not group["has_yielded"]:
+            blank = {"shape": group["shape"], "might_lead_to": HOPES[group["hope"]], "links": 0, "tried": 0}
+            shape = shapes.setdefault((group["hope"], group["shape"]), blank | {"examples": examples})
+            shape["links"] += group["seen"]
+            shape["tried"] += len(group["tried"])
+    return list(shapes.values())
 
 
 def _next_steps(accounts: Accounts, coverage: Coverage, forum: Row[Any]) -> Iterator[str]:

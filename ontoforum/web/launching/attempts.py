@@ -9,7 +9,7 @@ from sqlalchemy import Row
 
 from ontoforum.store.reports import browse
 from ontoforum.web.launcher import Process
-from ontoforum.web.launching.form import fields_of
+from ontoforum.web.launching.form import fields_of, is_import
 from ontoforum.web.site import connection, site
 
 RUNNING, STOPPING, KILLED = "running", "stopping", "killed"
@@ -56,7 +56,7 @@ def of_launch(launch: Row[Any], running: dict[int, Process]) -> Attempt:
     ended = site().launcher.processes.get(launch.number)
     if process := running.get(launch.number):
         attempt.state, attempt.can_stop = STOPPING if process.was_stopped else RUNNING, not process.was_stopped
-        attempt.report = process.progress
+        attempt.report = process.progress or {"lines": process.last_words}
         attempt.counts = process.progress.get("counts", {}) | {"waiting": process.progress.get("waiting")}
     elif report := launch.report or (ended and ended.report):
         attempt.state, attempt.report = report["outcome"], report
@@ -67,7 +67,8 @@ def of_launch(launch: Row[Any], running: dict[int, Process]) -> Attempt:
 
 
 def of_run(run: Row[Any]) -> Attempt:
-    return Attempt("crawl", run.url, fields_of(run.options), run.started_at, state_of(run), None, run, run.counts)
+    command = "import" if is_import(run) else "crawl"
+    return Attempt(command, run.url, fields_of(run.options), run.started_at, state_of(run), None, run, run.counts)
 
 
 def state_of(run: Row[Any]) -> str:

@@ -44,7 +44,8 @@ GATE = re.compile(
 BANNED = re.compile(r"\bban(?:ned|ni)?\b|block|gesperrt|bloqu|забан|заблок|封禁", re.IGNORECASE)
 OUT_OF_ORDER = re.compile(
     r"maintenance|(?:currently|temporarily) (?:unavailable|offline|closed|disabled)|"
-    r"(?:sql|database|fatal|server) error|too many connections|wartung|mantenimiento|manutenção|manutenzione|"
+    r"(?:sql|database|fatal|server) error|too many connections|query failed|sqlstate|uncaught exception|"
+    r"(?:table|relation|column) ['\"`]\S+ (?:does not|doesn.t) exist|wartung|mantenimiento|manutenção|manutenzione|"
     r"onderhoud|техническ\w+ работ|维护|メンテナンス",
     re.IGNORECASE,
 )

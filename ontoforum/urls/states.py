@@ -57,6 +57,7 @@ class Purpose(_Reason):
 
     NEW = "", ""
     UPDATE = "update", "The listing shows new posts in it.", Trait.REREADS
+    RECHECK = "recheck", "Its listing knows of a later post than it showed, so it may have been stale.", Trait.REREADS
     REFRESH = "refresh", "It is read again to find edits and deletions.", _AGAIN
     RECOUNT = "recall", "What is stored of it does not match its listing, so it is read again.", _AGAIN
     REPAIR = "repair", "It is read again from the cache, as the crawl has learned more.", Trait.UNRANKED | Trait.REREADS

@@ -75,9 +75,7 @@ class LearningFetcher:
             result = Result(page=result.page if is_seed else None, problem=obstacle)
         if result.problem:
             self.problems.append(result)
-        elif (
-            result.page and not self._would_spoil(url, result.page) and (entry := result.cache_entry(result.page.kind))
-        ):
+        elif result.page and not self._was_accepted(url) and (entry := result.cache_entry(result.page.kind)):
             entry.for_learning = True
             self._stored.add(address(url))
             self.keep(result.page.url, result)
@@ -85,12 +83,10 @@ class LearningFetcher:
         self.keep(url, result)
         return result
 
-    def _would_spoil(self, url: str, page: Page) -> bool:
-        """Whether caching the page would replace a listing or a thread with what may be a notice."""
-        if page.kind != "other":
-            return False
+    def _was_accepted(self, url: str) -> bool:
+        """Whether the cache has this page as a crawl has read it. Learning cannot tell if a newer one is healthy."""
         with self.store.reading() as connection:
-            return page_cache.kind_of(connection, url) in ("index", "thread")
+            return page_cache.is_accepted(connection, url)
 
     def _accepted_before(self, page: Page) -> list[Page]:
         with self.store.reading() as connection:

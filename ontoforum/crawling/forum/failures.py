@@ -8,7 +8,7 @@ from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.store.changes import Changes
 from ontoforum.urls.states import Problem, Purpose, State
-from ontoforum.urls.targets import Target
+from ontoforum.urls.targets import ENTRY, Target
 
 # How many answers of a kind in a row end the crawl, and what that is called.
 STOPPERS = {
@@ -55,6 +55,9 @@ class Failures:
         context = self.context
         changes = context.changes(target)
         series = context.series_of.pop(target, None)
+        is_vouched_for = target.key == ENTRY or target.listed_round == context.round
+        if problem is Problem.NOT_FOUND and target.is_board and target.fetched_at and is_vouched_for:
+            problem = Problem.ERROR_PAGE
         is_trial = (
             target.page > 1
             and not context.flipper.is_learned(target.url, target.kind)

@@ -9,6 +9,8 @@ from ontoforum.store.content.deletions import Ending, Vanished
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
 
+RECHECKS = 3  # of a last page that may be stale; after them, the listing is taken to be wrong
+
 
 class Revisits:
     """Keeps a stored thread right when its pages have shifted or gone."""
@@ -51,11 +53,11 @@ class Revisits:
         if first and first.state is not State.PENDING:
             self.context.queue(changes, first, Purpose.UPDATE)
 
-    def recheck(self, changes: Changes, target: Target) -> None:
-        """Have the next round read the thread once more, as its listing knows of a later post than its last page."""
-        if first := target if target.page == 1 else self.context.threads([target.key]).get(target.key):
-            first.retry_round = self.context.round + 1
-            changes.targets.append(first)
+    def recheck(self, last: Target, purpose: Purpose, attempts: int) -> None:
+        """Have a later round read a last page again. Only a listing that has changed is worth more than one try."""
+        attempts = {Purpose.UPDATE: 0, Purpose.RECHECK: attempts}.get(purpose, RECHECKS - 1)
+        if attempts < RECHECKS:
+            last.purpose, last.attempts, last.retry_round = Purpose.RECHECK, attempts + 1, self.context.round + 1
 
     def retire(self, changes: Changes, key: str, from_page: int, problem: Problem) -> None:
         """These pages are no longer the thread's, so neither an update nor a reading of the cache may use them."""

@@ -69,7 +69,7 @@ class ThreadReader:
         if (
             target.page > 1
             and target.fetched_at
-            and target.purpose is Purpose.UPDATE
+            and target.purpose in (Purpose.UPDATE, Purpose.RECHECK)
             and self._has_shifted(target, posts)
         ):
             target.finish(target.fetched_at)
@@ -88,15 +88,10 @@ class ThreadReader:
         series.rank = stored.thread["rank"] or 0.0
         purpose = target.purpose if target.rereads or target.purpose is Purpose.RELEVANT else Purpose.NEW
         context.queue_next_page(changes, target, series, purpose, objection)
+        attempts = target.attempts
         target.finish(stored.fetched_at)
-        newest = max((post.date for post in posts if post.date and post.is_timed), default=None)
-        if (
-            stored.is_last
-            and target.posts is None
-            and purpose is not Purpose.RECOUNT
-            and is_older(newest, target.latest)
-        ):
-            self.revisits.recheck(changes, target)
+        if stored.is_last and self._may_be_stale(target, purpose, stored, posts):
+            self.revisits.recheck(target, purpose, attempts)
         yield from self._commit(changes, stored, posts)
         return None
 
@@ -184,6 +179,15 @@ class ThreadReader:
             return Problem.ANOTHER_THREAD
         flipper.confirm(target.url, target.owner, "thread")
         return None
+
+    def _may_be_stale(self, target: Target, purpose: Purpose, stored: ThreadPage, posts: list[Post]) -> bool:
+        """Whether the listing knows of a post that a thread's last page lacks."""
+        newest = max((post.date for post in posts if post.date and post.is_timed), default=None)
+        is_behind = is_older(newest, target.latest)
+        if target.posts is None or not (is_behind or purpose in (Purpose.UPDATE, Purpose.RECHECK)):
+            return is_behind
+        with self.context.store.reading() as connection:
+            return post_queries.posts_before(connection, stored.thread["id"], target.page) + len(posts) < target.posts
 
     def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
         """Whether the page no longer begins with the posts that it had, as after a deletion or a new page size."""

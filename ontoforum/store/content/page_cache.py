@@ -87,8 +87,10 @@ def load(connection: Connection, url: str) -> Download | None:
     return None if row is None else download_of(row, url)
 
 
-def kind_of(connection: Connection, url: str) -> str | None:
-    return connection.scalar(select(pages.c.kind).where(pages.c.address == address(url)))
+def is_accepted(connection: Connection, url: str) -> bool:
+    """Whether the page is cached as a forum's listing or thread."""
+    own = (pages.c.forum_id.is_not(None), pages.c.kind.in_(("index", "thread")), ~pages.c.for_learning)
+    return connection.scalar(select(pages.c.number).where(pages.c.address == address(url), *own)) is not None
 
 
 def some_of_host(connection: Connection, host: str, most: int) -> list[Download]:

@@ -23,6 +23,12 @@ def post_ids_on_page(connection: Connection, thread_id: str, page: int) -> list[
     return list(connection.scalars(on_page.order_by(posts.c.position)))
 
 
+def posts_before(connection: Connection, thread_id: str, page: int) -> int:
+    """How many live posts the thread's earlier pages have."""
+    counted = select(func.count()).select_from(posts).filter_by(thread_id=thread_id, status="live")
+    return connection.scalar(counted.where(posts.c.page < page)) or 0
+
+
 def texts_of(connection: Connection, thread_id: str) -> list[str]:
     return list(connection.scalars(select(posts.c.text).filter_by(thread_id=thread_id, status="live")))
 

@@ -35,7 +35,6 @@ def find(
     *,
     reasons: Iterable[Purpose | Problem] | None = None,
     fetched_before: str | None = None,
-    due_in: int | None = None,
     most: int | None = None,
     **columns: Any,
 ) -> list[Target]:
@@ -43,8 +42,6 @@ def find(
     query = select(urls).filter_by(forum_id=forum_id, **columns)
     if reasons is not None:
         query = query.where(urls.c.reason.in_([reason.value for reason in reasons]))
-    if due_in is not None:
-        query = query.where(urls.c.retry_round <= due_in)
     if fetched_before:
         query = query.where(urls.c.fetched_at < fetched_before)
     return [_target_of(row) for row in connection.execute(query.limit(most))]

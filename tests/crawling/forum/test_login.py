@@ -15,7 +15,9 @@ def club(tmp_path, request):
     forum = tiny_forum(no_account_links=True, threads_per_page=8)
     private = [forum.boards[1] if request.param == "board" else longest(forum)[0]]
     guest = faults.lost_login(forum, private)
-    return SimpleNamespace(forum=forum, private=private, guest=guest, crawl=partial(crawl, forum, tmp_path, guest=guest))
+    return SimpleNamespace(
+        forum=forum, private=private, guest=guest, crawl=partial(crawl, forum, tmp_path, guest=guest)
+    )
 
 
 @pytest.mark.parametrize("after", [0, 4], ids=["before", "midway"])

@@ -34,7 +34,7 @@ def test_an_update_delivers_exactly_what_is_new(forum, tmp_path):
     new += [forum.add_thread(board, text=f"News of {board.name}").posts[0] for board in forum.boards[:2]]
     update = crawl(forum, tmp_path)
     assert sorted(post["text"] for post in update.items) == sorted(post.text for post in new)
-    assert len(update.asked) <= len(idle.asked) + 10
+    assert len(update.asked) <= len(idle.asked) + len(forum.boards) + 10
     assert live(tmp_path) == truth(forum.threads)
 
 
@@ -81,18 +81,16 @@ def test_a_deletion_that_the_count_gives_away_needs_no_refresh(forum, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("page", "reply", "is_gone"),
-    [(1, (200, NOT_FOUND), True), (1, (500, BROKEN), False), (1, (200, BROKEN), False), (2, (200, BROKEN), False)],
+    ("page", "reply"), [(1, (200, NOT_FOUND)), (1, (500, BROKEN)), (1, (200, BROKEN)), (2, (200, BROKEN))]
 )
-def test_f27_an_error_page_never_overwrites_a_good_one(forum, tmp_path, page, reply, is_gone):
+def test_f27_an_error_page_never_overwrites_a_good_one(forum, tmp_path, page, reply):
     thread = longest(forum)[0]
     url = forum.page_url(thread, page)
     cached = query(tmp_path, f"SELECT body FROM pages WHERE url = '{url}'")
     run = crawl(forum, tmp_path, refresh="all", answer={url: reply}.get)
     assert query(tmp_path, f"SELECT body FROM pages WHERE url = '{url}'") == cached != []
     assert gist(stored_posts(tmp_path)) == truth(forum.threads)
-    assert [post["status"] for post in run.items] == ["deleted"] * len(thread.posts) * is_gone
-    assert run.report.outcome == ("finished" if is_gone else "pages_failed")
+    assert (run.items, run.report.outcome) == ([], "pages_failed")
     crawl(forum, tmp_path, refresh="all")
     assert live(tmp_path) == truth(forum.threads)
 

@@ -14,8 +14,11 @@ def queue_recounts(context: Context) -> Changes:
     if context.round == 1:
         return changes
     accounts = context.accounts()
+    stale = [it for it in context.find(state=State.FETCHED, reason=Purpose.RECHECK) if _is_due(context, it)]
+    for target in stale:
+        context.queue(changes, target, Purpose.RECHECK)
     off = [it for it in accounts.threads if it.deserves_recount and it.holding.standing is Standing.READ]
-    threads = context.threads([it.holding.key for it in off])
+    threads = context.threads(sorted({it.holding.key for it in off} - {it.key for it in stale}))
     overgrown = {it.holding.key for it in off if not it.lacking and it.holding.pages > 1}
     boards = [context.boards[it.holding.key] for it in accounts.boards if it.deserves_recount]
     for target in (*boards, *threads.values()):
@@ -24,10 +27,6 @@ def queue_recounts(context: Context) -> Changes:
             is_repair = target.kind == "thread" and target.key in overgrown and not target.attempts
             target.postpone(context.round)
             context.queue(changes, target, Purpose.REPAIR if is_repair else Purpose.RECOUNT)
-    for target in context.find(kind="thread", page=1, state=State.FETCHED, attempts=0, due_in=context.round):
-        if _is_due(context, target):
-            target.retry_round = None
-            context.queue(changes, target, Purpose.RECOUNT)
     return changes
 
 

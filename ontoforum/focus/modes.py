@@ -42,8 +42,8 @@ class Focus:
         return 0.0
 
     def meet_board(self, key: str, matches: Matches) -> None:
-        """Note the matches in a board's name."""
-        if 0 < matches.words <= 3 * matches.total and matches.score >= 0.5:
+        """Note whether a board is named for the topic. Everyday labels must be most of its name, as in "Cars"."""
+        if 0 < matches.words <= (3 if matches.score >= 0.5 else 1.5) * matches.total:
             self.candidates.named_boards.add(key)
 
     def expect(self, target: Target) -> None:

@@ -20,10 +20,11 @@ NEUTRAL_LIKENESS, NEUTRAL_AMONG_CHOSEN = 0.4, 0.0
 LEAST_LIKENESS, MOST_LIKENESS = -0.2, 1.3
 GREATEST_LOSS = LIKENESS_WORTH * (NEUTRAL_LIKENESS - LEAST_LIKENESS)
 # A board is about the topic if enough of its threads are by their scores, far more than elsewhere, and if its threads
-# as a whole read like relevant ones.
-FEWEST_IN_A_BOARD = 4
+# as a whole read like relevant ones, or those without the scores clearly do.
+FEWEST_IN_A_BOARD, FEWEST_IN_A_NAMED_BOARD = 4, 2
 LEAST_LIFT = 4.0
 BOARD_LIKENESS, NAMED_BOARD_LIKENESS = 0.7, 0.45
+CLEARLY_ABOVE_NEUTRAL = 0.25
 
 
 class Scored(NamedTuple):
@@ -59,13 +60,13 @@ class Relevance:
         clear, others = ([it for it in kind if it.id in words] for kind in (clear, others))
         self._examples, self._likeness = set(words), Likeness(words)
         self._likeness.learn([it.id for it in clear], [it.id for it in others])
+        unread = sum(unfetched.values()) / max(sum(unfetched.values()) + len(threads), 1)
+        self._neutral = NEUTRAL_LIKENESS - unread * (NEUTRAL_LIKENESS - NEUTRAL_AMONG_CHOSEN)
         self.boards = set(self._boards_on_topic(threads, unfetched, named_boards, others))
         if self.boards:
             clear += [it for it in others if it.board in self.boards]
             self._likeness.learn([it.id for it in clear], [it.id for it in others if it.board not in self.boards])
         self._say = LIKENESS_WORTH * len(clear) / (len(clear) + FEW_EXAMPLES) if others else 0.0
-        unread = sum(unfetched.values()) / max(sum(unfetched.values()) + len(threads), 1)
-        self._neutral = NEUTRAL_LIKENESS - unread * (NEUTRAL_LIKENESS - NEUTRAL_AMONG_CHOSEN)
 
     def among(self, threads: Iterable[Scored]) -> set[str]:
         """The ids of the relevant ones."""
@@ -101,11 +102,13 @@ class Relevance:
         for thread in others:
             rest[thread.board].append(thread.id)
         for board, count in passing.items():
-            if not board or count < FEWEST_IN_A_BOARD:
+            is_named = board in named
+            if not board or count < (FEWEST_IN_A_NAMED_BOARD if is_named else FEWEST_IN_A_BOARD):
                 continue
             share = count / listed[board]
             elsewhere = (passing.total() - count + 1) / (listed.total() - listed[board] + 2)
             if share >= min(LEAST_LIFT * elsewhere, BOARD_LIKENESS):
                 likeness = fmean(map(self._likeness.of_example, rest[board])) if rest[board] else 0.0
-                if share + (1 - share) * likeness >= (NAMED_BOARD_LIKENESS if board in named else BOARD_LIKENESS):
+                is_alike = share + (1 - share) * likeness >= (NAMED_BOARD_LIKENESS if is_named else BOARD_LIKENESS)
+                if is_alike or likeness >= self._neutral + CLEARLY_ABOVE_NEUTRAL:
                     yield board

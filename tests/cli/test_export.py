@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import json
 import re
 import subprocess
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 from ontoforum.cli.export import export
 from ontoforum.errors import UserError
 from ontoforum.exports import jsonl
+from ontoforum.exports.manifest import checksums_in
 from ontoforum.store.database import FILE_NAME, Store
 from tests.store.searchable import fill
 
@@ -153,3 +155,13 @@ def test_parquet_says_what_to_install(run, monkeypatch):
     monkeypatch.delitem(sys.modules, "ontoforum.exports.parquet", raising=False)
     with pytest.raises(UserError, match=r"ontoforum\[parquet\]"):
         run("--format", "parquet", "-o", "posts.parquet")
+
+
+def test_checksums_are_those_of_sha256sum(run, tmp_path):
+    output = run("--manifest", "m.json").stdout_bytes
+    assert json.loads(Path("m.json").read_text())["checksums"] == {"-": {"sha256": hashlib.sha256(output).hexdigest()}}
+    (tmp_path / "export" / "pages" / "0").mkdir(parents=True)
+    for name in ("pages/0/b.html", "pages/a.html"):
+        (tmp_path / "export" / name).write_text(name)
+    documented = "cd export && find pages -type f | LC_ALL=C sort | xargs sha256sum | sha256sum"
+    assert checksums_in(tmp_path / "export") == {"pages": subprocess.getoutput(documented).split()[0]}

@@ -5,7 +5,7 @@ import json
 import pytest
 from scrapy.settings import Settings
 
-from ontoforum.addon import FOCUS_MIDDLEWARE, Addon
+from ontoforum.addon import FOCUS_MIDDLEWARE, Addon, settings_to_record
 from ontoforum.middlewares.focus import FocusMiddleware
 from tests import commands, offline
 from tests.access.sites import forum_answer, small_forum
@@ -107,3 +107,12 @@ def test_it_adds_one_middleware_unless_the_project_has_placed_it(theirs):
     is_placed = bool(theirs) and "a.B" not in theirs
     assert settings.getdict("SPIDER_MIDDLEWARES") == theirs | ({} if is_placed else FOCUS_MIDDLEWARE)
     assert settings.copy_to_dict() | {"SPIDER_MIDDLEWARES": None} == before | {"SPIDER_MIDDLEWARES": None}
+
+
+def test_a_run_records_its_settings_and_no_secret():
+    settings = Settings({"DOWNLOAD_DELAY": 2, "CLOSESPIDER_PAGECOUNT": "500"}, "cmdline")
+    secrets = {"ONTOFORUM_DATABASE_URL": "postgresql://a:b@db/c", "ONTOFORUM_PASSWORD": "1234", "MY_PROXY": "a:b@c"}
+    settings.update(secrets, "cmdline")
+    recorded = settings_to_record(settings)
+    assert (recorded["DOWNLOAD_DELAY"], recorded["CLOSESPIDER_PAGECOUNT"]) == (2, "500")
+    assert {recorded[name] for name in secrets} == {"[hidden]"}

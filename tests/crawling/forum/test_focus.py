@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from types import SimpleNamespace
@@ -5,7 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from ontoforum.focus.modes import Average
-from tests.crawling.forums import gist, live, plain_forum, query, truth
+from ontoforum.topics.topic import load_topic
+from tests.commands import json_lines
+from tests.crawling.forums import gist, live, plain_forum, query, timeless, truth
+from tests.exports.exporting import command, export
 from tests.offline import crawl, stored_posts
 
 WORDS = ("migraine", "insomnia", "nausea")
@@ -32,7 +36,7 @@ def skipped(forum, folder):
     return [thread for thread in forum.threads if thread.url in urls]
 
 
-def test_the_tunnel_delivers_relevant_threads_whole_and_leaves_barren_boards(first):
+def test_the_tunnel_delivers_relevant_threads_whole_and_skips_the_unlikely(first):
     forum, titles = planted(), {post["title"] for post in first.run.items}
     delivered = [thread for thread in forum.threads if thread.title in titles]
     assert gist(first.run.items) == truth(delivered)
@@ -44,8 +48,60 @@ def test_the_tunnel_delivers_relevant_threads_whole_and_leaves_barren_boards(fir
 
 
 def test_a_sample_of_the_skipped_gives_an_estimate_of_recall(first):
-    assert query(first.folder, "SELECT count(*) FROM urls WHERE reason = 'sample' AND page = 1") == [(3,)]
-    assert 0.5 < first.run.report.estimated_recall < 1
+    forum, recall = planted(), first.run.report.recall
+    assert recall.unfetched == len(skipped(forum, first.folder))
+    assert recall.sampled >= 5
+    assert recall.low <= first.run.report.relevant_threads / sum(it.on_topic for it in forum.threads) <= recall.high
+    assert recall.low < recall.estimate < recall.high
+    assert "It cannot see" in first.run.report.summary()[-1]
+
+
+def test_a_recall_of_1_skips_nothing_and_delivers_only_the_relevant(folder):
+    forum = planted()
+    rest = crawl(forum, folder, recall="100%")
+    assert live(folder) == truth(forum.threads)
+    assert rest.report.recall is None
+    assert all(post["relevant"] for post in rest.items)
+
+
+@pytest.mark.parametrize("focus", ["tunnel", "order", "average"])
+def test_the_relevant_export_is_what_the_feeds_gave_as_relevant(tmp_path, focus):
+    forum = planted()
+    items = crawl(forum, tmp_path, keywords=TOPIC, focus=focus, limit=30).items + crawl(forum, tmp_path).items
+    fed = {post["id"]: post | {"rank": None} for post in items}  # it moves as the rest of a thread is read
+    exported = [post | {"rank": None} for post in json_lines(export(tmp_path, "jsonl", "--relevant").stdout)]
+    assert timeless(exported) == timeless(post for post in fed.values() if post["relevant"])
+    assert all(post["relevant"] for post in fed.values()) or focus != "tunnel"
+    titles = {post["title"] for post in stored_posts(tmp_path)} & {it.title for it in forum.threads if it.on_topic}
+    assert {post["title"] for post in exported} == titles != set()
+
+
+def test_a_new_topic_on_a_full_store_delivers_its_threads_with_no_request(tmp_path):
+    forum = plain_forum(topic_words=WORDS)
+    assert {post["relevant"] for post in crawl(forum, tmp_path).items} == {None}
+    again = crawl(forum, tmp_path, keywords=TOPIC, refresh="cache")
+    assert gist(again.items) == truth(thread for thread in forum.threads if thread.on_topic) != []
+    assert not again.asked
+    assert {word.lower() for post in again.items for it in post["concepts"] for word in it["words"]} == set(WORDS)
+
+
+def test_the_manifest_has_what_a_methods_section_needs(first, tmp_path):
+    export(first.folder, "jsonl", "--not-relevant", "-o", tmp_path / "a.jsonl.gz", "--manifest", tmp_path / "m.json")
+    manifest, recall = json.loads((tmp_path / "m.json").read_text()), first.run.report.recall
+    (topic,) = manifest["topics"]
+    assert topic["options"].items() >= {"keywords": list(WORDS), "focus": "tunnel", "recall": "0.85"}.items()
+    assert (topic["threshold"], topic["recall_interval"]) == (1.6, [recall.low, recall.high])
+    assert manifest["coverage"][0]["left_out"]["unlikely"]["threads"] == recall.unfetched
+    assert manifest["options"]["relevant"] is False
+    digest = hashlib.sha256((tmp_path / "a.jsonl.gz").read_bytes()).hexdigest()
+    assert manifest["checksums"] == {"a.jsonl.gz": {"sha256": digest}}
+
+
+def test_the_forums_other_words_are_suggested_as_a_lexicon(tmp_path):
+    forum, lexicon = planted(), tmp_path / "words.csv"
+    crawl(forum, tmp_path, keywords=WORDS[:2], recall="1")
+    lexicon.write_bytes(command("terms", tmp_path, "--suggest", "--limit", 1).stdout_bytes)
+    assert {it.label.lower() for it in load_topic([], [], str(lexicon)).concepts} == {WORDS[2]}
 
 
 def test_a_skipped_thread_is_judged_again_when_it_gets_a_reply(folder):
@@ -99,3 +155,10 @@ def test_average_keeps_the_entrys_links_and_cannot_tunnel(tmp_path):
     assert {board.url for board in forum.boards} <= set(run.asked)
     assert run.report.counts["dropped/below_average"]
     assert not live(tmp_path)
+
+
+def test_a_concept_can_take_in_the_classes_below_it(tmp_path):
+    crawl(plain_forum(topic_words=("migraine",)), tmp_path, ontology="health")
+    below = export(tmp_path, "jsonl", "--concept", "Neurological disease", "--narrower").stdout
+    assert below == export(tmp_path, "jsonl", "--concept", "migraine").stdout != ""
+    assert "No post holds" in command("export", tmp_path, "--concept", "Neurological disease").output

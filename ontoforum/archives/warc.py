@@ -30,6 +30,7 @@ _RECORD_START = re.compile(rb"\x1f\x8b\x08|WARC/[01]\.\d+\r?\n")
 _VERSION = re.compile(rb"WARC/[01]\.\d+\r?\n")
 _CHUNK = 2**16  # also the most that the fields of a record or of a response may take
 _PACKED_CHUNK = 2**14
+_FIELDS_CHUNK = 512  # so that damage further on does not hide the URL
 
 
 class NotSeekable(Exception):
@@ -127,7 +128,7 @@ class _Record:
         file.seek(offset)
         self._member = GzipMember(file, offset) if file.read(len(GZIP)) == GZIP else None
         file.seek(offset)
-        self._stream: BinaryIO = io.BufferedReader(self._member) if self._member else file
+        self._stream: BinaryIO = io.BufferedReader(self._member, _FIELDS_CHUNK) if self._member else file
         self.fields = {name.lower(): value for name, value in responses.fields_of(self._head())}
         self.kind = self.fields.get("warc-type")
         self.url = self.url_in("warc-target-uri")

@@ -11,7 +11,7 @@ from ontoforum.coverage.verdict import Verdict, judge
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.context import Context
-from ontoforum.learning.links.page_flipping import steps_from
+from ontoforum.crawling.imports.numbering import Numbering
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
 from ontoforum.store.content import held, urls
@@ -20,6 +20,7 @@ from ontoforum.urls.normalize import address, shape_of, without_session
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
 
+NUMBERINGS_TRIED = 5
 MISFITS_A_SHAPE = 10  # pages in a row that are no thread's, after which URLs that no pattern explains are left
 
 
@@ -43,12 +44,14 @@ class Strays:
                 continue
             result = yield Fetch(listed.url)
             assert result is not None
-            target = self._place(result.page) if result.page and self._shows_posts(result.page) else None
+            place = self._place(result.page) if result.page and self._shows_posts(result.page) else None
+            target, earlier = place or (None, [])
             shape = shape_of(listed.url)
             self._misfits[shape] = 0 if target else self._misfits[shape] + 1
             if target and result.download and not self._is_settled(target, listed):
                 has_read = True
                 result.download.requested = target.url
+                yield context.changes(*self._holes_before(target, earlier))
                 yield from self._take(target, result)
             if context.frontier:
                 break
@@ -83,8 +86,7 @@ class Strays:
             return {self.context.patterns.key(url, "thread") for url in messages}
 
     def _is_first_page(self, url: str) -> bool:
-        patterns = self.context.patterns
-        return patterns.role_of(url) == "thread" and not patterns.is_flip(url, "thread")
+        return self.context.patterns.is_first_page(url, "thread")
 
     def _shows_posts(self, page: Page) -> bool:
         extractor = self.context.extractor
@@ -103,21 +105,35 @@ class Strays:
             return is_own and target.round == self.context.round
         return target.state is not State.UNLISTED
 
-    def _place(self, page: Page) -> Target | None:
-        """Which page of which thread this is."""
+    def _place(self, page: Page) -> tuple[Target, list[str]] | None:
+        """Which page of which thread this is, and the URLs of those before it, as far as they are known."""
         context, url = self.context, without_session(page.url)
         if self._is_first_page(url):
-            return self._first(url)
-        if not (owner := self._owner_of(page)) or not (number := self._number_of(page, owner)):
+            return self._first(url), []
+        if earlier := self._earlier_urls(url):
+            number = len(earlier) + 1
+        elif (owner := self._owner_of(page)) and (shown := self._number_of(page, owner)):
+            earlier, number = [owner], shown
+        else:
             return None
-        first = self._first(owner)
+        first = self._first(earlier[0])
         if number == 1 or first.state is State.SKIPPED or first.key in self._replies:
-            return None if first.key in self._replies else first
+            return None if first.key in self._replies else (first, [])
         target = next(iter(context.find(kind="thread", key=first.key, page=number)), None)
-        target = target or Target("thread", first.key, number, url, first.url, State.UNLISTED)
+        if target is None or target.problem is Problem.NOTHING_NEW:
+            target = Target("thread", first.key, number, url, first.url, State.UNLISTED)
         target.title, target.board = first.title or page.document.heading, first.board
         target.thread_id, target.posts = first.thread_id, first.posts
-        return target
+        return target, earlier
+
+    def _earlier_urls(self, url: str) -> list[str] | None:
+        """By the page number in a URL, which is written as in the second pages that the crawl has met."""
+        if not self.context.patterns.is_flip(url, "thread"):
+            return None
+        seconds = self.context.find(kind="thread", page=2, state=State.FETCHED, most=NUMBERINGS_TRIED)
+        numberings = filter(None, (Numbering.of(it.owner, it.url) for it in seconds))
+        readings = (earlier for numbering in numberings for earlier in numbering.readings(url))
+        return next((earlier for earlier in readings if self._is_first_page(earlier[0])), None)
 
     def _owner_of(self, page: Page) -> str | None:
         """The first page of the page's thread, which its pager, its title or its head links to."""
@@ -132,13 +148,8 @@ class Strays:
         return next((without_session(it).partition("#")[0] for it in fitting if self._is_first_page(it)), None)
 
     def _number_of(self, page: Page, owner: str) -> int | None:
-        """By the number in its URL, counted as a second page's is, or else by the one that its pager leaves out."""
+        """The number that its pager leaves out."""
         context = self.context
-        if context.patterns.is_flip(page.url, "thread"):
-            seconds = context.find(kind="thread", page=2, state=State.FETCHED, most=1)
-            step, steps = seconds and steps_from(seconds[0].owner, seconds[0].url), steps_from(owner, page.url)
-            if step and steps and steps > 0 and (step == 2 or not steps % step):
-                return steps if step == 2 else steps // step + 1
         own = [link for link in page.pager if context.flipper.belongs(link.url, owner, page, "thread")]
         numbers = {link.number for link in own if link.number and link.strength > 1}
         if 1 not in numbers:
@@ -146,12 +157,22 @@ class Strays:
         gaps = [it + 1 for it in numbers if it + 1 not in numbers and it + 2 in numbers]
         return gaps[0] if len(gaps) == 1 else None if gaps else max(numbers) + 1
 
+    def _holes_before(self, target: Target, earlier: list[str]) -> Iterator[Target]:
+        """The thread's earlier pages that are not held, marked so that the audit shows them and a crawl asks."""
+        known = {page.page: page for page in self.context.pages_of("thread", target.key)} if earlier else {}
+        for number, url in enumerate(earlier, 1):
+            page = known.get(number)
+            if page is None or page.state is State.UNLISTED or page.problem is Problem.NOTHING_NEW:
+                if self._catalogue.captures(url):
+                    continue  # its own turn comes
+                page = self._first(url) if number == 1 else Target("thread", target.key, number, url, target.owner)
+                page.title, page.board, page.round = target.title, target.board, self.context.round
+                page.give_up(Problem.NOT_ARCHIVED)
+                self.context.count(f"failed/{Problem.NOT_ARCHIVED}")
+                yield page
+
     def _take(self, target: Target, result: Result) -> Steps[None]:
         context = self.context
-        if target.page > 1 and (first := self._first(target.owner)).state is not State.FETCHED and not first.title:
-            first.title, first.round = target.title, context.round  # so that a live crawl asks for it
-            first.give_up(Problem.NOT_ARCHIVED)
-            yield context.changes(first)
         if target.state is State.FAILED and target.round == context.round:
             context.count(f"failed/{target.problem}", -1)
         is_unlisted = target.page == 1 and target.title is None

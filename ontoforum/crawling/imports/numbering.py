@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from ontoforum.urls.normalize import locator, origin_of
 
@@ -29,8 +30,8 @@ class Numbering:
     def of(cls, first: str, second: str) -> Numbering | None:
         """None if the two differ in more or less than one number."""
         one, two = (_TOKENS.findall(locator(url)) for url in (first, second))
-        start = len(commonprefix([one, two]))
-        end = len(commonprefix([one[start:][::-1], two[start:][::-1]]))
+        start = _in_common(one, two)
+        end = _in_common(one[start:][::-1], two[start:][::-1])
         found = re.fullmatch(r"(\D*)([1-9]\d{0,3})(\D*)", "".join(two[start : len(two) - end]))
         return cls(found[1], found[3], "".join(one[start : len(one) - end]), int(found[2])) if found else None
 
@@ -44,3 +45,7 @@ class Numbering:
             if number >= self.second and not number % step and len(earlier) < most:
                 parts = [self.instead, *(f"{self.before}{it}{self.after}" for it in earlier)]
                 yield [origin + text[: found.start()] + part + text[found.end() :] for part in parts]
+
+
+def _in_common(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))

@@ -21,10 +21,10 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platfor
 def measure(folder: Path | str) -> dict[str, float]:
     """Megabytes of resident memory, by format. Each export is written to a temporary folder and removed."""
     exports = {name: ["--format", name] for name in FORMATS} | {"jsonl, pseudonymized": ["--pseudonymize"]}
-    return {name: _peak_megabytes(folder, options) for name, options in exports.items()}
+    return {name: peak_megabytes(folder, options) for name, options in exports.items()}
 
 
-def _peak_megabytes(folder: Path | str, options: list[str]) -> float:
+def peak_megabytes(folder: Path | str, options: list[str]) -> float:
     with TemporaryDirectory() as scratch:
         export = [sys.executable, "-m", "ontoforum", "export", "--dir", str(folder), "-o", f"{scratch}/out", *options]
         environment = os.environ | {"ONTOFORUM_PSEUDONYM_KEY": "a key for the benchmark"}

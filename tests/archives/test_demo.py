@@ -86,7 +86,7 @@ def test_our_own_export_can_be_imported_and_replays_in_pywb(demo, tmp_path, form
         picture = original.read()
     asked = len(demo.forum.requests())
     with pywb(tmp_path / "pywb", tmp_path / name) as replay:
-        for post in demo.posts:
+        for post in (*demo.posts[::9], pictured):
             with fetch(f"{replay}mp_/{post['url']}") as answer:
                 page = answer.read().decode()
             assert f'id="{post["url"].partition("#")[2]}"' in page

@@ -70,6 +70,12 @@ def test_crawl_delay_holds_even_at_full_speed(tmp_path):
     assert min(gaps(server.seen)) >= 0.5
 
 
+def test_robots_txt_counts_with_any_status_of_success(tmp_path):
+    with site(lambda request: Answer(203, "User-agent: *\nDisallow: /", {"Content-Type": "text/plain"})) as server:
+        done = scrapy_crawl("forum", tmp_path, url=server.origin)
+    assert (done.reason, [request.path for request in server.seen]) == ("robots_txt", ["/robots.txt"])
+
+
 def test_requests_that_wait_for_robots_txt_obey_it(tmp_path):
     def answer(request):
         time.sleep(0.3)

@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+import secrets
 from http.cookiejar import CookieJar
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
@@ -10,6 +11,7 @@ import pytest
 from demo.forum import DemoForum
 from tests.access.sites import PASSWORD_FORM, cookie_file, forum_answer, is_thread, site, small_forum, traces
 from tests.commands import scrapy_crawl
+from tests.crawling.forums import deleted, tiny_forum
 from tests.synthetic import Answer
 
 pytestmark = pytest.mark.slow
@@ -17,6 +19,9 @@ pytestmark = pytest.mark.slow
 DEBUG = ("-L", "DEBUG", "-s", "COOKIES_DEBUG=True")
 TOKEN = "5f4dcc3b5aa765d61d8327deb882cf99"
 PASSWORD = "correct-horse"
+GATE = (
+    '<html><body><p>Are you 18 or older?</p><form method="post"><button name="adult">Yes</button></form></body></html>'
+)
 
 
 @pytest.fixture(scope="module")
@@ -151,6 +156,83 @@ def test_f23_with_a_password_the_crawl_signs_in_again_once(tmp_path):
     assert sum(request.method == "POST" for request in server.seen) == 2
     assert PASSWORD not in traces(tmp_path, done)
     assert TOKEN not in traces(tmp_path, done)
+
+
+class Lounge:
+    """A forum that never links to a login, and whose second board does not exist for guests."""
+
+    def __init__(self, rotates=False):
+        self.forum = tiny_forum(no_account_links=True)
+        self.token, self.rotates, self.served_at = TOKEN, rotates, 0.0
+
+    def __call__(self, request):
+        forum = self.forum
+        forum.origin = f"http://{request.headers['Host']}"
+        if request.path == "/login" and request.method == "GET":
+            self.served_at = request.at
+            return Answer(200, PASSWORD_FORM)
+        is_member = f"sid={self.token}" in request.headers.get("Cookie", "")
+        if request.method == "POST" and request.at - self.served_at < 1:
+            return Answer(200, PASSWORD_FORM)
+        if request.method == "POST" or (is_member and self.rotates):
+            self.token = secrets.token_hex(16)
+        reply = forum.peek(forum.origin + request.path.removesuffix("login"), () if is_member else forum.boards[1:])
+        is_renewed = is_member or request.method == "POST"
+        return Answer(reply.status, reply.body, {"Set-Cookie": f"sid={self.token}; Path=/"} if is_renewed else {})
+
+
+def test_an_expired_cookie_is_noticed_where_no_page_says_so(tmp_path):
+    with site(lounge := Lounge(rotates=True)) as server:
+        first = scrapy_crawl("forum", tmp_path, url=server.origin, env=with_cookies(tmp_path))
+        second = scrapy_crawl("forum", tmp_path, url=server.origin, refresh="all", env=with_cookies(tmp_path))
+    assert (first.reason, len(first.items)) == ("finished", lounge.forum.post_count)
+    assert (second.reason, deleted(tmp_path / "data")) == ("login_lost", 0)
+    assert not (tmp_path / "data" / "cookies").exists()
+
+
+def test_rotated_cookies_are_kept_privately_until_the_user_exports_new_ones(tmp_path):
+    env = with_cookies(tmp_path) | {"ONTOFORUM_KEEP_COOKIES": "True"}
+    with site(lounge := Lounge(rotates=True)) as server:
+        runs = [scrapy_crawl("forum", tmp_path, *DEBUG, url=server.origin, env=env) for _ in range(2)]
+        lounge.token = "anew" + TOKEN
+        cookie_file(tmp_path, "sid", lounge.token)
+        runs.append(scrapy_crawl("forum", tmp_path, *DEBUG, url=server.origin, env=env))
+    assert [run.reason for run in runs] == ["finished"] * 3
+    (kept,) = (tmp_path / "data" / "cookies").iterdir()
+    assert (kept.stat().st_mode & 0o777, lounge.token in kept.read_text()) == (0o600, True)
+    kept.unlink()
+    assert lounge.token not in traces(tmp_path, runs[-1])
+
+
+def test_a_password_renews_a_login_that_was_lost_without_a_sign(tmp_path):
+    with site(lounge := Lounge()) as server:
+        env = with_password(server) | {"ONTOFORUM_KEEP_COOKIES": "1"}
+        scrapy_crawl("forum", tmp_path, url=server.origin, env=env)
+        lounge.token = "expired"
+        lounge.forum.add_thread(lounge.forum.boards[1], text="For members")
+        done = scrapy_crawl("forum", tmp_path, url=server.origin, env=env)
+    assert (done.reason, [item["text"] for item in done.items]) == ("finished", ["For members"])
+    assert sum(request.method == "POST" for request in server.seen) == 2
+
+
+def test_a_gate_is_named_and_its_consent_cookie_is_no_login(tmp_path):
+    forum = tiny_forum()
+
+    def answer(request):
+        url = forum.origin + request.path
+        if "adult=1" not in request.headers.get("Cookie", "") and forum.peek(url, forum.boards[1:]).status == 404:
+            return Answer(200, GATE) if forum.peek(url).status == 200 else Answer(404)
+        return forum_answer(forum, url)
+
+    with site(answer) as server:
+        forum.origin = server.origin
+        first = scrapy_crawl("forum", tmp_path, url=server.origin)
+        env = {"ONTOFORUM_COOKIES": str(cookie_file(tmp_path, "adult", "1"))}
+        second = scrapy_crawl("forum", tmp_path, url=server.origin, env=env)
+    assert (first.reason, second.reason) == ("gate", "finished")
+    assert repr(forum.boards[1].name) in first.stderr
+    assert len(first.items + second.items) == forum.post_count
+    assert not any(item["members_only"] for item in second.items)
 
 
 def test_a_seed_that_is_an_action_goes_without_cookies(tmp_path):

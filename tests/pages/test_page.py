@@ -97,6 +97,12 @@ def test_deep_nesting_in_a_post_loses_no_post(tag):
     assert [it.author for it in posts] == [f"rider{letter}" for letter in "abcde"]
 
 
+@pytest.mark.parametrize("around", ["<!--[if gte mso 9]><xml>{}</xml><![endif]-->", "<div>{}</div>"])
+def test_tags_that_word_leaves_open_are_no_nesting(around):
+    pasted = around.format('<w:LsdException Locked="false">' * 140) * 80
+    assert len(analyze_page(conversation(f"{pasted} My own words."), URL).posts) == 5
+
+
 def test_a_very_long_thread_page():
     texts = [
         f"About {TITLE[:7]} I would say {str(n).translate(str.maketrans('0123456789', 'abcdefghij'))}"

@@ -36,6 +36,12 @@ def test_looking_makes_no_store(opened):
             opened(create=False)
 
 
+def test_an_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(StoreError, match=r"needs 3\.35 or later"):
+        Store(tmp_path, create=True)
+
+
 def test_several_may_make_the_store_at_once(opened):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: opened().close(), range(4)))

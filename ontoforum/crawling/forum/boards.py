@@ -30,7 +30,6 @@ class Boards:
         self.context = context
         self._by_address = {address(board.url): board for board in context.boards.values()}
         self._quiet: set[Target] = set()
-        self.with_news: set[Target] = set()  # whose rows have changed since they were read
         self.in_trails: set[str] = set()  # the boards that a thread's breadcrumbs have named, and those above them
         self.disowned: Counter[str] = Counter()  # by board, the threads that it lists and that name another
         self.found_empty = 0  # pages of boards
@@ -201,12 +200,12 @@ class Boards:
 
     def _note_news(self, changes: Changes, board: Target, row: Listed) -> None:
         """A row that has changed is remembered only together with the duty to read its board."""
-        if board.fetched_at and (board.counts, board.activity) != (row.counts, row.activity):
+        if board.fetched_at and (board.threads, board.posts, board.activity) != (row.threads, row.posts, row.activity):
             is_old = board.fetched_at < timestamp(self.context.fetcher.started)
             if board.state is State.FETCHED and board.round == self.context.round and is_old:
                 self.context.queue(changes, board, Purpose.RECOUNT if _has_shrunk(board, row) else Purpose.UPDATE)
             if board.state is State.PENDING:
-                self.with_news.add(board)
+                self.context.news_due[board.key] = _new_threads(board, row)
             elif board.state is State.FETCHED and board.listed_round is not None:
                 board.retry_round = board.retry_round or self.context.round + 1
 
@@ -223,6 +222,10 @@ class Boards:
     def _counts_sub_boards(self, hidden: list[Target]) -> bool:
         meaning = self.context.meaning("boards", *POST_COUNTS)
         return bool(meaning and meaning.counted.endswith(WITH_SUB_BOARDS)) and all(map(self._was_read_lately, hidden))
+
+
+def _new_threads(board: Target, row: Listed) -> int:
+    return max(row.threads - board.threads, 0) if row.threads is not None and board.threads is not None else 0
 
 
 def _has_shrunk(board: Target, row: Listed) -> bool:

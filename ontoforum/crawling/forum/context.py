@@ -83,6 +83,7 @@ class Context:
         self._threads: WeakValueDictionary[str, Target] = WeakValueDictionary()
         self.unexplained = UnexplainedLinks()
         self.sources_read: Counter[str] = Counter()  # by thread, how often because posts have left it
+        self.news_due: dict[str, int] = {}  # the boards whose rows have changed, with the new threads still to be met
         self.series_of: dict[Target, PageSeries] = {}
         self.scope = Scope(options, self.patterns, self.boards)
         self.policy = CrawlPolicy(self.patterns, focus, self.scope)

@@ -268,6 +268,9 @@ class ForumCrawl:
 
     def _read_as_board(self, target: Target, result: Result) -> Steps[Problem]:
         context = self.context
+        landed = result.page.url if result.page else target.url
+        if address(landed) != address(target.url) and self.boards.known(landed) and not self.boards.known(target.url):
+            return Problem.NOT_FOUND  # as many forums say it, and some on a bad day
         if address(target.url) != address(context.profile.entry) and (
             context.patterns.rule_for(target.url, "index") or not context.patterns.id_in(target.url, "thread")
         ):

@@ -63,7 +63,11 @@ class Failures:
             and not context.flipper.is_learned(target.url, target.kind)
             and not (series and series.messages)
         )
-        target.give_up(Problem.NOTHING_NEW if self._is_past_end(target, problem, series, is_trial) else problem)
+        is_past_end = self._is_past_end(target, problem, series, is_trial)
+        target.give_up(Problem.NOTHING_NEW if is_past_end else problem)
+        if target.problem is Problem.NOTHING_NEW:
+            is_counted = target.kind == "thread" and series is not None and series.posts == target.posts
+            target.attempts = target.attempts + 1 if is_past_end and not is_counted else 0  # see checks/dead_ends.py
         is_failure = target.state is State.FAILED
         context.count(f"{'failed' if is_failure else 'dropped'}/{target.problem}")
         if (
@@ -101,19 +105,27 @@ class Failures:
             self._extend_streak(changes, target, problem)
         return changes
 
-    def check_refusals(self) -> Steps[None]:
+    def check_refusals(self, is_last: bool = False) -> Steps[None]:
         """After a run of refusals, ask again for a page that was open. If that is refused too, it is a block."""
         refused = [problem for _, problem in self._streak if problem in REFUSALS]
-        if self.outcome or not refused or len(refused) % MOST_REFUSALS:
+        if self.outcome or not refused or (len(refused) % MOST_REFUSALS and not is_last):
             return
         good = self._last_good
         control = good if good and good.kind == "thread" else self.context.any_thread() or good
         result = (yield Fetch(control.url)) if control else None
-        if result and control and not result.problem and control.kind == "thread":
-            self._streak.clear()
-        # An open listing says less: it may be the threads that are closed to crawlers.
-        elif not result or result.problem or refused.count(Problem.FORBIDDEN) >= 3 * MOST_REFUSALS:
-            self._stop(changes := self.context.changes(), "blocked")
+        if control is None or result is None:
+            is_block = not is_last
+        elif result.problem:
+            is_block = result.problem is not Problem.NOT_FOUND
+        else:  # an open listing says less than a thread: it may be the threads that are closed to crawlers
+            is_block = control.kind == "index" and refused.count(Problem.FORBIDDEN) >= 3 * MOST_REFUSALS
+        if not is_block and (is_last or (control and control.kind == "thread")):
+            self._streak = [pair for pair in self._streak if pair[1] not in REFUSALS]
+        elif is_block:
+            context = self.context
+            self._stop(changes := context.changes(), "blocked")
+            for unasked in context.find(state=State.SKIPPED, reason=Problem.LOGIN_WALL, round=context.round):
+                context.queue(changes, unasked, Purpose.UPDATE if unasked.fetched_at else Purpose.NEW)
             yield changes
 
     def retry(self) -> Changes:
@@ -133,6 +145,8 @@ class Failures:
         """The "next" of a last page often leads nowhere. A page that a number or a count has promised is owed."""
         if target.page == 1 or problem not in (Problem.NOT_FOUND, Problem.NO_POSTS) or target.fetched_at:
             return False
+        if series is None and target.purpose is Purpose.RECHECK:
+            return True
         if series is None:
             return not self.revisits.had_posts(target) and bool(not target.attempts or target.posts is None)
         if (

@@ -13,6 +13,7 @@ from ontoforum.crawling.forum.thread_rows import ThreadRows
 from ontoforum.learning.links.listing import Listed, Listing, read_listing
 from ontoforum.learning.links.views import learn_thread_view
 from ontoforum.learning.links.vote import learn_link_groups
+from ontoforum.pages.document import letters
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
@@ -21,6 +22,8 @@ from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import address
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
+
+PAGES_FOR_NEWS = 10  # of a board, that an update reads in search of what the board's row has told of
 
 
 class ListingReader:
@@ -37,7 +40,7 @@ class ListingReader:
         """Returns a problem if the page is not what the target promised."""
         context, profile = self.context, self.context.profile
         is_repair, is_entry = target.purpose is Purpose.REPAIR, target.key == ENTRY and target.page == 1
-        if not context.scope.is_excluded(target.key):
+        if not (context.scope.is_excluded(target.key) or self._is_notice(target, page)):
             may_fetch = partial(self._may_sample, context.scope.covers(target.key))
             in_this_round = partial(context.fetcher.cached, since=context.round_started)
             yield from context.fetcher.follow(
@@ -70,8 +73,10 @@ class ListingReader:
         if is_entry and listing.boards and not series.next_pages:
             # A box of recent threads on the entry: their boards list them too, and know more about them.
             listing.other_threads, listing.threads = listing.threads + listing.other_threads, []
-        changed_before, is_recount = self.rows.changed, target.purpose is not Purpose.UPDATE
         has_caught_up = self.rows.add_listed(changes, target, listing.threads, ranks, objection)
+        # The board's own row may tell of news that its listing has not shown yet.
+        lacks_news = not listing.boards and target.key in context.news_due
+        has_caught_up &= not lacks_news or target.page >= PAGES_FOR_NEWS
         self.rows.add_mentioned(changes, listing.other_threads)
         target.shown = series.shown = len(listing.threads)
         self.boards.found_empty += not listing.threads
@@ -89,9 +94,11 @@ class ListingReader:
         self._turn_page(changes, target, series, has_caught_up, objection, was_misread)
         target.finish(target.fetched_at if is_repair and target.fetched_at else timestamp())
         newest = max((row.latest or "" for row in listing.threads), default=None)
-        lacks_news = target in self.boards.with_news and self.rows.changed == changed_before and not is_recount
-        if target.page == 1 and not listing.boards and (lacks_news or is_older(newest, target.latest)):
-            target.retry_round = target.retry_round or context.round + 1  # its row knows more: the page may be stale
+        is_behind = is_older(newest, target.latest) or bool(target.threads and not listing.threads)
+        if target.page == 1 and not listing.boards and (lacks_news or is_behind):
+            target.retry_round = target.retry_round or context.round + 1  # the page may be stale
+        elif listing.boards:
+            context.news_due.pop(target.key, None)
         context.note_profile(changes)
         yield changes
         return None
@@ -105,6 +112,12 @@ class ListingReader:
         """The boards whose first page this run read before its latest lesson."""
         now = self.lessons()
         return [board for board, then in self._read_with.items() if then != now and board.state is State.FETCHED]
+
+    def _is_notice(self, target: Target, page: Page) -> bool:
+        """Whether a page that stands where a listing once did is nothing to learn from."""
+        title = self.context.profile.name if target.key == ENTRY else target.title
+        has_name = letters(title or "") in letters(page.document.heading)
+        return bool(target.fetched_at) and not has_name and page.kind == "other"
 
     def _check(self, target: Target, page: Page, listing: Listing, series: PageSeries) -> Problem | None:
         """Whether the page is this board's, and a further one. A link that led to one is learned."""
@@ -126,6 +139,10 @@ class ListingReader:
             return Problem.DUPLICATE
         marks = {hash(row.key) for row in rows}
         if target.page > 1:
+            if not marks and not target.fetched_at and series.shown > self._full_page // 2:
+                return Problem.NO_POSTS  # its end, unless a pager has promised more
+            if not marks and target.purpose is Purpose.RECHECK:
+                return Problem.NO_POSTS
             if marks <= series.seen:
                 if series.shown < self._full_page // 2:
                     flipper.note_dead_end("index")

@@ -64,6 +64,7 @@ class Revisits:
         for page in self.context.pages_of("thread", key):
             if page.page >= from_page and page.state is not State.PENDING:
                 page.skip(problem)
+                page.attempts = 0
                 changes.targets.append(page)
 
     def other_key(self, thread_id: str, target: Target) -> str | None:

@@ -62,7 +62,6 @@ class ThreadRows:
     def __init__(self, context: Context, boards: Boards) -> None:
         self.context = context
         self.boards = boards
-        self.changed = 0  # rows that have had news
         with context.store.reading() as connection:
             # Where each message has a page, the keys of those that open no thread.
             self._replies = {
@@ -106,6 +105,7 @@ class ThreadRows:
                     and context.round > 1
                     and thread.round < context.round
                 )
+            is_arrival = thread.listed_round is None or (thread.board != board and not row.pinned)
             has_replies = old is not None and _has_replies(old, row)
             if change is not Change.SEEN or self._knows_better(thread, row, board):
                 self._describe(thread, row, board, change)
@@ -117,11 +117,18 @@ class ThreadRows:
             if thread.purpose is Purpose.UNLISTED:
                 thread.purpose = Purpose.NEW
             changes.targets.append(thread)
-            if change in (Change.NEW, Change.GROWN, Change.SHRUNK):
-                self.changed += 1
-                if old is None or old.state is not State.PENDING:
-                    self._queue(changes, thread, change, has_replies, objection)
+            if change in (Change.NEW, Change.GROWN, Change.SHRUNK) and (old is None or old.state is not State.PENDING):
+                self._queue(changes, thread, change, has_replies, objection)
+            if is_arrival or change in (Change.GROWN, Change.SHRUNK):
+                self._note_news(listing.key, is_arrival)
         return has_caught_up
+
+    def _note_news(self, board: str, is_arrival: bool) -> None:
+        due = self.context.news_due
+        if due.get(board, 0) > is_arrival:
+            due[board] -= is_arrival
+        else:
+            due.pop(board, None)
 
     def add_mentioned(self, changes: Changes, rows: list[Listed]) -> None:
         """Threads that a sidebar or a 'last post' column mentions are fetched at the end, if no list has had them."""

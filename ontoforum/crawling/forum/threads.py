@@ -26,7 +26,7 @@ from ontoforum.store.content import post_queries
 from ontoforum.store.content.posts import ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
-from ontoforum.urls.normalize import address
+from ontoforum.urls.normalize import address, without_session
 from ontoforum.urls.states import Problem, Purpose
 from ontoforum.urls.targets import Target
 
@@ -80,6 +80,7 @@ class ThreadReader:
         if self._may_have_moves and (problem := (yield from find_moved_posts(context, changes, target, stored, posts))):
             return problem
         self._find_way_on(target, page, series, stored)
+        is_as_long = target.shown == len(posts)
         target.shown, target.last_number = len(posts), _last_number(parts)
         stored.is_last = not series.next_pages
         if stored.is_last and target.rereads:
@@ -90,7 +91,7 @@ class ThreadReader:
         context.queue_next_page(changes, target, series, purpose, objection)
         attempts = target.attempts
         target.finish(stored.fetched_at)
-        if stored.is_last and self._may_be_stale(target, purpose, stored, posts):
+        if stored.is_last and self._may_be_stale(target, purpose, posts, is_as_long):
             self.revisits.recheck(target, purpose, attempts)
         yield from self._commit(changes, stored, posts)
         return None
@@ -120,7 +121,7 @@ class ThreadReader:
         fresh = [matches for post, matches in zip(posts, found, strict=True) if _mark(post) not in series.seen]
         series.seen.update(map(_mark, posts))
         series.pages.add(hash(tuple(map(_mark, posts))))
-        series.posts += len(fresh)
+        series.posts += len(fresh) or len(posts)
         on_page, title = sum(fresh, Matches()), context.match(target.title)
         series.matches = self._matches_before(target, series) + on_page
         score = context.focus.score(title, series.matches)
@@ -170,9 +171,12 @@ class ThreadReader:
     def _check_flip(self, target: Target, page: Page, posts: list[Post], series: PageSeries) -> Problem | None:
         """Whether a page is a further one of this thread. A link that led to one is learned."""
         flipper, marks = self.context.flipper, list(map(_mark, posts))
-        # Without numbers or times, a whole page of "bump" is new as long as the listing counts more.
-        may_be_alike = not any(post.key or post.is_timed for post in posts) and series.posts < (target.posts or 0)
-        if set(marks) <= series.seen and (hash(tuple(marks)) in series.pages or not may_be_alike):
+        # Without numbers, a whole page of "bump" is new as long as the listing counts more.
+        is_counted = series.posts < (target.posts or 0) and not any(post.key for post in posts)
+        # Even a page just like an earlier one is, if the pager numbers it and the posts on it are all alike.
+        is_numbered = (series.last_page or 0) >= target.page and len(set(marks)) == 1 < len(marks)
+        may_be_alike = is_counted and (is_numbered or hash(tuple(marks)) not in series.pages)
+        if set(marks) <= series.seen and not may_be_alike:
             return Problem.NOTHING_NEW
         is_learned = flipper.is_learned(target.url, "thread")
         if (series.name or not is_learned) and not is_same_thread(self.context, target, page, series.name, is_learned):
@@ -180,14 +184,15 @@ class ThreadReader:
         flipper.confirm(target.url, target.owner, "thread")
         return None
 
-    def _may_be_stale(self, target: Target, purpose: Purpose, stored: ThreadPage, posts: list[Post]) -> bool:
+    def _may_be_stale(self, target: Target, purpose: Purpose, posts: list[Post], is_as_long: bool) -> bool:
         """Whether the listing knows of a post that a thread's last page lacks."""
         newest = max((post.date for post in posts if post.date and post.is_timed), default=None)
-        is_behind = is_older(newest, target.latest)
-        if target.posts is None or not (is_behind or purpose in (Purpose.UPDATE, Purpose.RECHECK)):
-            return is_behind
+        thread_id, is_behind = self.context.thread_id(target), is_older(newest, target.latest)
+        expects_news = purpose in (Purpose.UPDATE, Purpose.RECHECK)
+        if target.posts is None or not (is_behind or expects_news):
+            return is_behind or (expects_news and is_as_long and not (newest and target.latest))
         with self.context.store.reading() as connection:
-            return post_queries.posts_before(connection, stored.thread["id"], target.page) + len(posts) < target.posts
+            return post_queries.posts_before(connection, thread_id, target.page) + len(posts) < target.posts
 
     def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
         """Whether the page no longer begins with the posts that it had, as after a deletion or a new page size."""
@@ -212,7 +217,8 @@ class ThreadReader:
 
 
 def _mark(post: Post) -> int:
-    return hash((post.key, post.author, post.date if post.is_timed else None, post.text))
+    files = None if post.text else tuple(without_session(file.url) for file in post.files)
+    return hash((post.key, post.author, post.date if post.is_timed else None, post.text, files))
 
 
 def _last_number(parts: list[PostParts]) -> int | None:

@@ -152,11 +152,16 @@ def read_posts(
 def _without_pinned_copies(parts: Sequence[PostParts]) -> Sequence[PostParts]:
     """A reply that is also shown at the top of its page counts where it stands among the others."""
 
+    def content(part: PostParts) -> list[str | None]:
+        return [part.body.text(), *(picture.attributes.get("src") for picture in part.body.css("img"))]
+
     def is_repeated(place: int) -> bool:
         one = parts[place]
+        same = [
+            (it.author, it.when) == (one.author, one.when) and content(it) == content(one) for it in parts[place + 1 :]
+        ]
         # The same words just below are a double post.
-        later = (it for it in parts[place + 2 :] if (it.author, it.when) == (one.author, one.when))
-        return bool(one.when and one.when.has_time) and any(it.body.text() == one.body.text() for it in later)
+        return bool(one.when and one.when.has_time) and any(same) and not same[0]
 
     return [part for place, part in enumerate(parts) if place > 1 or not is_repeated(place)]
 

@@ -66,6 +66,7 @@ class Written:
     index: list[IndexEntry] = field(default_factory=list)
 
 
+TELLING_TEXT = 30  # characters, which two posts of a thread do not share by chance
 _NEARBY = select(posts).where(
     posts.c.thread_id == bindparam("thread"),
     or_(posts.c.page == 1, posts.c.page.between(bindparam("low"), bindparam("high"))),
@@ -183,12 +184,8 @@ def _pair(
         if is_on_top and opening is not None and _says_the_same(opening, post):
             continue  # every page repeats it
         old = held.get(post.id)
-        if (
-            old is not None
-            and post.id in page.unnumbered
-            and old.id in earlier
-            and not (is_on_top and old.position < 3)
-        ):
+        may_be_pinned = is_on_top and old is not None and old.position < 3 and len(post.text) > TELLING_TEXT
+        if old is not None and post.id in page.unnumbered and old.id in earlier and not may_be_pinned:
             # One author, one time and the same words, but another place.
             post.id = post.spare_id = hashlib.blake2b(f"{post.id} {place}".encode(), digest_size=10).hexdigest()
             old = own.get(post.id)
@@ -218,6 +215,8 @@ def _shown_earlier(connection: Connection, page: ThreadPage, held: dict[str, Row
 
 def _is_changed_copy(old: Row[Any], post: PostRow, place: int) -> bool:
     """Whether it is the stored post with another text, or under another name."""
+    if old.position == place and len(post.text) > TELLING_TEXT and old.text.split() == post.text.split():
+        return True
     is_timed = len(post.date or "") > len("2000-01-01")
     if not _is_same_time(old, post) or not (old.position == place or (is_timed and old.date == post.date)):
         return False

@@ -1,10 +1,12 @@
 """Errors with status 200, and pages that are cut short or stale."""
 
+from unittest.mock import patch
+
 import pytest
 
 from tests.crawling.forums import deleted, live, longest, query, tiny_forum, truth, with_traits
 from tests.offline import crawl
-from tests.synthetic import faults
+from tests.synthetic import Reply, faults
 
 TROUBLES = {
     "notice": lambda forum, pages: faults.error_pages(forum, pages, "bare"),
@@ -47,6 +49,26 @@ def test_a_broken_second_page_is_owed_to_the_next_run(tmp_path, trouble, kind):
     assert first.report.outcome in ("pages_failed", "incomplete")
     assert first.report.coverage["verdict"] == "incomplete"
     assert crawl(forum, tmp_path).report.outcome == "finished"
+    assert live(tmp_path) == truth(forum.threads)
+
+
+@pytest.mark.parametrize("kind", ["board", "thread"])
+def test_a_missing_next_page_is_asked_for_again_where_nothing_tells_if_it_exists(tmp_path, kind):
+    forum = tiny_forum(threads_per_page=3, pager="next", counts="none")
+    owners = forum.boards if kind == "board" else forum.threads
+    later = {url: (404, "<p>Not found") for owner in owners for url in forum.page_urls(owner)[1:]}
+    crawl(forum, tmp_path, answer=later.get)
+    assert len(live(tmp_path)) < forum.post_count
+    crawl(forum, tmp_path)
+    assert live(tmp_path) == truth(forum.threads)
+
+
+def test_a_thread_that_led_to_the_entry_for_a_while_is_owed(tmp_path):
+    forum = tiny_forum()
+    url, get = forum.threads[-1].url, forum.get
+    with patch.object(forum, "get", lambda it: Reply(302, "", location=forum.entry) if it == url else get(it)):
+        assert crawl(forum, tmp_path).report.coverage["verdict"] != "complete"
+    crawl(forum, tmp_path)
     assert live(tmp_path) == truth(forum.threads)
 
 

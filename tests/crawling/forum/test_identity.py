@@ -39,6 +39,19 @@ def test_posts_that_are_split_off_keep_their_ids(crawled, tmp_path):
     assert (live(tmp_path), ids(tmp_path)) == (truth(crawled.threads), before)
 
 
+def test_a_thread_that_is_split_off_is_sought_beyond_its_boards_first_page(tmp_path):
+    forum = tiny_forum(threads_per_page=2)
+    crawl(forum, tmp_path)
+    thread = longest(forum)[0]
+    other = next(board for board in forum.boards if board is not thread.board)
+    for _ in range(3):
+        forum.add_thread(other)
+    crawl(forum, tmp_path)
+    forum.move_thread(forum.split_thread(thread, 6), other)
+    crawl(forum, tmp_path)
+    assert (live(tmp_path), deleted(tmp_path)) == (truth(forum.threads), 0)
+
+
 @with_and_without_ids
 def test_a_cross_post_is_a_thread_of_its_own(crawled, tmp_path):
     thread = crawled.add_thread(crawled.boards[0], "Free seedlings")

@@ -147,6 +147,8 @@ class Deletions:
 
     def _is_work_owed(self, gone: list[Target]) -> bool:
         context = self.context
+        if any(due for key, due in context.news_due.items() if context.boards[key].state is State.FETCHED):
+            return True  # a board counts a new thread that its listing has not shown
         for page in context.find(state=State.FAILED):
             if (
                 page in gone

@@ -11,6 +11,7 @@ from sqlalchemy import Row
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.forum import rounds
+from ontoforum.crawling.forum.checks.dead_ends import DeadEnds
 from ontoforum.crawling.forum.checks.deletions import Deletions
 from ontoforum.crawling.forum.checks.lessons import unlearn_false_boards
 from ontoforum.crawling.forum.checks.login import Login
@@ -41,9 +42,12 @@ class Checks:
         self._unlisted = Unlisted(context)
         self.login = Login(context, failures, setup.has_login(context.profile.entry))
         self._deletions = Deletions(context, revisits, self.login)
+        dead_ends = DeadEnds(context)
         self._once: deque[Callable[[], Changes]] = deque(
             [
                 partial(complete_sample, context, setup.sample_share),
+                dead_ends.retry,
+                dead_ends.follow_up,
                 partial(queue_recounts, context),
                 partial(rounds.queue_stale, context),
             ]
@@ -63,6 +67,9 @@ class Checks:
     def next_step(self) -> Steps[bool]:
         """Returns whether anything was queued."""
         context = self.context
+        yield from self._failures.check_refusals(is_last=True)
+        if self._failures.outcome:
+            return False
         unlearn = partial(unlearn_false_boards, context, self._boards, is_final=True)
         for step in (self._failures.retry, self._unlisted.queue, unlearn):
             yield step()

@@ -1,0 +1,50 @@
+"""Further pages that were missing or empty. That ends a board or thread, but may also have been a bad day."""
+
+from __future__ import annotations
+
+from ontoforum.coverage.accounts import Account
+from ontoforum.coverage.holdings import Standing
+from ontoforum.crawling.forum.context import Context
+from ontoforum.store.changes import Changes
+from ontoforum.urls.states import Problem, Purpose, State
+from ontoforum.urls.targets import Target
+
+RETRIES = 2
+
+
+class DeadEnds:
+    """Asks for such pages again in later rounds, and takes back what their absence has taught."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._retried: list[Target] = []
+
+    def retry(self) -> Changes:
+        """A short page that offers a further one shows that the pager always does, so that nothing is retried."""
+        context, changes = self.context, self.context.changes()
+        missing = [it for it in context.find(state=State.SKIPPED, reason=Problem.NOTHING_NEW) if it.attempts]
+        for kind in sorted({it.kind for it in missing if it.attempts <= RETRIES and it.round < context.round}):
+            holdings = {it.holding.key: it.holding for it in self._accounts(kind) if it.holding.shown}
+            longest = max((max(it.shown or 0, it.page_size or 0) for it in holdings.values()), default=0)
+            ends = [it for it in missing if it.kind == kind and it.key in holdings]
+            ends = [it for it in ends if holdings[it.key].pages == it.page - 1]
+            if all(2 * (holdings[it.key].shown or 0) > longest for it in ends):
+                self._retried += [it for it in ends if it.attempts <= RETRIES and it.round < context.round]
+        for target in self._retried:
+            context.queue(changes, target, Purpose.RECHECK)
+        return changes
+
+    def follow_up(self) -> Changes:
+        """Where a page has come after all, its like may have been given up on elsewhere. The cache shows where."""
+        context, changes = self.context, self.context.changes()
+        for kind in sorted({it.kind for it in self._retried if it.fetched_at}):
+            context.flipper.reconsider(kind)
+            for holding in (it.holding for it in self._accounts(kind) if it.is_full):
+                if holding.standing is Standing.READ and holding.held:
+                    for last in context.find(kind=kind, key=holding.key, page=holding.pages):
+                        context.queue(changes, last, Purpose.REPAIR)
+        return changes
+
+    def _accounts(self, kind: str) -> list[Account]:
+        accounts = self.context.accounts()
+        return accounts.boards if kind == "index" else accounts.threads

@@ -1,0 +1,45 @@
+"""A 403 may mean that a page is for members, or that the crawler is blocked."""
+
+import pytest
+
+from tests.crawling.forums import live, tiny_forum, truth
+from tests.offline import crawl
+from tests.synthetic import faults
+
+FRAME = (
+    '<html><body><nav><a href="/">Home</a> <a href="/help">Help</a> <a href="/login">Log in</a></nav><p>{}</p></html>'
+)
+BARE = "<html><body><h1>403 Forbidden</h1></body></html>"
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        pytest.param("<p>No access. Perhaps you should try logging in?</p>", "login_wall", id="says-so"),
+        pytest.param(FRAME.format("Ei pääsyä."), "login_wall", id="offers-a-login"),
+        pytest.param(FRAME.format("Your address is banned."), "blocked", id="ban"),
+        pytest.param(BARE, "blocked", id="firewall"),
+    ],
+)
+def test_a_site_that_refuses_everything(tmp_path, body, outcome):
+    assert crawl(tiny_forum(), tmp_path, answer=lambda url: (403, body)).report.outcome == outcome
+
+
+def test_a_long_run_of_refusals_is_no_block_while_other_threads_open(tmp_path):
+    forum = tiny_forum(threads_per_page=30)
+    crawl(forum, tmp_path)
+    private = [forum.add_thread(forum.boards[0]) for _ in range(20)]
+    forum.add_thread(forum.boards[1])
+    run = crawl(forum, tmp_path, answer={thread.url: (403, BARE) for thread in private}.get)
+    assert run.report.outcome == "pages_failed"
+    assert live(tmp_path) == truth(thread for thread in forum.threads if thread not in private)
+
+
+@pytest.mark.parametrize("body", [BARE, FRAME.format("Ei pääsyä.")], ids=["bare", "framed"])
+def test_it_is_a_block_once_a_page_that_was_open_is_refused_too(tmp_path, body):
+    forum = tiny_forum(threads=40, boards=8, threads_per_page=30)
+    block = faults.Fault(forum, faults.run_of(None, after=20), lambda url, reply: (403, body))
+    assert crawl(forum, tmp_path, answer=block).report.outcome == "blocked"
+    assert len(block.hits) <= 16
+    crawl(forum, tmp_path)
+    assert live(tmp_path) == truth(forum.threads)

@@ -37,6 +37,7 @@ BLOG_SIGNS = re.compile(
 FORUM_WORD = re.compile(rf"[^\W\d_]*?{FORUM.pattern}\w*", re.IGNORECASE)
 EXCERPT = 80  # characters
 MOST_PAGES = 10
+FOLDERS_TRIED = 2
 LISTING_CHANCE = 0.25
 
 
@@ -268,7 +269,7 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
     own = address(visit.page.url)
     signposts = _signposts(visit.page, same_site)
     selves = {label for url, label in signposts if address(url) in visit.names and _names_a_forum(label)}
-    if visit.lists_boards and (selves or visit.called_forum) and len(visit.trail) <= 1:
+    if visit.counted_boards > 1 and (selves or visit.called_forum) and len(visit.trail) <= 1:
         above = {name for name in visit.trail if not _is_root(name) or (_is_root(own) and name != own)}
         scripts = {address(url) for url, label in signposts if _names_a_forum(label)}
         return (above | {name for name in scripts if _is_script_in(name, own)}) - visit.listed
@@ -277,10 +278,11 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
         name = address(url)
         if (
             name not in visit.listed and (_names_a_forum(label) or (_is_ancestor(name, own) and not _is_root(name)))
-        ) or (name not in visit.listed and not visit.lists_boards and BOARD_LIST.fullmatch(label)):
+        ) or (name not in visit.listed and visit.counted_boards < 2 and BOARD_LIST.fullmatch(label)):
             ways.add(name)
     if not visit.trail:
         ways.add(address(fallback_entry(visit.page.url)))
+        ways.update(map(address, [] if visit.lists_boards else _folders_above(visit.page.url)[:1]))
     return ways
 
 
@@ -295,6 +297,7 @@ def _add_leads(leads: dict[str, tuple[float, str, bool]], visit: _Visit, same_si
     for url, label in [
         *labelled,
         *((url, "forum") for url in plain_versions),
+        *((folder, "") for folder in _folders_above(page.url)),
         (fallback, ""),
         (origin_of(page.url) + "/", ""),
     ]:
@@ -334,6 +337,12 @@ def _names_a_forum(label: str) -> bool:
 
 def _is_ancestor(name: str, other: str) -> bool:
     return name != other and "?" not in name and other.startswith(name if name.endswith("/") else name + "/")
+
+
+def _folders_above(url: str) -> list[str]:
+    """The nearest first, without the site's root. An archive's pages may have no link to the folders that list them."""
+    parts = without_default_page(url).partition("?")[0].removeprefix(origin_of(url)).strip("/").split("/")
+    return [f"{origin_of(url)}/{'/'.join(parts[:depth])}/" for depth in range(len(parts) - 1, 0, -1)][:FOLDERS_TRIED]
 
 
 def _is_root(name: str) -> bool:

@@ -21,6 +21,14 @@ def may_reach_further(candidate: Candidate, best: Candidate, profile: Profile) -
         address(link.url) in (*best.names, *best.trail[1:]) for it in lists for link in it.links if not it.in_margin
     ):
         return True
+    folder = address(best.url).rpartition("/")[0] + "/"
+    if (
+        folder.startswith(address(candidate.url))
+        and folder != address(candidate.url)
+        and not best.trail
+        and any(address(link.url).startswith(folder) for it in lists for link in it.links if not it.in_margin)
+    ):
+        return True  # an archive's index leads into the folder of each month
     advertised = sum(
         row.threads + 1 for row in read_row_counts(page.layout, page.groups[0].rows) if row.threads is not None
     )

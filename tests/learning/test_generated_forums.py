@@ -13,8 +13,7 @@ from tests.synthetic import generate, generate_plain
 
 STARTS = ("thread", "entry", "index", "other", "home")
 LEAST_EFFICIENCY = 0.85
-# Seed 3 draws the traits of the first unsolved case below.
-SWEEP = (0, 1, 2, *range(4, 36), 47, 56, 59, 1000, 1116, 1217, 1254, 1265)
+SWEEP = (*range(36), 47, 56, 59, 1000, 1116, 1217, 1254, 1265)
 
 
 def case(name, start, *, having=None, unsolved=False, **traits):
@@ -89,13 +88,12 @@ def test_every_post_once_and_exactly_for_few_requests(seed, tmp_path):
             threads=27,
         ),
         case(
-            "a member's page fits the threads' pattern, which has no id, and is reported as a failed page",
+            "a member's page fits the threads' pattern, which has no id",
             "other",
             urls="board-slug",
             listing="list",
             language="zh",
             moved=True,
-            unsolved=True,
         ),
         case(
             "the pager offers 'next' after the last page and the listing gives no counts, so each end costs a request",
@@ -160,7 +158,6 @@ BOARD_ID_IN_ROW_PAGERS = {
             "home",
             posts_per_page=5,
             having=lambda forum: has_one_page_with_a_long_thread(forum, forum.boards[0]),
-            unsolved=True,
             **BOARD_ID_IN_ROW_PAGERS,
         ),
     ],

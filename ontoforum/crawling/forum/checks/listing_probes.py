@@ -140,7 +140,7 @@ class ListingProbes:
         )
         if is_board and self._is_same_board(changes, link, page):
             self.listings.rows.add_mentioned(changes, threads)
-        elif not is_board and any((rule := patterns.rule_for(it.url, "index")) and rule.is_vague for it in boards):
+        elif not is_board and boards and not any(it.threads or patterns.id_in(it.url, "index") for it in boards):
             self._look_further(group, [(row.url, row.title) for row in boards])
         elif is_board or boards:
             if is_board and link.label and not context.profile.edited:
@@ -177,7 +177,7 @@ class ListingProbes:
         return result.page if result else None
 
     def _look_further(self, group: Unexplained, links: list[tuple[str, str]]) -> None:
-        """A page may list boards that no exact pattern vouches for. Its first links will show."""
+        """A page may list boards that neither an id nor a count vouches for. Its first links will show."""
         for url, label in links[:LINKS_FURTHER_ON] if group.place != FURTHER_ON else ():
             if not TAGS.search(url):
                 self.context.unexplained.add("boards", FURTHER_ON, Example(url, label[:60], ENTRY, PROMISING))

@@ -1,0 +1,58 @@
+"""A mailing list's archive: a folder for each month, a page for each message, and no link that leads up."""
+
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.crawling.forums import words
+from tests.offline import crawl, stored_posts
+from tests.synthetic import Reply, generate_plain
+
+ROOT = "/lists/orchard/"
+MONTHS = ("2021-March", "2021-April", "2021-May")
+
+
+class Archive:
+    origin, entry, now = "http://lists.test", f"http://lists.test{ROOT}", datetime(2024, 1, 1, tzinfo=UTC)
+
+    def __init__(self):
+        self.threads = list(generate_plain(threads=12).threads)
+        rows = "".join(
+            f'<tr><td>{month}:</td><td><a href="{month}/thread.html">[ Thread ]</a></td><td>{size} KB</td></tr>'
+            for size, month in enumerate(MONTHS, 7)
+        )
+        self.pages = {ROOT: self._page("The orchard archives", f"<table>{rows}</table>")}
+        for place, month in enumerate(MONTHS):
+            trees = "".join(self._tree(month, thread) for thread in self.threads[place::3])
+            index = self._page(f"{month} archives by thread", f"<ul>{trees}</ul>")
+            self.pages |= dict.fromkeys((f"{ROOT}{month}/", f"{ROOT}{month}/thread.html"), index)
+
+    def get(self, url):
+        body = self.pages.get(urlsplit(url).path)
+        return Reply(200, body) if body else Reply(404, "Not found")
+
+    def _tree(self, month, thread):
+        first, *replies = (self._line(month, thread, post) for post in thread.posts)
+        return f"<li>{first}" + "".join(f"<ul><li>{line}</li></ul>" for line in replies) + "</li>"
+
+    def _line(self, month, thread, post):
+        byline = f"<b>{post.author}</b><br><i>{post.date:%a %b %d %H:%M:%S UTC %Y}</i>"
+        menu = '<ul><li>Messages sorted by: <a href="thread.html">[ thread ]</a></li></ul>'
+        message = self._page(thread.title, f"{byline}{menu}<hr><pre>{post.text}</pre><hr>")
+        self.pages[f"{ROOT}{month}/{post.id:06}.html"] = message
+        return f'<a href="{post.id:06}.html">{thread.title}</a> <i>{post.author}</i>'
+
+    def _page(self, title, body):
+        return f"<html><head><title>{title}</title></head><body><h1>{title}</h1>{body}</body></html>"
+
+
+@pytest.mark.parametrize("start", ["entry", "message"])
+def test_the_messages_of_every_month_are_joined_into_threads(start, tmp_path):
+    archive = Archive()
+    message = f"{archive.entry}{MONTHS[0]}/{archive.threads[0].posts[0].id:06}.html"
+    crawl(archive, tmp_path, message if start == "message" else None)
+    held = {}
+    for post in stored_posts(tmp_path):
+        held.setdefault(post["title"], []).append(words(post["text"]))
+    assert held == {thread.title: [words(post.text) for post in thread.posts] for thread in archive.threads}

@@ -92,6 +92,8 @@ def apply_crawl_defaults(settings: BaseSettings) -> None:
     """Whatever the project, the command line or Scrapyd has set wins over these."""
     settings.setdict({name: os.environ.get(name, value) for name, value in OWN_SETTINGS.items()}, "addon")
     settings.setdict(CRAWL_DEFAULTS, "addon")
+    if settings["ONTOFORUM_PSEUDONYMIZE"] == "strict":
+        raise UserError("A feed goes out before all members are known. Use 'ontoforum export --pseudonymize strict'.")
     contact = " ".join(str(settings["ONTOFORUM_CONTACT"] or "").split())
     settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
     for name, components in COMPONENTS.items():

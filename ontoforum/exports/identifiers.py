@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import regex
 
-from ontoforum.text.frequency import COMMON, FUNCTION_WORD, frequency
+from ontoforum.text.frequency import COMMON, FUNCTION_WORD, frequency, phrase_frequency
 from ontoforum.text.tokens import UNSPACED
 
 HIDDEN_EMAIL, HIDDEN_PHONE, HIDDEN_LINK, HIDDEN_PERMALINK = "[email]", "[phone]", "[profile]", "[permalink]"
@@ -68,7 +68,8 @@ class Members:
         for name in sorted(names):
             words = tuple(word.casefold() for word in _WORD.findall(name))
             whole = "".join(words)
-            if len(whole) < 2 or (whole.isdecimal() and len(whole) < 5) or self._zipf(words) >= FUNCTION_WORD:
+            is_function_word = len(words) == 1 and self._zipf(words) >= FUNCTION_WORD
+            if len(whole) < 2 or (whole.isdecimal() and len(whole) < 5) or is_function_word:
                 self.left_out += 1
             else:
                 self._names.setdefault(words, []).append(name)
@@ -107,4 +108,4 @@ class Members:
         return names[0] if written.istitle() or not is_ordinary else None
 
     def _zipf(self, words: tuple[str, ...]) -> float:
-        return frequency(words[0], self._language) if len(words) == 1 and not words[0].isdecimal() else 0.0
+        return phrase_frequency([0.0 if word.isdecimal() else frequency(word, self._language) for word in words])

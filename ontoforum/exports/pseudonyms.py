@@ -126,9 +126,10 @@ class StrictPseudonyms(Pseudonyms):
         names = _AllNames(self, post, self._members(post["forum_id"], language), language)
         hidden = {**post, **self._hidden(names, post, fields), "url": None}
         hidden |= {name: names.hidden(post[name]) for name in ("title", "board")}
-        hidden["concepts"] = [
-            concept | {"words": [it for it in concept.get("words", ()) if names.hidden(it) == it]}
+        hidden["concepts"] = [  # a class that was found in a name would spell it out
+            concept | {"words": words}
             for concept in post["concepts"]
+            if (words := [it for it in concept.get("words", [concept["label"]]) if names.hidden(it) == it])
         ]
         self.replaced.update(_replacements_in(hidden) - _replacements_in(post) + Counter(permalinks=1))
         return hidden

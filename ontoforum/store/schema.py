@@ -114,7 +114,7 @@ threads = Table(
     Column("board", LongKey),
     Column("rank", Float),
     Column("board_key", Text),
-    Column("score", Float),  # from its own text alone, whereas the rank also weighs its board
+    Column("score", Float),  # from its own text alone; the rank is what the focus mode went by
     Column("reading_started", Text),  # set while it is read from its first page on, with no page missed
     Column("relevant", Boolean),  # null without a topic, and until the thread is judged
     Column("unseen_since", Text),  # a whole reading from then lacked the posts that were last fetched before it

@@ -2,7 +2,10 @@ import json
 import re
 
 import pytest
+from scrapy.settings import Settings
 
+from ontoforum.addon import apply_crawl_defaults
+from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
 from ontoforum.exports.identifiers import without_contacts
 from ontoforum.exports.pseudonyms import StrictPseudonyms
@@ -10,7 +13,20 @@ from ontoforum.store.database import Store
 from tests.exports.exporting import export
 from tests.store.searchable import fill
 
-MEMBERS = {"Ann", "Ann Lee", "quorble_k", "张三", "Summer", "user", "email", "X", "the", "Edwin Marsh", "~Vex~"}
+MEMBERS = {
+    "Ann",
+    "Ann Lee",
+    "quorble_k",
+    "张三",
+    "Summer",
+    "user",
+    "email",
+    "X",
+    "the",
+    "Edwin Marsh",
+    "~Vex~",
+    "The One",
+}
 POST = {"forum_id": "f", "forum": "http://f.test/", "language": "en", "author": "Edwin Marsh", "position": 1}
 POST |= dict.fromkeys(("title", "board", "date_text", "poll")) | {"text": "", "html": ""}
 POST |= {name: [] for name in ("quotes", "links", "files", "mentions", "concepts")}
@@ -25,6 +41,7 @@ STRICT = StrictPseudonyms(b"k" * 16, lambda _, names: MEMBERS.intersection(names
         ("Ann, Lee", "{Ann}, Lee"),
         ("谢谢张三你好", "谢谢{张三}你好"),
         ("Summer says that it is summer", "{Summer} says that it is summer"),
+        ("The One is the one", "{The One} is the one"),
         ("X marks the spot", "X marks the spot"),
         ("Regards, Edwin", "Regards, {Edwin Marsh}"),
         ("@Ann: a@b.org, says user", "@{Ann}: [email], says {user}"),
@@ -34,6 +51,16 @@ STRICT = StrictPseudonyms(b"k" * 16, lambda _, names: MEMBERS.intersection(names
 def test_names_in_running_text(text, hidden):
     expected = re.sub(r"\{(.*?)\}", lambda name: STRICT.of("f", name[1]), hidden)
     assert STRICT.applied_to(POST | {"text": text})["text"] == expected
+
+
+def test_a_concept_does_not_spell_out_a_name():
+    concepts = [{"label": "summer", "words": words} for words in (["Summer"], ["Summer", "summers"])]
+    assert STRICT.applied_to(POST | {"concepts": concepts})["concepts"] == [{"label": "summer", "words": ["summers"]}]
+
+
+def test_a_crawl_says_where_strict_belongs():
+    with pytest.raises(UserError, match="export --pseudonymize strict"):
+        apply_crawl_defaults(Settings({"ONTOFORUM_PSEUDONYMIZE": "strict"}))
 
 
 @pytest.mark.parametrize(

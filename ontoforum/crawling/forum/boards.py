@@ -202,7 +202,8 @@ class Boards:
         """A row that has changed is remembered only together with the duty to read its board."""
         if board.fetched_at and (board.threads, board.posts, board.activity) != (row.threads, row.posts, row.activity):
             is_old = board.fetched_at < timestamp(self.context.fetcher.started)
-            if board.state is State.FETCHED and board.round == self.context.round and is_old:
+            is_waiting = board.state is State.FAILED and board.round < self.context.round
+            if is_waiting or (board.state is State.FETCHED and board.round == self.context.round and is_old):
                 self.context.queue(changes, board, Purpose.RECOUNT if _has_shrunk(board, row) else Purpose.UPDATE)
             if board.state is State.PENDING:
                 self.context.news_due[board.key] = _new_threads(board, row)

@@ -15,8 +15,7 @@ from ontoforum.crawling.forum.checks.verdicts import rerank
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.delivery import Delivery
-from ontoforum.crawling.forum.discovery import Discovery, discover
-from ontoforum.crawling.forum.failures import UNHEALTHY
+from ontoforum.crawling.forum.discovery import CAUSES, Discovery, discover
 from ontoforum.crawling.forum.files import FileFetcher
 from ontoforum.crawling.forum.reextract import CacheCrawl
 from ontoforum.crawling.options import Options
@@ -261,8 +260,9 @@ class ForumJob(Job):
             has_threads = post_queries.has_threads(connection, context.forum_id)
             # Earlier runs of this round may have given up on pages too.
             failures = post_queries.failures(connection, context.forum_id, context.round)
-        if context.options.refresh != "cache" and context.boards[ENTRY].problem in UNHEALTHY:
-            return "unavailable"
+        entry = context.boards[ENTRY]
+        if context.options.refresh != "cache" and entry.state is State.FAILED and entry.problem in CAUSES:
+            return CAUSES[entry.problem]
         if gated := context.find(state=State.FAILED, reason=Problem.GATE):
             boards = {context.board_name(it.key if it.kind == "index" else it.board) for it in gated}
             report.detail = ", ".join(map(repr, sorted(filter(None, boards))[:5]))

@@ -25,6 +25,11 @@ def test_a_site_that_refuses_everything(tmp_path, body, outcome):
     assert crawl(tiny_forum(), tmp_path, answer=lambda url: (403, body)).report.outcome == outcome
 
 
+@pytest.mark.parametrize(("body", "outcome"), [(FRAME.format("Please log in."), "login_wall"), (BARE, "blocked")])
+def test_an_update_whose_entry_is_closed_is_no_success(crawled, tmp_path, body, outcome):
+    assert crawl(crawled, tmp_path, answer={crawled.entry: (403, body)}.get).report.outcome == outcome
+
+
 def test_a_long_run_of_refusals_is_no_block_while_other_threads_open(tmp_path):
     forum = tiny_forum(threads_per_page=30)
     crawl(forum, tmp_path)

@@ -30,6 +30,7 @@ class Boards:
         self.context = context
         self._by_address = {address(board.url): board for board in context.boards.values()}
         self._quiet: set[Target] = set()
+        self._on_entry: set[Target] = set()
         self.in_trails: set[str] = set()  # the boards that a thread's breadcrumbs have named, and those above them
         self.disowned: Counter[str] = Counter()  # by board, the threads that it lists and that name another
         self.found_empty = 0  # pages of boards
@@ -98,17 +99,14 @@ class Boards:
         for row in rows:
             is_child = row.is_row and not is_menu and address(row.url) not in above
             parent = row.within or (source.key if is_child else None)
-            board = self.add(changes, row.url, row.title, parent, ranks.get(row, 0.0), objection)
-            if row.is_row and board.state is State.PENDING and _has_shrunk(board, row):
-                board.purpose = Purpose.RECOUNT  # what was deleted may be on any page
+            board = None if row.is_row else self._left_to_parent(row)
+            board = board or self.add(changes, row.url, row.title, parent, ranks.get(row, 0.0), objection)
             if row.is_row and (is_child or board.listed_round is None):
                 board.title = COUNTS_IN_LABEL.sub("", row.title)
                 if board.board in (None, ENTRY) and not self.is_above(board.key, parent):
                     board.board = parent
                 if row.counts or row.latest or board.listed_round != context.round:
-                    self._note_news(changes, board, row)
-                    board.threads, board.posts, board.latest = row.threads, row.posts, row.latest
-                    board.counts, board.activity = row.counts, row.activity
+                    self._describe(changes, board, row, source)
                 context.meet_board(board)
             if row.is_row or board.listed_round != context.round:
                 board.listed_round = context.round
@@ -169,13 +167,31 @@ class Boards:
             yield key
             key = self.context.boards[key].board if key in self.context.boards else None
 
+    def _left_to_parent(self, mention: Listed) -> Target | None:
+        """The board, if its parent's page has a row for it, which tells whether it needs a request."""
+        context, board = self.context, self.known(mention.url)
+        parent = context.boards.get(board.board) if board and board.board and board.counts else None
+        is_due = parent is not None and parent.state is State.PENDING and context.scope.covers(parent.key)
+        return board if board and is_due and context.options.refresh != "all" and self._was_read_lately(board) else None
+
+    def _describe(self, changes: Changes, board: Target, row: Listed, source: Target) -> None:
+        """Remember a board's row. The entry's stands, as a category's page may draw it differently."""
+        if source.key == ENTRY and (row.counts or row.latest):
+            self._on_entry.add(board)
+        elif board in self._on_entry:
+            return
+        self._note_news(changes, board, row)
+        board.threads, board.posts, board.latest = row.threads, row.posts, row.latest
+        board.counts, board.activity = row.counts, row.activity
+
     def _note_quiet(self, rows: list[Listed]) -> None:
         """Find the boards whose rows show that nothing in or below them has changed since they were read."""
         context = self.context
         if context.options.refresh == "all":
             return
-        pairs = [(board, row) for row in rows if (board := self.known(row.url)) and self._was_read_lately(board)]
+        pairs = [(board, row) for row in rows if (board := self.known(row.url))]
         shown = {board for board, _ in pairs}
+        pairs = [(board, row) for board, row in pairs if self._was_read_lately(board)]
         children: dict[str | None, list[Target]] = {}
         for board in context.boards.values() if pairs else ():
             children.setdefault(board.board, []).append(board)
@@ -204,10 +220,12 @@ class Boards:
             is_old = board.fetched_at < timestamp(self.context.fetcher.started)
             is_waiting = board.state is State.FAILED and board.round < self.context.round
             if is_waiting or (board.state is State.FETCHED and board.round == self.context.round and is_old):
-                self.context.queue(changes, board, Purpose.RECOUNT if _has_shrunk(board, row) else Purpose.UPDATE)
+                self.context.queue(changes, board, Purpose.UPDATE)
             if board.state is State.PENDING:
                 self.context.news_due[board.key] = _new_threads(board, row)
-            elif board.state is State.FETCHED and board.listed_round is not None:
+                if _has_shrunk(board, row):
+                    board.purpose = Purpose.RECOUNT  # what was deleted may be on any page
+            elif board.state is State.FETCHED and (is_old or board.posts not in (None, row.posts)):
                 board.retry_round = board.retry_round or self.context.round + 1
 
     def _was_read_lately(self, board: Target) -> bool:

@@ -40,7 +40,7 @@ def test_a_quiet_board_is_still_read_after_the_interval(crawled, tmp_path):
 def unsee_last_reply(folder, board):
     """Put the store back to before a board's latest reply, since a recording cannot be replied to."""
     with closing(sqlite3.connect(folder / "ontoforum.sqlite3")) as database, database:
-        latest = "SELECT key, thread_id FROM urls WHERE kind = 'thread' AND board = ? AND posts > 1 AND page = 1"
+        latest = "SELECT key, thread_id FROM urls WHERE kind = 'thread' AND board = ? AND shown > 1 AND page = 1"
         key, thread_id = database.execute(f"{latest} ORDER BY latest DESC", [board]).fetchone()
         last = "SELECT number FROM posts WHERE thread_id = ? ORDER BY position DESC LIMIT 1"
         database.execute(f"DELETE FROM posts WHERE number = ({last})", [thread_id])
@@ -65,5 +65,4 @@ def test_on_a_real_engine_an_idle_update_and_a_reply_each_take_a_few_requests(tm
     for (board,) in query(tmp_path, "SELECT DISTINCT board_key FROM threads"):
         unsee_last_reply(tmp_path, board)
         update = crawl(forum, tmp_path)
-        print(engine, idle, board, len(update.asked), update.asked)
         assert (len(update.items), len(update.asked) <= idle + 4) == (1, True)

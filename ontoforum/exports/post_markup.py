@@ -13,7 +13,7 @@ from ontoforum.pages.document import absolute_url, fold_spaces, text_of
 from ontoforum.pages.limits import TooLarge, check_markup
 from ontoforum.pages.outline import HEADINGS
 from ontoforum.pages.posts.boilerplate import is_boilerplate, is_unseen
-from ontoforum.pages.posts.reader import BOXES, QUOTE_NAMES
+from ontoforum.pages.posts.quotations import BOXES, QUOTE_NAMES
 from ontoforum.pages.posts.references import DECORATION
 from ontoforum.urls.normalize import address
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from ontoforum.learning.signatures import Signatures
-from ontoforum.pages.posts.lines import PLAIN_TEXT, Line
-from ontoforum.pages.posts.text import Lessons, closing_notes, form_of, last_rule
+from ontoforum.learning.signatures import Marks, Signatures
+from ontoforum.pages.posts.lines import Line
+from ontoforum.pages.posts.text import ANY_RULE, Lessons, closing_notes, form_of, last_rule, place_of
 from ontoforum.pages.vocabulary import GUESTS
 
 AUTHORS_NEEDED = 3  # who have the same words in the same place, for these to be the forum's
@@ -44,7 +44,8 @@ class Conventions:
         names = {*ours.signatures, *theirs.signatures}
         authors = {name for name in names if ours.signatures.get(name) != theirs.signatures.get(name)}
         places = {form.partition(" ")[0] for form in set(ours.labels) ^ set(theirs.labels)}
-        markup = {place.partition(".")[2] or f"<{place}" for place in places}
+        places |= set(ours.marks) ^ set(theirs.marks)
+        markup = {it if ANY_RULE.fullmatch(it) else it.partition(".")[2] or f"<{it}" for it in places}
         if ours.rules != theirs.rules:
             is_custom = ours.rules is None or theirs.rules is None
             markup |= {"--", 12 * "_"} if is_custom else set(ours.rules or ()) ^ set(theirs.rules or ())
@@ -55,13 +56,14 @@ class Conventions:
         lessons = self.lessons
         rules = None if lessons.rules is None else sorted(lessons.rules)
         others = {"labels": sorted(lessons.labels), "rules": rules, "name_notes": sorted(self.name_notes)}
+        others |= {"marks": sorted(lessons.marks)}
         return {"signatures": dict(lessons.signatures), "conventions": others | {"newest_first": self.newest_first}}
 
     @classmethod
     def from_columns(cls, signatures: Mapping[str, list[str]], others: Mapping[str, Any] | None) -> "Conventions":
         others = others or {}
         rules = None if others.get("rules") is None else frozenset(others["rules"])
-        lessons = Lessons(frozenset(others.get("labels", ())), rules, signatures)
+        lessons = Lessons(frozenset(others.get("labels", ())), rules, signatures, frozenset(others.get("marks", ())))
         return cls(lessons, frozenset(others.get("name_notes", ())), others.get("newest_first", False))
 
 
@@ -95,6 +97,7 @@ class Evidence:
     def __init__(self) -> None:
         self.posts = 0
         self._signatures = Signatures()
+        self._marks = Marks()
         self._places: defaultdict[str, _Place] = defaultdict(_Place)
         self._noted: defaultdict[str, set[str]] = defaultdict(set)
         self._rises = self._falls = 0
@@ -106,7 +109,8 @@ class Evidence:
         doubts: set[Doubt] = {("signature", author)} if len(lines) > 1 and author else set()
         if (place := last_rule(lines)) is not None:
             doubts.add(("rule", lines[place].text))
-        forms = [(line.place, form_of(line)) for line in lines if line.place and line.place != PLAIN_TEXT]
+        doubts.update(("mark", mark) for mark in self._marks.observe(author, lines))
+        forms = [(name, form_of(line)) for line in lines if (name := place_of(line))]
         for name, form in [*forms, *((form, form) for _, form in closing_notes(lines))]:
             self._places[name].add(form, author)
             if form:
@@ -128,13 +132,14 @@ class Evidence:
         """The conventions by now. Unless the evidence `is_whole`, it only adds to the `standing` ones."""
         labels = frozenset(form for place in self._places.values() for form in place.labels())
         rules, signatures = self._signatures.rules(), self._signatures.known()
+        marks = self._marks.known()
         if not is_whole:
-            labels = labels.union(standing.lessons.labels)
+            labels, marks = labels.union(standing.lessons.labels), marks.union(standing.lessons.marks)
             rules, signatures = rules.union(standing.lessons.rules or ()), {**standing.lessons.signatures, **signatures}
         notes = standing.name_notes | {note for note, names in self._noted.items() if len(names) >= AUTHORS_NEEDED}
         is_judged = self._rises + self._falls >= STEPS_TO_JUDGE
         newest_first = self._falls > 9 * self._rises if is_judged else standing.newest_first
-        return Conventions(Lessons(labels, rules, signatures), notes, newest_first)
+        return Conventions(Lessons(labels, rules, signatures, marks), notes, newest_first)
 
     def is_open(self, doubt: Doubt) -> bool:
         """Whether more posts may well change this lesson."""
@@ -143,6 +148,8 @@ class Evidence:
             return self._signatures.is_open(subject)
         if kind == "rule":
             return self._signatures.is_rule_open(subject or "")
+        if kind == "mark":
+            return self._marks.is_open(subject or "")
         if kind == "name":
             return len(self._noted[subject or ""]) < AUTHORS_NEEDED
         if kind == "order":

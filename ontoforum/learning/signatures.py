@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from ontoforum.pages.posts.lines import Line
-from ontoforum.pages.posts.text import SIGNATURE_RULE, last_rule
+from ontoforum.pages.posts.text import SIGNATURE_RULE, closing_marks, last_rule
 
 SHORTEST = 15  # bytes, which suits dense scripts too; "Thanks, Ann" may well be typed twice
 LONGEST_LINE = 400
@@ -23,6 +23,11 @@ SIGNERS_SHARE = 0.1
 REGULARS_TO_JUDGE = 30
 RULED_SHARE = 0.03
 POSTS_TO_JUDGE_RULES = 300
+SIGNERS_OF_A_MARK = 3
+AUTHORS_OF_A_MARK = 2000
+STEADY_SHARE = 0.75  # of the authors who have a mark in several posts
+
+_Words = tuple[int, bool]  # their hash, and whether they are long enough for a signature
 
 
 @dataclass(slots=True)
@@ -40,6 +45,44 @@ class _Author:
     posts: set[int] = field(default_factory=set)  # hashes, since a post may be seen twice
     endings: dict[str, _Ending] = field(default_factory=dict)
     is_varied: bool = False
+
+
+class Marks:
+    """Tells which marks set signatures off: under those, each author keeps repeating words of their own."""
+
+    def __init__(self) -> None:
+        # Both by mark and author: what stands under the mark in each post, and in most of them.
+        self._seen: defaultdict[str, dict[str, dict[int, _Words]]] = defaultdict(dict)
+        self._steady: defaultdict[str, dict[str, _Words | None]] = defaultdict(dict)
+
+    def observe(self, author: str | None, lines: Sequence[Line]) -> list[str]:
+        """Take note of a post. Returns its marks."""
+        marks = closing_marks(lines)
+        if not (marks and author):
+            return list(marks)
+        post = hash(tuple(line.text for line in lines))
+        for mark, start in marks.items():
+            if author not in (authors := self._seen[mark]) and len(authors) >= AUTHORS_OF_A_MARK:
+                continue
+            if len(seen := authors.setdefault(author, {})) < MOST_ENDINGS:
+                ending = "\n".join(line.text for line in lines[start:])
+                seen[post] = hash(ending), _is_long(ending)
+            if len(seen) > 1:
+                usual, posts = Counter(seen.values()).most_common(1)[0]
+                self._steady[mark][author] = usual if posts >= SIGNED_SHARE * len(seen) else None
+        return list(marks)
+
+    def known(self) -> frozenset[str]:
+        return frozenset(mark for mark in self._steady if self._is_signed(mark))
+
+    def is_open(self, mark: str) -> bool:
+        return len(self._steady[mark]) < 2 * SIGNERS_OF_A_MARK
+
+    def _is_signed(self, mark: str) -> bool:
+        endings = [ending for ending in self._steady[mark].values() if ending]
+        # The same words under different names are a label or a greeting.
+        own = {ending for ending in endings if ending[1]}
+        return len(own) >= SIGNERS_OF_A_MARK and len(endings) >= STEADY_SHARE * len(self._steady[mark])
 
 
 class Signatures:

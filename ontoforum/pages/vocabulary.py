@@ -103,17 +103,19 @@ PINNED = re.compile(
 )
 
 WROTE = _any(
-    r"""wrote, writes, said, says, posted, hat (?:folgendes )?geschrieben,
+    r"""wrote, has written, writes, said, says, posted, hat (?:folgendes )?geschrieben,
     schrieb, schreibt, sagte, a écrit, a dit, escribió, dijo,
     escreveu, disse, ha scritto, ha detto, schreef, zei, napisał(?:\(a\)|a)?, pisze, napsal(?:\(a\)|a)?, skrev,
-    kirjoitti, írta, a scris, yazdı, demiş ki, (?:на)?писал(?:\s?\(а\)|а)?, сказал(?:\s?\(а\)|а)?, пишет,
+    kirjoitti, sanoi, kirjutas, rašė, rakstīja, je napisao(?:/la)?, napísal(?:\(a\)|a)?,
+    írta, a scris, yazdı, demiş ki, (?:на)?писал(?:\s?\(а\)|а)?, сказал(?:\s?\(а\)|а)?, пишет,
     писав(?:\(ла\))?, έγραψε, كتب, نوشته, כתב, đã viết, menulis, 写道, 寫道, 说, 說, 发表于, 發表於,
     さんが書きました, さんの発言, さんは書きました, 님이 작성"""
 )
 QUOTED_FROM = _any(
-    r"""quote from, quoting, quoted from, originally posted by, zitat von, original von, citation de, envoyé par,
+    r"""quote from, quoting, quoted from, (?:originally )?posted by, zitat von, original von, citation de, envoyé par,
     posté par, cita de, iniciado por, originalmente escrito por, citação de, postado originalmente por,
-    citazione d[ai], originariamente scritto da, citaat van, cytat od, цитата от, сообщение от, 引用自, 引用元"""
+    citazione d[ai], originariamente scritto da, citaat van, cytat od, цитата от, сообщение от,
+    原帖由, 引用自, 引用元"""
 )
 IN_REPLY_TO = Stems(
     _any(
@@ -123,7 +125,8 @@ IN_REPLY_TO = Stems(
 )
 QUOTE = _any(
     """quote, zitat, zitieren, citation, citer, citar?, citação, citazione, citaat, cytat, citat, цитата, цитировать,
-    alıntı, trích dẫn, 引用, 인용"""
+    alıntı, trích dẫn, 引用, 인용, citace, citát, sitat, lainaus, idézet, citata, citāts, tsitaat, παράθεση,
+    цитат, اقتباس, نقل قول, ציטוט, อ้างอิง, kutipan, kutip"""
 )
 BY = _any(
     """posted by, written by, started by, submitted by, asked by, answered by, by, author, from, geschrieben von,

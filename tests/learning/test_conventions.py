@@ -33,6 +33,7 @@ FORUMS_OWN = {
     "reply-line": '<div class="ref">Svar till {name}</div>{own}',
     "neighbours": '{own}<div class="around"><a href="http://club.test/t/{n}">‹ All about {own}</a></div>',
     "caption": '{own}<dl class="file"><dd>my {own}.png ({n}.5 KiB) visad {n}1 gånger</dd></dl>',
+    "bare-caption": '{own}<br><a href="http://club.test/f/{n}">{own}.zip</a> (Storlek: {n}2 KB / Hämtningar: {n})',
     "spoiler-button": "<details><summary>Spoiler</summary>{own}</details>",
     "list-footer": "<pre>{own}\n-------- del 2 --------\nEn bilaga togs bort\nURL: http://club.test/{n}</pre>",
 }
@@ -87,6 +88,19 @@ def test_under_the_forums_rule_any_signature_goes_and_a_typed_name_above_it_stay
     rule = "Ann<br>" + 17 * "_" + "<br>"
     posts = [*signed("Ann", 2, rule), *signed("Bo", 1, rule + 9 * "line<br>")]
     assert texts(posts) == ["spokes\nAnn", "chains\nAnn", "spokes\nAnn"]
+
+
+MARKS = {"dashes": "{}<br>-----<br>{}", "dash": "{}<p>—</p>{}", "hr": "{}<hr>{}", "box": '{}<div class="x">{}</div>'}
+
+
+@pytest.mark.parametrize("markup", MARKS.values(), ids=MARKS)
+def test_a_mark_under_which_regulars_repeat_themselves_sets_off_a_newcomers_signature_too(markup):
+    regulars = [(name, markup.format(topic, f"{name}'s tourer of 1987")) for name in NAMES[:3] for topic in TOPICS[:2]]
+    newcomer = [("Ed", markup.format("pumps", "Ride safe"))]
+    assert texts(newcomer, [*regulars, *CHATTER]) == ["pumps"]
+    assert texts(newcomer, [*regulars[2:], *CHATTER])[0].endswith("Ride safe")
+    dividing = [(f"Rider{n}", markup.format("First", f"{topic} {n}")) for n in range(2) for topic in TOPICS]
+    assert texts(newcomer, [*regulars, *dividing, *CHATTER])[0].endswith("Ride safe")
 
 
 def test_a_note_after_several_names_is_the_forums():

@@ -4,8 +4,11 @@ The markup was written from memory for these tests. None of it is a copy of a re
 """
 # ruff: noqa: E501
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+
+from tests.pages.older_skins import OLDER_SKINS
 
 TITLE = "Squeaky brakes after rain"
 URL = "http://club.test/forum/thread/4711"
@@ -236,11 +239,12 @@ SKINS = {
 SIGNATURES = {
     "Marta": "Two wheels are better than four, in any weather",
     "old_spoke": "1987 tourer, 2004 tandem, and a shed full of parts",
+    "Tove": "Ask me about dynamo lamps",
 }
 
 
 def thread_page(skin, talk=TALK):
-    frame, member, guest, post = SKINS[skin]
+    frame, member, guest, post = (SKINS | OLDER_SKINS)[skin]
     names = list(dict.fromkeys(said.name for said in talk))
     posts = []
     for number, said in enumerate(talk, 1):
@@ -252,12 +256,15 @@ def thread_page(skin, talk=TALK):
             "id": 90210 + 7 * number,
             "n": number,
             "at": said.at,
+            "epoch": int(said.at.timestamp()),
             "text": said.text,
+            "opening": " ".join(said.text.split()[:4]),
             "role": "Guest" if said.is_guest else "Senior Member",
             "subject": TITLE if number == 1 else f"Re: {TITLE}",
             "signature": SIGNATURES.get(said.name, "Ride safe"),
         }
-        posts.append(post.format(who=(guest if said.is_guest else member).format(**values), **values))
+        shown = re.sub(r"\[\[(.*?)\]\]", r"\1" if said.name in SIGNATURES else "", post, flags=re.DOTALL)
+        posts.append(shown.format(who=(guest if said.is_guest else member).format(**values), **values))
     return framed(frame.format("".join(posts)))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,6 +21,7 @@ from ontoforum.learning.template.model import (
 )
 from ontoforum.learning.template.selectors import selectors_for
 from ontoforum.pages.attribution import name_in
+from ontoforum.pages.document import text_of
 from ontoforum.pages.layout.date_spans import when_in
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import PostParts
@@ -28,6 +29,7 @@ from ontoforum.pages.posts.extract import PostParts
 MOST_ALTERNATIVES = 4  # for the opening post, replies, comments and guests
 EXAMPLES_TRIED = 3
 FINDERS_TRIED = 60
+GUESTS_TRIED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,15 +69,19 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
         covered = [_enclosing(page, chosen) for page in pages]
         best, best_gain = None, 0.0
         for selector in _proposals(held):
-            gain = 0.0
+            gain, matches, nested = 0.0, 0, 0
             for page, taken in zip(pages, covered, strict=True):
                 found = select_bodies(page.document, [selector])
+                matches, nested = matches + len(found), nested + len(page.document.tree.css(selector)) - len(found)
                 fresh = sum(node.mem_id in missing and node.mem_id not in taken for node in found)
-                wrong = sum(node.mem_id not in wanted and (not chosen or node.mem_id not in taken) for node in found)
+                others = (it for it in found if it.mem_id not in wanted and (not chosen or it.mem_id not in taken))
+                wrong = sum(bool(chosen) or not _is_boxed_in(node, wanted) for node in others)
                 # A second kind of body on a page where the first was found but not wanted is a mistake of analysis.
                 if chosen and any(node.mem_id not in wanted for node in select_bodies(page.document, chosen)):
                     fresh = 0
                 gain += _weight(page) * (fresh - wrong * (2 if chosen else 0.7))
+            if 4 * nested > matches:
+                gain /= 2  # it names both a box and what is in it, and so fits the mistakes of analysis
             if gain > best_gain:
                 best, best_gain = selector, gain
             if best_gain >= sum(_weight(page) for page, _ in missing.values()) - 1e-9:
@@ -87,6 +93,12 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
             for node in select_bodies(page.document, [best]):
                 missing.pop(node.mem_id, None)
     return chosen
+
+
+def _is_boxed_in(node: LexborNode, bodies: Collection[int]) -> bool:
+    """Whether analysis took the box around this element for the body, which is then little else."""
+    box = node.parent
+    return box is not None and box.mem_id in bodies and 2 * len(text_of(node)) > len(text_of(box))
 
 
 def _enclosing(page: Page, selectors: Sequence[str]) -> set[int]:
@@ -155,6 +167,15 @@ def _finders(samples: Sequence[_Sample], body: list[str], part: str) -> list[Fin
                     score -= 0.2
         return score, missed
 
+    def finder_for_guests(first: Finder, nodes: Sequence[LexborNode]) -> Finder | None:
+        """A guest's name has no link, so it is looked for in the element around the members' links."""
+        around = [link.parent for link in map(_link_around, nodes) if link is not None and link.parent is not None]
+        for finder in (Finder(selector, first.side, first.within) for selector in _proposals(around)[:GUESTS_TRIED]):
+            pages = (zip(readings(at, first), readings(at, finder), strict=True) for at in range(len(samples)))
+            if all(own is None or own == wider for pairs in pages for own, wider in pairs):
+                return finder
+        return None
+
     read = cache(READERS[part])
     chosen: list[Finder] = []
     best_score, missed = outcome(chosen)
@@ -190,7 +211,14 @@ def _finders(samples: Sequence[_Sample], body: list[str], part: str) -> list[Fin
         if best is None:
             break
         chosen, missed = best, still_missed
+        if part == "author" and len(chosen) == 1 and (wider := finder_for_guests(chosen[0], nodes)):
+            chosen.append(wider)
+            best_score, missed = outcome(chosen)
     return chosen
+
+
+def _link_around(node: LexborNode) -> LexborNode | None:
+    return next((it for it in (node, node.parent) if it is not None and it.tag == "a"), None)
 
 
 def _rise(body: LexborNode, node: LexborNode) -> int:

@@ -15,7 +15,7 @@ from ontoforum.pages.vocabulary import BUTTONS, BY, BYLINE_FILLER, EDITED, GUEST
 from ontoforum.urls.actions import is_action
 
 PROFILE_URL = re.compile(
-    r"profil|member|membre|miembro|mitglied|benutzer|user(?!_?group)|usuario|utente|author|people|account|perfil|"
+    r"profil|member|membre|miembro|mitglied|benutzer|user(?!_?group)|usr|usuario|utente|author|people|account|perfil|"
     r"[/?&;]u(?:id)?[/=-]|-u\d|/[@~]|space-uid",
     re.IGNORECASE,
 )
@@ -30,8 +30,13 @@ SMALL_WORD = re.compile(f"{BYLINE_FILLER}|edited")
 RECIPIENTS = re.compile(r"(?:to|cc|reply-to)\b:?$|(?:to|cc):", re.IGNORECASE)
 DRESSING = frozenset(("a", "b", "strong", "i", "em", "u", "font", "span", "bdi"))
 CLEAR_NAME = 2.5  # the score of a text that is plainly somebody's name
+LONGEST_ASIDE = 8  # texts
 HAS_LETTER = re.compile(r"[^\W\d_]")
-COUNTER = re.compile(r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|#\d+.*|\d+(?:\.[\dx*]+){3}")
+# Counts, fields, numbers of posts, network addresses, and what a link to a profile says if not the name.
+NOT_A_NAME = re.compile(
+    r"[\d.,]+[kKmM]? \w+|[^:：]+[:：].*|(?:.* )?#\d+.*|\d+(?:\.[\dx*]+){3}|(?i:.* (?:p(?:ro|er)fil[eo]?|posts)\b.*)"
+)
+ADMIRERS = re.compile(r"(?<![a-z])(?:likes?|reactions?|thanks|kudos)(?![a-z])|[a-z](?:Like|Reaction|Thank)")
 
 
 @dataclass(slots=True)
@@ -147,6 +152,12 @@ def _markup_signs(names: str) -> tuple[bool, bool]:
 
 
 @lru_cache(maxsize=4096)
+def _lists_admirers(classes: str) -> bool:
+    """Whether the element's first class says that it names those who liked a post. Later ones may be a member's."""
+    return ADMIRERS.search(classes.partition(" ")[0]) is not None
+
+
+@lru_cache(maxsize=4096)
 def leads_to_profile(href: str) -> bool:
     return PROFILE_URL.search(href) is not None
 
@@ -172,6 +183,8 @@ def _name_score(text: str, element: Element) -> float:
         emphasised |= part.tag in ("b", "strong", "cite", "dt") or part.tag in HEADINGS
         if part.tag in ("blockquote", "button", "label") or is_hidden(part.attributes):
             score -= 2.0
+        if distance <= 2 and part.last - part.first <= LONGEST_ASIDE and _lists_admirers(part.get("class")):
+            return -3.0
         if part.attributes and not marked:
             speaks_against, speaks_for = _markup_signs(part.names)
             if distance <= 1 and speaks_against:
@@ -182,7 +195,7 @@ def _name_score(text: str, element: Element) -> float:
     if (
         text.casefold().strip("[] ") in ROLES
         or text.casefold().endswith(RANKS)
-        or COUNTER.fullmatch(text)
+        or NOT_A_NAME.fullmatch(text)
         or text.isdigit()
     ):
         score -= 2.5

@@ -19,6 +19,9 @@ OWN_NEWS = re.compile(
     r"\b(?:I|[Ii]ch|[Jj]e|[Mm]y|[Ww]e)\b|(?i:(?:updated|modified|edited) (?:the|to|an?|it|this|that|our|with|and)\b"
     r"|^(?!.*\b(?:post|message|topic|thread|reply|comment|last)\b).*\w (?:updated|modified)\b)"
 )
+ATTACHMENT_NAMES = re.compile(r"(?<!has[-_])(?<!with[-_])attach", re.IGNORECASE)
+LONGEST_CAPTION = 250
+LINE_NUMBERS = re.compile(r"line.?n(?:os?\b|um)|gutter", re.IGNORECASE)
 UNSEEN_NAMES = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text|hidden|d-none$)(?![\w-])")
 INVISIBLE = re.compile(
     r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:px|pt|em)?\s*(?:;|$)|(?:left|text-indent)\s*:\s*-\d{4})"
@@ -68,7 +71,32 @@ def is_unseen(node: LexborNode, attributes: dict[str, str | None], names: str) -
         )
     if INVISIBLE.search(attributes.get("style") or "") and not any(child.css("[style]") for child in node.iter()):
         return True
-    return is_signature(node) or bool(EDIT_NOTE_NAMES.search(names) and len(text_of(node)) < 200)
+    return is_signature(node) or (_may_name_a_note(names) and _is_note(node, names))
+
+
+@lru_cache(maxsize=2048)
+def _may_name_a_note(names: str) -> bool:
+    return any(it.search(names) for it in (EDIT_NOTE_NAMES, ATTACHMENT_NAMES, LINE_NUMBERS))
+
+
+def _is_note(node: LexborNode, names: str) -> bool:
+    """Whether it is a note on editing, a box around files with their captions, or the line numbers beside code."""
+    text = text_of(node)
+    if ATTACHMENT_NAMES.search(names) and node.tag in ("div", "dl", "ul", "fieldset", "table", "section"):
+        return len(text) < LONGEST_CAPTION * max(len(node.css("a, img")), 1)
+    return bool(EDIT_NOTE_NAMES.search(names) and len(text) < 200) or bool(
+        LINE_NUMBERS.search(names) and text.replace(" ", "").isdecimal()
+    )
+
+
+def is_fold(node: LexborNode) -> bool:
+    """Whether a box is the heading or the hidden part of a spoiler, which may borrow the style of a quotation."""
+    if "spoil" in ((node.parent and node.parent.attributes.get("class")) or "").lower():
+        return node.parent is not None and node.parent.css_first('input[type="button"], button') is not None
+    hidden = node.css_first('div[style*="none"]')
+    if hidden is not None and is_hidden(hidden.attributes) and text_of(hidden) == text_of(node):
+        return _follows_toggle(node)
+    return node.css_first('input[type="button"]') is not None and len(text_of(node)) < LONGEST_BUTTON
 
 
 def _follows_toggle(node: LexborNode | None) -> bool:
@@ -79,14 +107,10 @@ def _follows_toggle(node: LexborNode | None) -> bool:
     return before is not None and before.is_element_node and len(text_of(before)) < 80 and bool(before.css(TOGGLES))
 
 
-def is_boilerplate(node: LexborNode, tag: str) -> bool:
-    """A row of buttons, or a closing box that starts with a rule, as signatures do."""
-    if tag not in ("div", "ul", "span", "footer", "menu"):
-        return False
-    if is_button_row(node):
-        return True
+def is_ruled_ending(node: LexborNode) -> bool:
+    """Whether it is a closing box that starts with a rule, as signatures do."""
     first = next((child for child in node.iter(include_text=True) if not child.is_empty_text_node), None)
-    if tag != "div" or first is None or first.tag != "hr":
+    if first is None or first.tag != "hr":
         return False
     later = node.next
     while later is not None and not later.text().strip():

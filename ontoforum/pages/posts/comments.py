@@ -9,7 +9,7 @@ from ontoforum.pages.layout.name_spans import CLEAR_NAME
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.posts.boilerplate import is_signature
-from ontoforum.pages.posts.reader import QUOTE_NAMES
+from ontoforum.pages.posts.quotations import QUOTE_NAMES
 
 COMMENT_NAMES = re.compile(r"comment|repl(?:y|ies)|answer", re.IGNORECASE)
 LEVELS = 4  # between a comment's text and the box that also holds its byline

@@ -9,7 +9,7 @@ from ontoforum.pages.document import fold_spaces
 
 PLAIN_TEXT = "pre"  # the place of the lines of a mail
 RULE = re.compile(r"[-_=—]{3,}")
-QUOTE_MARKS = re.compile(r"(?:> ?)+")
+QUOTE_MARKS = re.compile(r"(?!>>\d+\b)(?:> ?)+")  # ">>7" points to a post
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,7 @@ class Line:
     links: tuple[BodyLink, ...] = ()
     is_code: bool = False
     quotation: "Quotation | None" = None  # such a line has no text
+    is_ruled_off: bool = False  # an <hr> stands above it
 
 
 @dataclass(slots=True)

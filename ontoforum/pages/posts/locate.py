@@ -20,7 +20,7 @@ from ontoforum.pages.posts.boilerplate import is_signature
 from ontoforum.pages.posts.candidates import candidate_columns, outermost
 from ontoforum.pages.posts.comments import find_comments
 from ontoforum.pages.posts.previews import are_lines, share_of_teasers
-from ontoforum.pages.posts.reader import QUOTE_NAMES
+from ontoforum.pages.posts.quotations import QUOTE_NAMES
 
 COLUMNS_WEIGHED = 24
 MOST_PLAUSIBLE = 1.8

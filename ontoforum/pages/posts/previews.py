@@ -25,12 +25,19 @@ def _headline(layout: Layout, record: Record) -> str | None:
         label, href = layout.outline.text(link), link.get("href")
         if len(label.encode()) < 14 or (title and title in letters(label)) or href.startswith("#"):
             continue
+        if _leads_into(layout, record, href.partition("#")[2]):
+            continue  # a post's own subject
         names = layout.names.within(Record(link, link.index, link.end))
         if link.first in layout.dated_pieces or any(name.score > 1.5 for name in names) or label.casefold() in BUTTONS:
             continue
         if "nofollow" not in link.get("rel") and not is_action(layout.document.absolute(href) or ""):
             return label
     return None
+
+
+def _leads_into(layout: Layout, record: Record, fragment: str) -> bool:
+    around = layout.outline.elements[max(record.start - 1, 0) : record.pivot.index] if fragment else ()
+    return any(fragment in (it.get("id"), it.get("name")) for it in around)
 
 
 def are_lines(layout: Layout, records: list[Record]) -> bool:

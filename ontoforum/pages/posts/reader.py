@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Collection
-from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.attribution import credited_name, is_credit
 from ontoforum.pages.document import absolute_url, fold_spaces, text_of
 from ontoforum.pages.outline import HEADINGS, INLINE, NUMBERED_CLASS
-from ontoforum.pages.posts.boilerplate import closing_edit_note, is_boilerplate, is_edit_note, is_unseen
-from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line, Quotation, with_marked_lines_as_quotes
-from ontoforum.pages.vocabulary import CODE_LABEL, UNFOLD_LABEL
+from ontoforum.pages.posts.boilerplate import closing_edit_note, is_button_row, is_edit_note, is_ruled_ending, is_unseen
+from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line, with_marked_lines_as_quotes
+from ontoforum.pages.posts.quotations import QUOTE_NAMES, add_quotation, is_quote_box
+from ontoforum.pages.vocabulary import CODE_LABEL
 from ontoforum.urls.normalize import host_of
 
 DEEPEST = 120  # below this, markup is flattened, which keeps the recursion bounded
 PARAGRAPHS = HEADINGS | {"p", "ul", "ol", "dl", "table", "pre", "hr", "figure", "details", "blockquote"}
-CONTROLS = frozenset(("button", "input", "noscript", "nav", "meta", "link", "dialog"))
+CONTROLS = frozenset(("button", "input", "noscript", "nav", "meta", "link", "dialog", "annotation"))
+PHRASING = (INLINE - {"cite"}) | {"ruby", "rb", "rt", "rp", "math", "mrow", "mi", "mn", "mo", "semantics"}
 BOXES = frozenset(("div", "aside", "table", "fieldset", "figure", "section", "dl"))
-# Not where it is a verb, as in "select-to-quote".
-QUOTE_NAMES = re.compile(r"(?<!to)(?<!to[-_])(?<!no)(?<!no[-_])quote|zitat|citation", re.IGNORECASE)
+BUTTON_BOXES = frozenset(("div", "ul", "span", "footer", "menu"))
 CAPTIONS = frozenset(("summary", "legend", "figcaption"))
-LONGEST_HEADING = 80
-POST_NUMBER = re.compile(r"(\d+)\D*$")
+CODE_PLACE = re.compile(r"(?<!bb)(?<!my)code", re.IGNORECASE)
 
 
 def read_lines(body: LexborNode, without: Collection[int] = (), base: str = "") -> list[Line]:
@@ -32,6 +30,7 @@ def read_lines(body: LexborNode, without: Collection[int] = (), base: str = "") 
     if _is_plain_text(body):
         reader.read_plain_text(body)
     else:
+        reader.is_mail = _is_cut_plain_text(body)
         reader.read_children(body, 0)
     lines = reader.finish()
     if len(lines) > 1 and not lines[0].is_code and is_edit_note(lines[0].text, timed=True):
@@ -47,6 +46,14 @@ def _is_plain_text(body: LexborNode) -> bool:
     return len(text_of(block)) == len(text_of(body))
 
 
+def _is_cut_plain_text(body: LexborNode) -> bool:
+    """Whether it is a mail whose archive has put the quoted parts in boxes, between the preformatted ones."""
+    if body.css_first("blockquote > pre:not([class])") is None:
+        return False
+    parts = [it for it in body.iter(include_text=True) if it.tag != "-comment" and it.text().strip()]
+    return all(it.tag in ("pre", "blockquote", "tt") for it in parts) and body.css_first("code") is None
+
+
 class _Reader:
     """Walks a body, or one quotation in it, and collects its lines."""
 
@@ -60,7 +67,7 @@ class _Reader:
         self.links: list[BodyLink] = []
         self.place = self.block = ""  # the innermost named element, and the innermost named block
         self.places: set[str] = set()  # of the words of this line
-        self.gap = False
+        self.gap = self.is_ruled_off = self.is_mail = False
         self.bullet = ""
         self.indent = 0
 
@@ -77,8 +84,11 @@ class _Reader:
         text = fold_spaces("".join(self.words)).strip("\u200b\ufeff ") if self.words else ""
         if text:
             place = self.places.pop() if len(self.places) == 1 else self.block
-            self.lines.append(Line(self.bullet + text, self.gap, place, tuple(self.links)))
-            self.gap, self.bullet = False, ""
+            if self.lines and CODE_PLACE.search(place) and self.lines[-1].place not in ("", place):
+                self.drop_code_label()
+            line = Line(self.bullet + text, self.gap, place, tuple(self.links), is_ruled_off=self.is_ruled_off)
+            self.lines.append(line)
+            self.gap, self.bullet, self.is_ruled_off = False, "", False
         self.words, self.links, self.places = [], [], set()
         self.gap |= gap
         return bool(text)
@@ -99,16 +109,22 @@ class _Reader:
     def read_element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes
         names = attributes.get("class") or ""
-        if (attributes and is_unseen(node, attributes, names)) or (tag != "p" and is_boilerplate(node, tag)):
+        if (attributes and is_unseen(node, attributes, names)) or (tag in BUTTON_BOXES and is_button_row(node)):
             return
-        is_inline = tag in INLINE and tag != "cite"
+        if tag == "div" and self.within is None and (self.lines or self.places) and is_ruled_ending(node):
+            return
+        is_inline = tag in PHRASING
         if depth > DEEPEST:
             self.add_words(node.text())
         elif tag == "img":
             self.words.append(_emoji(attributes))
-        elif tag == "pre" or (tag == "code" and (node.css_first("br") or "\n" in node.text().strip())):
+        elif tag in ("video", "audio") and node.css_first("a") is None:
+            return  # its text is for browsers that cannot play it
+        elif tag == "pre" and self.is_mail:
+            self.read_plain_text(node)
+        elif tag == "pre" or self.is_code_block(node, tag):
             self.read_code(node)
-        elif tag == "blockquote" or (tag in BOXES and self.is_quote_box(node, names)):
+        elif tag == "blockquote" or self.is_quotation(node, tag, names):
             self.read_quote(node, depth)
         elif tag == "a":
             if href := attributes.get("href"):
@@ -134,6 +150,17 @@ class _Reader:
             if breaks:
                 self.end_line(gap)
             self.place, self.block = outer
+            self.is_ruled_off |= tag == "hr"
+
+    def is_code_block(self, node: LexborNode, tag: str) -> bool:
+        if tag == "ol":  # which is there only to number the lines
+            return CODE_PLACE.search(self.block) is not None
+        return tag == "code" and (node.css_first("br") is not None or "\n" in node.text().strip())
+
+    def is_quotation(self, node: LexborNode, tag: str, names: str) -> bool:
+        if tag == "span" and names and QUOTE_NAMES.search(names):
+            return self.within is None and not self.places and bool(self.lines) and self.lines[-1].text.endswith(":")
+        return (tag in BOXES or (tag == "td" and bool(names))) and is_quote_box(node, self.body, self.within)
 
     def read_list(self, node: LexborNode, numbered: bool, depth: int) -> None:
         self.indent += 1
@@ -152,17 +179,21 @@ class _Reader:
         self.bullet = ""
 
     def read_plain_text(self, node: LexborNode) -> None:
+        self.end_line()
         for line in node.text().splitlines():
             if line.strip():
                 self.lines.append(Line(line.rstrip(), self.gap, PLAIN_TEXT))
             self.gap = not line.strip()
 
-    def read_code(self, node: LexborNode) -> None:
-        self.end_line(gap=True)
+    def drop_code_label(self) -> None:
         # "Below is the code:" is the author's, unless it stands in a box.
         label = self.lines[-1] if self.lines else None
         if label and CODE_LABEL.fullmatch(label.text) and (label.place or " " not in label.text.partition(":")[0]):
             self.lines.pop()
+
+    def read_code(self, node: LexborNode) -> None:
+        self.end_line(gap=True)
+        self.drop_code_label()
         parts = [""]
         for part in node.traverse(include_text=True):
             if part.tag == "-text":
@@ -172,81 +203,13 @@ class _Reader:
         if code := "".join(parts).replace("\xa0", " ").strip("\r\n").rstrip():
             self.lines.append(Line(code, gap=True, is_code=True))
 
-    def is_quote_box(self, node: LexborNode, names: str) -> bool:
-        rows = node.css_first("tbody") if node.tag == "table" else None
-        filled = [child for child in islice((rows or node).iter(include_text=True), 12) if child.text().strip()]
-        head = text_of(filled[0]) if len(filled) > 1 and filled[0].tag not in ("-text", "blockquote") else ""
-        if not head and not QUOTE_NAMES.search(names):
-            return False
-        if is_credit(text := text_of(node)) and all(text_of(box) in ("", text) for box in node.css("div, p, td")):
-            return False  # only the heading of a quotation that follows
-        # Inside a quotation, boxes named after it are mostly its own heading and content.
-        if QUOTE_NAMES.search(names) and self.within in (None, names):
-            # A wrapper may be named for its quoting function, so the name alone does not take away a whole post.
-            is_headed = head.endswith(":") and len(head) < LONGEST_HEADING and "class" in filled[0].attrs
-            if is_headed or len(text) < len(text_of(self.body)) or node.css_first("blockquote, cite") is not None:
-                return True
-        if len(filled) == 2 and 0 < len(head) < LONGEST_HEADING and filled[0].tag in ("div", "header", "cite", "tr"):
-            cell = filled[1].css_first("td") if rows else None
-            if filled[1].tag == "blockquote" or (cell is not None and _is_named_quote(cell)):
-                return True  # a heading and a quotation, in a box of their own
-        is_pair = len(filled) == 2 and filled[0].tag != "p" and filled[1].tag in ("div", "table", "tr")
-        return is_credit(head) and (is_pair or len(text) < len(text_of(self.body)))
-
     def read_quote(self, node: LexborNode, depth: int) -> None:
         self.end_line(gap=True)
         inner = _Reader(self.without, self.body, self.base, node.attributes.get("class") or "")
+        inner.is_mail = self.is_mail
         inner.read_children(node, depth)
-        lines = inner.finish()
-        if len(lines) > 1 and UNFOLD_LABEL.fullmatch(lines[-1].text):
-            lines.pop()
-        attributes = node.attributes
-        author = next((value for name, value in attributes.items() if value and _names_author(name, value)), None)
-        link = attributes.get("cite")
-        marked = node.css_first("cite, header, legend, footer, figcaption")
-        credits: list[Line] = []
-        while lines and len(credits) < 3 and _opens_quote(lines, marked, node, bool(credits)):
-            credits.append(lines.pop(0))
-        if lines and not credits and marked is not None and len(lines) > 1 and lines[-1].text == text_of(marked):
-            credits.append(lines.pop())
-        if not credits and self.lines and not self.lines[-1].is_code and is_credit(self.lines[-1].text):
-            credits.append(self.lines.pop())
-        for credit in credits:
-            author, link = author or credited_name(credit.text), link or (credit.links[-1].href if credit.links else "")
-        number = POST_NUMBER.search((link or "")[-100:])
-        source = number[1] if number else None
-        if lines and (first := lines[0].quotation) and not any(line.text for line in lines):
-            # A box around the quotation proper.
-            first.author, first.source = first.author or author, first.source or source
-            self.lines += lines
-        elif lines:
-            self.lines.append(Line("", gap=True, quotation=Quotation(author, source, lines)))
-        elif credits:
-            self.lines.append(Line("", gap=True, quotation=Quotation(None, None, credits)))
+        add_quotation(self.lines, node, inner.finish())
         self.gap = True
-
-
-def _is_named_quote(node: LexborNode) -> bool:
-    return QUOTE_NAMES.search(node.attributes.get("class") or "") is not None
-
-
-def _opens_quote(lines: list[Line], marked: LexborNode | None, box: LexborNode, credited: bool) -> bool:
-    """Whether the first of a quotation's lines is its credit."""
-    text = lines[0].text
-    if not text or len(text) > 150:
-        return False
-    if is_credit(text):
-        return True
-    if credited or len(lines) < 2:
-        return False
-    is_heading = text.endswith(":") and lines[0].place != lines[1].place and bool(lines[0].place or box.tag == "table")
-    heads_the_quotation = is_heading or (box.tag != "blockquote" and bool(lines[1].quotation) and len(lines) == 2)
-    return heads_the_quotation or (marked is not None and text == text_of(marked))
-
-
-def _names_author(attribute: str, value: str) -> bool:
-    names = attribute.endswith(("author", "username", "-user")) or attribute == "data-quote"
-    return names and not value.isdigit()
 
 
 def _emoji(attributes: dict[str, str | None]) -> str:

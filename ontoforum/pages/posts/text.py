@@ -12,10 +12,14 @@ from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line
 from ontoforum.pages.posts.reader import read_lines
 
 SIGNATURE_RULE = re.compile(r"--|_{12,50}")
+ANY_RULE = re.compile(r"—|([-_=~*—–─·•])\1{2,120}")
+DRAWN_RULE = "hr"
 LINES_UNDER_A_RULE = 6
 LINES_UNDER_A_KNOWN_RULE = 25
 LONGEST_LABEL = 200
-FILE_AND_SIZE = re.compile(r"^.*\.\w{2,4}(?= ?[(\[] ?\d)|\d[\d.,]* ?(?:[kmg]i?b|[кмг]б|bytes)\b|\d+", re.IGNORECASE)
+CAPTION = "a"
+SIZE = re.compile(r"\d[\d.,]* ?(?:[kmg]i?[bo]|[кмг]б|bytes)\b", re.IGNORECASE)
+FILE_AND_SIZE = re.compile(rf"^.*\.\w{{2,4}}(?= ?[(\[] ?\d)|{SIZE.pattern}|\d+", re.IGNORECASE)
 WORD = re.compile(r"[^\W\d_]+")
 MAIL_RULE = re.compile(r"[-_=*]{8}")
 MAIL_FIELD = re.compile(r"[\w -]{2,15}: .{0,200}|\S+(?: at \S+)?")
@@ -50,6 +54,7 @@ class Lessons:
     labels: Collection[str] = frozenset()  # the forms of the lines that the software puts in posts
     rules: Collection[str] | None = None  # the lines under which it puts signatures; None for the customary ones
     signatures: Mapping[str, list[str]] = field(default_factory=dict)  # by author
+    marks: Collection[str] = frozenset()  # what else sets its signatures off: see `closing_marks`
 
 
 NO_LESSONS = Lessons()
@@ -99,12 +104,21 @@ def compose(lines: Sequence[Line], lessons: Lessons = NO_LESSONS, author: str | 
     return Body(text, tuple(quotes), tuple(link for line in own for link in line.links), prose)
 
 
+def place_of(line: Line) -> str:
+    """Where a line stands, for telling labels. A link to a file with its size needs no element of its own."""
+    if line.place or not line.links:
+        return "" if line.place == PLAIN_TEXT else line.place
+    is_caption = len(line.links) == 1 and line.links[0].is_local and line.text.startswith(line.links[0].label)
+    return CAPTION if is_caption and SIZE.search(line.text[:LONGEST_LABEL]) else ""
+
+
 def form_of(line: Line) -> str | None:
     """A line's place and its first words, without what varies in a label: numbers, file names and the site's links.
 
     None if it cannot be a label.
     """
-    if not line.place or line.place == PLAIN_TEXT or line.place.startswith("code") or len(line.text) > LONGEST_LABEL:
+    place = place_of(line)
+    if not place or place.startswith("code") or len(line.text) > LONGEST_LABEL:
         return None
     text = line.text
     own_links = [it.label for it in line.links if it.label and not it.label.startswith(("@", "http", "www."))]
@@ -112,10 +126,10 @@ def form_of(line: Line) -> str | None:
         text = text.replace(label, " ")
     words = WORD.findall(FILE_AND_SIZE.sub(" ", text))[:2]
     if words:
-        return f"{line.place} {' '.join(words)}"
+        return f"{place} {' '.join(words)}"
     # A link to another site is the author's, however it is dressed.
     is_navigation = own_links and all(link.is_local for link in line.links)
-    return f"{line.place} (link)" if is_navigation else None
+    return f"{place} (link)" if is_navigation else None
 
 
 def closing_notes(lines: Sequence[Line]) -> Iterator[tuple[int, str]]:
@@ -140,6 +154,27 @@ def last_rule(lines: Sequence[Line]) -> int | None:
     return next((it for it in places if SIGNATURE_RULE.fullmatch(lines[it].text) and not lines[it].is_code), None)
 
 
+def closing_marks(lines: Sequence[Line]) -> dict[str, int]:
+    """What may set a signature off, with the place where that would start.
+
+    A mark is the last line of ornaments, the last <hr>, or the kind of element that holds the last lines.
+    """
+    marks: dict[str, int] = {}
+    last = len(lines) - 1
+    box = lines[last].place if lines and lines[last].place != PLAIN_TEXT else ""
+    for place in range(last, max(last - LINES_UNDER_A_KNOWN_RULE, 0), -1):
+        line = lines[place]
+        if line.is_code or line.quotation:
+            break
+        if place < last and ANY_RULE.fullmatch(line.text):
+            marks.setdefault(line.text, place)
+        if line.is_ruled_off:
+            marks.setdefault(DRAWN_RULE, place)
+        if box and lines[place - 1].place != box:
+            marks[box], box = place, ""
+    return marks
+
+
 def _without_labels(lines: Sequence[Line], labels: Collection[str]) -> list[Line]:
     if not labels:
         return list(lines)
@@ -153,6 +188,8 @@ def _without_labels(lines: Sequence[Line], labels: Collection[str]) -> list[Line
 def _without_signature(lines: list[Line], lessons: Lessons, author: str | None) -> list[Line]:
     """Drop the software's note on editing, and a signature that is known or stands under the forum's rule."""
     lines = _without_edit_note(lines)
+    if lessons.marks and (starts := [at for mark, at in closing_marks(lines).items() if mark in lessons.marks]):
+        return _without_edit_note(lines[: min(starts)])
     for signature in lessons.signatures.get(author or "", ()):
         ending = [line for line in signature.split("\n") if line]
         if len(lines) > len(ending) and [line.text for line in lines[-len(ending) :]] == ending:

@@ -1,14 +1,18 @@
 """Posts and bylines in markup that the analysis was not built on."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
 from ontoforum import analyze_page
+from ontoforum.crawling.forum.post_rows import post_rows
+from ontoforum.learning.conventions import Conventions, Evidence
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.page import Page
+from tests.pages.older_skins import OLDER_SKINS
 from tests.pages.skins import SKINS, TALK, URL, thread_page
 
 UNDATED = {"flarum-noscript"}
@@ -40,6 +44,32 @@ def test_a_template_from_members_posts_reads_a_guests_too(skin):
     for talk in (TALK, TALK[:1], TALK[2:3]):
         page = Page(thread_page(skin, talk), URL)
         assert told(extractor.read(page, extractor.locate(page))) == truth(skin, talk)
+
+
+@pytest.mark.parametrize("skin", OLDER_SKINS)
+def test_a_forum_gives_each_authors_own_words_where_one_page_cannot(skin):
+    members = [*(said for said in TALK if not said.is_guest), replace(TALK[4], name="Tove")]
+    talks = [
+        [
+            replace(said, text=f"{word}. {said.text} So much for {word}.", at=said.at + timedelta(hours=place))
+            for place, said in enumerate(talk)
+        ]
+        for word, talk in zip(
+            ("Rims", "Hubs", "Forks", "Cranks", "Bells", "Racks", "Locks"),
+            (members, members[1:], members[:2], members[3:], TALK, TALK[:1], TALK[2:3]),
+            strict=True,
+        )
+    ]
+    pages = [Page(thread_page(skin, talk), URL) for talk in talks]
+    extractor, evidence = Extractor(Profile(Patterns(URL))), Evidence()
+    for page in pages[:4]:
+        extractor.study(page)
+    found = [extractor.read(page, extractor.locate(page)) for page in pages]
+    for post in (post for posts in found for post in posts):
+        evidence.observe(post.author, post.lines)
+    learned = evidence.conventions(Conventions(), is_whole=True)
+    rows = [(it.author, it.date[:10], it.text) for posts in found for it in post_rows("thread", posts, learned)]
+    assert rows == [(said.name, f"{said.at:%F}", said.text) for talk in talks for said in talk]
 
 
 @every_skin

@@ -50,6 +50,15 @@ TEXTS = {
     "revision-log": ("Words<ul><li>This topic was modified 2 years, 3 months ago by Ann.</li></ul>", "Words"),
     "long-link": ("<div><a href='http://v.test/watch?v=1'>A long talk about the history of the bicycle wheel</a></div>", "A long talk about the history of the bicycle wheel"),
     "class-with-the-verb": ("See<div class='pick-to-quote'>my wheel</div>", "See\nmy wheel"),
+    "heading-of-a-code-cell": ("Try<table><tr><td><b class='small'>Code:</b></td></tr><tr><td class='code'>ls</td></tr></table>", "Try\nls"),
+    "code-in-a-numbered-list": ("Try<div class='blockcode'><ol><li>ls</li><li>pwd</li></ol></div>", "Try\n\nls\npwd"),
+    "line-numbers": ("Try<table><tr><td class='linenos'><pre>1\n2</pre></td><td><pre>ls\npwd</pre></td></tr></table>", "Try\n\nls\npwd"),
+    "box-of-attachments": ("See<div class='inline-attachment'><a href='/f/1'>log.zip</a> (2 KiB) seen 3 times</div>", "See"),
+    "wrapper-that-has-attachments": ("<div class='has-attachments'>See my wheel</div>", "See my wheel"),
+    "spoiler-in-the-style-of-a-quotation": ("<div class='quotetitle'><input type='button' value='Show'></div><div class='quotecontent'><div style='display:none'>He did it</div></div>", "He did it"),
+    "player": ("Look<video src='a.mp4'>Your browser cannot play this.</video>", "Look"),
+    "ruby": ("<ruby>輪<rp>(</rp><rt>わ</rt><rp>)</rp></ruby>です", "輪(わ)です"),
+    "pointer-to-a-post": ("<a href='#7'>&gt;&gt;7</a><br>Agreed", ">>7\nAgreed"),
     "speech": ("My doctor said:<br>rest it", "My doctor said:\nrest it"),
 }  # fmt: skip
 
@@ -86,6 +95,15 @@ QUOTATIONS = {
         Ann 发表于 2021-3-14 09:15</a></font><br>Hers</blockquote></div>""",
     "german": "<blockquote><header>Zitat von Ann</header><div>Hers</div></blockquote>",
     "russian": "<div><div>Ann писал(а):</div><div>Hers</div></div>",
+    "date-under-the-credit": "<blockquote><cite>Ann wrote:<div>Mon May 03, 2021 10:00 am</div></cite>Hers</blockquote>",
+    "profile-in-an-unknown-credit": "<blockquote><cite><a href='/user/2'>Ann</a> ysgrifennodd:<div>3 Mai</div></cite>Hers</blockquote>",
+    "unknown-words-in-named-boxes": """<div class="quoteBlock" data-author="Ann"><div class="attribution">Meddai Ann</div>
+        <blockquote><div>Hers</div><div class="expand">Ehangu</div></blockquote></div>""",
+    "named-heading-before": "<div class='quotetitle'>Ann</div><div class='quotecontent'>Hers</div>",
+    "named-heading-inside": "<blockquote><div class='quote-user'>Ann</div><p>Hers</p></blockquote>",
+    "one-cell": "<table><tr><td class='bbquote'><b>Ann wrote:</b><br><br>Hers</td></tr></table>",
+    "span": "<b>Ann wrote:</b><br><span class='post_quote'>Hers</span><br>",
+    "between-rules": "<div><div>Quote:</div><div class='quote'><hr><div>Originally Posted by Ann</div><div>Hers</div><hr></div></div>",
     "mention-first": "<blockquote><p><a class='PostMention' href='/d/1/2'>Ann</a> wrote:</p><p>Hers</p></blockquote>",
     "e-mail": "Ann wrote:<br>&gt; Hers<br>",
     "e-mail-ruled": "Ann Wrote:<br>-----------<br>&gt; Hers<br>",
@@ -111,6 +129,11 @@ def test_nested_quotations_each_keep_their_own_words():
 def test_a_post_may_be_nothing_but_a_quotation(html):
     body = read(html)
     assert (body.text, [quote.text for quote in body.quotes]) == ("", ["Hers"])
+
+
+def test_a_mail_may_have_its_quotations_in_boxes():
+    body = read("<pre>Ann wrote:\n</pre><blockquote><pre>Hers\n</pre></blockquote><pre>Mine\n-- \nBo</pre>")
+    assert (body.text, [(quote.author, quote.text) for quote in body.quotes]) == ("Mine", [("Ann", "Hers")])
 
 
 def test_a_quotation_knows_where_it_stood():

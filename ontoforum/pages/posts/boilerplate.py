@@ -26,6 +26,7 @@ UNSEEN_NAMES = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-
 INVISIBLE = re.compile(
     r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:px|pt|em)?\s*(?:;|$)|(?:left|text-indent)\s*:\s*-\d{4})"
 )
+BUTTON_BOXES = frozenset(("div", "ul", "span", "footer", "menu"))
 LONGEST_BUTTON = 40
 TOGGLES = 'button, input[type="button"], [onclick], a[href="#"], a[href^="javascript"]'
 EDIT_NOTE_NAMES = re.compile(r"edited|last.?edit|edit.?(?:note|info|reason)", re.IGNORECASE)
@@ -105,6 +106,11 @@ def _follows_toggle(node: LexborNode | None) -> bool:
     while before is not None and (before.is_empty_text_node or before.tag in ("br", "-comment")):
         before = before.prev
     return before is not None and before.is_element_node and len(text_of(before)) < 80 and bool(before.css(TOGGLES))
+
+
+def is_boilerplate(node: LexborNode, tag: str) -> bool:
+    """A row of buttons, or a closing box that starts with a rule."""
+    return tag in BUTTON_BOXES and (is_button_row(node) or (tag == "div" and is_ruled_ending(node)))
 
 
 def is_ruled_ending(node: LexborNode) -> bool:

@@ -17,9 +17,8 @@ from ontoforum.pages.layout.name_spans import CLEAR_NAME, NAME_MARKUP
 from ontoforum.pages.layout.records import Record, records_around
 from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.posts.boilerplate import is_signature
-from ontoforum.pages.posts.candidates import candidate_columns, outermost
+from ontoforum.pages.posts.candidates import are_lines, candidate_columns, outermost, share_of_teasers
 from ontoforum.pages.posts.comments import find_comments
-from ontoforum.pages.posts.previews import are_lines, share_of_teasers
 from ontoforum.pages.posts.quotations import QUOTE_NAMES
 
 COLUMNS_WEIGHED = 24

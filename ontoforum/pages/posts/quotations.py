@@ -13,6 +13,7 @@ from ontoforum.pages.posts.boilerplate import is_fold
 from ontoforum.pages.posts.lines import Line, Quotation
 from ontoforum.pages.vocabulary import UNFOLD_LABEL
 
+BOXES = frozenset(("div", "aside", "table", "fieldset", "figure", "section", "dl"))
 # Not where it is a verb, as in "select-to-quote".
 QUOTE_NAMES = re.compile(r"(?<!to)(?<!to[-_])(?<!no)(?<!no[-_])quote|zitat|citation", re.IGNORECASE)
 CREDIT_NAMES = re.compile(r"head|title|top(?!ic)|author|user(?!.?content)|attribution|posted.?by", re.IGNORECASE)

@@ -7,9 +7,16 @@ from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.document import absolute_url, fold_spaces, text_of
 from ontoforum.pages.outline import HEADINGS, INLINE, NUMBERED_CLASS
-from ontoforum.pages.posts.boilerplate import closing_edit_note, is_button_row, is_edit_note, is_ruled_ending, is_unseen
+from ontoforum.pages.posts.boilerplate import (
+    BUTTON_BOXES,
+    closing_edit_note,
+    is_button_row,
+    is_edit_note,
+    is_ruled_ending,
+    is_unseen,
+)
 from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line, with_marked_lines_as_quotes
-from ontoforum.pages.posts.quotations import QUOTE_NAMES, add_quotation, is_quote_box
+from ontoforum.pages.posts.quotations import BOXES, QUOTE_NAMES, add_quotation, is_quote_box
 from ontoforum.pages.vocabulary import CODE_LABEL
 from ontoforum.urls.normalize import host_of
 
@@ -17,8 +24,6 @@ DEEPEST = 120  # below this, markup is flattened, which keeps the recursion boun
 PARAGRAPHS = HEADINGS | {"p", "ul", "ol", "dl", "table", "pre", "hr", "figure", "details", "blockquote"}
 CONTROLS = frozenset(("button", "input", "noscript", "nav", "meta", "link", "dialog", "annotation"))
 PHRASING = (INLINE - {"cite"}) | {"ruby", "rb", "rt", "rp", "math", "mrow", "mi", "mn", "mo", "semantics"}
-BOXES = frozenset(("div", "aside", "table", "fieldset", "figure", "section", "dl"))
-BUTTON_BOXES = frozenset(("div", "ul", "span", "footer", "menu"))
 CAPTIONS = frozenset(("summary", "legend", "figcaption"))
 CODE_PLACE = re.compile(r"(?<!bb)(?<!my)code", re.IGNORECASE)
 
@@ -43,7 +48,7 @@ def _is_plain_text(body: LexborNode) -> bool:
     block = body if body.tag == "pre" else body.css_first("pre:not([class])")
     if block is None or block.css_first("code") is not None or (block.parent != body and block != body):
         return False
-    return len(text_of(block)) == len(text_of(body))
+    return block == body or len(block.text().strip()) == len(body.text().strip())
 
 
 def _is_cut_plain_text(body: LexborNode) -> bool:

@@ -73,7 +73,7 @@ def _index(archive: Archive) -> None:
     for share in archive.index():
         if time.monotonic() > due:
             due = time.monotonic() + (REDRAW_EVERY if on_terminal else PRINT_EVERY)
-            line = f"indexing: {archive.catalogue.size():,} captures" + (f", {share:.0%}" if share else "")
+            line = f"Indexing the archive: {archive.catalogue.size():,} found" + (f", {share:.0%}" if share else "")
             click.echo(f"\r\x1b[K{line}" if on_terminal else line, nl=not on_terminal, err=True)
     if on_terminal:
         click.echo("\r\x1b[K", nl=False, err=True)

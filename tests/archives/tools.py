@@ -27,12 +27,13 @@ def run_tool(name, *words, cwd=None, statuses=(0,)):
     return done.stdout
 
 
-def wget(url, folder, *words):
+def wget(url, folder):
     """Copy a site as its manual advises, into `folder`/mirror and `folder`/site.warc.gz."""
     folder.mkdir(parents=True, exist_ok=True)
     mirroring = ("--recursive", "--level=inf", "--page-requisites", "--convert-links", "--adjust-extension")
     places = ("--directory-prefix=mirror", "--warc-file=site")
-    run_tool("wget", "--quiet", *mirroring, *places, *words, url, cwd=folder, statuses=(0, 8))  # 8: some page is a 404
+    own_port = f"--accept-regex=^http://{urlsplit(url).netloc}/"  # to wget, a host's other ports are the same site
+    run_tool("wget", "--quiet", *mirroring, *places, own_port, url, cwd=folder, statuses=(0, 8))  # 8: a page is missing
     return folder / "mirror", folder / "site.warc.gz"
 
 

@@ -2,6 +2,7 @@
 
 import mimetypes
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -20,6 +21,7 @@ from ontoforum.urls.normalize import host_of, origin_of, shape_of
 _LOG = Path("hts-cache", "new.txt")
 _PAGES_ASKED = 300  # for what their links show of the site's URLs
 _BYTES_ASKED = 2**18
+_SECOND_PAGE = re.compile(r"(?:p|page)?[-_]?2\.html|page")
 _NOT_OF_THE_SITE = (".orig", ".delayed", ".readme", ".tmp", ".DS_Store")
 _NOT_FOLLOWED = "it is a link or a device, and is not followed"
 
@@ -85,6 +87,12 @@ def _is_page(name: str, start: bytes) -> bool:
     return is_web_page(None, start) or (name.endswith((".html", ".htm")) and start.lstrip().startswith(b"<"))
 
 
+def _has_pages_below(folder: Path) -> bool:
+    """A second page's URL extends the first's. So beside "brakes/page-2.html", "brakes.html" had no ending."""
+    is_folder = folder.is_dir() and not folder.is_symlink() and os.access(folder, os.R_OK)
+    return is_folder and any(_SECOND_PAGE.fullmatch(it.name) for it in islice(_entries(folder), _PAGES_ASKED))
+
+
 class Mirror:
     """The copy of one host. Its origin is None if neither the folder nor the pages nor the user name it."""
 
@@ -97,6 +105,9 @@ class Mirror:
         noted = next((note[0].partition("/")[0] for note in notes if note), None)
         host = host_named(folder.name) or noted or (origin_of(url or "").partition("//")[2])
         schemes = self._study(pages, host)
+        locators = (wget_locator(os.fsencode(page.path)[self._prefix :], is_page=True) for page in pages)
+        verdicts = {self._is_ending_added(it) for it in locators if it.endswith(".html")}
+        self._adds_endings = True in verdicts and False not in verdicts  # for the shapes that show nothing themselves
         is_named = bool(url) and host_of(url or "") == host_of(f"http://{host}")
         scheme = (url or "").partition(":")[0] if is_named else max(("http", "https"), key=schemes.__getitem__)
         self.origin = f"{scheme}://{host}" if host else None
@@ -140,9 +151,14 @@ class Mirror:
         if path.endswith(b".1") and os.path.isdir(path[:-2]):  # noqa: PTH112
             path = path[:-2]
         locator = wget_locator(path[self._prefix :].replace(os.sep.encode(), b"/"), is_page)
-        bare = locator.removesuffix(".html")
-        is_added = is_page and bare != locator and _shape(bare) in self._shapes and _shape(locator) not in self._shapes
-        return bare if is_added else locator
+        is_added = is_page and self._is_ending_added(locator)
+        return locator.removesuffix(".html") if is_added or (is_added is None and self._adds_endings) else locator
+
+    def _is_ending_added(self, locator: str) -> bool | None:
+        """None if no URL of this shape is known, with ".html" or without."""
+        if not locator.endswith(".html") or _shape(locator) in self._shapes:
+            return False
+        return _shape(locator.removesuffix(".html")) in self._shapes or None
 
     def _pages(self) -> Iterator[os.DirEntry[str]]:
         """A few from each folder, so that all parts of the site have a say."""
@@ -163,6 +179,8 @@ class Mirror:
             locator = wget_locator(path[self._prefix :], is_page=True)
             if "?" in locator:
                 self._shapes.add(_shape(locator))
+            elif locator.endswith(".html") and _has_pages_below(Path(entry).with_suffix("")):
+                self._shapes.add(_shape(locator.removesuffix(".html")))
             for link in {link.partition(b"#")[0] for link in links_in(_start_of(entry, _BYTES_ASKED))}:
                 file = local_path(link.partition(b"?")[0] or link, path)
                 if not link or link.startswith(b"?") or (file and (b"\0" in file or os.path.lexists(file))):
@@ -178,7 +196,9 @@ class Mirror:
 
 
 def _shape(locator: str) -> str:
-    return shape_of(f"http://site{locator.partition('?')[0]}")
+    """That of its path, where a slug would hide the ending."""
+    path = locator.partition("?")[0]
+    return shape_of(f"http://site{path.removesuffix('.html')}") + ".html" * path.endswith(".html")
 
 
 def _time_of(stat: os.stat_result) -> str:

@@ -48,7 +48,7 @@ def contents(store):
     """Each post, without when it was fetched, and the bytes of its files."""
     with Store(store) as opened, opened.reading() as connection:
         return [
-            {name: value for name, value in post.items() if name not in (*OF_THE_FETCH, "html")}
+            {name: value for name, value in post.items() if name not in OF_THE_FETCH}
             | {"held": [files.find(connection, post["forum_id"], it["url"]).digest for it in post["files"]]}
             for post in stored_posts(store)
         ]

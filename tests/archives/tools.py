@@ -27,10 +27,10 @@ def run_tool(name, *words, cwd=None, statuses=(0,)):
     return done.stdout
 
 
-def wget(url, folder):
+def wget(url, folder, naming=("--convert-links", "--adjust-extension")):
     """Copy a site as its manual advises, into `folder`/mirror and `folder`/site.warc.gz."""
     folder.mkdir(parents=True, exist_ok=True)
-    mirroring = ("--recursive", "--level=inf", "--page-requisites", "--convert-links", "--adjust-extension")
+    mirroring = ("--recursive", "--level=inf", "--page-requisites", *naming)
     places = ("--directory-prefix=mirror", "--warc-file=site")
     own_port = f"--accept-regex=^http://{urlsplit(url).netloc}/"  # to wget, a host's other ports are the same site
     run_tool("wget", "--quiet", *mirroring, *places, own_port, url, cwd=folder, statuses=(0, 8))  # 8: a page is missing

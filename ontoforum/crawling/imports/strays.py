@@ -67,6 +67,7 @@ class Strays:
         if judge(self.context.accounts(), 0, is_round_open=False).verdict is Verdict.INCOMPLETE:
             unexplained = self._not_cached(lambda url: not patterns.allows(url) and self._may_fit(url))
             yield from (it for it in unexplained if self._may_fit(it.url))
+            yield from self._not_cached(lambda url: patterns.is_flip(url, "thread"))  # by what those have taught
 
     def _not_cached(self, is_wanted: Callable[[str], bool]) -> Iterator[Listed]:
         for batch in self._catalogue.pages(self.context.patterns.host):
@@ -169,6 +170,8 @@ class Strays:
                 page.title, page.board, page.round = target.title, target.board, self.context.round
                 page.give_up(Problem.NOT_ARCHIVED)
                 self.context.count(f"failed/{Problem.NOT_ARCHIVED}")
+            if page.state is State.FAILED:
+                page.thread_id = self.context.thread_id(target)  # by which the accounts find its posts
                 yield page
 
     def _take(self, target: Target, result: Result) -> Steps[None]:

@@ -10,6 +10,8 @@ from sqlalchemy import select
 from ontoforum.store.database import Store
 from ontoforum.store.schema import revisions
 from tests.archives.importing import HTML, import_, needed_urls, record, records, saved, truth, words_of
+from tests.exports.archival.stores import PNG
+from tests.exports.exporting import export
 from tests.offline import crawl, stored_posts
 from tests.synthetic import generate, generate_plain
 
@@ -99,6 +101,7 @@ def test_a_missing_page_costs_only_its_posts_and_a_live_crawl_adds_them(forum, t
     imported = import_(tmp_path / "data", saved(tmp_path / "a.warc.gz", captures))
     assert imported.texts.total() == forum.post_count - size
     assert imported.report.outcome == "incomplete"
+    assert imported.report.coverage["posts_held"] == forum.post_count - size
     forum.add_reply(forum.threads[0], "Written after the archive was made.")
     for name in ("data", "live"):
         assert crawl(forum, tmp_path / name).report.outcome == "finished"
@@ -189,3 +192,16 @@ def test_with_a_fifth_of_the_pages_missing_the_rest_is_read(seed, tmp_path):
     imported = import_(tmp_path, saved(tmp_path / "a.warc.gz", records(forum, kept)))
     assert Counter(post["author"] for post in imported.posts) == Counter(post.author for post in shown)
     assert len(imported.reports) == 1
+
+
+@pytest.mark.usefixtures("either_database")
+def test_files_go_in_and_come_out_again(forum, tmp_path):
+    forum.edit_post(thread := forum.threads[0], 1, "Look at PICTURE here.")
+    page = forum.peek(thread.url).body.replace("PICTURE", '<img src="/up/a.png"><img src="/up/lost.png">').encode()
+    picture = record(f"{forum.origin}/up/a.png", PNG, [("Content-Type", "image/png")])
+    warc = saved(tmp_path / "a.warc.gz", records(forum) | {thread.url: record(thread.url, page)}, picture)
+    counts = import_(tmp_path, warc, files="all").report.counts
+    assert (counts["files/stored"], counts["files/not_archived"]) == (1, 1)
+    for name in ("warc", "website", "mbox"):
+        assert " and 1 file to " in export(tmp_path, name, "-o", tmp_path / name).stderr
+    assert [path.read_bytes() for path in tmp_path.glob("website/files/*/*")] == [PNG]

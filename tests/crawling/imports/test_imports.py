@@ -11,7 +11,7 @@ from ontoforum.store.database import Store
 from ontoforum.store.schema import revisions
 from tests.archives.importing import HTML, import_, needed_urls, record, records, saved, truth, words_of
 from tests.exports.archival.stores import PNG
-from tests.exports.exporting import export
+from tests.exports.exporting import command, export
 from tests.offline import crawl, stored_posts
 from tests.synthetic import generate, generate_plain
 
@@ -201,7 +201,8 @@ def test_files_go_in_and_come_out_again(forum, tmp_path):
     picture = record(f"{forum.origin}/up/a.png", PNG, [("Content-Type", "image/png")])
     warc = saved(tmp_path / "a.warc.gz", records(forum) | {thread.url: record(thread.url, page)}, picture)
     counts = import_(tmp_path, warc, files="all").report.counts
-    assert (counts["files/stored"], counts["files/not_archived"]) == (1, 1)
+    assert counts["files/stored"] == 1
+    assert f"{forum.origin}/up/lost.png" in command("audit", tmp_path, "--all").stdout
     for name in ("warc", "website", "mbox"):
         assert " and 1 file to " in export(tmp_path, name, "-o", tmp_path / name).stderr
     assert [path.read_bytes() for path in tmp_path.glob("website/files/*/*")] == [PNG]

@@ -68,6 +68,8 @@ class ForumCrawl:
         """Open or resume the round. The `seeded` threads may be in no listing, and `leads` may list more."""
         self.checks.begin(forum, seeded, leads)
         changes = rounds.begin(self.context, forum, has_new_options)
+        if forum.round and forum.unexplained is None and not forum.is_site:
+            self.checks.dead_ends.doubt_all(changes)
         self.checks.login.begin(forum, changes)
         return changes
 

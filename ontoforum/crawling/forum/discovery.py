@@ -9,6 +9,7 @@ from functools import partial
 
 from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.forum.failures import UNHEALTHY
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
 from ontoforum.learning.entry import Candidate, fallback_entry, find_entries, looks_like_blog, main_links
@@ -40,8 +41,7 @@ CAUSES = {
     Problem.UNREACHABLE: "unreachable",
     Problem.PRIVATE_ADDRESS: "private_address",
     Problem.UNAVAILABLE: "unavailable",
-    Problem.ERROR_PAGE: "unavailable",
-    Problem.CUT_SHORT: "unavailable",
+    **dict.fromkeys(UNHEALTHY, "unavailable"),
 }
 
 

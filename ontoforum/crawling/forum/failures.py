@@ -10,6 +10,8 @@ from ontoforum.store.changes import Changes
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
 
+UNRETRIED = (Problem.ERROR_PAGE, Problem.CUT_SHORT)  # they come with status 200, so that Scrapy does not retry them
+UNHEALTHY = (*UNRETRIED, *(Problem(f"http_{status}") for status in (500, 502, 504, *range(520, 527))))
 # How many answers of a kind in a row end the crawl, and what that is called.
 STOPPERS = {
     Problem.CHALLENGE: (3, "blocked"),
@@ -17,10 +19,8 @@ STOPPERS = {
     Problem.UNAVAILABLE: (8, "unavailable"),
     Problem.UNREACHABLE: (8, "unreachable"),
     Problem.LOGIN_LOST: (1, "login_lost"),
-    Problem.ERROR_PAGE: (8, "unavailable"),
-    Problem.CUT_SHORT: (8, "unavailable"),
+    **dict.fromkeys(UNHEALTHY, (8, "unavailable")),
 }
-UNHEALTHY = (Problem.ERROR_PAGE, Problem.CUT_SHORT)  # which come with status 200, so that Scrapy does not retry them
 BEFORE_PAUSING = 2
 REFUSALS = (Problem.FORBIDDEN, Problem.LOGIN_WALL)  # a private part of the forum, or a block
 MOST_REFUSALS = 15  # in a row, before a page that was open is asked for again
@@ -84,7 +84,7 @@ class Failures:
         following = None
         if (
             series
-            and problem not in (*STOPPERS, Problem.FORBIDDEN)
+            and not _is_site_wide(problem)
             and (is_trial or is_failure or problem in (Problem.ANOTHER_THREAD, Problem.NOTHING_NEW))
         ):
             # After a failure the page beyond it is tried, and after a false lead another link to the same page.
@@ -96,7 +96,7 @@ class Failures:
         is_first_failure = not target.attempts
         if is_failure and target.retry_round != context.round + 1:
             target.postpone(context.round)
-        if problem in UNHEALTHY and is_first_failure:
+        if problem in UNRETRIED and is_first_failure:
             self._to_retry.append(target)
         if problem in REFUSALS:
             self._streak.append((target, problem))
@@ -171,6 +171,16 @@ class Failures:
     def _stop(self, changes: Changes, outcome: str) -> None:
         """It was not these pages that failed, so the next run resumes with them."""
         self.outcome = outcome
-        for refused, _ in self._streak:
-            refused.queue(refused.round, refused.purpose if refused.rereads else Purpose.NEW)
+        # A page from the cache may have broken the streak, which began before it.
+        context, reasons = self.context, [*STOPPERS, *REFUSALS]
+        earlier = context.find(state=State.FAILED, round=context.round, attempts=1, reasons=reasons)
+        pages = {(it.kind, it.key, it.page): it for it in (*earlier, *(it for it, _ in self._streak))}
+        for refused in pages.values():
+            anew = Purpose.UPDATE if refused.fetched_at and refused.kind == "thread" else Purpose.NEW
+            refused.queue(refused.round, refused.purpose if refused.rereads else anew)
             changes.targets.append(refused)
+
+
+def _is_site_wide(problem: Problem) -> bool:
+    """Whether the page beyond a failed one would fare no better. One post can crash just the page that it is on."""
+    return problem in (*STOPPERS, Problem.FORBIDDEN) and (problem in UNRETRIED or problem not in UNHEALTHY)

@@ -44,7 +44,7 @@ class Revisits:
             least = target.posts or 0
             if series.posts < least:
                 meaning = context.meaning("threads", "posts", "replies")
-                least -= (meaning.name != meaning.counted == "posts") if meaning else least
+                least -= meaning is None or meaning.name != meaning.counted == "posts"  # "replies" may count all
             changes.ended = Ending(context.thread_id(target), least, target.latest)
 
     def read_again(self, changes: Changes, target: Target) -> None:

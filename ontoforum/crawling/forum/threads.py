@@ -23,7 +23,7 @@ from ontoforum.pages.posts.extract import Post, PostParts
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
-from ontoforum.store.content.posts import ThreadPage
+from ontoforum.store.content.posts import TELLING_TEXT, ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address, without_session
@@ -175,7 +175,8 @@ class ThreadReader:
         is_counted = series.posts < (target.posts or 0) and not any(post.key for post in posts)
         # Even a page just like an earlier one is, if the pager numbers it and the posts on it are all alike.
         is_numbered = (series.last_page or 0) >= target.page and len(set(marks)) == 1 < len(marks)
-        may_be_alike = is_counted and (is_numbered or hash(tuple(marks)) not in series.pages)
+        is_trite = len(set(marks)) < len(marks) or all(len(post.text) <= TELLING_TEXT for post in posts)
+        may_be_alike = is_counted and (is_numbered or (is_trite and hash(tuple(marks)) not in series.pages))
         if set(marks) <= series.seen and not may_be_alike:
             return Problem.NOTHING_NEW
         is_learned = flipper.is_learned(target.url, "thread")

@@ -178,14 +178,20 @@ def _pair(
     own = {name: row for name, row in held.items() if row.thread_id == page.thread["id"] or name in page.moved}
     unclaimed = {row.id: row for name, row in own.items() if name not in {post.id for post in page.posts}}
     opening = next((row for row in own.values() if row.position == 1 and row.id in earlier), None)
+    # A page may begin with what an earlier one had, unless it is just one more of the post that it follows.
+    before = next((row for row in own.values() if row.position == start and row.id in earlier), None)
+    overlaps = any(
+        top.id in held and held[top.id].id in earlier and not (before is not None and _says_the_same(before, top))
+        for top in page.posts[:1]
+    )
     pairs: list[tuple[PostRow, Row[Any] | None]] = []
     for post in page.posts:
         is_on_top, place = post is page.posts[0], start + len(pairs) + 1
         if is_on_top and opening is not None and _says_the_same(opening, post):
             continue  # every page repeats it
         old = held.get(post.id)
-        may_be_pinned = is_on_top and old is not None and old.position < 3 and len(post.text) > TELLING_TEXT
-        if old is not None and post.id in page.unnumbered and old.id in earlier and not may_be_pinned:
+        is_repeat = overlaps and old is not None and len(post.text) > TELLING_TEXT and _says_the_same(old, post)
+        if old is not None and post.id in page.unnumbered and old.id in earlier and not is_repeat:
             # One author, one time and the same words, but another place.
             post.id = post.spare_id = hashlib.blake2b(f"{post.id} {place}".encode(), digest_size=10).hexdigest()
             old = own.get(post.id)

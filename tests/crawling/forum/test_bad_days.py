@@ -1,5 +1,7 @@
 """Errors with status 200, and pages that are cut short or stale."""
 
+import sqlite3
+from contextlib import closing
 from unittest.mock import patch
 
 import pytest
@@ -14,6 +16,7 @@ TROUBLES = {
     "sql": lambda forum, pages: faults.error_pages(forum, pages, "sql"),
     "framed-sql": lambda forum, pages: faults.error_pages(forum, pages, "framed-sql"),
     "cut": faults.cut_pages,
+    "gateway": lambda forum, pages: faults.Fault(forum, pages, lambda url, reply: (502, "<p>Bad Gateway")),
 }
 any_trouble = pytest.mark.parametrize("trouble", TROUBLES.values(), ids=list(TROUBLES))
 
@@ -63,12 +66,37 @@ def test_a_missing_next_page_is_asked_for_again_where_nothing_tells_if_it_exists
     assert live(tmp_path) == truth(forum.threads)
 
 
+def test_what_format_1_gave_up_for_good_is_made_up_for(tmp_path):
+    forum = tiny_forum(threads=14, boards=3, threads_per_page=3, posts_per_page=2, pager="next", counts="none")
+    owners = [*forum.boards, *forum.threads]
+    later = {url: (404, "<p>Not found") for owner in owners for url in forum.page_urls(owner)[1:]}
+    crawl(forum, tmp_path, answer=later.get)
+    assert query(tmp_path, "SELECT json_array_length(profile, '$.ignored') FROM forums") >= [(2,)]
+    with closing(sqlite3.connect(tmp_path / "ontoforum.sqlite3")) as database:
+        database.executescript(
+            "UPDATE forums SET unexplained = NULL; UPDATE urls SET attempts = 0, listed_round = NULL, counts = NULL;"
+            "UPDATE urls SET fetched_at = NULL, shown = NULL WHERE kind = 'index'"
+        )
+    crawl(forum, tmp_path)
+    assert live(tmp_path) == truth(forum.threads)
+
+
 def test_a_thread_that_led_to_the_entry_for_a_while_is_owed(tmp_path):
     forum = tiny_forum()
     url, get = forum.threads[-1].url, forum.get
     with patch.object(forum, "get", lambda it: Reply(302, "", location=forum.entry) if it == url else get(it)):
         assert crawl(forum, tmp_path).report.coverage["verdict"] != "complete"
     crawl(forum, tmp_path)
+    assert live(tmp_path) == truth(forum.threads)
+
+
+@pytest.mark.parametrize("trouble", ["foreign-notice", "gateway"])
+def test_an_outage_midway_stops_the_crawl_and_the_next_run_completes_it(tmp_path, trouble):
+    forum = tiny_forum(threads=24, threads_per_page=12)
+    outage = TROUBLES[trouble](forum, faults.run_of(None, after=14))
+    assert crawl(forum, tmp_path, answer=outage).report.outcome == "unavailable"
+    assert len(outage.hits) < 12
+    assert crawl(forum, tmp_path).report.outcome == "finished"
     assert live(tmp_path) == truth(forum.threads)
 
 

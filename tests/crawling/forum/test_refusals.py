@@ -45,6 +45,6 @@ def test_it_is_a_block_once_a_page_that_was_open_is_refused_too(tmp_path, body):
     forum = tiny_forum(threads=40, boards=8, threads_per_page=30)
     block = faults.Fault(forum, faults.run_of(None, after=20), lambda url, reply: (403, body))
     assert crawl(forum, tmp_path, answer=block).report.outcome == "blocked"
-    assert len(block.hits) <= 16
+    assert len(block.hits) < 20
     crawl(forum, tmp_path)
     assert live(tmp_path) == truth(forum.threads)

@@ -42,12 +42,12 @@ class Checks:
         self._unlisted = Unlisted(context)
         self.login = Login(context, failures, setup.has_login(context.profile.entry))
         self._deletions = Deletions(context, revisits, self.login)
-        dead_ends = DeadEnds(context)
+        self.dead_ends = DeadEnds(context)
         self._once: deque[Callable[[], Changes]] = deque(
             [
                 partial(complete_sample, context, setup.sample_share),
-                dead_ends.retry,
-                dead_ends.follow_up,
+                self.dead_ends.retry,
+                self.dead_ends.follow_up,
                 partial(queue_recounts, context),
                 partial(rounds.queue_stale, context),
             ]

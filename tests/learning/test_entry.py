@@ -68,4 +68,4 @@ def test_a_members_list_of_threads_is_not_the_entry(path):
     assert next(search) == "http://a.test/"
     with pytest.raises(StopIteration) as end:
         search.send(Page(listing("c", "12</td><td>140"), "http://a.test/"))
-    assert end.value.value[0][0] == "http://a.test/"
+    assert end.value.value[0].url == "http://a.test/"

@@ -108,7 +108,7 @@ def test_f10_a_table_skin_with_category_rows_is_learned(crawled_whole):
 def test_f10_no_threads_is_a_loud_failure(tmp_path):
     forum = generate(2, **PLAIN)
     crawled = crawl(forum, tmp_path, answer=lambda url: None if url == forum.entry else (200, "<h1>Soon</h1>"))
-    assert crawled.report.outcome in ("no_forum", "no_threads")
+    assert crawled.report.outcome == "unavailable"
 
 
 def test_f11_an_unfamiliar_skin_from_a_url_with_a_session(crawled_whole):

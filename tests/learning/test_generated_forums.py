@@ -78,6 +78,16 @@ def test_every_post_once_and_exactly_for_few_requests(seed, tmp_path):
             boards=2,
             having=a_board_of_three_pages,
         ),
+        case(
+            "boards and threads share their folders at any depth",
+            "entry",
+            urls="board-path",
+            structure="nested",
+            boards=5,
+        ),
+        case(
+            "a sub-board's link stands in the same place as its parent's", "entry", listing="divs", structure="nested"
+        ),
         case("quotations stand in boxes", "entry", quotes="box", having=a_quotation),
         case(
             "an empty board has a box of recent threads, and no row has a count",

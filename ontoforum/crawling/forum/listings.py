@@ -111,6 +111,8 @@ class ListingReader:
         flipper = self.context.flipper
         is_menu = any(row.key == target.key for row in listing.boards)
         rows = listing.threads or ([] if is_menu else listing.boards)
+        if not rows and target.page > 1 and page.kind == "thread" and not flipper.is_learned(target.url, "index"):
+            return Problem.ANOTHER_THREAD
         if not rows and (problem := self._problem_of_empty(target, page, series)):
             return problem
         if (

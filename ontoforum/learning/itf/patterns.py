@@ -16,6 +16,7 @@ ROLES: tuple[Role, ...] = ("index", "thread")
 EXAMPLES_KEPT = 8
 LONGEST_URL = 2083
 SPELLED_NUMBERS = re.compile(r"\d+")
+OPTIONAL_SLUG = re.compile(r"\(\?:[^()]*\)\?")
 NAMED_WORD = re.compile(r"[?&;](\w+)=([a-z_]+)(?=[&;]|$)")
 WORDS = re.compile(r"(?<!\\)[a-z]{1,20}")  # those that a regex spells out
 
@@ -36,8 +37,8 @@ class Rule:
 
     @property
     def looseness(self) -> tuple[int, int]:
-        """How many of its parts match any words, and how many any number."""
-        return self.regex.count("[^"), self.regex.count(r"\d+")
+        """How many of its parts match any words, and how many any number. A slug beside an id is no such part."""
+        return OPTIONAL_SLUG.sub("", self.regex).count("[^"), self.regex.count(r"\d+")
 
     @property
     def is_vague(self) -> bool:

@@ -164,13 +164,14 @@ class PageFlipper:
         patterns = self.profile.patterns
         if patterns.is_flip(url, "index"):
             return False
-        if not patterns.is_flip(url, "thread"):
-            is_title = any(it.url == url and it.place in self.profile.places["thread"] for it in page.site_links)
-            return bool(patterns.id_in(url, "thread")) and (is_title or not tokens_of(board) <= tokens_of(url))
         tokens, own = tokens_of(url), tokens_of(board)
-        threads = (tokens_of(it.url) for it in page.links if patterns.rule_for(it.url, "thread"))
-        is_built_apart = bool(patterns.flips["index"]) and not own <= tokens
-        return is_built_apart or any(thread <= tokens and not thread <= own for thread in threads)
+        if patterns.id_in(url, "thread"):
+            places = self.profile.places["thread"]
+            return not own <= tokens or any(it.url == url and it.place in places for it in page.site_links)
+        if patterns.is_flip(url, "thread") and patterns.flips["index"] and not own <= tokens:
+            return True
+        threads = (tokens_of(it.url) for it in page.links if patterns.role_of(it.url) == "thread")
+        return any(thread <= tokens and not thread <= own for thread in threads)
 
 
 def tokens_of(url: str) -> set[str]:

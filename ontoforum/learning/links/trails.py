@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 
+from ontoforum.learning.links.page_flipping import tokens_of
 from ontoforum.learning.links.roles import TAGS, lists_threads
 from ontoforum.learning.links.vote import Learning
 from ontoforum.learning.profile import Profile
@@ -69,6 +70,7 @@ def links_in_byline(page: Page) -> list[Link]:
     start = (layout.heading or bodies[0]).index - BYLINE_REACH
     end = min(bodies[0].end + BYLINE_REACH, bodies[-1].index if len(bodies) > 1 else len(layout.outline.elements))
     names = {part.author for part in parts}
+    own = tokens_of(page.document.canonical or page.url)  # its permalinks and other views have them all
     near = [
         link
         for link in page.links
@@ -76,9 +78,7 @@ def links_in_byline(page: Page) -> list[Link]:
         if link.label not in names
         and not layout.outline.in_margin(link.element)
         and "tag" not in link.element.get("rel")
-        if not TAGS.search(link.url)
-        and not leads_to_profile(locator(link.url))
-        and address(link.url) != address(page.url)
+        if not TAGS.search(link.url) and not leads_to_profile(locator(link.url)) and not tokens_of(link.url) >= own
     ]
     shapes = Counter(shape_of(url) for url in {link.url for link in near})
     return sorted(

@@ -24,6 +24,7 @@ Hope = Literal["boards", "index_flip", "thread_flip"]
 PROMISING = 2.0  # worth a probe even when the accounts agree
 KEEPS_THE_ID = 1.0  # what a link promises that has no more to show than its board's or thread's own id
 FEED = re.compile(r"rss|feed|atom|syndicat", re.IGNORECASE)
+COPY = re.compile(r"[/?&;=](?:sort|order|print|style|theme|lang)", re.IGNORECASE)  # of the same page
 MOST_GROUPS = 150
 EXAMPLES_KEPT = 4
 
@@ -148,6 +149,7 @@ def ways_on(
         # What every row or post has a link of, each to its own page, is no pager.
         promise -= 1.5 * (shapes[link.look, skeleton(locator(link.url))] > 2 and not re.fullmatch(r"[\W#]+", link.look))
         promise -= 1.0 * leads_to_profile(locator(link.url)) + 0.5 * (1 - 1 / (1 + (steps or 0) / 50))
+        promise -= 1.0 * (len(COPY.findall(locator(link.url))) > len(COPY.findall(locator(page.url))))
         rated[link.url] = max(rated.get(link.url, (promise, link)), (promise, link), key=lambda pair: pair[0])
     return sorted(rated.values(), key=lambda pair: -pair[0])
 

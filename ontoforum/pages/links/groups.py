@@ -16,7 +16,7 @@ from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME, leads_to_profile
 from ontoforum.pages.layout.records import Record, records_around
 from ontoforum.pages.links.titles import Link, block_of
-from ontoforum.pages.outline import HEADINGS, Element, between, span_between
+from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, span_between
 from ontoforum.pages.vocabulary import LATEST
 from ontoforum.urls.normalize import locator, skeleton, split_locator
 
@@ -91,10 +91,30 @@ def _is_above_heading(layout: Layout, link: Link) -> bool:
 def _by_rank_in_cell(column: list[Link]) -> list[tuple[str, list[Link]]]:
     """Where most cells have one link, those that follow it in a few are no rows, but sub-boards or the like."""
     first: dict[int, Link] = {}
-    later = [link for link in column if first.setdefault(block_of(link.element), link).url != link.url]
-    if not later or len({block_of(link.element) for link in later}) > 0.5 * len(first):
+    cells = _cells(column)
+    later = [link for link in column if first.setdefault(cells[link.element.index], link).url != link.url]
+    if not later or len({cells[link.element.index] for link in later}) > 0.5 * len(first):
         return [("", column)]
     return [("", [link for link in column if link not in later]), ("+", later)]
+
+
+def _cells(column: list[Link]) -> dict[int, int]:
+    """By each link's element, the number of its block, or of an earlier block of another class in the same row."""
+    blocks = [next(part for part in link.element.lineage() if part.tag not in INLINE) for link in column]
+    are_parts_of_rows = 2 * len({block.parent and block.parent.index for block in blocks}) > len(column)
+    tops: dict[int | None, Element] = {}
+    cells = {}
+    for link, block in zip(column, blocks, strict=True):
+        top = tops.setdefault(block.parent and block.parent.index, block)
+        is_lesser = (
+            are_parts_of_rows
+            and block.tag == "div"
+            and top.classes
+            and block.classes
+            and set(top.classes).isdisjoint(block.classes)
+        )
+        cells[link.element.index] = (top if is_lesser else block).index
+    return cells
 
 
 def _split(column: list[Link]) -> Iterator[list[Link]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from ontoforum.coverage.accounts import Accounts, Finding
@@ -19,11 +20,13 @@ from ontoforum.learning.links.unexplained import PROMISING, Example, Unexplained
 from ontoforum.learning.links.vote import DEEPEST, is_known_thread, learn_link_groups, learn_list
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
-from ontoforum.urls.normalize import address
+from ontoforum.urls.normalize import address, locator
 from ontoforum.urls.states import Problem, Purpose
 from ontoforum.urls.targets import ENTRY, Target
 
 IN_EVERY_MENU = 1.5  # what a link's promise loses if threads have it too
+LIKE_A_FAILURE = 2.0  # and if a link of its sort has been tried in vain
+WITH_A_DIGIT = re.compile(r"[^/?&=]*\d[^/?&=]*")
 FURTHER_ON = "on a page that was probed"
 LINKS_FURTHER_ON = 2
 NO_GAP = (Problem.NO_LISTING, Problem.NO_BOARD, Problem.DUPLICATE)
@@ -80,10 +83,12 @@ class ListingProbes:
 
     def _best_lead(self, doubts: _Doubts) -> tuple[Unexplained, Example] | None:
         rated = []
-        for group in self.context.unexplained.groups.values():
+        groups = self.context.unexplained.groups.values()
+        in_vain = {sign for it in groups for link in it.examples if link.url in it.tried for sign in _signs(it, link)}
+        for group in groups:
             for link in group.examples if group.hope == "boards" and group not in self._budget.untried else ():
                 is_short = link.source in doubts.short
-                promise = link.promise + is_short
+                promise = link.promise + is_short - LIKE_A_FAILURE * (not in_vain.isdisjoint(_signs(group, link)))
                 if promise >= doubts.least_promise and self._budget.is_open(group, link.url, is_short):
                     promise -= IN_EVERY_MENU * (address(link.url) in self._pagers.menu("thread"))
                     rated.append((promise, group, link))
@@ -191,3 +196,8 @@ class ListingProbes:
             if it.listed_round is not None or it.problem in (Problem.FORGOTTEN, Problem.DUPLICATE)
         }
         return [row for row in rows if row.key not in had]
+
+
+def _signs(group: Unexplained, link: Example) -> tuple[str, str]:
+    """What links of one sort share, in whichever group: their URL without its ids, or their words and place."""
+    return WITH_A_DIGIT.sub("#", locator(link.url)), f"{link.label or link.url} at {group.place}"

@@ -38,14 +38,15 @@ class ProbeBudget:
         context = self.context
         if not self.is_open(group, url, is_short):
             return None
-        is_free = context.fetcher.holds(url)
+        cached = context.fetcher.cached(url, context.round_started)
+        is_free = cached is not None or context.fetcher.holds(url)
         if self.left <= 0 and not is_free:
             self.untried.add(group)
             return None
         self.asked.add(url)
         self.left -= not is_free
         context.count("probes", not is_free)
-        result = yield from context.fetcher.get(url)
+        result = cached or (yield from context.fetcher.get(url))
         if result.problem and result.problem not in LASTING:
             self.untried.add(group)
         else:

@@ -13,6 +13,7 @@ from ontoforum.learning.links.roles import FUNCTION_PAGE, is_column_of, is_listi
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
+from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.links.groups import LinkGroup, lone_row
 from ontoforum.pages.links.row_counts import Advertised, read_row_counts
@@ -181,7 +182,10 @@ def main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
             group.place == other.place and role == its_role for its_role, other in lists
         )
         is_placed = group.place in profile.places[role] and not group.in_margin and not group.jumps
-        if group.people >= 0.5 and not (is_top or is_placed or (is_kin and role == "index")):
+        may_be_titles = (is_top or is_placed or (is_kin and role == "index")) and not _are_profiles(
+            group, role, profile
+        )
+        if group.people >= 0.5 and not may_be_titles:
             continue
         rule = profile.patterns.rule_for(group.links[0].url, role)
         is_exact = rule is not None and not rule.is_vague
@@ -194,6 +198,13 @@ def main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
         ):
             lists.append((role, group))
     return lists
+
+
+def _are_profiles(group: LinkGroup, role: Role, profile: Profile) -> bool:
+    """Where a regex leaves the board's folder open, /member/7-ann matches it as well as /cars/7-brakes."""
+    examples = [example for rule in profile.patterns.pages[role] for example in rule.examples]
+    folders = [text.rstrip("/").rpartition("/")[0] + "/" for text in (locator(group.links[0].url), *examples)]
+    return leads_to_profile(folders[0]) and not all(map(leads_to_profile, folders[1:]))
 
 
 def trees_on(profile: Profile, page: Page, lists: list[tuple[Role, LinkGroup]]) -> list[Tree]:

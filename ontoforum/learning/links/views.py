@@ -25,9 +25,11 @@ def learn_thread_view(profile: Profile, page: Page) -> Learning[None]:
     candidates: dict[str, list[tuple[Tree, Link]]] = {}
     keeping_the_id = set()
     for tree, following in zip_longest(trees, trees[1:]):
-        number = patterns.id_in(tree.root.url, "thread")
+        number, own = patterns.id_in(tree.root.url, "thread"), patterns.rule_for(tree.root.url, "thread")
         for link in links_beside(page, tree, following) if len(tree.messages) > 1 else ():
-            if not patterns.allows(link.url) and not leads_to_profile(locator(link.url)):
+            # A box of recent threads may have taught the view as a thread's URL.
+            is_other_form = patterns.role_of(link.url) == "thread" and patterns.rule_for(link.url, "thread") is not own
+            if (is_other_form or not patterns.allows(link.url)) and not leads_to_profile(locator(link.url)):
                 name = f"{shape_of(link.url)} as a whole thread"
                 candidates.setdefault(name, []).append((tree, link))
                 keeping_the_id.update([name] * (number in TOKENS.findall(locator(link.url))))

@@ -23,6 +23,7 @@ from ontoforum.learning.links.roles import (
     onward_groups,
     role_of,
 )
+from ontoforum.learning.links.trees import is_message
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.classifier.model import KINDS, Kind
 from ontoforum.pages.document import letters
@@ -159,7 +160,9 @@ def _deserves_trial(
         return True
     has_list = has_list or bool(explained)
     if not has_list and (is_top or not patterns.pages["thread"]):
-        return not group.in_margin and not group.jumps and (is_listing(group) or len(texts) > 1 or is_top)
+        is_first_lead = not any(patterns.pages.values()) and any(map(str.isdigit, texts[0]))
+        is_likely = is_listing(group) or len(texts) > 1 or is_top or is_first_lead
+        return is_likely and not group.in_margin and not group.jumps
     if not is_listing(group) or group.jumps or any(map(FUNCTION_PAGE.search, texts)) or TAGS.search(texts[0]):
         return False
     lacks_a_role = not all(patterns.pages.values())
@@ -212,6 +215,8 @@ def _trial(
             and is_known_thread(patterns, target, link.url)
         ):
             votes["other"] += DECISIVE_LEAD
+        elif is_message(target, link, page):
+            return "thread"
         elif (
             all(patterns.pages.values())
             and not is_listing(group)

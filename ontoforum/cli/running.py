@@ -14,7 +14,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
-from ontoforum.cli.common import printable
+from ontoforum.cli.common import printable, progress_line
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.errors import UserError
 from ontoforum.extensions import supervision
@@ -123,10 +123,8 @@ class _Progress(logging.Handler):
         if self._is_supervised or now < self._next or stats is None or not isinstance(spider, JobSpider):
             return
         self._next = now + (REDRAW_EVERY if self._on_terminal else PRINT_EVERY)
-        minutes, seconds = divmod(int(now - self._started), 60)
         stat, unit = spider.progress
         requests, posts = (stats.get_value(name, 0) for name in (stat, "ontoforum/posts/new"))
-        waiting = spider.pages_waiting()
-        state = "learning the forum" if waiting is None else f"{posts:,} new posts, {waiting:,} pages waiting"
+        line = progress_line(now - self._started, requests, posts, spider.pages_waiting(), unit)
         self.clear()
-        click.echo(f"{minutes}:{seconds:02} {requests:,} {unit}, {state}", nl=not self._on_terminal, err=True)
+        click.echo(line, nl=not self._on_terminal, err=True)

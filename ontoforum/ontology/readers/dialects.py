@@ -15,7 +15,7 @@ MESH_DUMP_START = b"<http://id.nlm.nih.gov/mesh/"
 UNUSED_MESH_LINE = re.compile(
     rb"^<http://id\.nlm\.nih\.gov/mesh/(?:[\d/]*D\d+Q\d+>|[^>\n]*> <http://id\.nlm\.nih\.gov/mesh/vocab#(?:"
     rb'active> "true"|(?!active>|(?:preferred)?(?:[cC]oncept|[tT]erm|[mM]appedTo)>|(?:pref|alt)Label>|treeNumber>'
-    rb"|broaderDescriptor>|(?:broader|related)Concept>|seeAlso>|pharmacologicalAction>)))[^\n]*\.[ \t]*$",
+    rb"|broaderDescriptor>|(?:broader|related)Concept>|seeAlso>|pharmacologicalAction>)))[^\n]*\.[ \t\r]*$",
     re.MULTILINE,
 )
 

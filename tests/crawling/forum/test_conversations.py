@@ -1,64 +1,13 @@
 """Whole crawls of a small forum, for what only several pages show: lessons, positions and replies."""
 
-import re
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime
-from random import Random
-from types import SimpleNamespace
 
 import pytest
 
-from ontoforum.store import corrections
-from ontoforum.store.database import Store
+from tests.crawling.club import NAMES, POSTS, THREADS, Forum, quoting, text_of
 from tests.exports.exporting import command
 from tests.offline import crawl, stored_posts
-
-WORDS = "wheel spoke chain saddle lamp brake tyre pump frame bell gear pedal road hill rain".split()  # noqa: SIM905
-NAMES = ("Annika", "Boris", "Cyril", "Dinah", "Edgar")
-THREADS, POSTS, PER_PAGE = 8, 7, 4
-
-
-def text_of(thread, number):
-    return " ".join(Random(100 * thread + number).choices(WORDS, k=14)).capitalize() + "."
-
-
-class Forum:
-    """One list of threads. `shown` gives the numbers of the posts on a page, and `body` a post's markup."""
-
-    entry, now = "http://club.test/forum/", datetime(2024, 1, 1, tzinfo=UTC)
-
-    def __init__(self, body=text_of, shown=lambda page: range(1, POSTS + 1)[(page - 1) * PER_PAGE :][:PER_PAGE]):
-        self.body, self.shown = body, shown
-
-    def get(self, url):
-        found = re.search(r"/thread/(\d+)(?:\?page=(\d))?$", url)
-        html = self.thread(int(found[1]), int(found[2] or 1)) if found else self.listing() if url == self.entry else ""
-        return SimpleNamespace(status=200 if html else 404, body=html, content_type="text/html", location=None)
-
-    def listing(self):
-        rows = "".join(
-            f'<tr><td><a href="/forum/thread/{n}">{self.title(n)}</a><td>{POSTS - 1} replies'
-            f'<td>{20 - n} May 2021, 10:00 by <a href="/users/{n}">{NAMES[n % 5]}</a>'
-            for n in range(1, THREADS + 1)
-        )
-        return f"<title>Club forum</title><h1>Club forum</h1><table><tr><th>Topic<th>Replies<th>Last post{rows}</table>"
-
-    def title(self, thread):
-        return f"A question about the {WORDS[thread]}"
-
-    def thread(self, thread, page):
-        posts = "".join(
-            f"""<div class="post" id="p{100 * thread + n}"><div class="by"><a class="author" href="/users/{n % 5}">
-            {NAMES[n % 5]}</a> <time>{thread} April 2021, 1{n}:00</time></div>
-            <div class="message">{self.body(thread, n)}</div></div>"""
-            for n in self.shown(page)
-        )
-        pager = f'<a rel="next" href="/forum/thread/{thread}?page=2">Next</a>' * (page == 1)
-        return (
-            f'<title>{self.title(thread)}</title><a href="/forum/">Forum</a><h1>{self.title(thread)}</h1>{posts}{pager}'
-        )
-
 
 TRUTH = sorted((n, text_of(thread, n)) for thread in range(1, THREADS + 1) for n in range(1, POSTS + 1))
 
@@ -107,11 +56,6 @@ def test_a_better_reading_of_the_same_markup_is_no_edit_but_new_words_are(tmp_pa
     assert {(post["position"], post["revision"]) for post in stored_posts(tmp_path) if post["revision"] > 1} == {(3, 2)}
 
 
-def quoting(thread, number):
-    quotation = f"Hm, @Boris<blockquote>{text_of(thread, 2)[8:70]}</blockquote>" * (number == 6)
-    return f'{quotation}{text_of(thread, number)} <a href="/guide">Guide</a><img src="/rim.jpg">'
-
-
 def test_quoted_words_name_the_post_that_is_answered(tmp_path):
     posts = crawl(Forum(quoting), tmp_path).items
     positions = {post["id"]: post["position"] for post in posts}
@@ -125,18 +69,3 @@ def test_a_forgotten_author_leaves_the_mentions_for_good(tmp_path):
     assert not any(post["mentions"] for post in stored_posts(tmp_path))
     crawl(forum, tmp_path, refresh="all")
     assert not any(post["mentions"] for post in stored_posts(tmp_path))
-
-
-def test_the_upgrade_fills_the_new_fields_from_the_markup(tmp_path):
-    crawl(Forum(quoting), tmp_path)
-    posts = stored_posts(tmp_path)
-    assert all(post["links"] and post["files"] for post in posts)
-    with closing(sqlite3.connect(tmp_path / "ontoforum.sqlite3")) as database, database:
-        database.execute(
-            """UPDATE posts SET links = '[]', files = '[]', mentions = '[]',
-            html = replace(html, 'http://club.test', ''),
-            quotes = json_remove(quotes, '$[0].offset', '$[0].depth')"""
-        )
-    with Store(tmp_path) as store, store.writing() as connection:
-        corrections.fill_from_markup(connection)
-    assert [post | {"html": ""} for post in stored_posts(tmp_path)] == [post | {"html": ""} for post in posts]

@@ -1,0 +1,72 @@
+"""A store that the release of format 1 wrote is upgraded, in either database."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlalchemy import NullPool, create_engine, inspect
+
+import ontoforum
+from ontoforum.store.database import FILE_NAME, Store
+from tests.crawling.club import POSTS, Forum, quoting
+from tests.offline import crawl, stored_posts
+
+DUMPS = Path(__file__).with_name("format_1")
+THREADS = 4
+FORUM = Forum(quoting, threads=THREADS)
+
+
+@pytest.fixture
+def old(tmp_path, store_url, either_database):
+    """The data folder of a store in format 1."""
+    folder = tmp_path / "old"
+    folder.mkdir()
+    if store_url:
+        import psycopg
+
+        with psycopg.connect(store_url) as database:
+            database.execute((DUMPS / "postgresql.sql").read_bytes())
+    else:
+        with closing(sqlite3.connect(folder / FILE_NAME)) as database:
+            database.executescript((DUMPS / "sqlite.sql").read_text(encoding="utf-8"))
+    return folder
+
+
+def schema_of(folder, url):
+    Store(folder, create=True, url=url).close()
+    address = url.replace("://", "+psycopg://") or f"sqlite:///{folder / FILE_NAME}"
+    with create_engine(address, poolclass=NullPool).connect() as connection:
+        found = inspect(connection)
+        return {
+            table: (
+                {it["name"]: (repr(it["type"]), it["nullable"]) for it in found.get_columns(table)},
+                {it["name"]: (it["column_names"], it["unique"]) for it in found.get_indexes(table)},
+            )
+            for table in found.get_table_names()
+        }
+
+
+def test_the_upgraded_store_has_the_schema_of_a_new_one(old, tmp_path, store_url, request):
+    other = store_url and request.getfixturevalue("postgres_url")
+    assert schema_of(old, store_url) == schema_of(tmp_path / "new", other)
+
+
+def test_the_new_fields_are_filled_from_the_markup(old, tmp_path, monkeypatch):
+    def told(posts):
+        return [[post[it] for it in ("id", "text", "quotes", "links", "files", "mentions", "poll")] for post in posts]
+
+    upgraded = stored_posts(old)
+    assert all(post["links"] and post["files"] for post in upgraded)
+    assert [post["mentions"] for post in upgraded if post["quotes"]] == [["Boris"]] * THREADS
+    monkeypatch.setenv("ONTOFORUM_DATABASE_URL", "")
+    crawl(FORUM, tmp_path / "new")
+    assert told(upgraded) == told(stored_posts(tmp_path / "new"))
+
+
+def test_the_next_crawl_neither_doubles_nor_revises_a_post(old):
+    before = [(post["id"], 1, "live") for post in stored_posts(old)]
+    assert len(before) == THREADS * POSTS
+    assert not crawl(FORUM, old, refresh="all").items
+    assert [(post["id"], post["revision"], post["status"]) for post in stored_posts(old)] == before
+    assert len(list(ontoforum.Corpus(old).search("Boris"))) == THREADS

@@ -46,7 +46,9 @@ def _pages(connection: Connection) -> dict[str, str]:
     """Around a post from the middle of the store, and with the words that the search benchmark chooses."""
     later = posts.c.number >= connection.execute(select(func.max(posts.c.number))).scalar_one() // 2
     post = connection.execute(select(posts).where(later).order_by(posts.c.number).limit(1)).one()
-    board = connection.scalar(select(threads.c.board).where(threads.c.id == post.thread_id))
+    board, board_key = connection.execute(
+        select(threads.c.board, threads.c.board_key).filter_by(id=post.thread_id)
+    ).one()
     options = connection.execute(select(forums.c.options).where(forums.c.id == post.forum_id)).scalar_one()
     page = connection.scalar(select(pages.c.number).where(pages.c.kind == "index").limit(1)) or 1
     mentions = (found for found in connection.scalars(select(posts.c.concepts).where(later).limit(5000)) if found)
@@ -70,6 +72,10 @@ def _pages(connection: Connection) -> dict[str, str]:
         "posts of an author in a month": {"author": post.author, "since": month, "until": month},
         "posts of a month": {"forum": post.forum_id, "since": month, "until": month},
         "posts with a concept": {"forum": post.forum_id, "concept": concept.get("iri")},
+        "posts with a class or one below": {"forum": post.forum_id, "concept": concept.get("iri"), "narrower": 1},
+        "posts of a forum, page 50": {"forum": post.forum_id, "page": 50},
+        "posts of a board, by its accounts": {"forum": post.forum_id, "board_key": board_key},
+        "posts on the topic": {"forum": post.forum_id, "relevant": 1},
     }
     return {
         "home": "/",
@@ -80,12 +86,20 @@ def _pages(connection: Connection) -> dict[str, str]:
         "forum": forum,
         "threads of a forum": f"{forum}/threads",
         "threads of a board": f"{forum}/threads?" + urlencode({"board": board or ""}),
+        "threads, newest first": f"{forum}/threads?order=newest",
+        "threads of a board, by its accounts": f"{forum}/threads?" + urlencode({"board_key": board_key or ""}),
+        "short threads": f"{forum}/missing",
         "URLs": f"{forum}/urls",
         "failed URLs": f"{forum}/urls?state=failed",
         "ontology": "/ontology",
         "cached page": f"/pages/{page}",
         "cached page's content": f"/pages/{page}/content",
         "crawls": "/crawls/",
+        "crawl form of a forum": f"/crawls/?forum={post.forum_id}",
+        "a run": "/crawls/runs/1",
+        "downloads": f"/export?forum={post.forum_id}",
+        "forgetting a thread": f"/forget/thread?name={post.thread_id}",
+        "watches": "/watches/",
     }
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Text, case, cast, func, select
 
-from ontoforum.store.schema import forums, pages, posts, runs, threads
+from ontoforum.store.schema import forums, pages, posts, runs, threads, tombstones
 
 MOST_STEPS = 40
 FEWEST_PAGES_A_STEP = 4  # or each would be all or nothing
@@ -30,12 +30,14 @@ class Census:
 class StoreState(NamedTuple):
     """A value that changes with every run's progress, and when posts, pages or forums come or go."""
 
-    posts: int
+    posts: int  # at most
     rest: Hashable
 
 
 def store_state(connection: Connection) -> StoreState:
-    held, *sizes = (connection.scalar(select(func.count()).select_from(table)) for table in (posts, forums, pages))
+    # Counting the posts would be slow. Those that go leave a tombstone.
+    held = connection.scalar(select(func.max(posts.c.number)))
+    sizes = [connection.scalar(select(func.count()).select_from(table)) for table in (forums, pages, tombstones)]
     ended = connection.execute(select(func.count(), func.count(runs.c.outcome))).one()
     going_on = connection.scalars(select(cast(runs.c.counts, Text)).where(runs.c.outcome.is_(None)).order_by(runs.c.id))
     return StoreState(held or 0, (*sizes, *ended, *going_on))

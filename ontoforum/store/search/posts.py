@@ -71,14 +71,19 @@ def post_languages(connection: Connection) -> list[str]:
 
 def _blended(connection: Connection, expansion: Expansion) -> Subquery:
     """BM25 is a sum over terms, so the terms of one weight are scored together, and the parts are added up."""
-    by_weight: dict[float, list[Term]] = {}
+    query, parts = expansion.query, []
+    # If any one term makes a hit, as for a single keyword, the scored parts find the hits too.
+    enough = set(query.parts) if isinstance(query, Or) and expansion.weights.keys() >= set(query.parts) else set()
+    groups: dict[tuple[float, bool], list[Term]] = {}
     for term, weight in expansion.weights.items():
-        by_weight.setdefault(weight, []).append(term)
-    hits = keyword_index.matches(connection, expansion.query)
-    parts = [select(hits.c.number, literal(0.0).label("score"), literal(1).label("is_hit"))]
-    for weight, terms in by_weight.items():
+        groups.setdefault((weight, term in enough), []).append(term)
+    if not enough:
+        hits = keyword_index.matches(connection, query)
+        parts.append(select(hits.c.number, literal(0.0).label("score"), literal(1).label("is_hit")))
+    for (weight, is_hit), terms in groups.items():
         found = keyword_index.matches(connection, Or(tuple(terms)))
-        parts.append(select(found.c.number, found.c.score * weight, literal(0)))
+        score = found.c.score * weight
+        parts.append(select(found.c.number, score.label("score"), literal(int(is_hit)).label("is_hit")))
     rows = union_all(*parts).subquery()
     summed = select(rows.c.number, func.sum(rows.c.score).label("score")).group_by(rows.c.number)
     return summed.having(func.max(rows.c.is_hit) == 1).subquery()

@@ -97,7 +97,7 @@ def test_links_and_mentions_are_those_of_the_authors_own_words():
 def test_files_are_attachments_and_pictures_but_no_smileys():
     shown = """<a href="/big/rim.jpg"><img src="/thumb/rim.jpg"></a><img src="/smilies/s.gif" alt=":)">
         <video><source src="/v/spin.mp4"></video>"""
-    attached = '<div class="attachments"><a href="/get?id=4">sizes.pdf (3.1 KB)</a> (12 kB)</div>'
+    attached = '<div class="attachments"><a href="/get?id=4">sizes.pdf (3.1 kB)</a> 12 times</div>'
     posts = by_template(page(body=words(shown), below=attached))
     assert [tuple(asdict(file).values()) for post in posts for file in post.files] == [
         (f"{SITE}/big/rim.jpg", "rim.jpg", "image"),

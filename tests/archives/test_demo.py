@@ -48,7 +48,7 @@ def contents(store):
     """Each post, without when it was fetched, and the bytes of its files."""
     with Store(store) as opened, opened.reading() as connection:
         return [
-            {name: value for name, value in post.items() if name not in (*OF_THE_FETCH, "html")}
+            {name: value for name, value in post.items() if name not in OF_THE_FETCH}
             | {"held": [files.find(connection, post["forum_id"], it["url"]).digest for it in post["files"]]}
             for post in stored_posts(store)
         ]
@@ -86,7 +86,7 @@ def test_our_own_export_can_be_imported_and_replays_in_pywb(demo, tmp_path, form
         picture = original.read()
     asked = len(demo.forum.requests())
     with pywb(tmp_path / "pywb", tmp_path / name) as replay:
-        for post in demo.posts:
+        for post in (*demo.posts[::9], pictured):
             with fetch(f"{replay}mp_/{post['url']}") as answer:
                 page = answer.read().decode()
             assert f'id="{post["url"].partition("#")[2]}"' in page

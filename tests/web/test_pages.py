@@ -194,6 +194,7 @@ def test_pages_follow_the_store_and_need_no_topic(visit, tmp_path):
         posts = stored_posts(tmp_path)
         assert f"Search {len(posts)} posts" in visitor.page("/").text()
     assert texts(visitor.page(f"/threads/{posts[0]['thread_id']}"), "#rank h2") == ["No rank"]
+    assert stats(visitor.page(f"/forums/{posts[0]['forum_id']}"))["Harvest rate"] != "0%"
     assert {"forum", "thread", "search, word in 3%"} <= measure(tmp_path).keys()
 
 
@@ -205,3 +206,19 @@ def test_a_thread_can_be_read_after_its_ontology_has_gone(visit, tmp_path):
     page = visitor.page(f"/threads/{stored_posts(tmp_path)[0]['thread_id']}")
     assert page.css(".post")
     assert all("mine.owl does not exist" in shown.text() for shown in (page, visitor.page("/ontology")))
+
+
+def test_an_incomplete_crawl_offers_what_is_missing_and_an_outage_another_try(visit, tmp_path):
+    forum, visitor = generate(3, **TRAITS | {"threads": 12}), visit(tmp_path)
+    board = max(forum.boards, key=lambda it: sum(thread.board is it for thread in forum.threads))
+    for run, (is_down, outcome, advice, button) in enumerate(
+        [
+            (lambda url: url == board.url and (404, ""), "incomplete", "did not get", "Fetch what is missing"),
+            (lambda url: (503, ""), "unavailable", "The site is down", "Try again"),
+        ],
+        start=1,
+    ):
+        assert crawl(forum, tmp_path, answer=is_down).report.outcome == outcome
+        page = visitor.page(f"/crawls/runs/{run}")
+        assert (texts(page, ".state .badge"), texts(page, "button.primary")) == ([outcome], [button])
+        assert advice in page.css_first(".state").text()

@@ -162,3 +162,11 @@ def test_a_concept_can_take_in_the_classes_below_it(tmp_path):
     below = export(tmp_path, "jsonl", "--concept", "Neurological disease", "--narrower").stdout
     assert below == export(tmp_path, "jsonl", "--concept", "migraine").stdout != ""
     assert "No post holds" in command("export", tmp_path, "--concept", "Neurological disease").output
+
+
+def test_a_crawl_that_is_stopped_and_continued_stores_the_thread_that_it_started_from(folder, tmp_path):
+    forum = planted()
+    thread = skipped(forum, folder)[0]
+    for limit in (25, None):
+        crawl(forum, tmp_path / "anew", thread.url, keywords=TOPIC, limit=limit)
+    assert query(tmp_path / "anew", f"SELECT count(*) FROM threads WHERE url = '{thread.url}'") == [(1,)]

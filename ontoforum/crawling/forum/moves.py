@@ -68,7 +68,7 @@ def _has_left(context: Context, old: Row[Any], for_thread: str) -> Steps[bool | 
     pages = context.find(thread_id=old.thread_id, page=old.page)
     if not pages or pages[0].problem is Problem.NOT_FOUND:
         return True
-    result = context.fetcher.cached(pages[0].url, since=context.round_started) or (
+    result = context.fetcher.cached(pages[0].url, since=context.fetcher.started) or (
         yield from context.fetcher.get(pages[0].url)
     )
     if result.page is None or result.problem:

@@ -17,6 +17,7 @@ class Revisits:
 
     def __init__(self, context: Context) -> None:
         self.context = context
+        self.ended_early: set[str] = set()  # the keys of threads whose pager and count both promised more
 
     def note_missing(self, changes: Changes, target: Target, series: PageSeries | None) -> None:
         """Act on a thread's page that has just been given up on."""
@@ -32,6 +33,9 @@ class Revisits:
             self.read_again(changes, target)
         elif target.problem is Problem.NOTHING_NEW and target.rereads:
             self.end_reading(changes, target, series or PageSeries(), target.page + 1)
+            is_short = series is not None and series.posts < (target.posts or 0) - 1
+            if series and is_short and (series.last_page or 0) >= target.page and target.purpose is not Purpose.REFRESH:
+                self.ended_early.add(target.key)
             if target.listed_round != self.context.round and not self.context.flipper.overshoots("thread"):
                 changes.ended = None  # the pager promised more, and no listing is at hand to say that it erred
 

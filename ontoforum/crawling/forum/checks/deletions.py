@@ -149,6 +149,8 @@ class Deletions:
         context = self.context
         if any(due for key, due in context.news_due.items() if context.boards[key].state is State.FETCHED):
             return True  # a board counts a new thread that its listing has not shown
+        if any(it.attempts <= PATIENCE for it in context.threads(list(self.revisits.ended_early)).values()):
+            return True
         for page in context.find(state=State.FAILED):
             if (
                 page in gone

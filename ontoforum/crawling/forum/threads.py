@@ -66,12 +66,7 @@ class ThreadReader:
             if changes.targets[1:]:
                 yield changes
             return problem
-        if (
-            target.page > 1
-            and target.fetched_at
-            and target.purpose in (Purpose.UPDATE, Purpose.RECHECK)
-            and self._has_shifted(target, posts)
-        ):
+        if target.page > 1 and not series.seen and not series.messages and self._has_shifted(target, posts):
             target.finish(target.fetched_at)
             self.revisits.read_again(changes, target)
             yield changes
@@ -196,9 +191,15 @@ class ThreadReader:
             return post_queries.posts_before(connection, thread_id, target.page) + len(posts) < target.posts
 
     def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
-        """Whether the page no longer begins with the posts that it had, as after a deletion or a new page size."""
+        """Whether a page that a reading starts from no longer fits the stored ones, as after a new page size."""
+        is_tail = target.fetched_at and target.purpose in (Purpose.UPDATE, Purpose.RECHECK)
         with self.context.store.reading() as connection:
             held = post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page)
+            before = post_queries.texts_before(connection, self.context.thread_id(target), target.page)
+        if not is_tail:
+            # A page may repeat the opening post and a pinned reply, and posts such as "bump" recur anywhere.
+            texts = [post.text[:80] for post in posts[1:3]]
+            return len(set(texts)) == 2 and set(texts) <= {text[:80] for text in before}
         rows = post_rows(self.context.thread_id(target), posts, self.delivery.conventions)
         # One post may be repeated on top of every page.
         tops = (

@@ -29,6 +29,14 @@ def posts_before(connection: Connection, thread_id: str, page: int) -> int:
     return connection.scalar(counted.where(posts.c.page < page)) or 0
 
 
+def texts_before(connection: Connection, thread_id: str, page: int) -> list[str]:
+    """The texts that the latest fetch of the page before this one showed."""
+    previous = (posts.c.thread_id == thread_id, posts.c.page == page - 1, posts.c.status == "live")
+    rows = connection.execute(select(posts.c.fetched_at, posts.c.text).where(*previous)).all()
+    latest = max((row.fetched_at for row in rows), default=None)
+    return [row.text for row in rows if row.fetched_at == latest]
+
+
 def texts_of(connection: Connection, thread_id: str) -> list[str]:
     return list(connection.scalars(select(posts.c.text).filter_by(thread_id=thread_id, status="live")))
 

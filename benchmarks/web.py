@@ -75,7 +75,7 @@ def _pages(connection: Connection) -> dict[str, str]:
         "posts with a class or one below": {"forum": post.forum_id, "concept": concept.get("iri"), "narrower": 1},
         "posts of a forum, page 50": {"forum": post.forum_id, "page": 50},
         "posts of a board, by its accounts": {"forum": post.forum_id, "board_key": board_key},
-        "posts on the topic": {"forum": post.forum_id, "relevant": 1},
+        "posts on the topic": {"forum": post.forum_id, "relevant": int("terms" in options)},
     }
     return {
         "home": "/",

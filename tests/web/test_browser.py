@@ -85,7 +85,7 @@ def test_a_hostile_forum_stays_inert_and_every_page_fits_a_phone(page, tmp_path)
 
         page.goto(f"{server.url}/threads/{thread}?q=legible")
         expect(page.locator(".written mark.found").first).to_have_text("legible")
-        page.locator(".written").get_by_text("Run", exact=False).first.click()
+        expect(page.locator(".written a[href]", has_text="Run")).to_have_count(0)
 
         page.set_viewport_size({"width": 360, "height": 700})
         own = [f"/forums/{forum}{rest}" for rest in ("", "/threads", "/urls", "/missing", "/terms")]

@@ -12,11 +12,12 @@ from ontoforum.store.database import FILE_NAME, Store
 from ontoforum.store.reports import newest
 from ontoforum.store.schema import forums, urls
 from ontoforum.topics.topic import load_topic
+from ontoforum.urls.states import Problem
 from ontoforum.web import class_tree
 from ontoforum.web.views import search, threads
 from tests.commands import CHECKOUT, json_lines
 from tests.offline import crawl, stored_posts
-from tests.synthetic import generate
+from tests.synthetic import generate, generate_plain
 from tests.web.visitor import TRAITS, link, stats, texts
 
 
@@ -144,7 +145,8 @@ def test_a_forum_shows_what_was_learned_and_skipped_and_charts_its_posts(visitor
     page = visitor.page(path)
     assert texts(page, ".regex") == [rule["regex"] for rules in patterns.values() for rule in rules]
     assert stats(page)["Posts"] == str(len(posts))
-    assert "stopped giving relevant threads" in page.text()
+    assert Problem.UNLIKELY.sentence in page.text()
+    assert stats(page)["Estimated recall"] == stats(visitor.page("/crawls/runs/1"))["Estimated recall"]
     assert sorted(texts(visitor.page(f"{path}/urls", state="skipped"), "td .url")) == sorted(skipped)
     activity, harvest, *trends = page.css(".chart")
     bars = [(bar.attributes["href"], int(bar.text().split()[-1])) for bar in activity.css("a")]
@@ -208,17 +210,13 @@ def test_a_thread_can_be_read_after_its_ontology_has_gone(visit, tmp_path):
     assert all("mine.owl does not exist" in shown.text() for shown in (page, visitor.page("/ontology")))
 
 
-def test_an_incomplete_crawl_offers_what_is_missing_and_an_outage_another_try(visit, tmp_path):
-    forum, visitor = generate(3, **TRAITS | {"threads": 12}), visit(tmp_path)
-    board = max(forum.boards, key=lambda it: sum(thread.board is it for thread in forum.threads))
-    for run, (is_down, outcome, advice, button) in enumerate(
-        [
-            (lambda url: url == board.url and (404, ""), "incomplete", "did not get", "Fetch what is missing"),
-            (lambda url: (503, ""), "unavailable", "The site is down", "Try again"),
-        ],
-        start=1,
-    ):
-        assert crawl(forum, tmp_path, answer=is_down).report.outcome == outcome
-        page = visitor.page(f"/crawls/runs/{run}")
-        assert (texts(page, ".state .badge"), texts(page, "button.primary")) == ([outcome], [button])
-        assert advice in page.css_first(".state").text()
+@pytest.mark.parametrize(
+    ("outcome", "advice", "button"),
+    [("incomplete", "did not get", "Fetch what is missing"), ("unavailable", "The site is down", "Try again")],
+)
+def test_a_crawl_that_fell_short_offers_the_way_on(visit, tmp_path, outcome, advice, button):
+    forum = generate_plain(script_pager="onclick")
+    assert crawl(forum, tmp_path, answer=lambda _: outcome == "unavailable" and (503, "")).report.outcome == outcome
+    page = visit(tmp_path).page("/crawls/runs/1")
+    assert (texts(page, ".state .badge"), texts(page, "button.primary")) == ([outcome], [button])
+    assert advice in page.css_first(".state").text()

@@ -167,13 +167,16 @@ def test_an_export_is_as_large(copied, tmp_path, name):
     assert sizes[0] > 1000
 
 
-def test_the_web_pages_show_the_same(copied, tmp_path):
+def test_the_web_pages_show_the_same(copied, tmp_path, monkeypatch):
+    monkeypatch.setattr("ontoforum.store.reports.newest.FEW", 50)  # so that short and long lists are both met
     folder, url = copied
     post = stored_posts(folder)[0]
     forum = f"/forums/{post['forum_id']}"
     paths = ["/", "/?q=migraine", f"/?author={post['author']}", "/?q=headache&ontology=health", "/forums/", forum]
     paths += [f"{forum}/threads", f"{forum}/urls", f"{forum}/urls?page=999999999", f"/threads/{post['thread_id']}"]
-    paths += ["/ontology", "/crawls/", "/pages/1", "/watches/"]
+    paths += ["/ontology", "/crawls/", "/pages/1", "/watches/", "/crawls/runs/1", f"/crawls/?forum={post['forum_id']}"]
+    paths += [f"{forum}/missing", f"{forum}/terms", f"{forum}/threads?order=newest", "/?all=1&page=2"]
+    paths += ["/?concept=disease&narrower=1", f"/forget/thread?name={post['thread_id']}"]
     shown = []
     for site in (Site(folder), Site(tmp_path, settings=[f"{VARIABLE}={url}"])):
         visitor = Visitor(site, create_app(site).test_client())

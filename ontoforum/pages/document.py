@@ -23,7 +23,9 @@ TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
 SITE = re.compile(r"https?://[^/?#]+")
 FROM_ROOT = re.compile(r"/[^/]|https?://\w")
+PLAIN_PATH = re.compile(r"(?:/[\w%~+-][\w%~+.,=-]*)+/?(?:\?[\w%~+.,=&;/-]+)?(?:#[\w-]+)?")  # nothing to resolve
 LETTERS = re.compile(r"[\W_]+")
+NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def fold_spaces(text: str | None) -> str:
@@ -33,6 +35,8 @@ def fold_spaces(text: str | None) -> str:
 
 def letters(text: str) -> str:
     """What is left of a text when case, spacing and punctuation do not matter."""
+    if text.isascii():
+        return text.encode().translate(None, NO_LETTERS).decode().lower()
     return LETTERS.sub("", text.casefold())
 
 
@@ -65,6 +69,8 @@ def absolute_url(base: str, href: str | None) -> str | None:
     href = href.strip()
     # Pages of one site share most links, so a link that needs only the site is cached under that.
     site = SITE.match(base) if FROM_ROOT.match(href) else None
+    if site and PLAIN_PATH.fullmatch(href):
+        return site[0] + href
     return _join(site[0] if site else base, href)
 
 

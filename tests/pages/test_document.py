@@ -1,3 +1,5 @@
+from urllib.parse import urljoin
+
 import pytest
 
 from ontoforum.pages.document import Document
@@ -16,3 +18,8 @@ def test_scripts_and_styles_are_no_text():
     html += "<p>a<svg><style>b</style>c</svg><script>d</script>"
     document = Document(html, "http://a.test/")
     assert (document.visible_text, document.linked_data, document.has_scripts) == ("a", '{"@type": "QAPage"}', True)
+
+
+@pytest.mark.parametrize("href", ["/t/a-b/7?x=1;y=2#p3", "/a/../b", "/a/./b/", "/a//b", "/a?", "/a#", "/a;b", "/.well"])
+def test_a_link_from_the_root_is_resolved_as_any_other(href):
+    assert Document("", "http://a.test/f/1").absolute(href) == urljoin("http://a.test/f/1", href)

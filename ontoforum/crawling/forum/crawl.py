@@ -260,13 +260,13 @@ class ForumCrawl:
 
     def _is_thread(self, target: Target, page: Page) -> bool:
         context = self.context
-        if page.kind != "thread":
-            return False
         index, thread = (context.patterns.rule_for(target.url, role) for role in ROLES)
         if thread and not (thread.is_vague and index and not index.is_vague):
-            return True
-        has_posts = bool(context.extractor.locate(page)) or page.chances["thread"] > 0.9
-        return has_posts and not lists_known_pages(page, context.profile) and is_about(page, target.title)
+            return page.kind == "thread"
+        # Its lists are needed anyway, whereas judging its kind costs a search for posts.
+        if lists_known_pages(page, context.profile) or page.kind != "thread":
+            return False
+        return (bool(context.extractor.locate(page)) or page.chances["thread"] > 0.9) and is_about(page, target.title)
 
     def _read_as_board(self, target: Target, result: Result) -> Steps[Problem]:
         context = self.context

@@ -71,7 +71,9 @@ class Patterns:
     def role_of(self, url: str) -> Role | None:
         """The role whose patterns the URL matches. If both do, the more exact pattern decides."""
         rules = {role: rule for role in ROLES if (rule := self.rule_for(url, role))}
-        return min(rules, key=lambda role: (*rules[role].looseness, role == "index"), default=None)
+        if len(rules) < 2:
+            return next(iter(rules), None)
+        return min(rules, key=lambda role: (*rules[role].looseness, role == "index"))
 
     def is_view(self, url: str) -> bool:
         return self._first(self.views, url) is not None

@@ -66,26 +66,35 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
         held = [node for page, node in missing.values() if len(page.post_parts) > 1] or [
             it[1] for it in missing.values()
         ]
+        # A second kind of body on a page where the first was found but not wanted is a mistake of analysis.
+        is_sound = [
+            all(it.mem_id in wanted for it in select_bodies(page.document, chosen)) if chosen else True
+            for page in pages
+        ]
         covered = [_enclosing(page, chosen) for page in pages]
+        open_on = [
+            {it.body.mem_id for it in page.post_parts if sound and it.body.mem_id in missing} - taken
+            for page, taken, sound in zip(pages, covered, is_sound, strict=True)
+        ]
+        most = sum(_weight(page) * len(bodies) for page, bodies in zip(pages, open_on, strict=True))
         best, best_gain = None, 0.0
         for selector in _proposals(held):
-            gain, matches, nested = 0.0, 0, 0
-            for page, taken in zip(pages, covered, strict=True):
+            gain, matches = most, 0  # each page takes off what the selector misses there, or gets wrong
+            for page, taken, bodies in zip(pages, covered, open_on, strict=True):
+                if gain <= best_gain + 1e-9:
+                    break
                 found = select_bodies(page.document, [selector])
-                matches, nested = matches + len(found), nested + len(page.document.tree.css(selector)) - len(found)
-                fresh = sum(node.mem_id in missing and node.mem_id not in taken for node in found)
-                others = (it for it in found if it.mem_id not in wanted and (not chosen or it.mem_id not in taken))
-                wrong = sum(bool(chosen) or not _is_boxed_in(node, wanted) for node in others)
-                # A second kind of body on a page where the first was found but not wanted is a mistake of analysis.
-                if chosen and any(node.mem_id not in wanted for node in select_bodies(page.document, chosen)):
-                    fresh = 0
-                gain += _weight(page) * (fresh - wrong * (2 if chosen else 0.7))
-            if 4 * nested > matches:
+                others = (it for it in found if it.mem_id not in wanted and it.mem_id not in taken)
+                wrong = sum(2 if chosen else 0.7 * (not _is_boxed_in(node, wanted)) for node in others)
+                gain -= _weight(page) * (len(bodies - {node.mem_id for node in found}) + wrong)
+                matches += len(found)
+            if (
+                gain > best_gain + 1e-9
+                and sum(len(page.document.tree.css(selector)) for page in pages) > 1.25 * matches
+            ):
                 gain /= 2  # it names both a box and what is in it, and so fits the mistakes of analysis
-            if gain > best_gain:
+            if gain > best_gain + 1e-9:
                 best, best_gain = selector, gain
-            if best_gain >= sum(_weight(page) for page, _ in missing.values()) - 1e-9:
-                break
         if best is None or (chosen and best_gain < 0.5):
             break
         chosen.append(best)

@@ -95,8 +95,10 @@ def when_in(node: LexborNode) -> When | None:
                 words = date
             start = date.end
         label = text if len(text.split()) <= 3 and not start else ""
-    hidden = _in_attributes(node.attributes)
-    if hidden:
+    attributes = node.attributes
+    if words and "T" in (exact := parse_machine_date(attributes.get("datetime") or "") or ""):
+        return When(words, None, exact)  # a tooltip can add nothing
+    if hidden := _in_attributes(attributes):
         return When(words, hidden.tooltip, hidden.machine)
     return When(words) if words else None
 

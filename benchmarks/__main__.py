@@ -21,8 +21,8 @@ BENCHMARKS = {
     "watches": False,
     "postgres": False,
     "nodes": False,
-    "imports": True,
-    "import_memory": False,
+    "archives.forums": True,
+    "archives.memory": False,
     "scale": False,
 }
 

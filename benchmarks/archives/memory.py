@@ -1,6 +1,6 @@
 """The peak memory of importing a WARC of 200 MB and one of 2 GB, and of exporting the result again.
 
-usage: python -m benchmarks.import_memory [MEGABYTES ...]
+usage: python -m benchmarks.archives.memory [MEGABYTES ...]
 """
 
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks import exports
-from benchmarks.imports import metered
+from benchmarks.archives.forums import metered
 from benchmarks.scale import TRAITS
 from tests.archives.importing import record
 from tests.synthetic import generate

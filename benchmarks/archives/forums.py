@@ -1,6 +1,6 @@
 """Copy real forums with wget and HTTrack, and score the import of each copy beside a live crawl.
 
-usage: python -m benchmarks.imports CORPORA [FORUM ...] [--httrack] [--keep FOLDER]
+usage: python -m benchmarks.archives.forums CORPORA [FORUM ...] [--httrack] [--keep FOLDER]
 """
 
 import argparse

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, or_, select
+from sqlalchemy import Connection, Row, bindparam, func, or_, select
 
 from ontoforum.store.content.posts import PostRow
 from ontoforum.store.schema import posts, threads, urls
@@ -12,15 +12,16 @@ from ontoforum.urls.states import State
 
 DAY = len("2000-01-01")
 
+_IDS_ON_PAGE = (
+    select(func.coalesce(posts.c.alias, posts.c.id))
+    .where(posts.c.thread_id == bindparam("thread"), posts.c.page == bindparam("page"), posts.c.status == "live")
+    .order_by(posts.c.position)
+)
+
 
 def post_ids_on_page(connection: Connection, thread_id: str, page: int) -> list[str]:
     """The ids that the live posts of a page have in their thread, in order."""
-    on_page = (
-        select(func.coalesce(posts.c.alias, posts.c.id))
-        .select_from(posts)
-        .filter_by(thread_id=thread_id, page=page, status="live")
-    )
-    return list(connection.scalars(on_page.order_by(posts.c.position)))
+    return list(connection.scalars(_IDS_ON_PAGE, {"thread": thread_id, "page": page}))
 
 
 def posts_before(connection: Connection, thread_id: str, page: int) -> int:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ontoforum.learning.blogs import BLOG_SIGNS
 from ontoforum.learning.links.roles import is_listing
 from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.document import text_of
 from ontoforum.pages.error_pages import links_without_scripts
 from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.links.row_counts import read_row_counts
-from ontoforum.pages.outline import span_between
 from ontoforum.pages.page import Page
 from ontoforum.pages.vocabulary import BOARD_LIST, FORUM, HOME
 from ontoforum.urls.actions import is_action
@@ -31,11 +31,7 @@ from ontoforum.urls.normalize import (
 # "radforum" and "messageboard" name a forum, but "keyboard" does not.
 FORUM_FOLDER = re.compile(r"/[^?]*?(?:forum|(?<![a-z])(?:message|bulletin)?board|community|discus)s?/", re.IGNORECASE)
 FILLERS = frozenset(("list", "main", "message", "user", "visit", "notre", "unser", "zum", "nuestro", "liste", "список"))
-BLOG_SIGNS = re.compile(
-    r"/(?:19|20)\d\d/\d\d/|/(?:blog|news|shop|products?|articles?)/|BlogPosting|NewsArticle|/Product"
-)
 FORUM_WORD = re.compile(rf"[^\W\d_]*?{FORUM.pattern}\w*", re.IGNORECASE)
-EXCERPT = 80  # characters
 MOST_PAGES = 10
 FOLDERS_TRIED = 2
 LISTING_CHANCE = 0.25
@@ -174,34 +170,6 @@ def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[
     ]
 
 
-def looks_like_blog(listing: Page, samples: Sequence[Page]) -> bool:
-    """Articles with comments are laid out like threads, but they say that they are articles, and nothing says forum."""
-    document = listing.document
-    if not samples or FORUM.search(f"{address(listing.url)} {document.window_title} {document.heading}"):
-        return False
-    # Q&A sites use the microformat of articles too. But anybody may ask there, and their listings show no excerpts.
-    titles, layout = listing.groups[0], listing.layout
-    people = {
-        it.url for group in listing.groups if group.people > 0.5 for it in group.links if titles.row_of(it.element)
-    }
-    prose = sum(
-        layout.prose[place] for row in titles.rows for place in span_between(layout.outline.pieces, row.start, row.end)
-    )
-    by_microformat = len(people) < 2 or prose > EXCERPT * len(titles.rows)
-    return all(_is_article(page, by_microformat) for page in samples)
-
-
-def _is_article(page: Page, by_microformat: bool) -> bool:
-    document = page.document
-    types = document.linked_data + " ".join(
-        node.attributes["itemtype"] or "" for node in document.tree.css("[itemtype]")
-    )
-    if "DiscussionForumPosting" in types or "QAPage" in types:
-        return False
-    is_entry = by_microformat and document.tree.css_first(".hentry, .h-entry") is not None
-    return is_entry or BLOG_SIGNS.search(f"{locator(page.url)} {types}") is not None
-
-
 def main_links(page: Page) -> set[str]:
     return {address(link.url) for group in page.groups[:1] for link in group.links}
 
@@ -270,7 +238,8 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
     signposts = _signposts(visit.page, same_site)
     selves = {label for url, label in signposts if address(url) in visit.names and _names_a_forum(label)}
     if visit.counted_boards > 1 and (selves or visit.called_forum) and len(visit.trail) <= 1:
-        above = {name for name in visit.trail if not _is_root(name) or (_is_root(own) and name != own)}
+        is_category = any(map(str.isdigit, locator(visit.page.url)))  # it may well be called "Discussion"
+        above = {name for name in visit.trail if is_category or not _is_root(name) or (_is_root(own) and name != own)}
         scripts = {address(url) for url, label in signposts if _names_a_forum(label)}
         return (above | {name for name in scripts if _is_script_in(name, own)}) - visit.listed
     ways = set(visit.trail[:2])
@@ -282,7 +251,7 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
             ways.add(name)
     if not visit.trail:
         ways.add(address(fallback_entry(visit.page.url)))
-        ways.update(map(address, [] if visit.lists_boards else _folders_above(visit.page.url)[:1]))
+        ways.update(map(address, [] if visit.lists_boards else _folders_above(visit.page.url)))
     return ways
 
 

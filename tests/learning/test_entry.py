@@ -69,3 +69,15 @@ def test_a_members_list_of_threads_is_not_the_entry(path):
     with pytest.raises(StopIteration) as end:
         search.send(Page(listing("c", "12</td><td>140"), "http://a.test/"))
     assert end.value.value[0].url == "http://a.test/"
+
+
+def test_a_category_that_is_called_like_a_forum_still_looks_above_itself():
+    rows = "".join(
+        f'<tr><td><a href="/f/{number}">Board {name}</a></td><td>12 topics</td><td>2024-03-1{number} 10:00</td></tr>'
+        for number, name in enumerate("ABCD", 1)
+    )
+    trail = '<div class="breadcrumbs"><a href="/">Club</a> » <a href="/f/9">Discussion</a></div>'
+    assert (
+        next(find_entries(Page(f"{trail}<table>{rows}</table>", "http://a.test/f/9"), lambda url: True))
+        == "http://a.test/"
+    )

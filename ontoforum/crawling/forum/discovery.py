@@ -12,7 +12,8 @@ from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum.failures import UNHEALTHY
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
-from ontoforum.learning.entry import Candidate, fallback_entry, find_entries, looks_like_blog, main_links
+from ontoforum.learning.blogs import looks_like_blog
+from ontoforum.learning.entry import Candidate, fallback_entry, find_entries, main_links
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.links.vote import learn_link_groups
 from ontoforum.learning.profile import Profile, forum_id

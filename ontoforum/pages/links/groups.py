@@ -101,11 +101,12 @@ def _by_rank_in_cell(column: list[Link]) -> list[tuple[str, list[Link]]]:
 def _cells(column: list[Link]) -> dict[int, int]:
     """By each link's element, the number of its block, or of an earlier block of another class in the same row."""
     blocks = [next(part for part in link.element.lineage() if part.tag not in INLINE) for link in column]
-    are_parts_of_rows = 2 * len({block.parent and block.parent.index for block in blocks}) > len(column)
-    tops: dict[int | None, Element] = {}
+    parents = [block.parent.index if block.parent else -1 for block in blocks]
+    are_parts_of_rows = 2 * len(set(parents)) > len(column)
+    tops: dict[int, Element] = {}
     cells = {}
-    for link, block in zip(column, blocks, strict=True):
-        top = tops.setdefault(block.parent and block.parent.index, block)
+    for link, block, parent in zip(column, blocks, parents, strict=True):
+        top = tops.setdefault(parent, block)
         is_lesser = (
             are_parts_of_rows
             and block.tag == "div"

@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 
 from ontoforum.archives.captures import Capture, Damage, url_of
 from ontoforum.archives.containers import ARCHIVE_NAMES
+from ontoforum.archives.mirror_endings import ENDING, Endings
 from ontoforum.archives.mirror_links import links_in, local_path
 from ontoforum.archives.mirror_names import host_named, httrack_log, httrack_note, wget_locator
 from ontoforum.pages.decoding import HEAD_BYTES, is_web_page
@@ -21,7 +22,6 @@ from ontoforum.urls.normalize import host_of, origin_of, shape_of
 _LOG = Path("hts-cache", "new.txt")
 _PAGES_ASKED = 300  # for what their links show of the site's URLs
 _BYTES_ASKED = 2**18
-_SECOND_PAGE = re.compile(r"(?:p|page)?[-_]?2\.html|page")
 _NOT_OF_THE_SITE = (".orig", ".delayed", ".readme", ".tmp", ".DS_Store")
 _NOT_FOLLOWED = "it is a link or a device, and is not followed"
 
@@ -87,28 +87,21 @@ def _is_page(name: str, start: bytes) -> bool:
     return is_web_page(None, start) or (name.endswith((".html", ".htm")) and start.lstrip().startswith(b"<"))
 
 
-def _has_pages_below(folder: Path) -> bool:
-    """A second page's URL extends the first's. So beside "brakes/page-2.html", "brakes.html" had no ending."""
-    is_folder = folder.is_dir() and not folder.is_symlink() and os.access(folder, os.R_OK)
-    return is_folder and any(_SECOND_PAGE.fullmatch(it.name) for it in islice(_entries(folder), _PAGES_ASKED))
-
-
 class Mirror:
     """The copy of one host. Its origin is None if neither the folder nor the pages nor the user name it."""
 
     def __init__(self, folder: Path, url: str | None) -> None:
         self.folder = folder
         self._prefix = len(os.fsencode(folder)) + 1
-        self._shapes: set[str] = set()  # of URLs that the site is known to have
         pages = list(islice(self._pages(), _PAGES_ASKED))
         notes = (httrack_note(_start_of(page, HEAD_BYTES)) for page in pages)
         noted = next((note[0].partition("/")[0] for note in notes if note), None)
         host = host_named(folder.name) or noted or (origin_of(url or "").partition("//")[2])
-        schemes = self._study(pages, host)
-        locators = (wget_locator(os.fsencode(page.path)[self._prefix :], is_page=True) for page in pages)
-        verdicts = {self._is_ending_added(it) for it in locators if it.endswith(".html")}
-        self._adds_endings = True in verdicts and False not in verdicts  # for the shapes that show nothing themselves
+        schemes, known = self._study(pages, host)
         is_named = bool(url) and host_of(url or "") == host_of(f"http://{host}")
+        known |= {(url or "")[len(origin_of(url or "")) :]} if is_named else set()
+        named = (self._named(os.fsencode(page.path), is_page=True) for page in pages)
+        self._endings = Endings(folder, {re.split("[?#]", it)[0] or "/" for it in known}, named)
         scheme = (url or "").partition(":")[0] if is_named else max(("http", "https"), key=schemes.__getitem__)
         self.origin = f"{scheme}://{host}" if host else None
 
@@ -150,15 +143,12 @@ class Mirror:
         """wget adds ".html" to the name of a page that lacks it, and ".1" where a folder has the name already."""
         if path.endswith(b".1") and os.path.isdir(path[:-2]):  # noqa: PTH112
             path = path[:-2]
-        locator = wget_locator(path[self._prefix :].replace(os.sep.encode(), b"/"), is_page)
-        is_added = is_page and self._is_ending_added(locator)
-        return locator.removesuffix(".html") if is_added or (is_added is None and self._adds_endings) else locator
+        locator = self._named(path, is_page)
+        is_added = is_page and "?" not in locator and self._endings.is_added(locator)
+        return locator.removesuffix(ENDING) if is_added else locator
 
-    def _is_ending_added(self, locator: str) -> bool | None:
-        """None if no URL of this shape is known, with ".html" or without."""
-        if not locator.endswith(".html") or _shape(locator) in self._shapes:
-            return False
-        return _shape(locator.removesuffix(".html")) in self._shapes or None
+    def _named(self, path: bytes, is_page: bool) -> str:
+        return wget_locator(path[self._prefix :].replace(os.sep.encode(), b"/"), is_page)
 
     def _pages(self) -> Iterator[os.DirEntry[str]]:
         """A few from each folder, so that all parts of the site have a say."""
@@ -166,21 +156,20 @@ class Mirror:
         for entry in _files(self.folder):
             if isinstance(entry, Damage) or not os.access(entry, os.R_OK):
                 continue
-            section = _shape(url_of(os.fsencode(entry.path)[self._prefix - 1 :]))
+            section = shape_of("http://site" + url_of(os.fsencode(entry.path)[self._prefix - 1 :]).partition("?")[0])
             if taken[section] < 5 and _is_page(entry.name, _start_of(entry, HEAD_BYTES)):
                 taken[section] += 1
                 yield entry
 
-    def _study(self, pages: list[os.DirEntry[str]], host: str) -> Counter[str]:
-        """Note the shapes of the URLs that the copier has left as they were. Returns how often each scheme came."""
+    def _study(self, pages: list[os.DirEntry[str]], host: str) -> tuple[Counter[str], set[str]]:
+        """The URLs that the copier has left as they were: how often each scheme came, and their paths and queries."""
         schemes: Counter[str] = Counter()
+        known: set[str] = set()
         for entry in pages:
             path = os.fsencode(entry.path)
-            locator = wget_locator(path[self._prefix :], is_page=True)
+            locator = self._named(path, is_page=True)
             if "?" in locator:
-                self._shapes.add(_shape(locator))
-            elif locator.endswith(".html") and _has_pages_below(Path(entry).with_suffix("")):
-                self._shapes.add(_shape(locator.removesuffix(".html")))
+                known.add(locator)
             for link in {link.partition(b"#")[0] for link in links_in(_start_of(entry, _BYTES_ASKED))}:
                 file = local_path(link.partition(b"?")[0] or link, path)
                 if not link or link.startswith(b"?") or (file and (b"\0" in file or os.path.lexists(file))):
@@ -190,15 +179,9 @@ class Mirror:
                 except ValueError:
                     continue
                 if host_of(url) == host_of(f"http://{host}"):
-                    self._shapes.add(_shape(url[len(origin_of(url)) :]))
+                    known.add(url[len(origin_of(url)) :])
                     schemes[url.partition(":")[0]] += link.startswith(b"http")
-        return schemes
-
-
-def _shape(locator: str) -> str:
-    """That of its path, where a slug would hide the ending."""
-    path = locator.partition("?")[0]
-    return shape_of(f"http://site{path.removesuffix('.html')}") + ".html" * path.endswith(".html")
+        return schemes, known
 
 
 def _time_of(stat: os.stat_result) -> str:

@@ -180,3 +180,24 @@ def test_an_index_that_was_stopped_goes_on_where_it_was(tmp_path, monkeypatch):
     second = Archive([str(path)], tmp_path / "data")
     assert (len(list(second.index())), second.catalogue.size()) == (3, 5)
     second.close(keep=False)
+
+
+def test_an_ending_is_taken_off_only_where_the_site_shows_that_it_was_added(tmp_path):
+    def page(*links):
+        return b"<html>" + b"".join(b'<a href="http://a.test%b">x</a>' % link for link in links) + b"</html>"
+
+    names = ("t/wet-brakes", "t/wet-brakes/page-2", "t/old-lamps", "mail/2005/0001", "lists/info-one", "q/7-why-not")
+    for name in names:
+        saved(
+            tmp_path / f"a.test/{name}.html",
+            page(b"/lists/info-two", b"/q/8-how-so", b"/q/9-if-so", b"/q/a-stray.html"),
+        )
+    expected = {f"http://a.test/{name}{'.html' * name.startswith('mail')}" for name in names}
+    assert set(contents(tmp_path / "a.test")[0]) == expected
+
+
+def test_the_user_can_show_that_an_ending_was_added(tmp_path):
+    for number in (1, 2):
+        saved(tmp_path / f"a.test/t/{number}.html", BODY)
+    assert set(contents(tmp_path / "a.test")[0]) == {"http://a.test/t/1.html", "http://a.test/t/2.html"}
+    assert set(contents(tmp_path / "a.test", "http://a.test/t/2")[0]) == {"http://a.test/t/1", "http://a.test/t/2"}

@@ -68,9 +68,11 @@ def trial(lab: Path, name: str, folder: Path, with_httrack: bool) -> None:
     posts = {kind: json_lines(ontoforum("export", "--dir", folder / kind).stdout) for kind in runs}
     for kind, run in runs.items():
         figures = scorer.post_figures(recording.content["threads"], posts[kind])
-        shared = len({it["id"] for it in posts[kind]} & {it["id"] for it in posts["live"]}) / len(posts["live"])
-        scores = "".join(f"{it} {figures[it]:.3f}  " for it in ("found", "real", "exact"))
-        print(f"{name:14}{kind:12}{scores}same ids {shared:.3f} {run}", flush=True)
+        live = {it["id"]: it["url"] for it in posts["live"]}
+        figures["same ids"] = sum(it["id"] in live for it in posts[kind]) / len(live)
+        figures["same URLs"] = sum(live.get(it["id"]) == it["url"] for it in posts[kind]) / len(live)
+        scores = "".join(f"{it} {figures[it]:.3f}  " for it in ("found", "real", "exact", "same ids", "same URLs"))
+        print(f"{name:14}{kind:12}{scores}{run}", flush=True)
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ from ontoforum.pages.vocabulary import BUTTONS, BY, BYLINE_FILLER, EDITED, GUEST
 from ontoforum.urls.actions import is_action
 
 PROFILE_URL = re.compile(
-    r"profil|member|membre|miembro|mitglied|benutzer|user(?!_?group)|usr|usuario|utente|author|people|account|perfil|"
-    r"[/?&;]u(?:id)?[/=-]|-u\d|/[@~]|space-uid",
+    r"profil|member|membre|miembro|mitglied|benutzer|user(?!_?group)|usr|usuario|utente|people|perfil|"
+    r"author(?!i[nstz])|account(?!ing|an)|[/?&;]u(?:id)?[/=-]|-u\d|/[@~]|space-uid",
     re.IGNORECASE,
 )
 NAME_MARKUP = re.compile(

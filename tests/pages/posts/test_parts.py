@@ -8,6 +8,7 @@ from ontoforum import analyze_page
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
+from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.references import body_fields, typed_mentions
 from ontoforum.pages.posts.text import compose, lines_of_markup
@@ -73,6 +74,13 @@ def test_comments_in_markup_of_their_own_are_posts(read):
 def test_a_name_that_a_cdn_has_masked_is_restored(read):
     code = bytes([9, *(byte ^ 9 for byte in b"C@t")]).hex()
     assert read(page(name=f'<span data-cfemail="{code}">[email protected]</span>'))[1].author == "C@t"
+
+
+@pytest.mark.parametrize(
+    ("path", "is_profile"), [("/author/7", True), ("/authoring/7", False), ("/accounting/7", False)]
+)
+def test_a_boards_name_may_only_begin_like_the_word_for_a_person(path, is_profile):
+    assert leads_to_profile(path) is is_profile
 
 
 def test_a_link_to_sign_in_is_no_name():

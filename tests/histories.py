@@ -63,6 +63,7 @@ class History:
         self._private = [rng.choice(self.forum.boards), rng.choice(self.forum.threads)] if is_member else []
         self._ledger = _Ledger(self.forum)
         self._violations = {}
+        self._has_posts = False
         self.story = []
 
     def play(self):
@@ -72,7 +73,7 @@ class History:
 
     def _play(self):
         rng = self._rng
-        self._crawl("first crawl", trouble=self._trouble(is_first=True) if rng.random() < 0.25 else None)
+        self._crawl("first crawl", trouble=self._trouble() if rng.random() < 0.25 else None)
         for _ in range(rng.randint(2, 4)):
             share = rng.choice((0.3, 0.6, 1)) if rng.random() < 0.2 else 0
             stale = share and faults.stale_pages(self.forum, faults.at_random(share, rng.random()))
@@ -131,7 +132,7 @@ class History:
         self._ledger.record()
         self.story.append(f"{change} {subject}")
 
-    def _trouble(self, is_first=False):
+    def _trouble(self):
         """A name for what goes wrong, and the arguments of a crawl that make it so."""
         forum, rng = self.forum, self._rng
         seed, after, length = rng.randrange(10**6), rng.randrange(12), rng.choice((1, 3, 8, None))
@@ -144,7 +145,7 @@ class History:
         }
         where, pages = rng.choice(list(scopes.items()))
         # A login that never held cannot be told from a forum that has less to show.
-        later = ["lost login"] * (3 if self._private and not is_first else 0)
+        later = ["lost login"] * (3 if self._private and self._has_posts else 0)
         match rng.choice(["error", "error", "cut", "kill", *later]):
             case "error":
                 style, language = rng.choice(faults.ERROR_STYLES), rng.choice((None, rng.choice(list(faults.NOTICES))))
@@ -170,6 +171,7 @@ class History:
         except Exception as error:  # One crash must not end a sweep of many histories.
             self._note("A crawl raised an exception", [repr(error)])
         posts = [post for post in stored_posts(self._store) if post["forum"].startswith(self.forum.origin)]
+        self._has_posts = bool(posts)
         self._note("A live post is marked deleted", self._ledger.wrongly_deleted(posts))
         self._note("A post is stored twice", self._ledger.doubled(posts))
         self._note("A stored post has words that no post had", self._ledger.invented(posts))

@@ -12,7 +12,7 @@ from ontoforum.learning.profile import stable_id
 from ontoforum.pages.posts.extract import Post
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
-from ontoforum.store.content.posts import ThreadPage
+from ontoforum.store.content.posts import TELLING_TEXT, ThreadPage
 from ontoforum.store.sql import timestamp
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
@@ -32,11 +32,14 @@ def find_moved_posts(
         key, is_alike = keys[post.id], (post.author, post.text) == (old.author, old.text)
         # Some forums number each thread's posts from 1, so that only a larger number proves it to be the same post.
         is_numbered = key is not None and not (key.isdecimal() and int(key[:9]) <= 2 * old.position + 10)
+        is_akin = post.author == old.author or (post.text == old.text and (is_numbered or len(old.text) > TELLING_TEXT))
         if (
             post.id in stored.moved
             or old.id in stored.moved.values()
             or (key and stable_id(old.thread_id, key) != (old.alias or old.id))
-            or not (is_alike or (is_numbered and (post.author == old.author or post.text == old.text)))
+            or not (
+                is_alike or (is_akin and (is_numbered or (key is None and len(post.date or "") > post_queries.DAY)))
+            )
         ):
             continue
         if is_numbered and _is_alias(context, target, old):
@@ -79,4 +82,11 @@ def _has_left(context: Context, old: Row[Any], for_thread: str) -> Steps[bool | 
     shown = context.extractor.read(page, context.extractor.locate(page))
     if not shown:
         return True if old.page > 1 else None
-    return not any(post.author == old.author and post.text.startswith(old.text) for post in shown)
+    return not any(_may_be(post, old) for post in shown)
+
+
+def _may_be(post: Post, old: Row[Any]) -> bool:
+    """Whether it is the stored post, perhaps edited or under a new name."""
+    if post.text.startswith(old.text):
+        return bool(post.author == old.author or len(old.text) > TELLING_TEXT)
+    return post.is_timed and (post.author, post.date) == (old.author, old.date)

@@ -36,7 +36,9 @@ def compare(old: Target | None, row: Listed, board: str, in_round: int, run_star
         return Change.NEW  # it was tried on the strength of a stray link, perhaps on a bad day
     if old.state is State.SKIPPED and old.board == ENTRY and board != ENTRY and old.problem is not Problem.DUPLICATE:
         return Change.NEW  # it was judged without its board
-    if in_round in (old.round, old.listed_round):
+    # A round may take several runs, and the forum moves on between them.
+    has_moved_on = (old.fetched_at or run_started) < run_started and _has_changed(old, row, board)
+    if in_round == (old.round if old.listed_round is None else old.listed_round) and not has_moved_on:
         # Another list may have had only its first message.
         return Change.SHRUNK if row.messages and not old.messages and old.shown in (None, 1) else Change.SEEN
     is_back = old.problem is Problem.NOT_FOUND and old.state is State.SKIPPED

@@ -102,6 +102,8 @@ class Deletions:
             if board and board.state is State.FETCHED and not self._is_known_whole(key):
                 self._queue_once(changes, board)
         started = timestamp(context.round_started)
+        # Without counts, only a refresh shows whether a lost thread's posts have gone into an older one.
+        is_counted = any(board.posts for board in context.boards.values())
         for key in [
             key for key, board in context.boards.items() if board.round == context.round and self._is_read_whole(board)
         ]:
@@ -111,6 +113,7 @@ class Deletions:
                     and thread.purpose is not Purpose.UNLISTED
                     and context.scope.covers(key)
                     and thread.listed_round is not None
+                    and (is_counted or thread.posts is not None or context.options.refresh_age is not None)
                 ):
                     thread.listed_round = None  # so that it is asked for only once, should it still be there
                     self._queue_once(changes, thread)

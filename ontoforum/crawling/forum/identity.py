@@ -49,7 +49,13 @@ class Identity:
             and context.patterns.is_flip(page.url, "thread")
         ):
             return Problem.DUPLICATE  # a link to a late post of some thread
-        return None if target.fetched_at else self._identify(changes, target, page, first)
+        if not target.fetched_at:
+            return self._identify(changes, target, page, first)
+        # It stood in for the thread that it leads to, which has since been read under its own address.
+        other = self.other_thread(target, page)
+        proper = context.threads([other[0]]).get(other[0]) if other else None
+        is_replaced = proper is not None and proper.state is State.FETCHED and proper.thread_id == target.thread_id
+        return Problem.DUPLICATE if is_replaced else None
 
     def other_thread(self, target: Target, page: Page) -> tuple[str, str] | None:
         """The key and URL of the thread that the page says it is, if that is not the one that was asked for."""

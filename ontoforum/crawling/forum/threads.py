@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import cached_property
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.health import is_about, is_older, is_same_name, name_of
@@ -43,11 +42,10 @@ class ThreadReader:
         self.delivery = delivery
         self._full_page = 0  # the fewest posts seen on a first page that has a second
 
-    @cached_property
+    @property
     def _may_have_moves(self) -> bool:
-        """Whether an earlier run has stored threads, which may since have been merged or split."""
-        with self.context.store.reading() as connection:
-            return post_queries.has_threads(connection, self.context.forum_id)
+        """Whether an earlier run has fetched threads, which may since have been merged or split."""
+        return self.context.round > 1 or self.context.round_started < self.context.fetcher.started
 
     def read(self, target: Target, result: Result, parts: list[PostParts], posts: list[Post]) -> Steps[Problem | None]:
         """Returns a problem if the page is not what the target promised."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,9 +17,10 @@ from sqlalchemy import Connection, Row
 from ontoforum.addon import CRAWL_DEFAULTS, read_number
 from ontoforum.ontology.readers.files import bundled_ontologies
 from ontoforum.store.content import forums
-from ontoforum.store.database import URL_VARIABLE, NoStore, Store
+from ontoforum.store.database import URL_VARIABLE, NoStore, Store, StoreError
 from ontoforum.store.reports.status import all_forums
 from ontoforum.store.reports.totals import store_state
+from ontoforum.store.search import hierarchy
 from ontoforum.web.background import Background
 from ontoforum.web.guard import Access
 from ontoforum.web.launcher import Launcher
@@ -70,6 +71,17 @@ class Site:
     def reading(self) -> Iterator[Connection]:
         with self.open_store() as store, store.reading() as view:
             yield view
+
+    def record_hierarchies(self) -> None:
+        """Add those that an earlier release did not keep, since the counts of classes link to posts by them."""
+        with suppress(StoreError), self.open_store() as store:
+            with store.reading() as view:
+                lacking = hierarchy.without_links(view)
+                saved = [forum.options for forum in all_forums(view) if forum.options.get("terms") in lacking]
+            for options in saved:
+                if topic := self.topics.if_readable(options)[0]:
+                    with store.writing() as writer:
+                        forums.save_links(writer, options["terms"], topic.links)
 
     def close(self) -> None:
         self.launcher.close()

@@ -5,12 +5,12 @@ import shutil
 from collections import Counter
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from benchmarks.web import measure
 from ontoforum.store.database import FILE_NAME, Store
 from ontoforum.store.reports import newest
-from ontoforum.store.schema import forums, urls
+from ontoforum.store.schema import forums, term_sets, urls
 from ontoforum.topics.topic import load_topic
 from ontoforum.urls.states import Problem
 from ontoforum.web import class_tree
@@ -220,3 +220,11 @@ def test_a_crawl_that_fell_short_offers_the_way_on(visit, tmp_path, outcome, adv
     page = visit(tmp_path).page("/crawls/runs/1")
     assert (texts(page, ".state .badge"), texts(page, "button.primary")) == ([outcome], [button])
     assert advice in page.css_first(".state").text()
+
+
+def test_a_class_leads_to_the_posts_below_it_in_a_store_that_kept_no_hierarchy(visit, crawled, tmp_path):
+    with Store(folder := shutil.copytree(crawled, tmp_path / "old")) as store, store.writing() as connection:
+        connection.execute(update(term_sets).values(links=None))
+    visitor = visit(folder)
+    figure = visitor.page("/ontology").css_first("b.n a")
+    assert texts(visitor.page(figure.attributes["href"]), "#total") == [f"{figure.text()} posts"]

@@ -10,6 +10,11 @@ from ontoforum.store.content.page_cache import decompress
 from ontoforum.store.schema import forums, term_sets
 
 
+def without_links(connection: Connection) -> set[str]:
+    """The fingerprints of the sets of terms for which an earlier release kept no hierarchy."""
+    return set(connection.scalars(select(term_sets.c.fingerprint).where(term_sets.c.links.is_(None))))
+
+
 def with_narrower(connection: Connection, name: str, iris: set[str]) -> set[str]:
     """These classes, those with this IRI or label though no post holds them, and all that are below either."""
     current = [options["terms"] for options in connection.scalars(select(forums.c.options)) if "terms" in options]

@@ -21,7 +21,7 @@ REPEATS = 3
 
 
 def measure(folder: Path | str) -> dict[str, float]:
-    """The median milliseconds of each page, once the server has counted the store. No socket is involved."""
+    """The median CPU milliseconds of each page, once the server has counted the store. No socket is involved."""
     with closing(Site(Path(folder))) as site:
         client = create_app(site).test_client()
         with site.reading() as connection:
@@ -35,11 +35,11 @@ def measure(folder: Path | str) -> dict[str, float]:
 
 
 def _milliseconds(client: FlaskClient, path: str) -> float:
-    start = time.perf_counter()
+    start = time.thread_time()
     answer = client.get(path)
     if answer.status_code != 200:
         raise RuntimeError(f"{path} answered {answer.status}")
-    return (time.perf_counter() - start) * 1000
+    return (time.thread_time() - start) * 1000
 
 
 def _pages(connection: Connection) -> dict[str, str]:

@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 from benchmarks.web import measure
 from ontoforum.store.database import FILE_NAME, Store
 from ontoforum.store.reports import newest
-from ontoforum.store.schema import forums, term_sets, urls
+from ontoforum.store.schema import forums, pages, term_sets, urls
 from ontoforum.topics.topic import load_topic
 from ontoforum.urls.states import Problem
 from ontoforum.web import class_tree
@@ -186,6 +186,13 @@ def test_a_cached_page_lists_its_links_with_kind_and_rank(visitor, forum, posts)
     assert texts(row, "td")[1] == stats(board)["Kind"] == "index"
     assert max(ranks) > 0
     assert int(stats(board)["Text"].replace(",", "")) > 100
+
+
+def test_each_cached_listing_opens_and_says_which_of_its_links_were_skipped(visitor, crawled):
+    with Store(crawled) as store, store.reading() as connection:
+        numbers = connection.scalars(select(pages.c.number).filter_by(kind="index")).all()
+    states = {text for number in numbers for text in texts(visitor.page(f"/pages/{number}"), "#links td:has(.badge)")}
+    assert "skipped unlikely" in states
 
 
 def test_pages_follow_the_store_and_need_no_topic(visit, tmp_path):

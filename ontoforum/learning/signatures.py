@@ -47,12 +47,20 @@ class _Author:
     is_varied: bool = False
 
 
+@dataclass(slots=True)
+class _Marked:
+    """One author's posts with one mark, by their hashes, and what stands under it."""
+
+    posts: set[int] = field(default_factory=set)
+    words: Counter[_Words] = field(default_factory=Counter)
+
+
 class Marks:
     """Tells which marks set signatures off: under those, each author keeps repeating words of their own."""
 
     def __init__(self) -> None:
-        # Both by mark and author: what stands under the mark in each post, and in most of them.
-        self._seen: defaultdict[str, dict[str, dict[int, _Words]]] = defaultdict(dict)
+        self._seen: defaultdict[str, dict[str, _Marked]] = defaultdict(dict)  # by mark and author
+        # The same for those who have the mark twice: the words that they keep repeating under it, if any.
         self._steady: defaultdict[str, dict[str, _Words | None]] = defaultdict(dict)
 
     def observe(self, author: str | None, lines: Sequence[Line]) -> list[str]:
@@ -64,12 +72,16 @@ class Marks:
         for mark, start in marks.items():
             if author not in (authors := self._seen[mark]) and len(authors) >= AUTHORS_OF_A_MARK:
                 continue
-            if len(seen := authors.setdefault(author, {})) < MOST_ENDINGS:
-                ending = "\n".join(line.text for line in lines[start:])
-                seen[post] = hash(ending), _is_long(ending)
-            if len(seen) > 1:
-                usual, posts = Counter(seen.values()).most_common(1)[0]
-                self._steady[mark][author] = usual if posts >= SIGNED_SHARE * len(seen) else None
+            seen = authors.setdefault(author, _Marked())
+            if post in seen.posts or len(seen.words) > MOST_ENDINGS:
+                continue
+            ending = "\n".join(line.text for line in lines[start:])
+            seen.posts.add(post)
+            seen.words[hash(ending), _is_long(ending)] += 1
+            if len(seen.posts) > 1:
+                usual, posts = seen.words.most_common(1)[0]
+                is_steady = posts >= SIGNED_SHARE * len(seen.posts) and len(seen.words) <= MOST_ENDINGS
+                self._steady[mark][author] = usual if is_steady else None
         return list(marks)
 
     def known(self) -> frozenset[str]:

@@ -103,6 +103,14 @@ def test_a_mark_under_which_regulars_repeat_themselves_sets_off_a_newcomers_sign
     assert texts(newcomer, [*regulars, *dividing, *CHATTER])[0].endswith("Ride safe")
 
 
+def test_a_signature_that_an_author_of_many_posts_has_changed_counts_the_same_in_any_order():
+    def posts(name, changed):
+        return [(name, f"Lap {lap}<hr>{name}'s tourer of {1987 + (lap < changed)}") for lap in range(90)]
+
+    others = [*posts("Ann", 0), *posts("Bo", 0), *posts("Cy", 29)]
+    assert texts([("Ed", "pumps<hr>Ride safe")], others) == ["pumps"]
+
+
 def test_a_note_after_several_names_is_the_forums():
     learned = conventions([(f"{name} ({note})", "Hi") for name in NAMES for note in ("not checked", "UK")])
     assert [learned.author(it) for it in ("Ed (not checked)", "Ed (UK)", None)] == ["Ed", "Ed (UK)", None]

@@ -10,7 +10,6 @@ from enum import StrEnum
 
 from ontoforum.coverage.counts import Meaning, Sample, learn_meanings, shortfall
 from ontoforum.coverage.holdings import Holding, Standing
-from ontoforum.urls.states import Problem
 from ontoforum.urls.targets import ENTRY
 
 WITH_SUB_BOARDS = " with sub-boards"
@@ -114,9 +113,7 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
     for board in accounts.boards:
         own = threads_in[board.holding.key]
         # A "moved" stub is counted where it stands, and a thread that is gone is not.
-        board.holding.held = sum(
-            it.holding.standing is not Standing.NONE or it.holding.problem is Problem.DUPLICATE for it in own
-        )
+        board.holding.held = sum(it.holding.standing is not Standing.NONE or it.holding.is_stub for it in own)
         board.posts = sum(it.holding.held for it in own)
         children[board.holding.board].append(board)
     read = [it for it in accounts.boards if it.holding.standing is Standing.READ]
@@ -135,8 +132,9 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
     for board in read:
         lacking = shortfall(of_threads, samples[board])
         posts_lacking = shortfall(of_posts, samples[board]) if board in is_held else None
-        if board not in is_listed and lacking:
-            lacking = None if not board.is_full else lacking * all(it.counted == "threads" for it in of_threads[:1])
+        is_own_count = all(it.counted == "threads" for it in of_threads[:1])
+        if board not in is_listed and lacking and not (board.is_full and is_own_count):
+            lacking = None
         if lacking and posts_lacking == 0 and not board.is_full:
             lacking = 0  # with every post there, it is the count of threads that is out of date
         _settle(

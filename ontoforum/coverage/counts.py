@@ -31,9 +31,9 @@ class Meaning:
     is_trusted: bool
 
     def shortfall(self, sample: Sample) -> int | None:
-        """How many more the row advertises than were found, or None if it lacks the number."""
-        given = sample.counts.get(self.name)
-        return None if given is None else max(given[0] - sample.found[self.counted], 0)
+        """How many more the row advertises than were found. None if it lacks the number, or plainly leaves some out."""
+        given, found = sample.counts.get(self.name), sample.found[self.counted]
+        return None if given is None or found > given[1] + sample.slack else max(given[0] - found, 0)
 
     def is_exceeded(self, sample: Sample) -> bool:
         """Whether more was found than a number says that is nearly always right."""
@@ -73,8 +73,10 @@ def _judged(name: str, counted: str, samples: Sequence[Sample], is_bare: bool) -
             exact += 1
             values.add(least)
         elif found > most:
-            near += found <= most + sample.slack
-            above += found > most + sample.slack
+            # Nearly right proves little of a bare column, unless announcements explain it.
+            is_near = found <= most + sample.slack and (not is_bare or counted.startswith("threads"))
+            near += is_near
+            above += not is_near
         else:
             against += not sample.may_go_on
     # A thread has a post, so a number that is ever 0 counts replies. Were it not so, a lost opening post would pass.

@@ -49,6 +49,7 @@ class Holding:
     last_number: int | None = None
     is_ended: bool = False  # the page after it was asked for, and had nothing
     is_unlisted: bool = False
+    is_stub: bool = False  # a listing has it as a row, and it leads to a thread that is held under another name
     page_size: int | None = None  # what the page before the last showed
 
     @classmethod
@@ -60,6 +61,7 @@ class Holding:
         standing, problem = _standing(pages)
         holding = cls(first.key, first.url, first.title, first.board, counts, standing, problem)
         holding.is_unlisted = first.purpose is Purpose.UNLISTED
+        holding.is_stub = problem is Problem.DUPLICATE and first.listed_round is not None
         if read:
             last = read[-1]
             holding.pages, holding.shown, holding.last_page = last.page, last.shown, last.last_page

@@ -165,7 +165,13 @@ def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[
     doubtful.sort(key=lambda visit: -_merit(visit, visits))
     ranked = [*_ranked(visits), *doubtful]
     return [
-        Candidate(_settled_url(it.page), it.page, it.may_be_entry and not it.lists_articles, it.names, it.trail)
+        Candidate(
+            _settled_url(it.page),
+            it.page,
+            it.may_be_entry and not (it.lists_articles or it.belongs_to_a_member),
+            it.names,
+            it.trail,
+        )
         for it in sorted(ranked, key=lambda it: it is not ranked[0] and it is not visits[0])
     ]
 
@@ -219,7 +225,7 @@ def _merit(visit: _Visit, visits: list[_Visit]) -> float:
     )
     score += 2 * any(_outranks(visit, other) for other in others)
     score -= 4 * any(_outranks(other, visit) for other in others if other.may_be_entry)
-    score -= 2 * visit.lists_articles + 2 * visit.belongs_to_a_member
+    score -= 2 * visit.lists_articles + 5 * visit.belongs_to_a_member
     return score - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
 
 
@@ -241,7 +247,7 @@ def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
         is_category = any(map(str.isdigit, locator(visit.page.url)))  # it may well be called "Discussion"
         above = {name for name in visit.trail if is_category or not _is_root(name) or (_is_root(own) and name != own)}
         scripts = {address(url) for url, label in signposts if _names_a_forum(label)}
-        return (above | {name for name in scripts if _is_script_in(name, own)}) - visit.listed
+        return above | ({name for name in scripts if _is_script_in(name, own)} - visit.listed)
     ways = set(visit.trail[:2])
     for url, label in signposts:
         name = address(url)

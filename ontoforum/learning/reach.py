@@ -16,6 +16,8 @@ def may_reach_further(candidate: Candidate, best: Candidate, profile: Profile) -
     page = candidate.page
     if best.is_above(candidate) and profile.patterns.role_of(candidate.url):
         return False
+    if candidate.looks_like_listing and not best.looks_like_listing and not profile.patterns.pages["index"]:
+        return True
     lists = [it for place, it in enumerate(page.groups[:4]) if len(it.links) > 1 and (is_listing(it) or place < 2)]
     if candidate.is_above(best) and any(
         address(link.url) in (*best.names, *best.trail[1:]) for it in lists for link in it.links if not it.in_margin

@@ -104,3 +104,8 @@ def test_an_unread_thread_is_known_to_be_missing(standing):
 @pytest.mark.parametrize("doubt", [{"untried": 2}, {"untried": None}, {"is_round_open": True}])
 def test_agreeing_counts_do_not_suffice_while_work_is_left(doubt):
     assert coverage(sound_threads(), **doubt).verdict == "unverified"
+
+
+def test_a_count_that_is_exceeded_does_not_vouch_for_a_full_page():
+    assert coverage([*sound_threads(), thread(6, counts(replies=2))]).verdict == "complete"
+    assert coverage([*sound_threads(), thread(PAGE, counts(replies=2))]).verdict == "unverified"

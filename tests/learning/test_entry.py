@@ -68,7 +68,10 @@ def test_a_members_list_of_threads_is_not_the_entry(path):
     assert next(search) == "http://a.test/"
     with pytest.raises(StopIteration) as end:
         search.send(Page(listing("c", "12</td><td>140"), "http://a.test/"))
-    assert end.value.value[0].url == "http://a.test/"
+    assert [(it.url, it.looks_like_listing) for it in end.value.value] == [
+        ("http://a.test/", True),
+        (f"http://a.test{path}", False),
+    ]
 
 
 def test_a_category_that_is_called_like_a_forum_still_looks_above_itself():

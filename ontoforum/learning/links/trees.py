@@ -11,7 +11,7 @@ from ontoforum.pages.document import letters
 from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post
-from ontoforum.urls.normalize import locator, skeleton
+from ontoforum.urls.normalize import shape_of
 
 LISTS = re.compile(r"/(?:ul|ol|dl)(?:/(?:li|dd))?(?=/|$)")
 REPLY_MARKS = re.compile(r"(?:^|(?<=\] ))(?:(?:re|aw|sv|odp|ynt|отв|回复|答复)(?:\[\d+\]|\^\d+)? ?[:：]\s*)+", re.I)
@@ -99,11 +99,11 @@ def is_message(page: Page, link: Link, listing: Page) -> bool:
 
     It has a post and the link's subject, and lists only its peers: its replies, or messages that the listing has too.
     """
-    subject, shape = letters(REPLY_MARKS.sub("", link.label)), skeleton(locator(link.url))
-    if len(subject) < 4 or subject not in letters(page.document.window_title):
+    subject, shape = letters(REPLY_MARKS.sub("", link.label)), shape_of(link.url)
+    if len(subject) < 4 or subject not in letters(page.document.window_title) or page.chances["thread"] < 0.05:
         return False
     listed = {it.url for it in listing.site_links}
     lines = [it for group in page.groups[:3] if group.dated > 0.5 and group.people < 0.5 for it in group.links]
-    peers = [it for it in lines if skeleton(locator(it.url)) == shape and LISTS.search(it.place)]
+    peers = [it for it in lines if shape_of(it.url) == shape and LISTS.search(it.place)]
     known = sum(subject in letters(it.label) or it.url in listed for it in peers)
     return (known > max(0.8 * len(lines), 1) or sum(map(_is_reply, peers)) > 1) and bool(page.post_parts)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Generator
+from difflib import SequenceMatcher
 from typing import TypeVar
 
 from ontoforum.learning.itf.generalise import generalise
@@ -216,7 +217,7 @@ def _trial(
         ):
             votes["other"] += DECISIVE_LEAD
         elif is_message(target, link, page):
-            return "thread"
+            votes["thread"] += 1.0
         elif (
             all(patterns.pages.values())
             and not is_listing(group)
@@ -289,12 +290,14 @@ def is_known_thread(patterns: Patterns, page: Page, asked: str) -> bool:
     title, canonical = letters(page.document.heading), page.document.canonical
     selves = [it.url for it in page.links if title and letters(it.label) == title]
     if address(page.url) == address(asked):
-        selves = [url for url in selves if not _is_short_for(url, asked, patterns)]
+        selves = [url for url in selves if not _is_short_for(url, asked, title, patterns)]
     return page.kind == "thread" and any(url and patterns.rule_for(url, "thread") for url in (canonical, *selves))
 
 
-def _is_short_for(known: str, asked: str, patterns: Patterns) -> bool:
+def _is_short_for(known: str, asked: str, title: str, patterns: Patterns) -> bool:
     """A box of recent threads may link by id alone, and be met before the boards' own lists with their slugs."""
     short, full = locator(known), locator(asked)
-    is_variant = full.startswith(short.rstrip("/")) or is_view_of(full, short)
+    added = letters(full.removeprefix(short.rstrip("/")))
+    is_slug = len(added) > 8 and SequenceMatcher(None, added, title).quick_ratio() > 0.7
+    is_variant = (full.startswith(short.rstrip("/")) and not is_slug) or is_view_of(full, short)
     return patterns.id_in(known, "thread") in re.findall(r"\d+", full) and len(full) > len(short) and not is_variant

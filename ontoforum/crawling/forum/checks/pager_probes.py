@@ -40,7 +40,10 @@ class PagerProbes:
         suspects = [it for it in read if it.lacking or (it.is_full and not it.witness)]
         suspects.sort(key=lambda it: (not it.is_full, -it.lacking, -(it.holding.shown or 0)))
         for account in suspects[:SUSPECTS]:
-            least = self._least_promise(role, account) if account is suspects[0] else PROMISING
+            # Until some pager has worked, a full page may have one that looks like none.
+            least = PROMISING if self.context.patterns.flips[role] else KEEPS_THE_ID
+            if account is suspects[0] and account.finding is Finding.SHORT:
+                least = 0.0
             if (yield from self._find_way_on(role, account, least)):
                 for other in suspects:
                     self.context.queue(changes, self._pages(role, other)[-1], Purpose.REPAIR)
@@ -67,12 +70,6 @@ class PagerProbes:
             result = context.fetcher.cached(first.url) if first and first.state is State.FETCHED else None
             self._menus[role] = {address(it.url) for it in result.page.site_links} if result and result.page else set()
         return self._menus[role]
-
-    def _least_promise(self, role: Role, account: Account) -> float:
-        """For the likeliest suspect. Until some pager has worked, a full page may have one that looks like none."""
-        if account.finding is Finding.SHORT:
-            return 0.0
-        return PROMISING if self.context.patterns.flips[role] else KEEPS_THE_ID
 
     def _find_way_on(self, role: Role, account: Account, least: float) -> Steps[bool]:
         context, pages = self.context, self._pages(role, account)

@@ -46,7 +46,7 @@ class Identity:
         if (
             target.purpose is Purpose.UNLISTED
             and address(page.url) != address(target.url)
-            and context.patterns.is_flip(page.url, "thread")
+            and not context.patterns.is_first_page(page.url, "thread")
         ):
             return Problem.DUPLICATE  # a link to a late post of some thread
         return None if target.fetched_at else self._identify(changes, target, page, first)

@@ -1,9 +1,12 @@
 """A post keeps its id and its place, whatever moderators and administrators do."""
 
+from unittest.mock import patch
+
 import pytest
 
 from tests.crawling.forums import deleted, live, longest, tiny_forum, truth, with_traits
 from tests.offline import crawl, stored_posts
+from tests.synthetic import Reply
 
 with_and_without_ids = with_traits(ids={}, no_ids={"post_ids": False, "quotes": "none"})
 
@@ -81,3 +84,18 @@ def test_new_page_sizes_and_a_new_name_leave_every_id_and_position(crawled, tmp_
         crawled.rename_member(longest(crawled)[0].posts[-1].member, f"Renamed{size}")
         crawl(crawled, tmp_path, refresh="all")
         assert (live(tmp_path), ids(tmp_path)) == (truth(crawled.threads), before)
+
+
+def test_after_a_move_to_another_host_a_refresh_reads_every_thread_there(crawled, tmp_path):
+    before, old, get = ids(tmp_path), crawled.origin, crawled.get
+    old_entry, crawled.origin = crawled.entry, "http://moved.test"
+
+    def redirecting(url):
+        return Reply(301, location=url.replace(old, crawled.origin)) if url.startswith(old) else get(url)
+
+    with patch.object(crawled, "get", redirecting):
+        crawl(crawled, tmp_path, old_entry)
+    for thread in list(crawled.threads):
+        crawled.edit_post(thread, 1, f"Corrected {thread.title}")
+    assert len(crawl(crawled, tmp_path, refresh="all").items) == len(crawled.threads)
+    assert (live(tmp_path), ids(tmp_path)) == (truth(crawled.threads), before)

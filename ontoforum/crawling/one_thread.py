@@ -62,7 +62,7 @@ class ThreadJob(ForumJob):
         context.frontier = _ThreadsOnly(context.policy)
         return _ThreadCrawl(context, delivery, self.setup)
 
-    def _outcome(self, context: Context) -> str:
+    def outcome_of(self, context: Context) -> str:
         report, crawl = self.report, self.crawl
         assert isinstance(crawl, _ThreadCrawl)
         report.url = crawl.asked

@@ -47,7 +47,7 @@ def without_contacts(text: str, language: str) -> str:
     """
 
     def email(found: re.Match[str]) -> str:
-        is_prose = found["at"] and frequency(found["user"].casefold(), language) >= COMMON and " dot " not in found[0]
+        is_prose = found["at"] and frequency(found["user"].casefold(), language) >= EVERYDAY and " dot " not in found[0]
         return found[0] if is_prose else HIDDEN_EMAIL
 
     def phone(found: re.Match[str]) -> str:

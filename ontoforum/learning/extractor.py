@@ -33,7 +33,7 @@ class Extractor:
         self._samples: deque[Page] = deque(maxlen=SAMPLES_KEPT)
         self._dates: deque[DateText] = deque(maxlen=DATES_KEPT)
         self._pages_read = 0
-        self._inductions = 0
+        self.inductions = 0  # after the first
         self._doubts: Counter[Hashable] = Counter()
         self._credit: Counter[Hashable] = Counter()  # by kind of doubt: what its second opinions have earned or cost
         self._known_markup: set[str] = set()
@@ -112,10 +112,10 @@ class Extractor:
         self.misfits += 1
         # Learning again is costly, and changes nothing where it is analysis that errs. So do it ever more rarely.
         is_due = self.misfits.bit_count() == 1 or (
-            self._inductions < MOST_INDUCTIONS / 2 and _completeness(analysed) > _completeness(parts)
+            self.inductions < MOST_INDUCTIONS / 2 and _completeness(analysed) > _completeness(parts)
         )
-        if not self.profile.edited and is_due and (self._inductions < MOST_INDUCTIONS or not parts):
-            self._inductions += 1
+        if not self.profile.edited and is_due and (self.inductions < MOST_INDUCTIONS or not parts):
+            self.inductions += 1
             self._samples.append(page)
             template = induce(self._samples) if len(self._samples) > 1 or not parts else None
             if template:

@@ -109,3 +109,8 @@ def test_agreeing_counts_do_not_suffice_while_work_is_left(doubt):
 def test_a_count_that_is_exceeded_does_not_vouch_for_a_full_page():
     assert coverage([*sound_threads(), thread(6, counts(replies=2))]).verdict == "complete"
     assert coverage([*sound_threads(), thread(PAGE, counts(replies=2))]).verdict == "unverified"
+
+
+def test_the_number_of_a_lone_opening_post_does_not_vouch_for_replies_that_were_not_read():
+    threads = [thread(held, counts(replies=held - 1), last_number=held) for held in SIZES[1:]]
+    assert coverage([*threads, thread(1, counts(replies=2), last_number=1)]).verdict == "unverified"

@@ -42,6 +42,7 @@ class _Sample:
 
 
 def induce(pages: Sequence[Page]) -> Template | None:
+    pages = _sound(pages)
     body = _body_selectors(pages)
     if not body:
         return None
@@ -51,6 +52,12 @@ def induce(pages: Sequence[Page]) -> Template | None:
         bodies = select_bodies(page.document, body)
         samples.append(_Sample(page, bodies, [analysed.get(node.mem_id) for node in bodies]))
     return Template(body, {part: _finders(samples, body, part) for part in PARTS}, _removals(samples))
+
+
+def _sound(pages: Sequence[Page]) -> Sequence[Page]:
+    """Where most pages date their posts, one with no date at all shows something else, such as a table in a post."""
+    dated = [page for page in pages if any(part.when for part in page.post_parts)]
+    return dated if 2 * len(dated) > len(pages) else pages
 
 
 def _weight(page: Page) -> float:
@@ -85,7 +92,7 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
                     break
                 found = select_bodies(page.document, [selector])
                 others = (it for it in found if it.mem_id not in wanted and it.mem_id not in taken)
-                wrong = sum(2 if chosen else 0.7 * (not _is_boxed_in(node, wanted)) for node in others)
+                wrong = sum(2 if chosen else _cost_of_stray(node, wanted) for node in others)
                 gain -= _weight(page) * (len(bodies - {node.mem_id for node in found}) + wrong)
                 matches += len(found)
             if (
@@ -102,6 +109,11 @@ def _body_selectors(pages: Sequence[Page]) -> list[str]:
             for node in select_bodies(page.document, [best]):
                 missing.pop(node.mem_id, None)
     return chosen
+
+
+def _cost_of_stray(node: LexborNode, bodies: Collection[int]) -> float:
+    """For an element that analysis did not take. It cannot find a post without words, so an empty one may be right."""
+    return 0.0 if _is_boxed_in(node, bodies) else 0.7 if text_of(node) else 0.3
 
 
 def _is_boxed_in(node: LexborNode, bodies: Collection[int]) -> bool:

@@ -225,7 +225,9 @@ class ForumCrawl:
                 )
         is_whole = target.page == 1 and (target.posts or 0) > len(parts) and not page.pager and not target.messages
         expected = min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 and not target.messages else 1)
-        posts = without_reply_tree(extractor.read(page, parts, expected=expected), target.title)
+        posts = extractor.read(page, parts, expected=expected)
+        if target.messages or target.page > 1 or (target.posts or 1) == 1:  # else a count says that both are posts
+            posts = without_reply_tree(posts, target.title)
         if posts:
             return (yield from self.threads.read(target, result, parts, posts))
         if target.purpose is Purpose.UNLISTED:

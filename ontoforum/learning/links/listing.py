@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,7 +14,6 @@ from ontoforum.learning.links.roles import FUNCTION_PAGE, is_column_of, is_listi
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
-from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.links.groups import LinkGroup, lone_row
 from ontoforum.pages.links.row_counts import Advertised, read_row_counts
@@ -23,6 +23,7 @@ from ontoforum.pages.page import Page
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import locator, repeats_itself
 
+PROFILES = re.compile(r"[/?](?:u|users?|members?|profiles?|people|authors?)/")
 LONGEST_LINE = 20  # elements
 
 
@@ -203,8 +204,8 @@ def main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
 def _are_profiles(group: LinkGroup, role: Role, profile: Profile) -> bool:
     """Where a regex leaves the board's folder open, /member/7-ann matches it as well as /cars/7-brakes."""
     examples = [example for rule in profile.patterns.pages[role] for example in rule.examples]
-    folders = [text.rstrip("/").rpartition("/")[0] + "/" for text in (locator(group.links[0].url), *examples)]
-    return leads_to_profile(folders[0]) and not all(map(leads_to_profile, folders[1:]))
+    is_own, *known = (bool(PROFILES.search(text)) for text in (locator(group.links[0].url), *examples))
+    return is_own and not all(known)
 
 
 def trees_on(profile: Profile, page: Page, lists: list[tuple[Role, LinkGroup]]) -> list[Tree]:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.profile import Profile
@@ -170,13 +171,14 @@ class PageFlipper:
             return not own <= tokens or any(it.url == url and it.place in places for it in page.site_links)
         if patterns.is_flip(url, "thread") and patterns.flips["index"] and not own <= tokens:
             return True
-        threads = (tokens_of(it.url) for it in page.links if patterns.role_of(it.url) == "thread")
-        return any(thread <= tokens and not thread <= own for thread in threads)
+        within = (it.url for it in page.links if (its := tokens_of(it.url)) <= tokens and not its <= own)
+        return any(patterns.role_of(it) == "thread" for it in within)
 
 
-def tokens_of(url: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def tokens_of(url: str) -> frozenset[str]:
     """The words and numbers in a URL's path and query, without those that any file's name may have."""
-    return set(TOKENS.findall(locator(url))) - FILE_WORDS
+    return frozenset(TOKENS.findall(locator(url))) - FILE_WORDS
 
 
 def steps_from(url: str, other: str) -> int | None:

@@ -15,6 +15,7 @@ from ontoforum.urls.normalize import shape_of
 
 LISTS = re.compile(r"/(?:ul|ol|dl)(?:/(?:li|dd))?(?=/|$)")
 REPLY_MARKS = re.compile(r"(?:^|(?<=\] ))(?:(?:re|aw|sv|odp|ynt|отв|回复|答复)(?:\[\d+\]|\^\d+)? ?[:：]\s*)+", re.I)
+LONGEST_MARK = 6  # letters of a "Re:" in any language
 LEAST_REPLIES = 0.25  # as a share of a flat list, to take it for one of messages
 
 
@@ -49,10 +50,11 @@ def without_reply_tree(posts: list[Post], title: str | None) -> list[Post]:
 
 
 def _is_reply_tree(post: Post, subject: str, names: set[str]) -> bool:
-    """Each line has the subject and more. A single line must also have the name of one who wrote on the page."""
+    """Each line begins with the subject, and has a date. A single one also has the name of one who wrote the page."""
     lines = [letters(line) for line in post.text.splitlines() if letters(line)]
     is_list = len(lines) > 1 or any(name in line for name in names for line in lines)
-    return is_list and all(subject in line and line != subject for line in lines)
+    rests = [line.partition(subject)[2] if 0 <= line.find(subject) <= LONGEST_MARK else "" for line in lines]
+    return is_list and all(any(map(str.isdigit, rest)) for rest in rests)
 
 
 def _by_nesting(links: Sequence[Link]) -> list[Tree]:

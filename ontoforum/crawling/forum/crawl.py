@@ -215,6 +215,13 @@ class ForumCrawl:
         if target.fetched_at and target.page == 1 and self._has_gone_elsewhere(target, page):
             return (yield from self._follow_merge(target, page))
         if not parts and page.chances["thread"] < 0.9:
+            if (
+                target.fetched_at
+                and target.page == 1
+                and self.boards.known(page.url)
+                and not self.boards.known(target.url)
+            ):
+                return Problem.NOT_FOUND  # it leads to a board, which may have too few rows to look like one
             if target.page == 1 and self._is_listing(target, page):
                 return Problem.NOT_FOUND if target.fetched_at else (yield from self._read_as_board(target, result))
             if problem := problem_of_empty(page, target.title):

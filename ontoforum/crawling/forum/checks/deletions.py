@@ -156,7 +156,7 @@ class Deletions:
             return True
         for page in context.find(state=State.FAILED):
             if (
-                page in gone
+                (page.kind == "thread" and page.key in {it.key for it in gone})
                 or page.attempts > PATIENCE
                 or page.problem in (Problem.LOGIN_WALL, Problem.GATE, *Problem.having(Trait.FINAL))
             ):

@@ -156,7 +156,7 @@ def _weigh_posts(board: Account, threads: Sequence[Account], lacking: int | None
     board.posts_lacking = lacking or 0
     board.deserves_recount |= bool(lacking)
     if lacking == 0:
-        for thread in unwitnessed:
+        for thread in (it for it in unwitnessed if not it.holding.is_unlisted):
             thread.finding, thread.witness = Finding.AGREES, "its board's count"
     elif lacking and board.finding in (Finding.AGREES, Finding.UNWITNESSED) and (unwitnessed or not board.witness):
         board.finding = Finding.SHORT if board.is_full or any(it.is_full for it in unwitnessed) else Finding.DISPUTED

@@ -53,10 +53,10 @@ def learn_meanings(samples: Sequence[Sample], labels: Mapping[str, Sequence[str]
         is_bare = name.startswith("column")
         having = [sample for sample in samples if name in sample.counts]
         tried = [_judged(name, counted, having, is_bare) for counted in (anything if is_bare else labels.get(name, ()))]
-        best = max(tried, key=lambda pair: pair[0], default=None)
+        best = max(tried, key=lambda pair: (pair[1].is_trusted and pair[1].agreeing > 0, pair[0]), default=None)
         if best and (best[1].is_trusted or not is_bare):
             meanings.append((best[0], best[1]))
-    return [meaning for _, meaning in sorted(meanings, key=lambda pair: -pair[0])]
+    return [meaning for _, meaning in sorted(meanings, key=lambda pair: (-pair[1].agreeing, -pair[0]))]
 
 
 def shortfall(meanings: Sequence[Meaning], sample: Sample) -> int | None:
@@ -85,4 +85,6 @@ def _judged(name: str, counted: str, samples: Sequence[Sample], is_bare: bool) -
     # A count that leaves something out, such as comments, is still a floor.
     is_trusted = is_possible and exact + near + above * (0 if is_bare else 0.5) >= LEAST_AGREEMENT * judged
     is_trusted &= not is_bare or len(values) >= LEAST_FOR_A_BARE_COLUMN
-    return is_possible * (exact + 0.5 * near + 0.1), Meaning(name, counted, exact + near, judged, is_trusted)
+    # A meaning by which a full page lacks something goes before one by which it nearly fits: that is the safer error.
+    merit = exact + 0.6 * (len(samples) - judged) + 0.5 * near + 0.1
+    return is_possible * merit, Meaning(name, counted, exact + near, judged, is_trusted)

@@ -114,3 +114,10 @@ def test_a_count_that_is_exceeded_does_not_vouch_for_a_full_page():
 def test_the_number_of_a_lone_opening_post_does_not_vouch_for_replies_that_were_not_read():
     threads = [thread(held, counts(replies=held - 1), last_number=held) for held in SIZES[1:]]
     assert coverage([*threads, thread(1, counts(replies=2), last_number=1)]).verdict == "unverified"
+
+
+def test_a_sub_boards_threads_do_not_make_up_for_a_full_page_that_lacks_some():
+    threads = [thread(2, counts(replies=1), name) for name, size in (("cars", 7), ("vans", 6)) for _ in range(size)]
+    boards = [board(threads=10), board("vans", "cars", threads=6), board("bikes", threads=0)]
+    boards[0].shown = 7
+    assert coverage(threads, boards).reasons == ["1 board short of what the forum says"]

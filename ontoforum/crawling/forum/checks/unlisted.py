@@ -16,8 +16,7 @@ from ontoforum.urls.normalize import same_site
 from ontoforum.urls.states import UNLIKELY, Problem, Purpose, State
 from ontoforum.urls.targets import Target
 
-FEWEST_SITEMAPS = 4  # files that any forum is allowed
-THREADS_A_SITEMAP = 200  # for each so many threads held, one more
+FRUITLESS_SITEMAPS = 4  # files that name no thread; a list of sitemaps is one
 FIRST_BATCH = 10
 
 
@@ -29,6 +28,7 @@ class Unlisted:
         self.seeded: list[str] = []
         self._batch: list[Target] = []
         self._has_read_sitemaps = False
+        self._in_sitemaps: set[str] = set()  # the keys of threads
 
     def queue(self) -> Changes:
         context, changes = self.context, self.context.changes()
@@ -45,6 +45,7 @@ class Unlisted:
                 changes.targets.append(target)
         was_fruitless = len(self._batch) >= FIRST_BATCH and not any(it.fetched_at for it in self._batch)
         if not was_fruitless and (waiting := [it for it in waiting if it.state is State.UNLISTED]):
+            waiting.sort(key=lambda it: it.key not in self._in_sitemaps)
             self._batch = waiting[: max(4 * len(self._batch), FIRST_BATCH)]
             for target in self._batch:
                 context.queue(changes, target, Purpose.UNLISTED)
@@ -57,10 +58,10 @@ class Unlisted:
         is_narrowed = context.scope.limits_boards or context.scope.since
         if self._has_read_sitemaps or not is_due or is_narrowed or not context.fetcher.sitemaps:
             return False
-        self._has_read_sitemaps = True
+        self._has_read_sitemaps, self._batch = True, []
         waiting, asked, named, unknown = deque(context.fetcher.sitemaps), set[str](), 0, 0
-        budget = FEWEST_SITEMAPS + len(context.accounts().threads) // THREADS_A_SITEMAP
-        while waiting and len(asked) < budget:
+        budget = FRUITLESS_SITEMAPS
+        while waiting and budget:
             if (url := waiting.popleft()) in asked or not same_site(url, context.profile.entry) or is_action(url):
                 continue
             asked.add(url)
@@ -72,6 +73,8 @@ class Unlisted:
                 for it in result.locations
                 if patterns.is_first_page(it, "thread") and not is_action(it)
             }
+            budget -= found.keys() <= self._in_sitemaps
+            self._in_sitemaps.update(found)
             for keys in batches(list(found)):
                 known = context.threads(keys)
                 fresh = [

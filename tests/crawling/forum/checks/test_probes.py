@@ -66,3 +66,10 @@ def test_a_board_in_a_category_brings_none_of_its_neighbours(tmp_path):
     board = forum.threads[0].board
     crawl(forum, tmp_path, forum.start_url("thread", 3), boards=board.name)
     assert live(tmp_path) == truth(thread for thread in forum.threads if thread.board is board)
+
+
+def test_every_file_of_a_sitemap_is_read_while_they_name_threads(tmp_path):
+    forum = generate_plain(unlisted=3, sitemap="index", threads=70, mean_posts=1.0)
+    crawl(forum, tmp_path)
+    assert sum("sitemap" in request.url for request in forum.log) > 4
+    assert live(tmp_path) == truth(forum.threads)

@@ -17,7 +17,7 @@ from typing import Self
 
 import click
 
-from ontoforum.cli.common import dir_option
+from ontoforum.cli.support.common import dir_option
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PATIENCE = 120  # seconds for the daemon to start, and for its jobs to stop

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from sqlalchemy import Connection
 
-from ontoforum.cli.common import DEFAULT_FOLDER
+from ontoforum.cli.support.common import DEFAULT_FOLDER
 from ontoforum.errors import UserError
 from ontoforum.query.expansion import Expansion, expand
 from ontoforum.query.parser import parse_query

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from ontoforum.api.corpus import AnyPath, data_folder, period_of
-from ontoforum.cli.common import printable, progress_line
+from ontoforum.cli.support.common import printable, progress_line
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import Report
 from ontoforum.errors import UserError

@@ -3,7 +3,7 @@
 import pickle
 import sys
 
-from ontoforum.cli.running import run_spider
+from ontoforum.cli.support.running import run_spider
 from ontoforum.errors import UserError
 from ontoforum.spiders.forum import ForumSpider
 

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from ontoforum import __version__
-from ontoforum.cli.common import printable
+from ontoforum.cli.support.common import printable
 from ontoforum.errors import UserError
 
 # Each with the first sentence of its help.

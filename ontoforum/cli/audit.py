@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.cli.support.common import dir_option, echo_json, json_option, printable
 from ontoforum.coverage.verdict import Coverage, Verdict
 from ontoforum.errors import UserError
 from ontoforum.store.database import Store

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ontoforum.cli.common import dir_option, echo_json, json_option
+from ontoforum.cli.support.common import dir_option, echo_json, json_option
 from ontoforum.errors import UserError
 from ontoforum.exports.pseudonyms import KEY_FILE
 from ontoforum.store.copying import copy_store

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from ontoforum.cli.common import dir_option
-from ontoforum.cli.filters import filter_options
+from ontoforum.cli.support.common import dir_option
+from ontoforum.cli.support.filters import filter_options
 from ontoforum.errors import UserError
 from ontoforum.exports.formats import FORMATS
 from ontoforum.exports.manifest import STANDARD_OUTPUT, Checksummed, checksums_in, manifest_of

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from sqlalchemy import Row
 
-from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.cli.support.common import dir_option, echo_json, json_option, printable
 from ontoforum.errors import UserError
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.store.content import forums

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ontoforum.cli.common import dir_option, printable
+from ontoforum.cli.support.common import dir_option, printable
 from ontoforum.errors import UserError
 from ontoforum.store.database import Store, StoreError
 

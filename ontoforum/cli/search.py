@@ -6,8 +6,17 @@ from typing import Any
 
 import click
 
-from ontoforum.cli.common import dir_option, echo_json, highlighted, json_option, one_line, printable, query_text, warn
-from ontoforum.cli.filters import filter_options
+from ontoforum.cli.support.common import (
+    dir_option,
+    echo_json,
+    highlighted,
+    json_option,
+    one_line,
+    printable,
+    query_text,
+    warn,
+)
+from ontoforum.cli.support.filters import filter_options
 from ontoforum.cli.terms import topic_from_options
 from ontoforum.query.expansion import Expansion, expand
 from ontoforum.query.parser import parse_query

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from ontoforum.cli.common import dir_option
+from ontoforum.cli.support.common import dir_option
 from ontoforum.errors import UserError
 
 DEFAULT_PORT = 8000

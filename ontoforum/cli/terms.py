@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ontoforum.cli.common import dir_option, echo_json, json_option, printable
+from ontoforum.cli.support.common import dir_option, echo_json, json_option, printable
 from ontoforum.errors import UserError
 
 if TYPE_CHECKING:

@@ -7,7 +7,16 @@ from typing import Any
 import click
 from sqlalchemy import Row
 
-from ontoforum.cli.common import dir_option, echo_json, highlighted, json_option, one_line, printable, query_text, warn
+from ontoforum.cli.support.common import (
+    dir_option,
+    echo_json,
+    highlighted,
+    json_option,
+    one_line,
+    printable,
+    query_text,
+    warn,
+)
 from ontoforum.cli.terms import topic_from_options
 from ontoforum.errors import UserError
 from ontoforum.store.database import Store

@@ -13,9 +13,9 @@ from ontoforum.crawling.engine.job import Work
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
-from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.discovery import discover
 from ontoforum.crawling.forum.jobs import ForumJob
+from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import CrawlPolicy
 from ontoforum.crawling.report import FINISHED

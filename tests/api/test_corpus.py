@@ -6,7 +6,7 @@ import pytest
 
 from ontoforum import Corpus
 from ontoforum.api.corpus import PostFilters
-from ontoforum.cli.filters import filter_options
+from ontoforum.cli.support.filters import filter_options
 from ontoforum.errors import UserError
 from ontoforum.store.database import Store
 from tests.commands import json_lines

@@ -40,7 +40,8 @@ def test_the_demo_forum_is_crawled_from_a_deep_page_and_then_updated(tmp_path):
             demo.add_thread(public[-number * 5].board, f"Subject {number}", "new_newt", f"News {number}")
         new, busy = run()
     assert sorted(post["text"] for post in new) == [f"News {number}" for number in range(7)]
-    assert busy <= idle + 10
+    assert idle <= 3
+    assert busy <= idle + 2 * 7  # each change costs its thread's page, and at most its board's too
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from ontoforum.cli.common import CONTROL_CHARACTERS
 from ontoforum.cli.search import search
+from ontoforum.cli.support.common import CONTROL_CHARACTERS
 from ontoforum.store.content.post_records import FIELDS
 from ontoforum.store.database import Store
 from tests.store.searchable import fill

@@ -48,11 +48,11 @@ def status(tmp_path_factory):
 def test_many_forums_get_a_line_each_with_the_troubled_ones_last(status):
     _, *lines, total = status().splitlines()
     assert len(lines) == 201
-    assert lines[0].split()[2:] == ["finished", "12", "0", entry(0)]
+    assert lines[0].split()[2:] == ["finished", "12", "0", "unverified", entry(0)]
     assert [line.split()[3:] for line in lines if line.startswith("!")] == [
-        ["finished", "0", "0", entry(7), "STOPPED", "YIELDING"],
-        ["blocked", "2", "0", entry(8)],
-        ["bad_input", "12", "0", entry(10)],
+        ["finished", "0", "0", "unverified", entry(7), "STOPPED", "YIELDING"],
+        ["blocked", "2", "0", "unverified", entry(8)],
+        ["bad_input", "12", "0", "unverified", entry(10)],
         ["bad_input", entry(200)],
     ]
     assert all(line.startswith("!") for line in lines[-4:])

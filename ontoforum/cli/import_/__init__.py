@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ontoforum.archives.archive import Archive
-from ontoforum.cli.common import dir_option, json_option
 from ontoforum.cli.crawl import argument_options, feed_option, given_arguments, print_reports, settings_option
 from ontoforum.cli.import_.messages import index_with_progress, print_damage
-from ontoforum.cli.running import INTERRUPTED, exit_status, run_spider
+from ontoforum.cli.support.common import dir_option, json_option
+from ontoforum.cli.support.running import INTERRUPTED, exit_status, run_spider
 from ontoforum.crawling.options import SCOPE, STEERING, TOPIC, Options
 from ontoforum.errors import UserError
 from ontoforum.seeds import clean_url

@@ -6,8 +6,8 @@ import time
 import click
 
 from ontoforum.archives.archive import Archive
-from ontoforum.cli.common import printable
-from ontoforum.cli.running import PRINT_EVERY, REDRAW_EVERY
+from ontoforum.cli.support.common import printable
+from ontoforum.cli.support.running import PRINT_EVERY, REDRAW_EVERY
 
 MOST_DAMAGE_SHOWN = 20
 

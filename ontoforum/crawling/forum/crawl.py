@@ -17,9 +17,9 @@ from ontoforum.crawling.forum.checks.lessons import relearn_as_threads, unlearn_
 from ontoforum.crawling.forum.checks.steps import Checks
 from ontoforum.crawling.forum.checks.verdicts import Verdicts
 from ontoforum.crawling.forum.context import Context
-from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.failures import Failures
 from ontoforum.crawling.forum.listings import ListingReader
+from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup

@@ -15,8 +15,8 @@ from ontoforum.crawling.files import FileFetcher
 from ontoforum.crawling.forum.checks.verdicts import rerank
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
-from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.discovery import CAUSES, Discovery, discover
+from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.forum.reextract import CacheCrawl
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import FINISHED, Report

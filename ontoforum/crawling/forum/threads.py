@@ -10,10 +10,10 @@ from ontoforum.crawling.engine.health import is_about, is_older, is_same_name, n
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context, PageSeries
-from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.identity import Identity
-from ontoforum.crawling.forum.moves import find_moved_posts
-from ontoforum.crawling.forum.post_rows import post_rows
+from ontoforum.crawling.forum.posts.delivery import Delivery
+from ontoforum.crawling.forum.posts.moves import find_moved_posts
+from ontoforum.crawling.forum.posts.rows import post_rows
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.learning.links.page_flipping import Flip, steps_from
 from ontoforum.pages.document import letters, text_of

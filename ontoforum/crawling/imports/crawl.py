@@ -10,8 +10,8 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
-from ontoforum.crawling.forum.delivery import Delivery
-from ontoforum.crawling.forum.post_rows import post_rows
+from ontoforum.crawling.forum.posts.delivery import Delivery
+from ontoforum.crawling.forum.posts.rows import post_rows
 from ontoforum.crawling.imports.answers import Answers
 from ontoforum.crawling.imports.strays import Strays
 from ontoforum.crawling.setup import Setup

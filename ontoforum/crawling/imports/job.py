@@ -12,9 +12,9 @@ from ontoforum.crawling.engine.job import Output, Work
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
-from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.discovery import discover
 from ontoforum.crawling.forum.jobs import ForumJob
+from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.imports.answers import Answers
 from ontoforum.crawling.imports.crawl import ImportCrawl
 from ontoforum.crawling.report import Report

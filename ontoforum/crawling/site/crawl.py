@@ -16,7 +16,7 @@ from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.checks.verdicts import complete_sample
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
-from ontoforum.crawling.forum.delivery import Delivery
+from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.policy import CrawlPolicy
 from ontoforum.crawling.setup import Setup
 from ontoforum.crawling.site.traps import FARM, Traps, digest_of

@@ -6,9 +6,9 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.job import Work
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.context import Context
-from ontoforum.crawling.forum.delivery import Delivery
 from ontoforum.crawling.forum.discovery import CAUSES, Discovery
 from ontoforum.crawling.forum.jobs import ForumJob
+from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.site.crawl import SiteCrawl, page_problem
 from ontoforum.focus.site import SiteFocus

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from ontoforum import analyze_page
-from ontoforum.crawling.forum.post_rows import post_rows
+from ontoforum.crawling.forum.posts.rows import post_rows
 from ontoforum.learning.conventions import Conventions, Evidence
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns

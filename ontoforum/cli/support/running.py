@@ -14,7 +14,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
-from ontoforum.cli.common import printable, progress_line
+from ontoforum.cli.support.common import printable, progress_line
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.errors import UserError
 from ontoforum.extensions import supervision

@@ -1,6 +1,7 @@
 """Quality and CPU time on the recorded forums and saved pages.
 
-usage: python -m benchmarks.recordings CORPORA [PART ...]     parts: cpu pages scrambled starts weather update focus
+usage: python -m benchmarks.recordings CORPORA [PART ...]
+parts: real cpu pages scrambled starts weather update focus
 """
 
 from __future__ import annotations
@@ -14,16 +15,34 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from ontoforum.learning.entry import fallback_entry
 from ontoforum.urls.normalize import address
-from tests.scorers import ENGINES, score_pages, score_recordings, topic_arguments, update_recording
+from tests.scorers import (
+    ENGINES,
+    REAL_FORUMS,
+    score_pages,
+    score_real_forum,
+    score_recordings,
+    topic_arguments,
+    update_recording,
+)
 
 CLASSES = re.compile(r'(\bclass=")([^"]*)')
 
 
 def show(title: str, figures: dict[str, float], *names: str) -> None:
     print(f"{title:34}", *(f"{name}={figures[name]:g}" for name in names or figures), flush=True)
+
+
+def real(corpora: Path) -> None:
+    ratios = []
+    for name in REAL_FORUMS:
+        figures = score_real_forum(corpora, name)
+        ratios.append(figures["cpu_s"] / score_real_forum(corpora, name, "--baseline")["cpu_s"])
+        show(name, figures | {"cpu_ratio": round(ratios[-1], 2)})
+    print(f"CPU against the baseline: {median(ratios):.2f}x at the median, {max(ratios):.2f}x at worst")
 
 
 def cpu(corpora: Path) -> None:
@@ -107,7 +126,7 @@ def _rows(path: Path) -> list[dict]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cpu, pages, scrambled, starts, weather, update, focus)}
+    parts = {part.__name__: part for part in (real, cpu, pages, scrambled, starts, weather, update, focus)}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]).resolve())
 

@@ -154,7 +154,11 @@ def _fill_bylines(parts: Sequence[PostParts], analysed: Sequence[PostParts]) -> 
         text = text_of(part.body)
         # Posts with the same words can be told apart only by their place.
         other = analysed[place] if len(parts) == len(analysed) else by_text.get(text) if texts[text] == 1 else None
-        if other and text_of(other.body) == text:
+        # Analysis that has missed some posts may have given this one the byline of another.
+        is_anothers = (
+            len(analysed) < len(parts) and other and any(it.author == other.author for it in parts if it is not part)
+        )
+        if other and text_of(other.body) == text and not is_anothers:
             part.author, part.when = part.author or other.author, part.when or other.when
 
 

@@ -47,6 +47,8 @@ class Template:
         for finders in {tuple(self.finders[part]) for part in PARTS}:  # the date is often the link
             found[finders] = find_parts(document, self.body, bodies, finders)
         authors, dates, links, anchors = (found[tuple(self.finders[part])] for part in PARTS)
+        if len(self.finders["author"]) > 1 and any(it is not None and not name_in(it) for it in authors):
+            authors = self._named(document, bodies)
         unwanted = ", ".join(self.remove)
         has_inner_bylines = any(finder.side == "inside" for part in ("author", "date") for finder in self.finders[part])
         parts = []
@@ -60,6 +62,11 @@ class Template:
                 foreign += loose_byline(body, name, when)
             parts.append(PostParts(body, name, when, author, date, link, anchor, foreign))
         return with_embedded_data(document, parts)
+
+    def _named(self, document: Document, bodies: list[LexborNode]) -> list[LexborNode | None]:
+        """For each post, the first find that has a name. A finder that goes by position may meet an avatar."""
+        columns = [find_parts(document, self.body, bodies, [finder]) for finder in self.finders["author"]]
+        return [next((it for it in row if it is not None and name_in(it)), None) for row in zip(*columns, strict=True)]
 
     def count_anchors(self, document: Document) -> int:
         """How many posts the page seems to have by their numbers, or failing those by their permalinks."""

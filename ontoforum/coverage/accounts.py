@@ -146,6 +146,10 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
         own = threads_in[board.holding.key]
         if board.finding is Finding.UNWITNESSED and not any(it.holding.standing is not Standing.NONE for it in own):
             board.finding = Finding.AGREES
+        # Counts that are often off prove no shortfall. Still, a board is not proved whole against its own.
+        claimed = samples[board].counts.get("threads", [0])[0]
+        if lacking is None and board in is_listed and claimed > samples[board].found["threads" + WITH_SUB_BOARDS]:
+            board.finding = Finding.UNWITNESSED if board.finding is Finding.AGREES else board.finding
         _weigh_posts(board, own, posts_lacking)
     return of_threads + of_posts
 

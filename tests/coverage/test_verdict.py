@@ -121,3 +121,10 @@ def test_a_sub_boards_threads_do_not_make_up_for_a_full_page_that_lacks_some():
     boards = [board(threads=10), board("vans", "cars", threads=6), board("bikes", threads=0)]
     boards[0].shown = 7
     assert coverage(threads, boards).reasons == ["1 board short of what the forum says"]
+
+
+def test_boards_that_all_seem_empty_do_not_discredit_their_counts_into_agreement():
+    empty = [board(name, threads=1) for name in ("vans", "bikes", "boats")]
+    for it in empty:
+        it.shown = 0
+    assert coverage(sound_threads(), [board(threads=8), *empty]).verdict == "unverified"

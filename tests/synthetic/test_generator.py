@@ -185,7 +185,7 @@ def test_the_server_answers_on_one_connection_and_lets_a_hook_interfere() -> Non
 def test_a_plain_forum_has_only_the_traits_that_are_named() -> None:
     one, other = (generate_plain(seed, sidebar=True, habits=("views",)) for seed in (1, 2))
     assert one.traits == other.traits
-    assert [name for name, value in vars(one.traits).items() if value is True] == ["sidebar"]
+    assert [name for name, value in vars(one.traits).items() if value is True] == ["sidebar", "post_ids"]
     without = generate_plain(1, sidebar=True)
     assert one.get(one.boards[0].url).body != without.get(without.boards[0].url).body
 

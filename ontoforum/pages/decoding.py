@@ -25,7 +25,8 @@ def decode(body: bytes, content_type: str | None, encoding: str | None = None) -
     """
     if encoding:
         return to_unicode(body.removeprefix(codecs.BOM_UTF8), encoding).removeprefix("\ufeff"), encoding
-    encoding, text = html_to_unicode(content_type, body)
+    # The detector (frostwork 0.2.2) panics on a page that is cut right after this tag's name.
+    encoding, text = html_to_unicode(content_type, body[:-5] if body[-5:].lower() == b"<meta" else body)
     return text, encoding
 
 

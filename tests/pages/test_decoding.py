@@ -129,3 +129,9 @@ def test_any_bytes_decode(body, content_type):
 )
 def test_is_web_page(content_type, body, expected):
     assert is_web_page(content_type, body) is expected
+
+
+def test_a_page_may_be_cut_anywhere_in_its_head():
+    head = b'<!DOCTYPE html><html><head><META name=robots><meta charset="utf-8">'
+    for length in range(len(head)):
+        assert head.decode().startswith(decode(head[:length], "text/html")[0])

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from ontoforum.learning.profile import Profile
 from ontoforum.learning.template.induction import induce
 from ontoforum.pages.dates import DateText, settle_order
-from ontoforum.pages.document import text_of
+from ontoforum.pages.document import letters, text_of
 from ontoforum.pages.language import detect_language
 from ontoforum.pages.layout.measures import DIGITS
 from ontoforum.pages.page import Page
@@ -20,6 +20,7 @@ CHECK_EVERY = 100
 DATES_KEPT = 200
 FREE_OPINIONS = 6  # for each kind of doubt; after that, analysis has to earn its turns by finding something
 MOST_INDUCTIONS = 6
+SHORT_TEXT = 15  # letters, which any page may have by chance
 COMMENT_BOXES = ':is(div, li, article, td, span, p):is([class*="comment" i], [class*="repl" i], [class*="answer" i])'
 
 
@@ -106,7 +107,8 @@ class Extractor:
     def _second_opinion(self, page: Page, parts: list[PostParts]) -> list[PostParts]:
         if not _shows_posts(page) or (not parts and page.chances["thread"] < 0.3):
             return parts
-        analysed = page.post_parts
+        found = {part.body.mem_id for part in parts}
+        analysed = [it for it in page.post_parts if it.body.mem_id in found or not self._is_on_most_pages(it, page)]
         if _summary(parts) == _summary(analysed):
             return parts
         self.misfits += 1
@@ -124,6 +126,17 @@ class Extractor:
             return analysed
         _fill_bylines(parts, analysed)
         return parts
+
+    def _is_on_most_pages(self, part: PostParts, page: Page) -> bool:
+        """Whether other threads have these words too. A footer with a name and the time can look like a post."""
+        words = _words(text_of(part.body))
+        others = [it for it in self._samples if it.document.heading != page.document.heading]
+        sharing = sum(words in _words(it.document.visible_text) for it in others) if len(words) > SHORT_TEXT else 0
+        return sharing > max(len(others) / 2, 1)
+
+
+def _words(text: str) -> str:
+    return DIGITS.sub("", letters(text))
 
 
 def _shows_posts(page: Page) -> bool:

@@ -1,5 +1,8 @@
 """A page that analysis misreads must not spoil the template for the others."""
 
+from ontoforum.learning.extractor import Extractor
+from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.profile import Profile
 from ontoforum.learning.template.induction import induce
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import PostParts
@@ -37,3 +40,15 @@ def test_threads_that_a_poor_template_left_short_are_read_again_from_the_cache(t
     assert live(tmp_path) == truth(forum.threads)
     assert report.coverage["verdict"] == "complete"
     assert forum.efficiency > 0.9
+
+
+def test_a_footer_that_analysis_takes_for_a_post_is_none(monkeypatch):
+    forum, footer = generate_plain(), "<p id='visitors'>Members who are reading this thread: 2</p></body>"
+    pages = [Page(forum.get(it.url).body.replace("</body>", footer), it.url) for it in longest(forum)[:5]]
+    extractor, last = Extractor(Profile(Patterns(forum.entry))), pages.pop()
+    for page in pages:
+        extractor.study(page)
+    expected = [post.text for post in extractor.read(last, extractor.locate(last))]
+    last.post_parts = [*last.post_parts, PostParts(last.document.tree.css_first("#visitors"), author="Forum")]
+    monkeypatch.setattr("ontoforum.learning.extractor.CHECK_EVERY", 1)
+    assert [post.text for post in extractor.read(last, extractor.locate(last))] == expected

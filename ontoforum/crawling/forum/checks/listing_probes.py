@@ -15,7 +15,7 @@ from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.learning.links.listing import Listed, read_listing
 from ontoforum.learning.links.page_flipping import steps_from
-from ontoforum.learning.links.roles import TAGS
+from ontoforum.learning.links.roles import TAGS, role_of
 from ontoforum.learning.links.unexplained import PROMISING, Example, Unexplained
 from ontoforum.learning.links.vote import DEEPEST, is_known_thread, learn_link_groups, learn_list
 from ontoforum.pages.page import Page
@@ -111,9 +111,13 @@ class ListingProbes:
         return not is_held and (link.source == ENTRY or context.scope.covers(link.source))
 
     def _look_for_threads(self, page: Page) -> Steps[None]:
-        """While no thread is known, a page shows that it is a listing only by where its own links lead."""
+        """A page whose threads no pattern knows shows that it is a listing only by where its own links lead."""
         context, scope = self.context, self.context.scope
-        if not context.patterns.pages["thread"] and self._budget.left > 0:
+        is_drawn_as_board = any(
+            it.place in context.profile.places["thread"] and not (it.in_margin or role_of(it, context.patterns))
+            for it in page.groups[:2]
+        )
+        if (is_drawn_as_board or not context.patterns.pages["thread"]) and self._budget.left > 0:
             self._budget.left -= LINKS_FURTHER_ON
             learning = learn_link_groups(
                 context.profile, page, lambda it: not scope.excludes(it.label, it.url), depth=DEEPEST

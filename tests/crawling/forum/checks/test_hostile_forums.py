@@ -45,6 +45,7 @@ def test_one_hostile_trait_costs_no_post(traits, tmp_path):
         {"message_pages": "only", "structure": "latest", "odd_titles": True},
         {"message_pages": "with-whole-view", "portal": "inside", "urls": "routed-dot-id"},
         {"tags": True, "counts": "none"},
+        {"hidden_boards": "in-text", "urls": "board-path", "structure": "nested", "listing": "cards"},
         {"icon_pager": "svg", "counts": "none", "numbering": "cursor"},
     ],
     ids=named,

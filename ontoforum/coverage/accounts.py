@@ -91,7 +91,8 @@ def _reconcile_threads(accounts: Sequence[Account]) -> list[Meaning]:
             account.lacking = max(lacking or 0, 1) * (holding.standing is not Standing.NONE)
             continue
         gaps = (holding.last_number or 0) - holding.held if has_numbers and holding.last_number else None
-        if lacking and gaps == 0 and holding.held > 1 and not account.is_full:
+        may_go_on = account.is_full or (holding.last_page or 0) > holding.pages
+        if lacking and gaps == 0 and holding.held > 1 and not may_go_on:
             lacking = 0  # replies are read, and are numbered without a gap, so it is the count that is out of date
         elif lacking is None and gaps is not None and (gaps > 0 or not account.is_full):
             lacking = max(gaps, 0)

@@ -200,6 +200,8 @@ class Boards:
             hidden = [it for it in below if it not in shown and it.problem not in (Problem.DUPLICATE, Problem.NO_BOARD)]
             if not (row.counts or row.latest):
                 is_quiet = bool(below) and not hidden and board.shown == 0  # a category, whose boards speak for it
+            elif board.shown == 0 and not below and (row.posts or row.latest):
+                is_quiet = False  # its row tells of posts, and its page has shown no thread
             else:
                 is_quiet = _is_unchanged(board, row) and (not hidden or self._counts_sub_boards(hidden))
             if is_quiet:

@@ -66,8 +66,8 @@ class ForumCrawl:
         self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str], leads: Sequence[str] = ()
     ) -> Changes:
         """Open or resume the round. The `seeded` threads may be in no listing, and `leads` may list more."""
-        self.checks.begin(forum, seeded, leads)
         changes = rounds.begin(self.context, forum, has_new_options)
+        self.checks.begin(forum, seeded, leads)
         if forum.round and forum.unexplained is None and not forum.is_site:
             self.checks.dead_ends.doubt_all(changes)
         self.checks.login.begin(forum, changes)

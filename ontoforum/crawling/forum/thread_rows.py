@@ -36,6 +36,10 @@ def compare(old: Target | None, row: Listed, board: str, in_round: int, run_star
         return Change.NEW  # it was tried on the strength of a stray link, perhaps on a bad day
     if old.state is State.SKIPPED and old.board == ENTRY and board != ENTRY and old.problem is not Problem.DUPLICATE:
         return Change.NEW  # it was judged without its board
+    # A thread that was reached under another name has no row yet with which to compare.
+    has_stand_in = old.problem is Problem.DUPLICATE and old.listed_round is None
+    if has_stand_in and in_round > 1 and not row.messages:
+        return Change.GROWN
     # A round may take several runs, and the forum moves on between them.
     has_moved_on = (old.fetched_at or run_started) < run_started and _has_changed(old, row, board)
     if in_round == (old.round if old.listed_round is None else old.listed_round) and not has_moved_on:
@@ -49,8 +53,7 @@ def compare(old: Target | None, row: Listed, board: str, in_round: int, run_star
     )
     if is_back or is_reordered or (row.posts is not None and old.posts is not None and row.posts < old.posts):
         return Change.SHRUNK
-    # A thread that was reached under another name has no row yet with which to compare.
-    if (old.problem is Problem.DUPLICATE and old.listed_round is None) or _has_changed(old, row, board):
+    if has_stand_in or _has_changed(old, row, board):
         return Change.GROWN
     return Change.NEW_ADDRESS if _has_other_shape(old, row) else Change.SAME
 

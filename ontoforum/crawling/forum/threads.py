@@ -84,7 +84,7 @@ class ThreadReader:
         context.queue_next_page(changes, target, series, purpose, objection)
         attempts = target.attempts
         target.finish(stored.fetched_at)
-        if stored.is_last and self._may_be_stale(target, purpose, posts, is_as_long):
+        if stored.is_last and self._may_be_stale(target, purpose, posts, series, is_as_long):
             self.revisits.recheck(target, purpose, attempts)
         yield from self._commit(changes, stored, posts)
         return None
@@ -178,13 +178,17 @@ class ThreadReader:
         flipper.confirm(target.url, target.owner, "thread")
         return None
 
-    def _may_be_stale(self, target: Target, purpose: Purpose, posts: list[Post], is_as_long: bool) -> bool:
+    def _may_be_stale(
+        self, target: Target, purpose: Purpose, posts: list[Post], series: PageSeries, is_as_long: bool
+    ) -> bool:
         """Whether the listing knows of a post that a thread's last page lacks."""
         newest = max((post.date for post in posts if post.date and post.is_timed), default=None)
         thread_id, is_behind = self.context.thread_id(target), is_older(newest, target.latest)
         expects_news = purpose in (Purpose.UPDATE, Purpose.RECHECK)
         if target.posts is None or not (is_behind or expects_news):
             return is_behind or (expects_news and is_as_long and not (newest and target.latest))
+        if len(series.pages) == target.page:  # read from the start; the store may still count a post that is gone
+            return series.posts < target.posts
         with self.context.store.reading() as connection:
             return post_queries.posts_before(connection, thread_id, target.page) + len(posts) < target.posts
 
@@ -197,11 +201,13 @@ class ThreadReader:
         if not is_tail:
             # A page may repeat the opening post and a pinned reply, and posts such as "bump" recur anywhere.
             texts = [post.text[:80] for post in posts[1:3]]
-            return len(set(texts)) == 2 and set(texts) <= {text[:80] for text in before}
+            is_pushed_on = len(before) > 1 and before[-1] == posts[0].text and len(before[-1]) > TELLING_TEXT
+            return is_pushed_on or (len(set(texts)) == 2 and set(texts) <= {text[:80] for text in before})
         rows = post_rows(self.context.thread_id(target), posts, self.delivery.conventions)
-        # One post may be repeated on top of every page.
+        # One post may be repeated on top of every page, but then it was there the last time too.
+        skips = (0,) if target.shown == len(held) else (0, 1)
         tops = (
-            [name in (row.id, row.spare_id) for name, row in zip(held, rows[skip:], strict=False)] for skip in (0, 1)
+            [name in (row.id, row.spare_id) for name, row in zip(held, rows[skip:], strict=False)] for skip in skips
         )
         return not any(top.count(True) == len(held) for top in tops)
 

@@ -55,6 +55,17 @@ def awaiting_proof(connection: Connection, forum_id: str) -> list[Vanished]:
     return [Vanished(*row) for row in connection.execute(noted.where(threads.c.unseen_since.is_not(None)))]
 
 
+def is_between_pages(connection: Connection, vanished: Vanished) -> bool:
+    """Whether a lacking post stood where two pages meet. If one of them was stale, it may have slipped between them."""
+    live = select(posts.c.page, posts.c.position, posts.c.fetched_at).filter_by(
+        thread_id=vanished.thread_id, status="live"
+    )
+    rows = connection.execute(live).all()
+    page_at = {row.position: row.page for row in rows if row.fetched_at >= vanished.unseen_since}
+    lacking = (row.position for row in rows if row.fetched_at < vanished.unseen_since)
+    return any(place in page_at and page_at.get(place - 1, 1) < page_at[place] for place in lacking)
+
+
 def mark_deleted(connection: Connection, vanished: Vanished, run_id: int | None) -> int:
     """The posts are kept, and go to the feeds once more. Returns how many there were."""
     chosen = (

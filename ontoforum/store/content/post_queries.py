@@ -31,9 +31,11 @@ def posts_before(connection: Connection, thread_id: str, page: int) -> int:
 
 
 def texts_before(connection: Connection, thread_id: str, page: int) -> list[str]:
-    """The texts that the latest fetch of the page before this one showed."""
+    """The texts that the latest fetch of the page before this one showed, in order."""
     previous = (posts.c.thread_id == thread_id, posts.c.page == page - 1, posts.c.status == "live")
-    rows = connection.execute(select(posts.c.fetched_at, posts.c.text).where(*previous)).all()
+    rows = connection.execute(
+        select(posts.c.fetched_at, posts.c.text).where(*previous).order_by(posts.c.position)
+    ).all()
     latest = max((row.fetched_at for row in rows), default=None)
     return [row.text for row in rows if row.fetched_at == latest]
 

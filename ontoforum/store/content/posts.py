@@ -155,7 +155,11 @@ def _held_near(connection: Connection, page: ThreadPage) -> dict[str, Row[Any]]:
         rows += connection.execute(_FURTHER_AWAY, where | {"ids": [*others, *page.moved.values()], "dates": dates})
     arrivals = {old: new for new, old in page.moved.items()}
     held = {row.id: row for row in rows if row.thread_id != page.thread["id"] and row.id not in arrivals}
-    return held | {arrivals.get(row.id) or row.alias or row.id: row for row in rows if row.id not in held}
+    shown = {name for post in page.posts for name in (post.id, post.spare_id)}
+    for row in [row for row in rows if row.id not in held]:
+        has_old_name = row.id in shown and row.alias not in shown  # its author has it back, or the page is stale
+        held[arrivals.get(row.id) or (row.id if has_old_name else row.alias or row.id)] = row
+    return held
 
 
 def _posts_before(connection: Connection, page: ThreadPage) -> tuple[int, str | None]:
@@ -224,7 +228,10 @@ def _is_changed_copy(old: Row[Any], post: PostRow, place: int) -> bool:
     if old.position == place and len(post.text) > TELLING_TEXT and old.text.split() == post.text.split():
         return True
     is_timed = len(post.date or "") > len("2000-01-01")
-    if not _is_same_time(old, post) or not (old.position == place or (is_timed and old.date == post.date)):
+    is_added_to = len(old.text) > TELLING_TEXT and post.text.startswith(old.text)
+    if not _is_same_time(old, post) or not (
+        old.position == place or is_added_to or (is_timed and old.date == post.date)
+    ):
         return False
     if is_timed and (old.date, old.position) == (post.date, place) and old.status == "live":
         return True

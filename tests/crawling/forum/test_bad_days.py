@@ -143,3 +143,25 @@ def test_a_thread_that_is_really_gone_is_noticed_by_a_plain_update(crawled, tmp_
 def test_a_thread_that_its_board_still_lists_is_not_gone(crawled, tmp_path):
     run = crawl(crawled, tmp_path, refresh="all", answer={longest(crawled)[0].url: (404, "<p>Not found")}.get)
     assert (run.report.outcome, deleted(tmp_path)) == ("pages_failed", 0)
+
+
+@pytest.mark.parametrize("kind", ["index", "thread"])
+@pytest.mark.parametrize("counts", ["none", "replies"])
+def test_what_a_first_crawl_concluded_from_error_pages_is_not_final(tmp_path, kind, counts):
+    forum = tiny_forum(counts=counts)
+    crawl(forum, tmp_path, answer=faults.error_pages(forum, faults.of_kind(kind), "framed"))
+    assert len(live(tmp_path)) < forum.post_count
+    crawl(forum, tmp_path)
+    assert live(tmp_path) == truth(forum.threads)
+
+
+def test_a_post_that_slipped_between_a_stale_page_and_a_fresh_one_comes_back(tmp_path):
+    forum = tiny_forum(posts_per_page=3)
+    crawl(forum, tmp_path)
+    thread = longest(forum)[0]
+    stale = faults.stale_pages(forum, faults.only(thread.url))
+    forum.delete_post(thread, 2)
+    crawl(forum, tmp_path, answer=stale)
+    assert live(tmp_path) != truth(forum.threads)
+    crawl(forum, tmp_path)
+    assert live(tmp_path) == truth(forum.threads)

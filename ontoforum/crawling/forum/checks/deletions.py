@@ -6,7 +6,7 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.forum.checks.login import Login
 from ontoforum.crawling.forum.context import Context
-from ontoforum.crawling.forum.revisits import Revisits
+from ontoforum.crawling.forum.revisits import RECHECKS, Revisits
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import deletions, post_queries
 from ontoforum.store.content.deletions import Vanished
@@ -68,6 +68,7 @@ class Deletions:
             return True  # the login was lost meanwhile
         changes = context.changes(*gone)
         changes.vanished = [it._replace(spares_members=not is_member) for it in unseen if is_proved]
+        self._recheck_page_breaks(changes)
         for thread in gone:
             if not (is_proved and thread in unlisted):
                 self._spare(thread, Problem.ERROR_PAGE)
@@ -78,6 +79,16 @@ class Deletions:
                 self.revisits.retire(changes, thread.key, 1, Problem.NOT_FOUND)
         yield changes
         return False
+
+    def _recheck_page_breaks(self, changes: Changes) -> None:
+        """Have the next round read again the threads in which a stale page could have feigned the deletion."""
+        context = self.context
+        with context.store.reading() as connection:
+            doubtful = [it.thread_id for it in changes.vanished if deletions.is_between_pages(connection, it)]
+        for thread_id in doubtful:
+            for thread in context.find(thread_id=thread_id, page=1, state=State.FETCHED):
+                self.revisits.recheck(thread, Purpose.REFRESH, 0)
+                changes.targets.append(thread)
 
     def _is_member(self, are_many: bool) -> Steps[bool]:
         """A login that opens nothing more than a guest sees cannot be checked, and is believed for a few deletions."""
@@ -119,13 +130,15 @@ class Deletions:
                     self._queue_once(changes, thread)
 
     def _queue_old_listings(self, changes: Changes, thread_ids: list[str]) -> None:
-        """Listings that an earlier run of this round has read know nothing of where the posts may have gone since."""
+        """Listings that an earlier run has read know nothing of where the posts may have gone since."""
         context = self.context
         boards = {it.board or ENTRY for name in thread_ids for it in context.find(thread_id=name, page=1)}
         for board in filter(None, map(context.boards.get, [ENTRY, *sorted(boards)])):
             is_old = (board.fetched_at or "") < timestamp(context.fetcher.started)
-            if board.state is State.FETCHED and board.round == context.round and is_old:
-                self._queue_once(changes, board, Purpose.UPDATE)
+            # Without a count, nothing tells of a thread that was split off and is listed far down.
+            may_hide_one = board.threads is None and bool(board.shown) and not self._is_read_whole(board)
+            if board.state is State.FETCHED and (is_old or may_hide_one):
+                self._queue_once(changes, board, Purpose.RECOUNT if may_hide_one else Purpose.UPDATE)
 
     def _queue_once(self, changes: Changes, target: Target, purpose: Purpose = Purpose.RECOUNT) -> None:
         if (target.kind, target.key) not in self._asked:
@@ -135,6 +148,8 @@ class Deletions:
     def _is_known_whole(self, key: str | None) -> bool:
         """Whether this round has seen all that a board lists, or has found the board itself to be gone."""
         board = self.context.boards.get(key or ENTRY) or self.context.boards[ENTRY]
+        if len(self.context.boards) == 1 and not board.shown:
+            return False  # no list of threads has been found yet
         if board.problem is Problem.NO_LISTING:
             return self._is_read_whole(self.context.boards[ENTRY])
         is_gone = board.problem is Problem.NOT_FOUND and board.key != ENTRY and board.listed_round != self.context.round
@@ -154,6 +169,8 @@ class Deletions:
             return True  # a board counts a new thread that its listing has not shown
         if any(it.attempts <= PATIENCE for it in context.threads(list(self.revisits.ended_early)).values()):
             return True
+        if any(it.posts and it.attempts < RECHECKS for it in context.find(state=State.FETCHED, reason=Purpose.RECHECK)):
+            return True  # a thread has grown by its row, and not yet by its pages
         for page in context.find(state=State.FAILED):
             if (
                 (page.kind == "thread" and page.key in {it.key for it in gone})
@@ -161,7 +178,8 @@ class Deletions:
                 or page.problem in (Problem.LOGIN_WALL, Problem.GATE, *Problem.having(Trait.FINAL))
             ):
                 continue
-            if page.kind == "index" and page.problem is Problem.NOT_FOUND:
+            is_unlisted = page.page == 1 and page.listed_round != context.round
+            if page.problem is Problem.NOT_FOUND and (page.kind == "index" or is_unlisted):
                 continue
             with context.store.reading() as connection:
                 held = len(post_queries.texts_of(connection, context.thread_id(page))) if page.kind == "thread" else 0

@@ -38,10 +38,15 @@ class Prober:
         context = self.context
         for url in leads:
             context.unexplained.add("boards", "near the entry", Example(url, "", ENTRY, PROMISING + IN_EVERY_MENU))
-        if context.options.refresh == "all":
+        if context.options.refresh == "all" or self._may_have_misjudged():
             context.profile.ignored.clear()
             for group in context.unexplained.groups.values():
                 group.tried.clear()
+
+    def _may_have_misjudged(self) -> bool:
+        """A run that found no threads or no boards may have judged by error pages. Some forums do lack boards."""
+        pages, number = self.context.patterns.pages, self.context.round
+        return number > 1 and (not pages["thread"] or (not pages["index"] and number.bit_count() == 1))
 
     def probe(self) -> Steps[bool]:
         """Returns whether something was learned, and pages were queued to profit from it."""

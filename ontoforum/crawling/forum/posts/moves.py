@@ -42,7 +42,7 @@ def find_moved_posts(
             )
         ):
             continue
-        if is_numbered and _is_alias(context, target, old):
+        if is_numbered and post is stored.posts[0] and _is_alias(context, target, old):
             return Problem.NOT_FOUND if target.fetched_at else Problem.DUPLICATE
         has_left = is_numbered or old.status != "live" or (yield from _has_left(context, old, stored.thread["url"]))
         if has_left is None:

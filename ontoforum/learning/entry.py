@@ -160,7 +160,7 @@ def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[
         for it in visits
         if not it.may_be_entry
         and it.page.groups
-        and (it.page.kind != "thread" or it.called_forum or it.names & set(visits[0].trail))
+        and (it.page.chances["thread"] < 0.5 or it.called_forum or it.names & set(visits[0].trail))
     ]
     doubtful.sort(key=lambda visit: -_merit(visit, visits))
     ranked = [*_ranked(visits), *doubtful]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ontoforum.pages.page import Page
 from tests.hostile import trial
 from tests.offline import crawl, stored_posts
 from tests.scoring import count_mistakes
@@ -64,6 +65,12 @@ def test_a_pager_that_works_only_by_script_ends_as_incomplete(pager, places, tmp
 
 def test_a_script_pager_is_noticed_without_counts(tmp_path):
     assert trial(generate_plain(script_pager="onclick", counts="none"), tmp_path, "entry").verdict == "incomplete"
+
+
+def test_an_entry_that_looks_more_like_a_thread_than_a_listing_is_tried(tmp_path):
+    forum = generate_hostile(720_191)
+    assert Page(forum.get(forum.entry).body, forum.entry).kind == "thread"
+    assert trial(forum, tmp_path, "entry").mistakes == []
 
 
 def test_a_last_page_with_one_row_is_read(tmp_path):

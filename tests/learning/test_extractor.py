@@ -4,6 +4,7 @@ from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
 from ontoforum.learning.template.induction import induce
+from ontoforum.learning.template.model import Finder, Template
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import PostParts
 from tests.crawling.forums import live, longest, truth
@@ -52,3 +53,11 @@ def test_a_footer_that_analysis_takes_for_a_post_is_none(monkeypatch):
     last.post_parts = [*last.post_parts, PostParts(last.document.tree.css_first("#visitors"), author="Forum")]
     monkeypatch.setattr("ontoforum.learning.extractor.CHECK_EVERY", 1)
     assert [post.text for post in extractor.read(last, extractor.locate(last))] == expected
+
+
+def test_a_credit_between_two_pieces_of_a_body_starts_no_post():
+    post = """<div><span><b>{}</b></span> <i>2024-05-0{} 10:00</i><div><span class="words">Before.</span>
+        <table><tr><td><span><b>Code</b></span></td></tr></table><span class="words">After.</span></div></div>"""
+    page = Page(post.format("Ann", 1) + post.format("Bob", 2), "http://forum.test/t/1")
+    finders = {"author": [Finder("span > b", "before")], "date": [Finder("i", "before")], "link": [], "anchor": []}
+    assert [part.author for part in Template(["span.words"], finders).locate(page.document)] == ["Ann", "Bob"]

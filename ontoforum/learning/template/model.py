@@ -51,12 +51,14 @@ class Template:
             authors = self._named(document, bodies)
         unwanted = ", ".join(self.remove)
         has_inner_bylines = any(finder.side == "inside" for part in ("author", "date") for finder in self.finders[part])
-        parts = []
+        parts: list[PostParts] = []
         for body, author, date, link, anchor in zip(bodies, authors, dates, links, anchors, strict=True):
             name = None if author is None else name_in(author)
             when = None if date is None else when_in(date)
             if not (name or when) and len(bodies) > 1 and self.finders["author"] and self.finders["date"]:
                 continue  # an advertisement or a column heading, dressed like a post
+            if parts and not when and _goes_on(parts[-1], body):
+                continue
             foreign = [node for node in body.css(unwanted) if node.mem_id != body.mem_id] if unwanted else []
             if has_inner_bylines and any(node is not None and rise_to(body, node, 0) == 0 for node in (author, date)):
                 foreign += loose_byline(body, name, when)
@@ -115,6 +117,14 @@ class Template:
                 "learned again."
             ) from None
         return template
+
+
+def _goes_on(post: PostParts, node: LexborNode) -> bool:
+    """Whether it is in the box of this post's text. A quotation's credit before it then only looks like a byline."""
+    box = post.body.parent
+    if box is None or node.parent is None or node.parent.mem_id != box.mem_id or post.date_node is None:
+        return False
+    return rise_to(box, post.date_node, 0) is None
 
 
 def _texts(value: Any) -> list[str]:

@@ -29,7 +29,7 @@ RECORDING_FLOORS = {
     "quotes": 0.99,
 }
 REAL_FLOORS = {"found": 0.99, "real": 0.99, "board": 0.93, "efficiency": 0.68}
-PROVED_COMPLETE = ("emojibattler", "expressjs", "hmail", "kotik", "ogm", "vapor")
+PROVED_COMPLETE = ("emojibattler", "expressjs", "gameplay", "hmail", "kotik", "ogm", "squarepenguin", "tti", "vapor")
 
 
 @pytest.fixture

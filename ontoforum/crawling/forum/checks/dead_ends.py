@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ontoforum.coverage.accounts import Account
+from ontoforum.coverage.accounts import NEARLY_FULL, Account
 from ontoforum.coverage.holdings import Standing
 from ontoforum.crawling.forum.context import Context
 from ontoforum.learning.itf.patterns import ROLES
@@ -28,6 +28,19 @@ class DeadEnds:
         for end in context.find(state=State.SKIPPED, reason=Problem.NOTHING_NEW):
             end.attempts = 1
             changes.targets.append(end)
+
+    def accept_empty(self) -> Changes:
+        """An empty page that a pager promised is the end after all, if the page before it has proved not to be full."""
+        context, changes = self.context, self.context.changes()
+        empty = [it for it in context.find(kind="index", state=State.FAILED, reason=Problem.NO_POSTS) if it.page > 1]
+        boards = {it.holding.key: it.holding for it in self._accounts("index")} if empty else {}
+        sizes = [it.page_size for it in boards.values() if it.page_size and it.pages > 2]
+        for page in empty:
+            if not page.fetched_at and 0 < (boards[page.key].shown or 0) < NEARLY_FULL * min(sizes, default=0):
+                context.count(f"failed/{page.problem}", -(page.round == context.round))
+                page.skip(Problem.NOTHING_NEW)
+                changes.targets.append(page)
+        return changes
 
     def retry(self) -> Changes:
         """A short page that offers a further one shows that the pager always does, so that nothing is retried."""

@@ -46,6 +46,7 @@ class Checks:
         self._once: deque[Callable[[], Changes]] = deque(
             [
                 partial(complete_sample, context, setup.sample_share),
+                self.dead_ends.accept_empty,
                 self.dead_ends.retry,
                 self.dead_ends.follow_up,
                 partial(queue_recounts, context),

@@ -1,5 +1,8 @@
 """What probes may spend, where they may go, and what a later run makes of a store that was left short."""
 
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
 from tests.crawling.forums import live, truth
 from tests.hostile import trial
 from tests.offline import crawl
@@ -73,3 +76,22 @@ def test_every_file_of_a_sitemap_is_read_while_they_name_threads(tmp_path):
     crawl(forum, tmp_path)
     assert sum("sitemap" in request.url for request in forum.log) > 4
     assert live(tmp_path) == truth(forum.threads)
+
+
+@pytest.mark.parametrize(("rows", "outcome"), [(5, "finished"), (8, "pages_failed")])
+def test_an_empty_page_that_a_pager_promised_is_the_end_only_after_a_short_one(tmp_path, rows, outcome):
+    forum = generate_plain(boards=2, threads=60, mean_posts=1.0, threads_per_page=8, counts="none")
+    board = min(forum.boards, key=lambda it: len(forum.page_urls(it)))
+    first, *later = forum.page_urls(board)
+    titles = [thread.title for thread in forum.threads if thread.board is board]
+
+    def answer(url):
+        if url not in (first, *later):
+            return None
+        tree = LexborHTMLParser(forum.peek(url).body)
+        listed = [row for row in tree.css("tr") if any(title in row.text() for title in titles)]
+        for row in listed[rows if url == first else 0 :]:
+            row.decompose()
+        return 200, tree.html
+
+    assert crawl(forum, tmp_path, answer=answer).report.outcome == outcome

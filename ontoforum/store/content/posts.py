@@ -180,7 +180,8 @@ def _pair(
 ) -> list[tuple[PostRow, Row[Any] | None]]:
     """Each post that belongs to this page, with the row that already holds it. `start` posts precede the page."""
     own = {name: row for name, row in held.items() if row.thread_id == page.thread["id"] or name in page.moved}
-    unclaimed = {row.id: row for name, row in own.items() if name not in {post.id for post in page.posts}}
+    shown = {post.id for post in page.posts}
+    unclaimed = {row.id: row for name, row in own.items() if name not in shown}
     opening = next((row for row in own.values() if row.position == 1 and row.id in earlier), None)
     # A page may begin with what an earlier one had, unless it is just one more of the post that it follows.
     before = next((row for row in own.values() if row.position == start and row.id in earlier), None)

@@ -148,8 +148,9 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
         if board.finding is Finding.UNWITNESSED and not any(it.holding.standing is not Standing.NONE for it in own):
             board.finding = Finding.AGREES
         # Counts that are often off prove no shortfall. Still, a board is not proved whole against its own.
-        claimed = samples[board].counts.get("threads", [0])[0]
-        if lacking is None and board in is_listed and claimed > samples[board].found["threads" + WITH_SUB_BOARDS]:
+        counts, found = samples[board].counts, samples[board].found["threads" + WITH_SUB_BOARDS]
+        is_short = counts.get("threads", [0])[0] > found or (not found and any(low for low, _ in counts.values()))
+        if lacking is None and board in is_listed and is_short:
             board.finding = Finding.UNWITNESSED if board.finding is Finding.AGREES else board.finding
         _weigh_posts(board, own, posts_lacking)
     return of_threads + of_posts

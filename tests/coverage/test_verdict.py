@@ -128,3 +128,10 @@ def test_boards_that_all_seem_empty_do_not_discredit_their_counts_into_agreement
     for it in empty:
         it.shown = 0
     assert coverage(sound_threads(), [board(threads=8), *empty]).verdict == "unverified"
+
+
+@pytest.mark.parametrize(("number", "verdict"), [(0, "complete"), (7, "unverified")])
+def test_a_board_that_lists_nothing_is_not_whole_while_its_row_counts_something(number, verdict):
+    empty = board("vans", **{"column 1": number})
+    empty.shown = 0
+    assert coverage(sound_threads(), [board(threads=8), empty]).verdict == verdict

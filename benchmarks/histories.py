@@ -12,7 +12,7 @@ from time import perf_counter
 
 from tests.histories import History, kind_of
 
-FIRST_SEED = 700_000
+FIRST_SEED = 710_000
 
 
 def main() -> None:

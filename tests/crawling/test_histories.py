@@ -20,6 +20,8 @@ HARD = {
     "split-in-a-board-that-looks-quiet": 4237,
     "split-off-thread-is-listed-far-down": 4150,
     "merged-posts-are-behind-a-stale-page": 4218,
+    "owed-page-shows-the-whole-thread-after-a-resize": 5015,
+    "a-rows-date-goes-back-with-a-deletion": 700183,
 }
 
 

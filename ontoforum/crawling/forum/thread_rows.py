@@ -188,7 +188,8 @@ class ThreadRows:
         if not thread.fetched_at or change in (Change.GROWN, Change.SHRUNK):
             thread.title = row.title
         thread.posts, thread.counts, thread.activity, thread.is_pinned = row.posts, row.counts, row.activity, row.pinned
-        thread.latest = thread.latest if change is Change.SAME and thread.latest else row.latest
+        if row.is_dated_exactly or change is not Change.SAME or not thread.latest:  # "a year ago" says less than it did
+            thread.latest = row.latest
         thread.messages = row.messages or (thread.messages if change is Change.SEEN else None)
 
     def _queue(

@@ -198,11 +198,12 @@ class ThreadReader:
         with self.context.store.reading() as connection:
             held = post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page)
             before = post_queries.texts_before(connection, self.context.thread_id(target), target.page)
+            first = post_queries.texts_before(connection, self.context.thread_id(target), 2)
         if not is_tail:
             # A page may repeat the opening post and a pinned reply, and posts such as "bump" recur anywhere.
-            texts = [post.text[:80] for post in posts[1:3]]
+            texts = {post.text[:80] for post in posts[1:3]}
             is_pushed_on = len(before) > 1 and before[-1] == posts[0].text and len(before[-1]) > TELLING_TEXT
-            return is_pushed_on or (len(set(texts)) == 2 and set(texts) <= {text[:80] for text in before})
+            return is_pushed_on or (len(texts) == 2 and texts <= {text[:80] for text in (*first, *before)})
         rows = post_rows(self.context.thread_id(target), posts, self.delivery.conventions)
         # One post may be repeated on top of every page, but then it was there the last time too.
         skips = (0,) if target.shown == len(held) else (0, 1)

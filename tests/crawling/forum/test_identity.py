@@ -99,3 +99,14 @@ def test_after_a_move_to_another_host_a_refresh_reads_every_thread_there(crawled
         crawled.edit_post(thread, 1, f"Corrected {thread.title}")
     assert len(crawl(crawled, tmp_path, refresh="all").items) == len(crawled.threads)
     assert (live(tmp_path), ids(tmp_path)) == (truth(crawled.threads), before)
+
+
+def test_posts_merged_into_a_thread_far_down_another_board_are_not_deleted(tmp_path):
+    forum = tiny_forum(boards=4, threads=40, threads_per_page=3)
+    crawl(forum, tmp_path)
+    source, *others = forum.threads  # the oldest, so that the merge bumps nothing
+    target = next(it for it in others if it.board is forum.boards[forum.boards[0] is source.board])
+    forum.merge_threads(source, target, redirect=False)
+    forum.add_reply(next(it for it in reversed(others) if it.board is target.board))
+    crawl(forum, tmp_path)
+    assert (deleted(tmp_path), live(tmp_path)) == (0, truth(forum.threads))

@@ -57,6 +57,7 @@ class Deletions:
                 self._queue_once(changes, thread)
         if is_proved:
             self._queue_old_listings(changes, [*(it.thread_id for it in unseen), *map(context.thread_id, unlisted)])
+            self._queue_short_boards(changes)
         if changes.targets:
             yield changes
             return True
@@ -139,6 +140,13 @@ class Deletions:
             may_hide_one = board.threads is None and bool(board.shown) and not self._is_read_whole(board)
             if board.state is State.FETCHED and (is_old or may_hide_one):
                 self._queue_once(changes, board, Purpose.RECOUNT if may_hide_one else Purpose.UPDATE)
+
+    def _queue_short_boards(self, changes: Changes) -> None:
+        """A board that counts more than it has shown may hold the posts, in a thread that is listed far down."""
+        context = self.context
+        for board in (context.boards[it.holding.key] for it in context.accounts().boards if it.deserves_recount):
+            if board.state is State.FETCHED and not board.attempts and not self._is_read_whole(board):
+                self._queue_once(changes, board)
 
     def _queue_once(self, changes: Changes, target: Target, purpose: Purpose = Purpose.RECOUNT) -> None:
         if (target.kind, target.key) not in self._asked:

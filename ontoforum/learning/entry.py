@@ -131,7 +131,7 @@ def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[
     tried = set(visits[0].names)
     _add_leads(leads, visits[0], same_site)
     for _ in range(MOST_PAGES):
-        best = _ranked(visits)[:1]
+        best = [it for it in _ranked(visits)[:1] if it.page.kind != "thread"]  # its stripped-down view may pass as both
         wanted = _ways_up(best[0], same_site) if best else leads.keys()
         open_leads = [leads[name] for name in wanted if name in leads and name not in tried]
         if not open_leads:

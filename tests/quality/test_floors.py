@@ -49,6 +49,11 @@ def test_a_recorded_forum_is_crawled_whole_from_a_thread(corpora, engine):
     assert below(figures, RECORDING_FLOORS) == {}
 
 
+def test_a_threads_stripped_down_view_is_not_taken_for_the_entry(corpora):
+    figures = score_recordings(corpora, "--start", "other", "--seed", 3, engines=["mybb"])["mybb"]
+    assert below(figures, {"found": 0.995, "board": 0.95}) == {}
+
+
 @pytest.mark.parametrize("name", REAL_FORUMS)
 def test_a_real_forum_is_crawled_whole(corpora, name):
     figures = score_real_forum(corpora, name)

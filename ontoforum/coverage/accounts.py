@@ -130,6 +130,9 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
     of_posts = learn_meanings([samples[board] for board in is_held], BOARD_POST_LABELS)
     is_counted = any(meaning.is_trusted and meaning.agreeing for meaning in of_threads)
     is_paged, believes_pagers = any(it.holding.page_size for it in read), _believes_pagers(read)
+    uncounted: Counter[str | None] = Counter()  # by parent, the threads of its boards that have no count of them
+    for board in (it for it in read if it.holding.key != ENTRY and "threads" not in it.holding.counts):
+        uncounted[board.holding.board] += samples[board].found["threads" + WITH_SUB_BOARDS]
     for board in read:
         lacking = shortfall(of_threads, samples[board])
         posts_lacking = shortfall(of_posts, samples[board]) if board in is_held else None
@@ -149,7 +152,9 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
             board.finding = Finding.AGREES
         # Counts that are often off prove no shortfall. Still, a board is not proved whole against its own.
         counts, found = samples[board].counts, samples[board].found["threads" + WITH_SUB_BOARDS]
-        is_short = counts.get("threads", [0])[0] > found or (not found and any(low for low, _ in counts.values()))
+        # The total in a category's heading can pass for one board's count, and then the others have none.
+        most = found + uncounted[board.holding.board]
+        is_short = counts.get("threads", [0])[0] > most or (not found and any(low for low, _ in counts.values()))
         if lacking is None and board in is_listed and is_short:
             board.finding = Finding.UNWITNESSED if board.finding is Finding.AGREES else board.finding
         _weigh_posts(board, own, posts_lacking)

@@ -135,3 +135,12 @@ def test_a_board_that_lists_nothing_is_not_whole_while_its_row_counts_something(
     empty = board("vans", **{"column 1": number})
     empty.shown = 0
     assert coverage(sound_threads(), [board(threads=8), empty]).verdict == verdict
+
+
+@pytest.mark.parametrize(("claimed", "verdict"), [(16, "complete"), (17, "unverified")])
+def test_a_count_may_be_the_total_of_boards_that_have_none(claimed, verdict):
+    vans = [thread(held, counts(replies=held - 1), "vans") for held in SIZES]
+    boards = [board(threads=claimed), board("vans")]
+    for it in boards:
+        it.pages, it.page_size = 3, PAGE
+    assert coverage(sound_threads() + vans, boards).verdict == verdict

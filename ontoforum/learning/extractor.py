@@ -107,8 +107,7 @@ class Extractor:
     def _second_opinion(self, page: Page, parts: list[PostParts]) -> list[PostParts]:
         if not _shows_posts(page) or (not parts and page.chances["thread"] < 0.3):
             return parts
-        found = {part.body.mem_id for part in parts}
-        analysed = [it for it in page.post_parts if it.body.mem_id in found or not self._is_on_most_pages(it, page)]
+        analysed = self._without_footers(page, {part.body.mem_id for part in parts})
         if _summary(parts) == _summary(analysed):
             return parts
         self.misfits += 1
@@ -127,12 +126,18 @@ class Extractor:
         _fill_bylines(parts, analysed)
         return parts
 
-    def _is_on_most_pages(self, part: PostParts, page: Page) -> bool:
-        """Whether other threads have these words too. A footer with a name and the time can look like a post."""
-        words = _words(text_of(part.body))
-        others = [it for it in self._samples if it.document.heading != page.document.heading]
-        sharing = sum(words in _words(it.document.visible_text) for it in others) if len(words) > SHORT_TEXT else 0
-        return sharing > max(len(others) / 2, 1)
+    def _without_footers(self, page: Page, found: set[int]) -> list[PostParts]:
+        """The analysed posts, less the new ones whose words most threads have. A footer can look like a post."""
+        if all(part.body.mem_id in found for part in page.post_parts):
+            return page.post_parts
+        heading = page.document.heading
+        others = [_words(it.document.visible_text) for it in self._samples if it.document.heading != heading]
+
+        def is_footer(part: PostParts) -> bool:
+            words = _words(text_of(part.body))
+            return len(words) > SHORT_TEXT and sum(words in other for other in others) > max(len(others) / 2, 1)
+
+        return [part for part in page.post_parts if part.body.mem_id in found or not is_footer(part)]
 
 
 def _words(text: str) -> str:

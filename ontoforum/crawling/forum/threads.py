@@ -194,17 +194,19 @@ class ThreadReader:
 
     def _has_shifted(self, target: Target, posts: list[Post]) -> bool:
         """Whether a page that a reading starts from no longer fits the stored ones, as after a new page size."""
+        thread_id = self.context.thread_id(target)
         is_tail = target.fetched_at and target.purpose in (Purpose.UPDATE, Purpose.RECHECK)
-        with self.context.store.reading() as connection:
-            held = post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page)
-            before = post_queries.texts_before(connection, self.context.thread_id(target), target.page)
-            first = post_queries.texts_before(connection, self.context.thread_id(target), 2)
         if not is_tail:
+            with self.context.store.reading() as connection:
+                before = post_queries.texts_before(connection, thread_id, target.page)
+                first = post_queries.texts_before(connection, thread_id, 2)
             # A page may repeat the opening post and a pinned reply, and posts such as "bump" recur anywhere.
             texts = {post.text[:80] for post in posts[1:3]}
             is_pushed_on = len(before) > 1 and before[-1] == posts[0].text and len(before[-1]) > TELLING_TEXT
             return is_pushed_on or (len(texts) == 2 and texts <= {text[:80] for text in (*first, *before)})
-        rows = post_rows(self.context.thread_id(target), posts, self.delivery.conventions)
+        with self.context.store.reading() as connection:
+            held = post_queries.post_ids_on_page(connection, thread_id, target.page)
+        rows = post_rows(thread_id, posts, self.delivery.conventions)
         # One post may be repeated on top of every page, but then it was there the last time too.
         skips = (0,) if target.shown == len(held) else (0, 1)
         tops = (

@@ -21,11 +21,11 @@ from ontoforum.crawling.forum.failures import Failures
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.forum.revisits import Revisits
+from ontoforum.crawling.forum.templates import Templates
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.itf.patterns import ROLES
 from ontoforum.learning.links.roles import lists_known_pages
-from ontoforum.learning.links.trees import without_reply_tree
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.error_pages import find_obstacle, links_without_scripts
 from ontoforum.pages.page import Page
@@ -35,8 +35,6 @@ from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import address
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
-
-MOST_HELD = 12
 
 
 class ForumCrawl:
@@ -49,11 +47,11 @@ class ForumCrawl:
         self.listings = ListingReader(context, self.boards)
         self.revisits = Revisits(context)
         self.threads = ThreadReader(context, self.boards, self.revisits, delivery)
+        self.templates = Templates(context)
         self.failures = Failures(context, self.revisits)
         self.checks = Checks(context, self.listings, self.revisits, self.failures, setup)
         self.verdicts = Verdicts(context)
         self._preview = preview
-        self._held: list[tuple[Target, Result]] = []
         self._boards_outside_scope: deque[Target] = deque()
         self._plain_versions: set[Target] = set()
 
@@ -127,6 +125,7 @@ class ForumCrawl:
             context.policy.note_reading(target, None)
             context.count(f"pages/{target.kind}")
             yield from self.checks.review_boards()
+            yield from self.templates.review()
         context.series_of.pop(target, None)
         yield from self.checks.login.after_page(target, result)
 
@@ -135,8 +134,10 @@ class ForumCrawl:
         context = self.context
         if self.stopped:
             return False
-        if self._held:
+        if self.templates.held:
             yield from self.release()
+            return True
+        if (yield from self.templates.review(is_idle=True)):
             return True
         changes = context.changes()
         if context.boards[ENTRY] in self.listings.outdated():
@@ -161,11 +162,8 @@ class ForumCrawl:
 
     def release(self) -> Steps[None]:
         """Read the thread pages that have waited for the template."""
-        extractor = self.context.extractor
-        extractor.conclude()
-        held, self._held = self._held, []
-        for target, result in held:
-            if extractor.ready:
+        for target, result in self.templates.release():
+            if self.context.extractor.ready:
                 yield from self.read(target, result)
             else:
                 yield self.failures.fail(target, Problem.NO_POSTS)
@@ -180,7 +178,6 @@ class ForumCrawl:
         return context.fetcher.take(target.url) or (context.fetcher.cached(target.url, since) if is_repair else None)
 
     def _hold(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
-        context = self.context
         if self._is_listing(target, page):
             return (yield from self._read_as_board(target, result))
         if (
@@ -191,12 +188,7 @@ class ForumCrawl:
             return problem
         if page.kind != "thread" and (obstacle := find_obstacle(page.document)):
             return obstacle
-        context.extractor.study(page)
-        self._held.append((target, result))
-        if entry := result.cache_entry("thread"):
-            entry.for_learning = True
-            yield Changes(context.forum_id, context.run_id, entry)
-        if context.extractor.ready or len(self._held) >= MOST_HELD:
+        if (yield from self.templates.hold(target, result, page)):
             yield from self.release()
         return None
 
@@ -210,8 +202,7 @@ class ForumCrawl:
         return (yield from self.listings.read(target, result, page))
 
     def _read_thread(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
-        extractor = self.context.extractor
-        parts = extractor.locate(page)
+        parts = self.context.extractor.locate(page)
         if target.fetched_at and target.page == 1 and self._has_gone_elsewhere(target, page):
             return (yield from self._follow_merge(target, page))
         if not parts and page.chances["thread"] < 0.9:
@@ -230,12 +221,7 @@ class ForumCrawl:
                     if target.purpose is Purpose.UNLISTED and problem is Problem.ERROR_PAGE and len(page.site_links) > 2
                     else problem
                 )
-        is_whole = target.page == 1 and (target.posts or 0) > len(parts) and not page.pager and not target.messages
-        expected = min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 and not target.messages else 1)
-        posts = extractor.read(page, parts, expected=expected)
-        if target.messages or target.page > 1 or (target.posts or 1) == 1:  # else a count says that both are posts
-            posts = without_reply_tree(posts, target.title)
-        if posts:
+        if posts := self.templates.read(target, page, parts):
             return (yield from self.threads.read(target, result, parts, posts))
         if target.purpose is Purpose.UNLISTED:
             return Problem.NO_THREAD

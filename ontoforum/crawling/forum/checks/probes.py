@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ontoforum.coverage.accounts import Accounts, Finding
-from ontoforum.coverage.holdings import Standing
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.forum.checks.listing_probes import IN_EVERY_MENU, ListingProbes
 from ontoforum.crawling.forum.checks.pager_probes import PagerProbes
@@ -31,7 +30,6 @@ class Prober:
         self._pagers = PagerProbes(context, self._budget)
         self._lists = ListingProbes(context, self._budget, listings, self._pagers)
         self._pages_at_last_pass = -1
-        self._inductions_at_last_pass = 0
 
     def begin(self, leads: Sequence[str]) -> None:
         """`leads` are the pages that might have been the entry."""
@@ -57,7 +55,6 @@ class Prober:
         self._budget.untried.clear()
         accounts, changes = context.accounts(), context.changes()
         self._reread_outdated(changes, accounts)
-        self._reread_misread(changes, accounts)
         if not changes.targets:
             yield from self._pagers.probe(changes, "index", accounts.boards)
         if not changes.targets:
@@ -81,12 +78,3 @@ class Prober:
         for board in self.listings.outdated():
             if board.key in doubtful:
                 context.queue(changes, board, Purpose.REPAIR)
-
-    def _reread_misread(self, changes: Changes, accounts: Accounts) -> None:
-        """A thread whose count is off may have been read by a template that has been corrected since."""
-        context = self.context
-        if self._inductions_at_last_pass != context.extractor.inductions:
-            self._inductions_at_last_pass = context.extractor.inductions
-            off = [it.holding for it in accounts.threads if it.deserves_recount]
-            for thread in context.threads([it.key for it in off if it.standing is Standing.READ]).values():
-                context.queue(changes, thread, Purpose.REPAIR)

@@ -18,6 +18,7 @@ OWN_SETTINGS: dict[str, Any] = {
     "ONTOFORUM_DATABASE_URL": None,
     "ONTOFORUM_CONTACT": None,
     "ONTOFORUM_ENCODING": None,
+    "ONTOFORUM_PSEUDONYMIZE": None,
     "ONTOFORUM_SEMANTIC": None,
     "ONTOFORUM_THRESHOLD": None,
     "ONTOFORUM_SAMPLE_SHARE": 0.05,
@@ -92,8 +93,6 @@ def apply_crawl_defaults(settings: BaseSettings) -> None:
     """Whatever the project, the command line or Scrapyd has set wins over these."""
     settings.setdict({name: os.environ.get(name, value) for name, value in OWN_SETTINGS.items()}, "addon")
     settings.setdict(CRAWL_DEFAULTS, "addon")
-    if settings["ONTOFORUM_PSEUDONYMIZE"] == "strict":
-        raise UserError("A feed goes out before all members are known. Use 'ontoforum export --pseudonymize strict'.")
     contact = " ".join(str(settings["ONTOFORUM_CONTACT"] or "").split())
     settings.set("USER_AGENT", f"ontoforum/{__version__} (forum crawler{contact and f'; +{contact}'})", "addon")
     for name, components in COMPONENTS.items():
@@ -112,6 +111,12 @@ def read_number(settings: BaseSettings, name: str) -> float | None:
     if value is not None and not value >= 0:
         raise UserError(f"{name} is {settings[name]!r}. Set it to a number that is not negative.")
     return value
+
+
+def pseudonym_mode(settings: BaseSettings) -> str:
+    """The form of pseudonyms that the feeds get, or "" for none. An unknown value gets the safe form."""
+    value = str(settings["ONTOFORUM_PSEUDONYMIZE"] or "").strip().lower()
+    return "" if value in ("", "0", "false", "no", "off") else value if value == "authors" else "strict"
 
 
 def settings_to_record(settings: BaseSettings) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from itertools import pairwise
 from typing import Any, Self
 
@@ -14,9 +13,10 @@ from scrapy.utils.misc import load_object
 from sqlalchemy import Connection
 
 from ontoforum import signals
+from ontoforum.addon import pseudonym_mode
 from ontoforum.errors import UserError
-from ontoforum.exports.pseudonyms import Pseudonyms, load_key
 from ontoforum.items import PostItem
+from ontoforum.pseudonyms.posts import Pseudonyms
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import deletions, files, forums, page_cache, posts, urls
 from ontoforum.store.content.posts import ThreadPage
@@ -24,7 +24,6 @@ from ontoforum.store.content.tombstones import Forgotten
 from ontoforum.store.database import Store, StoreError
 from ontoforum.store.forget import screening
 from ontoforum.store.index import keyword_index
-from ontoforum.store.reports.export import known_authors
 from ontoforum.store.watches import watch_matches
 from ontoforum.urls.normalize import host_of
 from ontoforum.urls.states import Problem
@@ -89,7 +88,7 @@ class PostsPipeline(_Pipeline):
                     target.title = None
                     if is_gone:
                         target.skip(Problem.FORGOTTEN)
-        hides_names = self.crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE")
+        hides_names = bool(pseudonym_mode(self.crawler.settings))
         written.matches = watch_matches.note(connection, written.index, written.unindex, pseudonymize=hides_names)
 
 
@@ -111,23 +110,25 @@ class PseudonymPipeline(_Pipeline):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not crawler.settings.getbool("ONTOFORUM_PSEUDONYMIZE"):
+        if not pseudonym_mode(crawler.settings):
             raise NotConfigured
         return cls(crawler)
 
     def process_item(self, item: Any) -> Any:
         # A page comes before the first post, and its failure stops the crawl, where a post's would only be logged.
         if isinstance(item, Changes | PostItem) and self._pseudonyms is None:
+            settings = self.crawler.settings
             try:
-                key = load_key(self.store.folder, self.crawler.settings["ONTOFORUM_PSEUDONYM_KEY"])
+                self._pseudonyms = Pseudonyms.for_news(
+                    self.store.folder, pseudonym_mode(settings), settings["ONTOFORUM_PSEUDONYM_KEY"]
+                )
             except UserError as error:
                 raise StoreError(str(error)) from error
-            self._pseudonyms = Pseudonyms(key, self._authors_among)
-        return PostItem(self._pseudonyms.applied_to(item)) if isinstance(item, PostItem) and self._pseudonyms else item
-
-    def _authors_among(self, forum_id: str, names: Collection[str]) -> set[str]:
+        if not (isinstance(item, PostItem) and self._pseudonyms):
+            return item
         with self.store.reading() as connection:
-            return known_authors(connection, forum_id, names)
+            self._pseudonyms.learn(connection, item["forum_id"])
+        return PostItem(self._pseudonyms.applied_to(item))
 
 
 class CommitPipeline(_Pipeline):
@@ -160,7 +161,7 @@ def check_pipelines(settings: BaseSettings) -> None:
         return next((place for place, it in enumerate(enabled) if issubclass(it, wanted)), None)
 
     in_order: list[type] = [PostsPipeline, KeywordIndexPipeline, CommitPipeline]
-    for needed in in_order + [PseudonymPipeline] * settings.getbool("ONTOFORUM_PSEUDONYMIZE"):
+    for needed in in_order + [PseudonymPipeline] * bool(pseudonym_mode(settings)):
         if place(needed) is None:
             raise UserError(f"This crawl needs {needed.__name__}, which ITEM_PIPELINES switches off. Put it back.")
     for earlier, later in (*pairwise(in_order), (PageCachePipeline, CommitPipeline)):

@@ -9,7 +9,7 @@ import click
 
 from ontoforum.cli.support.common import dir_option, echo_json, json_option
 from ontoforum.errors import UserError
-from ontoforum.exports.pseudonyms import KEY_FILE
+from ontoforum.pseudonyms.keys import KEY_FILE
 from ontoforum.store.copying import copy_store
 from ontoforum.store.database import URL_VARIABLE, Store
 

@@ -3,21 +3,25 @@
 import gzip
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from os.path import realpath
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ontoforum.cli.support.common import dir_option
+from ontoforum.cli.support.common import dir_option, printable
 from ontoforum.cli.support.filters import filter_options
 from ontoforum.errors import UserError
+from ontoforum.exports import spreadsheet
 from ontoforum.exports.formats import FORMATS
 from ontoforum.exports.manifest import STANDARD_OUTPUT, Checksummed, checksums_in, manifest_of
 from ontoforum.exports.output import MANIFEST, opened, opened_folder
-from ontoforum.exports.pseudonyms import KEY_FILE, StrictPseudonyms
-from ontoforum.exports.source import ExportSource, fields_named, pseudonyms_for
+from ontoforum.exports.source import ExportSource, fields_named
+from ontoforum.pseudonyms import report
+from ontoforum.pseudonyms.keys import KEY_FILE, load_key
+from ontoforum.pseudonyms.lists import HIDE_FILE, KEEP_FILE, WordLists
+from ontoforum.pseudonyms.posts import MODES, STRICT, Pseudonyms
 from ontoforum.query.parser import parse_query
 from ontoforum.store.database import FILE_NAME, Store
 from ontoforum.store.reports.export import Selected, Selection
@@ -44,11 +48,14 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--include-deleted", is_flag=True, help="Also the posts that the forum no longer shows.")
 @click.option(
     "--pseudonymize",
-    type=click.Choice(["authors", "strict"]),
+    type=click.Choice(MODES),
     is_flag=False,
-    flag_value="authors",
-    help="Replace authors with keyed, stable pseudonyms. With strict, also names, contacts and permalinks in any text.",
+    flag_value=STRICT,
+    help="Replace names, contacts and permalinks in any text. With authors, only the names that a post gives as such.",
 )
+@click.option("--keep-words", type=_PATH, multiple=True, help="With pseudonyms: a file of words never to replace.")
+@click.option("--hide-names", type=_PATH, multiple=True, help="With pseudonyms: a file of further names to replace.")
+@click.option("--replacements", type=_PATH, help="With pseudonyms: list what was replaced in this private CSV file.")
 @click.option("--manifest", type=_PATH, help="Also describe the export and the runs behind it in this JSON file.")
 @dir_option
 def export(
@@ -59,27 +66,35 @@ def export(
     changed_since: str | None,
     include_deleted: bool,
     pseudonymize: str | None,
+    keep_words: tuple[Path, ...],
+    hide_names: tuple[Path, ...],
+    replacements: Path | None,
     manifest: Path | None,
     folder: Path,
     **filters: Any,
 ) -> None:
     """Write out the stored posts, thread by thread, or the cached pages."""
     path = None if path is None or str(path) == "-" else path.expanduser()
-    manifest = manifest and manifest.expanduser()
+    manifest, replacements = (it and it.expanduser() for it in (manifest, replacements))
+    if not pseudonymize and (keep_words or hide_names or replacements):
+        raise UserError("--keep-words, --hide-names and --replacements go with pseudonyms. Add --pseudonymize.")
     _check_options(format_name, path, fields, bool(pseudonymize))
     parsed = None if query is None else parse_query(query)
     selection = Selection(Filters(**filters), parsed, include_deleted, changed_since)
     with suppress(BrokenPipeError), Store(folder) as store, store.reading() as connection:
-        _check_places(store.folder, path, manifest)
+        _check_places(store.folder, path, [manifest, replacements], [*keep_words, *hide_names])
         source = ExportSource(Selected(connection, selection))
         if fields is not None:
             source.fields = fields_named(fields)
         if pseudonymize:
-            source.pseudonyms = pseudonyms_for(connection, store.folder, is_strict=pseudonymize == "strict")
-        options = {"format": format_name, "fields": fields, "query": query, **filters}
-        options |= {"pseudonymize": pseudonymize == "authors" or pseudonymize}
+            lists = WordLists.read(store.folder, keep_words, hide_names)
+            source.pseudonyms = Pseudonyms(load_key(store.folder), pseudonymize, lists)
+        options = {"format": format_name, "fields": fields, "query": query, **filters, "pseudonymize": pseudonymize}
         options |= {"changed_since": source.selected.first_run, "include_deleted": include_deleted}
-        _write(source, options, path, manifest)
+        with opened(replacements, is_private=True) if replacements else nullcontext() as private:
+            _write(source, options, path, manifest)
+            if private and source.pseudonyms:
+                private.writelines(spreadsheet.lines(report.replacements(source.pseudonyms), report.COLUMNS))
         _report(source, FORMATS[format_name].unit, path)
         for note in _notes(source, format_name):
             click.echo(note, err=True)
@@ -122,21 +137,33 @@ def _check_options(format_name: str, path: Path | None, fields: str | None, pseu
         raise UserError(f"The {format_name} format is not for a terminal. Name a file with -o FILE.")
 
 
-def _check_places(folder: Path, path: Path | None, manifest: Path | None) -> None:
-    own = {realpath(folder / FILE_NAME) + suffix for suffix in ("", "-wal", "-shm")} | {realpath(folder / KEY_FILE)}
-    for place in (path, manifest):
-        if place and realpath(place) in own:
+def _check_places(folder: Path, path: Path | None, asides: list[Path | None], lists: list[Path]) -> None:
+    """Refuse to write over the store or an input, or one output over another."""
+    own = {realpath(folder / FILE_NAME) + suffix for suffix in ("", "-wal", "-shm")}
+    own |= {realpath(folder / name) for name in (KEY_FILE, KEEP_FILE, HIDE_FILE)}
+    taken = {realpath(it.expanduser()) for it in lists}
+    for place in filter(None, (path, *asides)):
+        if realpath(place) in own:
             raise UserError(f"{place} is part of the store itself. Name another file.")
-    if path and manifest and Path(realpath(manifest)).is_relative_to(realpath(path)):
-        raise UserError(f"The manifest {manifest} would be replaced with the export. Name a file outside {path}.")
+        if path and place is not path and Path(realpath(place)).is_relative_to(realpath(path)):
+            raise UserError(f"{place} would be replaced with the export. Name a file outside {path}.")
+        if realpath(place) in taken:
+            raise UserError(f"{place} is named twice, and would be written over. Name another file.")
+        taken.add(realpath(place))
 
 
 def _notes(source: ExportSource, format_name: str) -> Iterator[str]:
-    if isinstance(source.pseudonyms, StrictPseudonyms) and FORMATS[format_name].unit == "post":
-        replaced = (f"{count:,} {kind.replace('_', ' ')}" for kind, count in source.pseudonyms.replaced.items())
-        yield f"Replaced: {', '.join(replaced)}."
-        if left := source.pseudonyms.names_left_out:
+    if (pseudonyms := source.pseudonyms) and FORMATS[format_name].unit == "post":
+        if pseudonyms.is_strict:
+            replaced = (f"{count:,} {kind.replace('_', ' ')}" for kind, count in pseudonyms.replaced().items())
+            yield f"Replaced: {', '.join(replaced)}. To see them, add --replacements FILE."
+        if pseudonyms.is_strict and (left := pseudonyms.names_left_out()):
             yield f'Members whose names stay in running text, being like "X", "42" or "the": {left:,}.'
+        if kept := list(report.subject_words(pseudonyms)):
+            yield printable(
+                f"Accounts whose names stay in running text, being the forum's subject: {', '.join(kept)}. "
+                "If one is a person, list it in --hide-names FILE."
+            )
     if undated := source.counts["undated_posts"]:
         yield f"Posts that are not counted, having no month: {undated:,}."
     if format_name == "trends" and not source.counts["rows"]:
@@ -154,5 +181,7 @@ def _report(source: ExportSource, unit: str, path: Path | None) -> None:
         click.echo(f"No {unit}s match.", err=True)
     if private := source.counts["members_only_posts"]:
         click.echo(f"Posts that were fetched while signed in: {private:,}. Publish them only with consent.", err=True)
+    if private := source.counts["members_only_pages"]:
+        click.echo(f"Pages that were fetched while signed in: {private:,}. They show your account.", err=True)
     if cut := source.counts["cut_cells"]:
         click.echo(f"Cells cut to the length that Excel allows: {cut:,}. jsonl and parquet hold them whole.", err=True)

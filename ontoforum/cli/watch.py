@@ -33,7 +33,7 @@ _DEFINING_OPTIONS = (
     click.option("--ontology", "ontologies", multiple=True, metavar="A,B", help="Also match synonyms and subclasses."),
     click.option("--lexicon", metavar="FILE", help="A CSV file of your own terms, to match as well."),
     click.option("--webhook", metavar="URL", help="Send each match there, as JSON."),
-    click.option("--pseudonymize", is_flag=True, help="Replace authors' names in the matches."),
+    click.option("--pseudonymize", is_flag=True, help="Replace names, contacts and permalinks in the matches."),
     click.option("--replace", is_flag=True, help="Change a watch of the same name. Its matches stay."),
     dir_option,
 )
@@ -105,16 +105,16 @@ def remove(names: tuple[str, ...], folder: Path) -> None:
 @click.option(
     "--limit", type=click.IntRange(1, 2**60), metavar="N", help="Show the newest N. By default 20; with --json, all."
 )
-@click.option("--pseudonymize", is_flag=True, help="Replace authors' names.")
+@click.option("--pseudonymize", is_flag=True, help="Replace names, contacts and permalinks.")
 @json_option
 @dir_option
 def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bool, folder: Path) -> None:
     """Show the matches of one watch or of all, newest first."""
     with Store(folder) as store, store.reading() as connection:
         number = None if name is None else watch_queries.find(connection, name).number
-        records, shown = Records(connection, store.folder, pseudonymize=pseudonymize), 0
+        records, shown = Records(store.folder, pseudonymize=pseudonymize), 0
         for row in watch_matches.newest(connection, number, limit or (None if as_json else 20)):
-            record, shown = records.of(row), shown + 1
+            record, shown = records.of(connection, row), shown + 1
             if as_json:
                 echo_json(record | {"delivery": delivery_of(row)})
                 continue
@@ -124,7 +124,7 @@ def matches(name: str | None, limit: int | None, pseudonymize: bool, as_json: bo
                 click.style(one_line(f"[{row.name}] {post['title'] or '(no title)'}"), bold=True),
                 one_line(", ".join(filter(None, facts))),
                 "".join(highlighted(printable(piece)) if marked else printable(piece) for piece, marked in pieces),
-                click.style(one_line(post["url"]), dim=True),
+                post["url"] and click.style(one_line(post["url"]), dim=True),
             )
             click.echo("\n   ".join(filter(None, lines)) + "\n")
         if not shown:

@@ -4,15 +4,17 @@ import hashlib
 import io
 import json
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ontoforum import __version__
-from ontoforum.exports.pseudonyms import StrictPseudonyms
 from ontoforum.exports.source import ExportSource
 from ontoforum.store.sql import timestamp
 
 STANDARD_OUTPUT = "-"
+_WITH_NAMES = ("options", "reasons")  # a query, a board or a path may name someone
+_WITHOUT_NAMES = ("format", "fields", "forum", "pseudonymize")
 
 
 def manifest_of(source: ExportSource, options: Mapping[str, Any], checksums: Mapping[str, str]) -> bytes:
@@ -30,14 +32,25 @@ def manifest_of(source: ExportSource, options: Mapping[str, Any], checksums: Map
         "options": given,
         "files": [name for name in checksums if name != STANDARD_OUTPUT],
         "checksums": {name: {"sha256": digest} for name, digest in checksums.items()},
-        "counts": source.counts,
+        "counts": +source.counts,
         "topics": source.selected.topics(source.forum_ids),
         "coverage": list(source.selected.coverage(source.forum_ids)),
         "runs": list(source.selected.runs(source.forum_ids)),
     }
-    if isinstance(source.pseudonyms, StrictPseudonyms):
-        manifest |= {"replaced": source.pseudonyms.replaced, "names_left_out": source.pseudonyms.names_left_out}
+    if (pseudonyms := source.pseudonyms) and pseudonyms.is_strict:
+        for part in (manifest, *manifest["topics"], *manifest["coverage"], *manifest["runs"]):
+            part |= {name: _redacted(source, part[name]) for name in _WITH_NAMES if name in part}
+        manifest |= {"replaced": pseudonyms.replaced(), "names_left_out": pseudonyms.names_left_out()}
     return json.dumps(manifest, indent=2).encode() + b"\n"
+
+
+def _redacted(source: ExportSource, value: Any) -> Any:
+    """The value with the people of every exported forum hidden in its strings."""
+    if isinstance(value, str):
+        return reduce(lambda text, forum_id: source.redacted(forum_id, text), sorted(source.forum_ids), value)
+    if isinstance(value, dict):
+        return {name: it if name in _WITHOUT_NAMES else _redacted(source, it) for name, it in value.items()}
+    return [_redacted(source, it) for it in value] if isinstance(value, list | tuple) else value
 
 
 class Checksummed(io.BufferedIOBase):

@@ -16,8 +16,11 @@ MANIFEST = "manifest.json"
 
 
 @contextmanager
-def opened(path: Path | None) -> Iterator[BinaryIO]:
-    """The file at the path, or else standard output. BrokenPipeError means that the reader has had enough."""
+def opened(path: Path | None, is_private: bool = False) -> Iterator[BinaryIO]:
+    """The file at the path, or else standard output. BrokenPipeError means that the reader has had enough.
+
+    Only its owner may read a private file.
+    """
     with _failure_explained(path):
         if path is None:
             yield from _standard_output()
@@ -25,7 +28,7 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
         else:
-            yield from _replacement(Path(os.path.realpath(path)))  # a link goes on pointing at its file
+            yield from _replacement(Path(os.path.realpath(path)), is_private)  # a link goes on pointing at its file
 
 
 @contextmanager
@@ -88,11 +91,12 @@ def _standard_output() -> Iterator[BinaryIO]:
         raise
 
 
-def _replacement(path: Path) -> Iterator[BinaryIO]:
+def _replacement(path: Path, is_private: bool) -> Iterator[BinaryIO]:
     draft = _draft_beside(path)
     try:
-        with draft.open("xb") as stream:
-            if path.exists():
+        draft.touch(0o600 if is_private else 0o666, exist_ok=False)
+        with draft.open("wb") as stream:
+            if path.exists() and not is_private:
                 shutil.copymode(path, draft)
             yield stream
             stream.flush()

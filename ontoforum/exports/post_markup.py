@@ -187,7 +187,7 @@ class _Writer:
         return f'<a class="absent" href="{escape(url)}">[{escape(name)}]</a>'
 
     def _absolute(self, href: str | None) -> str | None:
-        return absolute_url(self._post["url"], href or None)
+        return absolute_url(self._post["url"] or "", href or None)
 
 
 def _heads_a_quotation(box: LexborNode) -> bool:

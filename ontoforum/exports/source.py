@@ -8,17 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from difflib import get_close_matches
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Row
 
 from ontoforum.errors import UserError
-from ontoforum.exports.pseudonyms import Pseudonyms, StrictPseudonyms, load_key
+from ontoforum.pseudonyms.posts import Pseudonyms
 from ontoforum.store.content.post_records import FIELDS
-from ontoforum.store.reports.export import Selected, known_authors
-from ontoforum.store.reports.tables import member_names
+from ontoforum.store.reports.export import Selected
 
 
 @dataclass
@@ -36,7 +33,14 @@ class ExportSource:
         for post in self.selected.posts():
             self.counts["posts"] += 1
             self.forum_ids.add(post["forum_id"])
-            yield self.pseudonyms.applied_to(post, self.fields) if self.pseudonyms else post
+            self.counts["members_only_posts"] += post["members_only"]
+            pseudonyms = self._pseudonyms_in(post["forum_id"])
+            yield pseudonyms.applied_to(post, self.fields) if pseudonyms else post
+
+    def redacted(self, forum_id: str, text: str) -> str:
+        """Words of the forum's that belong to no post, with pseudonyms if wanted."""
+        pseudonyms = self._pseudonyms_in(forum_id)
+        return pseudonyms.in_text(forum_id, text) if pseudonyms else text
 
     def authors(self) -> Iterator[tuple[str, str | None]]:
         for forum_id, name in self.selected.authors():
@@ -47,7 +51,13 @@ class ExportSource:
             self.counts["pages"] += 1
             if page.forum_id:
                 self.forum_ids.add(page.forum_id)
+            self.counts["members_only_pages"] += page.members_only
             yield page
+
+    def _pseudonyms_in(self, forum_id: str) -> Pseudonyms | None:
+        if self.pseudonyms and forum_id not in self.pseudonyms.rosters:
+            self.pseudonyms.learn(self.selected.connection, forum_id)
+        return self.pseudonyms
 
 
 def fields_named(text: str) -> tuple[str, ...]:
@@ -64,9 +74,3 @@ def moment_of(date: str | None) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat((date or "") + "0000-01-01"[len(date or "") :])
     return None
-
-
-def pseudonyms_for(connection: Connection, folder: Path, is_strict: bool) -> Pseudonyms:
-    """For the members of a store, with the key of its data folder."""
-    basics = load_key(folder), partial(known_authors, connection)
-    return StrictPseudonyms(*basics, partial(member_names, connection)) if is_strict else Pseudonyms(*basics)

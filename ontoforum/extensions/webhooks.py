@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from scrapy.crawler import Crawler
 from scrapy.signals import engine_stopped, spider_closed
 
+from ontoforum.addon import pseudonym_mode
 from ontoforum.signals import page_stored
 from ontoforum.store.changes import Changes
 from ontoforum.store.database import Store, StoreError
@@ -66,9 +67,7 @@ class Webhooks:
             from ontoforum.watching.webhooks import Sender
 
             settings = self.crawler.settings
-            sender = Sender(
-                pseudonymize=settings.getbool("ONTOFORUM_PSEUDONYMIZE"), key=settings["ONTOFORUM_PSEUDONYM_KEY"]
-            )
+            sender = Sender(pseudonymize=bool(pseudonym_mode(settings)), key=settings["ONTOFORUM_PSEUDONYM_KEY"])
             self._courier = Courier(
                 partial(Store, store.folder, url=settings["ONTOFORUM_DATABASE_URL"] or None), sender
             )

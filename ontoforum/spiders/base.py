@@ -19,7 +19,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from ontoforum.access.membership import MEMBERSHIP
-from ontoforum.addon import apply_crawl_defaults, read_number, settings_to_record
+from ontoforum.addon import apply_crawl_defaults, pseudonym_mode, read_number, settings_to_record
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
 from ontoforum.crawling.one_thread import ThreadJob
@@ -187,7 +187,7 @@ class JobSpider(Spider):
             sizes = (read_number(settings, f"ONTOFORUM_{it}_MAXSIZE") or math.inf for it in ("FILE", "FILES"))
             setup.file_size, setup.files_size = int(min(next(sizes), LARGEST_FILE)), next(sizes)
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
-            setup.pseudonymize = settings.getbool("ONTOFORUM_PSEUDONYMIZE")
+            setup.pseudonymize = bool(pseudonym_mode(settings))
             setup.settings = settings_to_record(settings)
             setup.has_login = settings[MEMBERSHIP].has_login
             self._setup = setup

@@ -28,7 +28,7 @@ def feed_of(records: Sequence[dict[str, Any]], title: str, own_url: str, page_ur
         _add(entry, "title", post["title"] or "(no title)", type="text")
         _add(entry, "updated", record["matched_at"])
         _add(SubElement(entry, "author"), "name", post["author"] or "(unknown)")
-        if host_of(post["url"]):  # a forum's javascript: URL must not become a link
+        if host_of(post["url"] or ""):  # a forum's javascript: URL must not become a link
             _add(entry, "link", rel="alternate", href=post["url"])
         _add(entry, "category", term=record["watch"])
         _add(entry, "content", post["text"], type="text")

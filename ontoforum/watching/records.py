@@ -1,41 +1,43 @@
 """A match as people receive it: the same in a webhook, a listing, the web page and the feed."""
 
 import hashlib
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, Row
 
-from ontoforum.exports.pseudonyms import Pseudonyms, load_key
+from ontoforum.pseudonyms.posts import Pseudonyms
 from ontoforum.query.percolation import query_of
 from ontoforum.query.snippets import MarkedText, Snippet
 from ontoforum.query.tree import wanted_terms
 from ontoforum.store.content.post_records import record_of
-from ontoforum.store.reports.export import known_authors
 
 
 class Records:
-    """Turns the rows of `select_matches` into records, within the connection's transaction."""
+    """Turns the rows of `select_matches` into records."""
 
-    def __init__(self, connection: Connection, folder: Path, *, pseudonymize: bool = False, key: str | None = None):
+    def __init__(self, folder: Path, *, pseudonymize: bool = False, key: str | None = None) -> None:
         """`pseudonymize` hides the names in every match, and not only where its watch or its crawl asked for it."""
-        self._connection, self._folder, self._hides_all, self._key = connection, folder, pseudonymize, key
+        self._folder, self._hides_all, self._key = folder, pseudonymize, key
 
-    def of(self, row: Row[Any]) -> dict[str, Any]:
+    def of(self, connection: Connection, row: Row[Any]) -> dict[str, Any]:
         post = record_of(row)
+        if self._hides_all or row.pseudonymize:
+            self._pseudonyms.learn(connection, row.forum_id)
+            post = self._pseudonyms.applied_to(post)
         return {
             "id": hashlib.sha256(f"{row.watch_id} {row.id}".encode()).hexdigest()[:32],
             "watch": row.name,
             "query": row.query,
             "matched_at": row.matched_at,
-            "post": self._pseudonyms.applied_to(post) if self._hides_all or row.pseudonymize else post,
+            "post": post,
         }
 
     @cached_property
     def _pseudonyms(self) -> Pseudonyms:
-        return Pseudonyms(load_key(self._folder, self._key), partial(known_authors, self._connection))
+        return Pseudonyms.for_news(self._folder, key=self._key)
 
 
 def snippet_of(row: Row[Any], record: dict[str, Any]) -> Snippet:

@@ -52,6 +52,7 @@ class Sender:
     def __init__(self, *, pseudonymize: bool = False, key: str | None = None) -> None:
         self.sent = Sent()
         self._pseudonymize, self._key = pseudonymize, key
+        self._records: Records | None = None
         self._resting: dict[str, float] = {}  # webhooks that are down, and until when they are left alone
 
     def send(self, store: Store, must_stop: Callable[[], bool]) -> None:
@@ -76,7 +77,8 @@ class Sender:
             row = deliveries.load(connection, number)
             if row is None:
                 return
-            record = Records(connection, store.folder, pseudonymize=self._pseudonymize, key=self._key).of(row)
+            self._records = self._records or Records(store.folder, pseudonymize=self._pseudonymize, key=self._key)
+            record = self._records.of(connection, row)
         if is_too_late or row.webhook in self._resting:
             with store.writing() as connection:
                 deliveries.give_back(connection, number)

@@ -178,7 +178,8 @@ class ForumJob(Job):
             while in_flight < self.setup.window and (fetch := (yield from crawl.next_fetch())):
                 in_flight += 1
                 yield fetch
-            yield from crawl.delivery.settled()
+            if not self.setup.pseudonymize:  # which waits for the end, when the most names are known
+                yield from crawl.delivery.settled()
             if not in_flight:
                 if not (yield from crawl.on_idle()):
                     return

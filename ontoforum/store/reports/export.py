@@ -110,9 +110,3 @@ class Selected:
                 f"There is no run {name!r}. Give 'last', or a number up to {newest} from 'ontoforum status'."
             )
         return int(name)
-
-
-def known_authors(connection: Connection, forum_id: str, names: Collection[str]) -> set[str]:
-    """Those of the names under which someone has posted in the forum."""
-    named = select(posts.c.author).where(posts.c.forum_id == forum_id, posts.c.author.in_(names))
-    return set(connection.scalars(named.distinct()))

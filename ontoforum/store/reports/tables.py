@@ -96,12 +96,3 @@ class Tables:
 
     def _streamed(self, statement: Select[*tuple[Any, ...]]) -> Iterator[AnyRow]:
         return iter(self._connection.execute(statement.execution_options(yield_per=_ROWS_AT_ONCE)))
-
-
-def member_names(connection: Connection, forum_id: str) -> set[str]:
-    """Every name that the forum's stored posts are by, quote or mention."""
-    names: set[str | None] = set()
-    named = select(posts.c.author, posts.c.quotes, posts.c.mentions).where(posts.c.forum_id == forum_id)
-    for row in connection.execute(named.execution_options(yield_per=_ROWS_AT_ONCE)):
-        names.update([row.author, *row.mentions], (quote["author"] for quote in row.quotes))
-    return {name for name in names if name}

@@ -1,6 +1,7 @@
 """Downloading what a search has found, or a whole forum, in any of the export's formats."""
 
 import shutil
+from collections import deque
 from collections.abc import Generator
 from itertools import chain
 from pathlib import Path
@@ -11,11 +12,16 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 from sqlalchemy import Connection
 
 from ontoforum.errors import UserError
+from ontoforum.exports import spreadsheet
 from ontoforum.exports.formats import FORMATS
 from ontoforum.exports.manifest import checksums_in, manifest_of
 from ontoforum.exports.output import MANIFEST
-from ontoforum.exports.source import ExportSource, pseudonyms_for
+from ontoforum.exports.source import ExportSource
 from ontoforum.exports.streams import MEDIA_TYPES, stream
+from ontoforum.pseudonyms import report
+from ontoforum.pseudonyms.keys import load_key
+from ontoforum.pseudonyms.lists import WordLists
+from ontoforum.pseudonyms.posts import AUTHORS, STRICT, Pseudonyms
 from ontoforum.query.expansion import Expansion
 from ontoforum.store.reports.export import Selected, Selection
 from ontoforum.store.reports.status import all_forums
@@ -56,10 +62,28 @@ def formats() -> str:
 def download(format_name: str) -> Response:
     if format_name not in FORMATS:
         abort(404, f"There is no such format. The formats are: {', '.join(FORMATS)}.")
-    pseudonymize, selection = asked.argument("pseudonymize"), _selection()
+    pseudonymize, selection = _mode(), _selection()
     if pseudonymize and FORMATS[format_name].is_raw:
         raise UserError("That format holds raw pages, which show every name. Choose another, or do without pseudonyms.")
     return (_streamed if format_name in MEDIA_TYPES else _written)(format_name, selection, pseudonymize)
+
+
+@blueprint.get("/replacements.csv")
+def replacements() -> Response:
+    """The private list of what a download with pseudonyms replaces."""
+    source = _source(connection(), _selection(), site().folder, _mode() or STRICT)
+    assert source.pseudonyms is not None
+    source.fields = ("text",)
+    deque(source.posts(), maxlen=0)
+    lines = spreadsheet.lines(report.replacements(source.pseudonyms), report.COLUMNS)
+    headers = {"Content-Disposition": "attachment; filename=replacements.csv"}
+    return Response(b"".join(lines), headers=headers, content_type=MEDIA_TYPES["csv"])
+
+
+def _mode() -> str | None:
+    """Only its own name asks for the weaker form."""
+    named = asked.argument("pseudonymize")
+    return named and (AUTHORS if named == AUTHORS else STRICT)
 
 
 def _selection() -> Selection:
@@ -72,7 +96,7 @@ def _selection() -> Selection:
 def _source(view: Connection, selection: Selection, folder: Path, pseudonymize: str | None) -> ExportSource:
     source = ExportSource(Selected(view, selection))
     if pseudonymize:
-        source.pseudonyms = pseudonyms_for(view, folder, is_strict=pseudonymize == "strict")
+        source.pseudonyms = Pseudonyms(load_key(folder), pseudonymize, WordLists.read(folder))
     return source
 
 
@@ -99,7 +123,7 @@ def _written(name: str, selection: Selection, pseudonymize: str | None) -> Respo
         if form.is_folder:
             path.mkdir()
             form.writer()(source, path)
-            options: dict[str, Any] = {"format": name, **request.args}
+            options: dict[str, Any] = {"format": name, **request.args, "pseudonymize": pseudonymize}
             (path / MANIFEST).write_bytes(manifest_of(source, options, checksums_in(path)))
             path = Path(shutil.make_archive(str(path), "zip", scratch, name))
         else:

@@ -70,6 +70,6 @@ def chosen_watch() -> Row[Any] | None:
 
 
 def _newest(watch: Row[Any] | None, limit: int, offset: int = 0) -> list[tuple[Row[Any], dict[str, Any]]]:
-    records = Records(connection(), site().folder)
+    records = Records(site().folder)
     rows = watch_matches.newest(connection(), watch.number if watch else None, limit, offset)
-    return [(row, records.of(row)) for row in rows]
+    return [(row, records.of(connection(), row)) for row in rows]

@@ -64,7 +64,6 @@ def _survey(source: ExportSource, addresses: Addresses, threads: DiskMap) -> dic
         for place, post in enumerate(posts):
             addresses.note(post, place)
             lengths[post["forum_id"]] += 1
-            source.counts["members_only_posts"] += post["members_only"]
         threads.add(f"length {thread_id}", place + 1)
     return lengths
 
@@ -93,7 +92,7 @@ class _Website:
             self._trees[forum.id] = board_tree.of_forum(self._source.selected.connection, forum.id)
             with suppress(UserError):
                 self._patterns[forum.id] = Profile.from_dict(forum.profile).patterns
-        names = {forum.id: forum.name or host_of(forum.entry) for forum in forums}
+        names = {it.id: self._source.redacted(it.id, it.name) if it.name else host_of(it.entry) for it in forums}
         self._templates.globals |= {
             "site_name": next(iter(names.values())) if len(names) == 1 else "Forum archive",
             "has_pseudonyms": self._source.pseudonyms is not None,
@@ -143,7 +142,7 @@ class _Website:
         steps = self._trees[forum_id].trail_to(key) or [(f"named {post['board']}", post["board"] or "Threads")]
         for key, name in steps:
             if (board := self._boards.get(board_id := stable_id(forum_id, key))) is None:
-                board = self._boards[board_id] = Board(board_id, name, list(trail))
+                board = self._boards[board_id] = Board(board_id, self._source.redacted(forum_id, name), list(trail))
                 (trail[-1].children if trail else self._tops[forum_id]).append(board)
             trail.append(board)
         return trail[-1]

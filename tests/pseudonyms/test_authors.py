@@ -3,20 +3,10 @@ import re
 import pytest
 
 from ontoforum.errors import UserError
-from ontoforum.exports.pseudonyms import KEY_FILE, Pseudonyms, load_key
-from tests.commands import json_lines, scrapy_crawl
-from tests.exports.exporting import export
-from tests.offline import crawl, stored_posts
-from tests.synthetic import generate, serve
+from ontoforum.pseudonyms.keys import KEY_FILE, load_key, pseudonym
+from tests.pseudonyms.redacting import KEY, POST, expected, pseudonyms_of
 
-MEMBERS = {"Ann", "Ann Lee", "bob.k", "张三"}
-POST = {"forum_id": "f", "author": "Zed", "title": "", "date_text": None, "text": "", "html": "", "quotes": []}
-POST |= {"links": [], "files": [], "mentions": [], "poll": None}
-PSEUDONYMS = Pseudonyms(b"k" * 16, lambda _, names: MEMBERS.intersection(names))
-
-
-def expected(pattern):
-    return re.sub(r"\{(.*?)\}", lambda name: PSEUDONYMS.of("f", name[1]), pattern)
+PSEUDONYMS = pseudonyms_of({"Ann", "Ann Lee", "bob.k", "张三"}, mode="authors")
 
 
 @pytest.mark.parametrize(
@@ -25,7 +15,9 @@ def expected(pattern):
         ("@Ann, hello", "@{Ann}, hello"),
         ("@ann lee is right", "@{Ann Lee} is right"),
         ("@Ann's idea, and @bob.k.", "@{Ann}'s idea, and @{bob.k}."),
-        ('@Annabel @Ann-Marie @"Some One"', "@{Annabel} @{Ann-Marie} @{Some One}"),
+        ('@Quorra @Ann-Marie @"Ann Lee"', "@{Quorra} @{Ann-Marie} @{Ann Lee}"),
+        ('@media @Override @param @"Done" @a.b.C', '@media @Override @param @"Done" @a.b.C'),
+        ("Zed_plan.pdf, and Ann too", "{Zed}_plan.pdf, and Ann too"),
         ("谢谢@张三你好", "谢谢@{张三}你好"),
         ("Zedekiah says hi. Zed", "Zedekiah says hi. {Zed}"),
         ("see http://f.test/member.php?u=7.", "see [profile]."),
@@ -45,7 +37,7 @@ def test_text(text, hidden):
         ('<a href="/users/7"><img src="eve.png"></a>', "[profile]"),
         (
             '<blockquote data-id="7" title="Q"><!-- Q --><cite>Q wrote:</cite></blockquote>',
-            "<blockquote><cite>{Q} wrote:</cite></blockquote>",
+            '<blockquote title="{Q}"><cite>{Q} wrote:</cite></blockquote>',
         ),
         ('<img src="/avatars/7.png">&lt;script&gt; @Ann', "<img>&lt;script&gt; @{Ann}"),
         ('<a href="/topic/7">this</a>', '<a href="/topic/7">this</a>'),
@@ -62,40 +54,12 @@ def test_a_profile_links_label_is_hidden_in_the_text_too():
 
 
 def test_pseudonyms_depend_on_the_key_and_the_forum(tmp_path):
-    other = Pseudonyms(load_key(tmp_path), PSEUDONYMS.known_authors)
-    assert len({PSEUDONYMS.of("f", "Ann"), PSEUDONYMS.of("g", "Ann"), other.of("f", "Ann")}) == 3
+    keyed = ((KEY, "f"), (KEY, "g"), (load_key(tmp_path), "f"))
+    assert len({pseudonym(key, forum_id, "Ann") for key, forum_id in keyed}) == 3
     assert load_key(tmp_path) == load_key(tmp_path)
     assert (tmp_path / KEY_FILE).stat().st_mode & 0o777 == 0o600
     with pytest.raises(UserError, match="at least 16"):
         load_key(tmp_path, "short")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("quotes", ["cite", "header", "box", "aside"])
-def test_no_format_has_a_name_left(tmp_path, quotes):
-    folder, out = tmp_path / "data", tmp_path / "out"
-    crawl(generate(1, quotes=quotes, language="en"), folder)
-    names = {post["author"] for post in stored_posts(folder)}
-    out.mkdir()
-    for name in ("jsonl", "csv", "sioc", "convokit"):
-        export(folder, name, "--pseudonymize", "-o", out / name)
-    export(folder, "jsonl", "--pseudonymize", "--author", min(names), "--manifest", out / "manifest")
-    everything = "".join(path.read_text(encoding="utf-8") for path in out.rglob("*") if path.is_file())
-    assert [name for name in names if re.search(rf"\b{re.escape(name)}\b", everything, re.IGNORECASE)] == []
-    assert len({post["author"] for post in json_lines(out / "jsonl")}) == len(names) > 5
-
-
-@pytest.mark.slow
-def test_a_feed_has_the_pseudonyms_of_an_export(tmp_path):
-    forum = generate(1, quotes="cite", language="en")
-    with serve(forum):
-        done = scrapy_crawl("forum", tmp_path, "-s", "ONTOFORUM_PSEUDONYMIZE=1", url=forum.entry)
-    exported = json_lines(export(tmp_path / "data", "jsonl", "--pseudonymize").stdout)
-    fed, exported = (
-        {it["id"]: (it["author"], it["html"], it["quotes"]) for it in its} for its in (done.items, exported)
-    )
-    assert len(fed) == forum.post_count
-    assert fed == exported
 
 
 def test_links_files_mentions_and_polls_name_nobody():

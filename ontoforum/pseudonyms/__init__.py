@@ -1,0 +1,1 @@
+"""Replacing what identifies people in the posts that leave the store."""

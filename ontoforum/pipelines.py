@@ -51,14 +51,14 @@ class _Pipeline:
 
 
 class PageCachePipeline(_Pipeline):
-    """Caches the page's original bytes and headers, unless it shows something that was forgotten."""
+    """Caches the page's original bytes and headers, but nothing that was forgotten."""
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Changes) and item.page:
             with self.store.staging() as connection:
                 forgotten = Forgotten(connection, item.forum_id, host_of(item.page.download.url))
-                if not forgotten or screening.may_cache(forgotten, item.page, item.thread):
-                    page_cache.save(connection, item.page, item.forum_id, item.run_id)
+                if entry := screening.cacheable(forgotten, item.page, item.thread) if forgotten else item.page:
+                    page_cache.save(connection, entry, item.forum_id, item.run_id)
         return item
 
 

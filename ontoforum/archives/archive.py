@@ -132,6 +132,8 @@ class Archive:
                 for number, record in enumerate(records, 1):
                     if record.capture:
                         catalogue.add(record.capture)
+                    for post in record.deleted:
+                        catalogue.add_deleted(post)
                     if record.damage:
                         catalogue.add_damage(Damage(f"{stretch.name}, byte {record.offset:,}", record.damage))
                     done = record.end

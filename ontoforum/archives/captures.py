@@ -31,6 +31,15 @@ class Capture:
     refers_to: str | None = None  # the URL of that other capture
 
 
+class DeletedPost(NamedTuple):
+    """A post that a capture shows, and that its forum was later found to have deleted."""
+
+    id: str
+    url: str
+    text: str
+    fetched_at: str  # when it was last seen
+
+
 class Damage(NamedTuple):
     """A part of an archive that cannot be read."""
 

@@ -6,7 +6,7 @@ from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ontoforum.archives.captures import Capture, Damage
+from ontoforum.archives.captures import Capture, Damage, DeletedPost
 from ontoforum.urls.normalize import address, host_of, shape_of
 
 _NAMES = [field.name for field in fields(Capture)]
@@ -19,6 +19,7 @@ _SCHEMA = f"""
     CREATE INDEX IF NOT EXISTS pages ON captures (host, shape, address) WHERE shape IS NOT NULL;
     CREATE TABLE IF NOT EXISTS progress (source PRIMARY KEY, offset);
     CREATE TABLE IF NOT EXISTS damage (place, cause, PRIMARY KEY (place, cause));
+    CREATE TABLE IF NOT EXISTS deleted (name, time, PRIMARY KEY (name, time));
 """
 _AT_ONCE = 200
 
@@ -50,6 +51,15 @@ class Catalogue:
     def add_damage(self, damage: Damage) -> None:
         printable = [text.encode(errors="replace").decode() for text in damage]
         self._database.execute("INSERT OR IGNORE INTO damage VALUES (?, ?)", printable)
+
+    def add_deleted(self, post: DeletedPost) -> None:
+        rows = [(name, post.fetched_at) for name in _names_of(post.id, post.url, post.text)]
+        self._database.executemany("INSERT OR IGNORE INTO deleted VALUES (?, ?)", rows)
+
+    def is_deleted(self, post_id: str, url: str, text: str, time: str) -> bool:
+        """Whether the archive knows that a post which was captured at that time was deleted afterwards."""
+        query = "SELECT 1 FROM deleted WHERE name IN (?, ?) AND time >= ?"
+        return bool(self._one(query, *_names_of(post_id, url, text), time))
 
     def damage(self, most: int) -> tuple[int, list[Damage]]:
         """How many parts could not be read, and the first of them."""
@@ -134,3 +144,8 @@ class Catalogue:
     def _one(self, query: str, *values: Any) -> Any:
         row = self._database.execute(query, values).fetchone()
         return row[0] if row else None
+
+
+def _names_of(post_id: str, url: str, text: str) -> tuple[str, str]:
+    """A post that had moved to another thread gets a new id from an import, and is known by its place and words."""
+    return ascii(post_id), ascii((url, text))

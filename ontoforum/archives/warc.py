@@ -6,10 +6,11 @@ warcio's reader would not do: it takes a cut record for a whole one, and stops a
 import base64
 import hashlib
 import io
+import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,7 +18,7 @@ from typing import Any, BinaryIO
 from urllib.parse import urljoin
 
 from ontoforum.archives import responses
-from ontoforum.archives.captures import LONGEST_URL, Capture, Oversized, Unreadable, is_bomb, url_of
+from ontoforum.archives.captures import LONGEST_URL, Capture, DeletedPost, Oversized, Unreadable, is_bomb, url_of
 from ontoforum.archives.responses import Response
 from ontoforum.pages.decoding import is_web_page
 from ontoforum.pages.limits import MOST_BYTES
@@ -48,6 +49,7 @@ class Scanned:
     end: int
     capture: Capture | None = None
     damage: str | None = None
+    deleted: Sequence[DeletedPost] = ()
 
 
 def scan(file: BinaryIO, start: int, end: int) -> Iterator[Scanned]:
@@ -58,9 +60,9 @@ def scan(file: BinaryIO, start: int, end: int) -> Iterator[Scanned]:
         try:
             record = _Record(file, offset)
             url = record.url
-            capture = _capture_of(record)
+            capture, deleted = _capture_of(record), _deleted_posts_in(record)
             following = record.finish(end)
-            yield Scanned(offset, following, capture, record.flaw and f"{url}: {record.flaw}")
+            yield Scanned(offset, following, capture, record.flaw and f"{url}: {record.flaw}", deleted)
             is_lost = False
         except Unreadable as error:
             following = _next_start(file, offset + 1, end)
@@ -206,6 +208,16 @@ def _capture_of(record: _Record) -> Capture | None:
     elif record.left <= MOST_BYTES and not _has_digest(record.fields, block + record.read(MOST_BYTES)):
         raise Unreadable("it does not match its digest")
     return None if record.flaw else capture
+
+
+def _deleted_posts_in(record: _Record) -> list[DeletedPost]:
+    """Those that a metadata record of our own exports knows the forum to have deleted since its page was captured."""
+    is_json = record.kind == "metadata" and record.fields.get("content-type") == "application/json"
+    if is_json and record.left <= MOST_BYTES and b'"status": "deleted"' in (block := record.read(record.left)):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):  # another program's record
+            posts = [post for post in json.loads(block)["posts"] if post["status"] == "deleted"]
+            return [DeletedPost(*(str(post[name]) for name in DeletedPost._fields)) for post in posts]
+    return []
 
 
 def _has_digest(fields: dict[str, str], block: bytes) -> bool:

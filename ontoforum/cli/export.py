@@ -91,6 +91,7 @@ def export(
             source.pseudonyms = Pseudonyms(load_key(store.folder), pseudonymize, lists)
         options = {"format": format_name, "fields": fields, "query": query, **filters, "pseudonymize": pseudonymize}
         options |= {"changed_since": source.selected.first_run, "include_deleted": include_deleted}
+        source.count_omissions(FORMATS[format_name].is_raw)
         with opened(replacements, is_private=True) if replacements else nullcontext() as private:
             _write(source, options, path, manifest)
             if private and source.pseudonyms:
@@ -164,6 +165,15 @@ def _notes(source: ExportSource, format_name: str) -> Iterator[str]:
                 f"Accounts whose names stay in running text, being the forum's subject: {', '.join(kept)}. "
                 "If one is a person, list it in --hide-names FILE."
             )
+    if deleted := source.counts["deleted_posts_left_out"]:
+        yield f"Left out, as the forum has deleted them: {deleted:,} post{'s' * (deleted > 1)}. Add --include-deleted."
+    if lacking := source.counts["posts_without_page"]:
+        yield (
+            f"Stored posts that this archive lacks: {lacking:,}. Their pages were forgotten, replaced by newer ones or "
+            "never cached. The formats jsonl, website and mbox have them, with --include-deleted."
+        )
+    if cut := source.counts["redacted_pages"]:
+        yield f"Pages from which forgotten posts were cut out: {cut:,}."
     if undated := source.counts["undated_posts"]:
         yield f"Posts that are not counted, having no month: {undated:,}."
     if format_name == "trends" and not source.counts["rows"]:

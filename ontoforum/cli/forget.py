@@ -34,7 +34,7 @@ def forget(forum: str | None, yes: bool, as_json: bool, folder: Path, **options:
     Its earlier revisions and the quotations of it go too, and later crawls leave it out.
     """
     kind, name = _request(forum, options)
-    with Store(folder) as store:
+    with Store(folder, finishes=kind != "compact") as store:
         if kind == "allow":
             with store.writing() as connection:
                 plan.allow_forum(connection, name)
@@ -43,12 +43,14 @@ def forget(forum: str | None, yes: bool, as_json: bool, folder: Path, **options:
         if kind != "compact":
             removed = (_drop_pages if kind == "pages_older_than" else _erase)(store, kind, name, forum, yes)
             if as_json:
-                echo_json({unit: removed[unit] for unit in _COUNTED})
+                echo_json({unit: removed[unit] for unit in (*_COUNTED, "redacted_pages")})
             else:
                 counted = [_counted(removed[unit], unit) for unit in _COUNTED if removed[unit]]
                 click.echo(f"Removed {', '.join(counted) or 'nothing'}.")
+                if cut := removed["redacted_pages"]:
+                    click.echo(f"Cached pages that were kept with it cut out: {cut:,}.")
         drop_scratch(store.folder)
-        plan.compact(store)
+        store.compact()
 
 
 def _request(forum: str | None, options: dict[str, str | None]) -> tuple[str, str]:
@@ -65,8 +67,15 @@ def _request(forum: str | None, options: dict[str, str | None]) -> tuple[str, st
 def _erase(store: Store, kind: str, name: str, forum: str | None, yes: bool) -> Counter[str]:
     finders = {"forum": plan.of_forum, "thread": plan.of_thread, "post": plan.of_post}
     with store.reading() as connection:
-        erasure = plan.of_author(connection, name, forum) if kind == "author" else finders[kind](connection, name)
+        try:
+            erasure = plan.of_author(connection, name, forum) if kind == "author" else finders[kind](connection, name)
+        except UserError:
+            if not plan.was_forgotten(connection, kind, name):
+                raise
+            click.echo(f"That {kind} was forgotten before.", err=True)
+            return Counter()
     _confirm(f"This removes {erasure.label} for good: {_counted(erasure.posts, 'posts')}.", yes)
+    drop_scratch(store.folder)  # first, so that no kill can leave it behind
     return plan.carry_out(store, erasure)
 
 

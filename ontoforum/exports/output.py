@@ -4,10 +4,12 @@ import json
 import os
 import secrets
 import shutil
+import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import gettempdir
 from typing import BinaryIO
 
 from ontoforum.errors import UserError
@@ -74,6 +76,10 @@ def _failure_explained(path: Path | None) -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
+    except sqlite3.Error as error:  # of a scratch file
+        raise UserError(
+            f"The export needs room in {gettempdir()}: {error}. Free some there, or name another folder in TMPDIR."
+        ) from error
     except OSError as error:
         raise UserError(
             f"The export cannot be written to {path or 'standard output'}: {error.strerror or error}. "

@@ -14,6 +14,7 @@ from sqlalchemy import Row
 
 from ontoforum.errors import UserError
 from ontoforum.pseudonyms.posts import Pseudonyms
+from ontoforum.store.content.page_cache import REDACTED
 from ontoforum.store.content.post_records import FIELDS
 from ontoforum.store.reports.export import Selected
 
@@ -37,6 +38,11 @@ class ExportSource:
             pseudonyms = self._pseudonyms_in(post["forum_id"])
             yield pseudonyms.applied_to(post, self.fields) if pseudonyms else post
 
+    def count_omissions(self, of_pages: bool) -> None:
+        """Count the stored posts that the export will lack, though the user may expect them."""
+        self.counts["deleted_posts_left_out"] = self.selected.deleted_left_out(of_pages)
+        self.counts["posts_without_page"] = self.selected.posts_without_page() if of_pages else 0
+
     def redacted(self, forum_id: str, text: str) -> str:
         """Words of the forum's that belong to no post, with pseudonyms if wanted."""
         pseudonyms = self._pseudonyms_in(forum_id)
@@ -52,6 +58,7 @@ class ExportSource:
             if page.forum_id:
                 self.forum_ids.add(page.forum_id)
             self.counts["members_only_pages"] += page.members_only
+            self.counts["redacted_pages"] += any(name == REDACTED for name, _ in page.headers)
             yield page
 
     def _pseudonyms_in(self, forum_id: str) -> Pseudonyms | None:

@@ -69,5 +69,5 @@ class Webhooks:
             settings = self.crawler.settings
             sender = Sender(pseudonymize=bool(pseudonym_mode(settings)), key=settings["ONTOFORUM_PSEUDONYM_KEY"])
             self._courier = Courier(
-                partial(Store, store.folder, url=settings["ONTOFORUM_DATABASE_URL"] or None), sender
+                partial(Store, store.folder, url=settings["ONTOFORUM_DATABASE_URL"] or None, finishes=False), sender
             )

@@ -70,7 +70,12 @@ class JobReporter:
         settings = self.crawler.settings
         try:
             with (
-                Store(settings["ONTOFORUM_DIR"], create=True, url=settings["ONTOFORUM_DATABASE_URL"] or None) as store,
+                Store(
+                    settings["ONTOFORUM_DIR"],
+                    create=True,
+                    url=settings["ONTOFORUM_DATABASE_URL"] or None,
+                    finishes=False,
+                ) as store,
                 store.writing() as connection,
             ):
                 return change_job(connection, self._job_id, **values)

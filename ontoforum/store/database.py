@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from ontoforum.errors import UserError
+from ontoforum.store import compaction
 from ontoforum.store.backends.base import Backend, NoStore, StoreError
 from ontoforum.store.backends.sqlite import SQLite
 from ontoforum.store.migrations import migrate
@@ -20,13 +22,21 @@ __all__ = ["FILE_NAME", "URL_VARIABLE", "NoStore", "Store", "StoreError"]
 
 FILE_NAME = "ontoforum.sqlite3"
 URL_VARIABLE = "ONTOFORUM_DATABASE_URL"
+_COMPACTING = "compaction"  # the name of a claim
+
+logger = logging.getLogger(__name__)
 
 
 class Store:
     """One connection to the database. All access goes through `reading` and `writing`."""
 
-    def __init__(self, folder: Path | str, *, create: bool = False, url: str | None = None) -> None:
-        """The store is in PostgreSQL if there is a `url`, by default the environment's. With "" it is in the folder."""
+    def __init__(
+        self, folder: Path | str, *, create: bool = False, url: str | None = None, finishes: bool = True
+    ) -> None:
+        """The store is in PostgreSQL if there is a `url`, by default the environment's. With "" it is in the folder.
+
+        Opening it `finishes` a forgetting that was cut short, which one who opens it again and again should not try.
+        """
         self.folder = Path(folder).expanduser()
         self.backend = _backend(self.folder, os.environ.get(URL_VARIABLE) if url is None else url)
         self.name = self.backend.name
@@ -37,6 +47,8 @@ class Store:
             migrate(self, create)
             with self._errors_explained():
                 self.backend.adopt(self._connection)  # only now: a file that is refused above must stay as it was
+            if finishes:
+                self.finish_forgetting()
         except UserError:
             self.close()
             raise
@@ -82,11 +94,25 @@ class Store:
 
     def compact(self) -> None:
         """Rewrite the store's files without the bytes of what was deleted."""
-        if cause := self.backend.compact(self._connection):
-            raise StoreError(
-                f"What was forgotten is out of reach, but its bytes are still in {self.name}: {cause}. "
-                "With the store idle, and twice its size free on the disk, run 'ontoforum forget --compact'."
-            )
+        let_go = self.claim(_COMPACTING)
+        try:
+            self._compact()
+        finally:
+            if let_go:
+                let_go()
+
+    def finish_forgetting(self) -> None:
+        """Compact the store if that is owed, unless another process is at it. A failure is only logged."""
+        with self.reading() as connection:
+            is_owed = bool(compaction.owed(connection))
+        if is_owed and (let_go := self.claim(_COMPACTING)):
+            logger.warning("An earlier 'forget' did not finish. The store is now rewritten without what it removed.")
+            try:
+                self._compact()
+            except StoreError as error:
+                logger.warning("%s", error)
+            finally:
+                let_go()
 
     def close(self) -> None:
         self._connection.close()
@@ -97,6 +123,17 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _compact(self) -> None:
+        with self.reading() as connection:
+            notes = compaction.owed(connection)
+        if cause := self.backend.compact(self._connection):
+            raise StoreError(
+                f"What was forgotten is out of reach, but its bytes are still in {self.name}: {cause}. "
+                "With the store idle, and twice its size free on the disk, run 'ontoforum forget --compact'."
+            )
+        with self.writing() as connection:
+            compaction.settle(connection, notes)
 
     @contextmanager
     def _transaction(self, writes: bool) -> Iterator[Connection]:

@@ -63,7 +63,7 @@ class Site:
     def open_store(self, create: bool = False) -> Store:
         """The only place where the web page opens the store. Each request and each thread needs its own."""
         try:
-            return Store(self.folder, create=create, url=self._url)
+            return Store(self.folder, create=create, url=self._url, finishes=False)
         except NoStore:
             return Store(self._stand_in.name, create=True, url="")
 
@@ -71,6 +71,10 @@ class Site:
     def reading(self) -> Iterator[Connection]:
         with self.open_store() as store, store.reading() as view:
             yield view
+
+    def finish_forgetting(self) -> None:
+        with suppress(StoreError), self.open_store() as store:
+            store.finish_forgetting()
 
     def record_hierarchies(self) -> None:
         """Add those that an earlier release did not keep, since the counts of classes link to posts by them."""

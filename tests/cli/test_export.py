@@ -72,7 +72,7 @@ def test_a_file_is_replaced_through_its_link_and_stays_private(run, tmp_path):
     target = tmp_path / "posts.jsonl"
     target.touch(0o600)
     (tmp_path / "link").symlink_to(target)
-    assert run("-o", "link").stderr == "Wrote 3 posts to link.\n"
+    assert run("-o", "link").stderr.startswith("Wrote 3 posts to link.\n")
     assert target.read_bytes() == run().stdout_bytes
     assert target.stat().st_mode & 0o777 == 0o600
 

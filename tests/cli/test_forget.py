@@ -5,13 +5,18 @@ import pytest
 from sqlalchemy import select, update
 
 from ontoforum.pages.posts.redact import names_in, without_quotes
+from ontoforum.store import compaction
 from ontoforum.store.content.page_cache import decompress
 from ontoforum.store.database import Store
+from ontoforum.store.forget import plan
 from ontoforum.store.schema import pages, revisions
 from ontoforum.store.sql import timestamp
-from tests.exports.exporting import command
+from tests.archives.importing import import_, words_of
+from tests.commands import ontoforum
+from tests.exports.exporting import command, export
 from tests.offline import crawl, stored_posts
 from tests.synthetic import Quote, generate
+from tests.web.conftest import visit  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -72,7 +77,8 @@ def test_a_post_goes_with_its_revisions_and_quotations_and_stays_away(forum, tmp
         removed = forget(tmp_path, "--post", post["url"])
         assert traces(tmp_path, "Quillfeather", "Zanzibarish", "uillfeath") == []
     assert removed["posts"] == 1
-    assert 0 < removed["pages"] < pages_before / 4
+    assert removed["pages"] < pages_before / 4
+    assert removed["redacted_pages"] > 0
     assert places(stored_posts(tmp_path)) == places([other for other in before if other is not post])
 
     assert_update_changes_nothing(forum, tmp_path)
@@ -184,6 +190,93 @@ def test_nothing_is_removed_by_accident(forum, tmp_path):
         let_go()
     assert stored_posts(tmp_path) == before
     assert "Removed 1 post" in command("forget", tmp_path, "--post", before[0]["id"], input="y\n").stdout
+
+
+@pytest.mark.parametrize("words", [("status",), ("forget", "--author", "Zorblatt", "--yes")], ids=["any", "the-same"])
+def test_the_next_command_finishes_after_a_kill(forum, tmp_path, words):
+    for thread in forum.threads:
+        forum.add_reply(thread, f"{SECRET} " * 100, "Zorblatt")
+    crawl(forum, tmp_path)
+    with Store(tmp_path) as store:
+        with store.reading() as connection:
+            erasure = plan.of_author(connection, "Zorblatt", None)
+        plan.carry_out(store, erasure)
+        assert b"Quillfeather" in b"".join(path.read_bytes() for path in tmp_path.glob("*.sqlite3*"))
+        done = ontoforum(*words, "--dir", tmp_path)
+        assert b"Quillfeather" not in b"".join(path.read_bytes() for path in tmp_path.glob("*.sqlite3*"))
+    assert (done.returncode, "did not finish" in done.stderr) == (0, True)
+    assert "did not finish" not in ontoforum(*words, "--dir", tmp_path).stderr
+
+
+def test_a_compaction_stays_owed_until_it_is_done(forum, tmp_path, store_url):
+    with Store(tmp_path, create=True, url=store_url) as store:
+        post = crawl(forum, store).items[0]
+        with store.reading() as connection:
+            erasure = plan.of_post(connection, post["id"])
+        plan.carry_out(store, erasure)
+    for finishes, notes in ((False, 1), (True, 0)):
+        with Store(tmp_path, url=store_url, finishes=finishes) as store, store.reading() as connection:
+            assert len(compaction.owed(connection)) == notes
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        '[quote="Zorblatt"]Quillfeather did.[/quote]\n{}',
+        "{} [QUOTE=Zorblatt;12]Quillfeather did.[/QUOTE]",
+        "[quote author=Zorblatt link=topic=1 date=2]Quillfeather did.[/quote] {}",
+        f"[quote]{SECRET}[/quote]{{}}",
+        f"{{}}\n-----Original Message-----\nFrom: Zorblatt\nSent: Monday\n{SECRET} {EARLIER}",
+    ],
+)
+def test_a_quotation_that_was_typed_goes_too(forum, tmp_path, typed):
+    thread, own = longest_thread(forum), "That is a lot of ferrets, [quote=Ann]I[/quote] think."
+    forum.add_reply(thread, f"{SECRET} {EARLIER}", "Zorblatt")
+    forum.add_reply(thread, typed.format(own), "Ann")
+    crawl(forum, tmp_path)
+    assert forget(tmp_path, "--author", "Zorblatt")["quotations"] == 1
+    assert traces(tmp_path, "Quillfeather", "Zorblatt") == []
+    assert_update_changes_nothing(forum, tmp_path)
+    forum.add_reply(forum.threads[0], typed.format(own), "Bob")
+    crawl(forum, tmp_path)
+    assert [post["text"] for post in stored_posts(tmp_path) if "ferrets" in post["text"]] == [own, own]
+    assert traces(tmp_path, "Quillfeather", "Zorblatt") == []
+    assert command("search", tmp_path, "ferrets", "--json").stdout.count("\n") == 2
+
+
+@pytest.mark.parametrize("seed", [1, 3, 5])
+@pytest.mark.parametrize("position", [1, 3])
+def test_the_neighbours_of_a_forgotten_post_stay_in_an_archive(tmp_path, seed, position):
+    forum, folder = generate(seed, quotes="cite", language="en", canonical="none"), tmp_path / "data"
+    texts = ["Which of you has kept an animal indoors?", "Thanks", "Only a goat, and only for one winter."]
+    texts.insert(position - 1, SECRET)
+    thread = forum.add_thread(forum.boards[0], "Animals in the house", text=texts[0])
+    for text in texts[1:]:
+        forum.add_reply(thread, text)
+    crawl(forum, folder)
+    forget(folder, "--post", next(post["id"] for post in stored_posts(folder) if post["text"] == SECRET))
+    for attempt in ("forgotten", "updated"):
+        warc = tmp_path / f"{attempt}.warc"
+        said = export(folder, "warc", "-o", warc).stderr
+        assert ("were cut out" in said, "lacks" in said, b"Quillfeather" in warc.read_bytes()) == (True, False, False)
+        before = stored_posts(folder)
+        assert import_(tmp_path / attempt, warc).texts == words_of(post["text"] for post in before)
+        assert places(import_(folder, warc).posts) == places(before)
+        forum.add_reply(thread, "One more.")
+        crawl(forum, folder, refresh="all")
+    before = stored_posts(folder)
+    crawl(forum, folder, refresh="cache")
+    assert places(stored_posts(folder)) == places(before)
+
+
+def test_an_archive_says_which_posts_have_lost_their_page(forum, tmp_path, visit):  # noqa: F811
+    crawl(forum, tmp_path)
+    assert (
+        "lack" not in export(tmp_path, "warc", "-o", tmp_path / "a").stderr + visit(tmp_path).client.get("/export").text
+    )
+    forget(tmp_path, "--pages-older-than", "0h")
+    assert f"lacks: {forum.post_count}." in export(tmp_path, "warc", "-o", tmp_path / "a").stderr
+    assert f"lack {forum.post_count} stored posts" in visit(tmp_path).client.get("/export").text
 
 
 @pytest.mark.parametrize(

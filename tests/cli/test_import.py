@@ -3,7 +3,7 @@
 import pytest
 
 from tests.archives.importing import records, saved
-from tests.commands import json_lines, ontoforum
+from tests.commands import json_lines, ontoforum, run
 from tests.exports.exporting import command
 from tests.synthetic import generate_plain
 
@@ -30,3 +30,10 @@ def test_bad_input_is_explained_before_anything_is_made(tmp_path, words, advice)
     result = command("import", tmp_path / "data", *words)
     assert (result.exit_code, advice in result.stderr) == (1, True), result.output
     assert not (tmp_path / "data").exists()
+
+
+def test_a_full_disk_is_explained(tmp_path):
+    warc = saved(tmp_path / "a.warc.gz", records(generate_plain(1, threads=8)))
+    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); import ontoforum.__main__"
+    done = run("-c", limited, "import", warc, "--dir", tmp_path / "data")
+    assert (done.returncode, "Traceback" in done.stderr, "free space" in done.stderr) == (1, False, True)

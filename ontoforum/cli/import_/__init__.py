@@ -1,5 +1,6 @@
 """ontoforum import"""
 
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +51,13 @@ def import_(
         status = exit_status(reports)
     except KeyboardInterrupt:
         click.echo("\nStopped. The same command goes on from here.", err=True)
-    except (UserError, OSError) as error:
+    except (UserError, OSError, sqlite3.Error) as error:
         status = 1
         if isinstance(error, UserError):
             raise
+        place, cause = (error.filename, error.strerror) if isinstance(error, OSError) else ("The import's index", None)
         raise UserError(
-            f"{error.filename or 'The import'}: {error.strerror or error}. "
+            f"{place or 'The import'}: {cause or error}. "
             "Check that you may read the archive, and that the data folder is on a disk with free space."
         ) from error
     finally:

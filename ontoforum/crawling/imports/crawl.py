@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from ontoforum.archives.catalogue import Catalogue
 from ontoforum.crawling.engine.fetcher import Steps
@@ -21,6 +22,7 @@ from ontoforum.learning.profile import Profile
 from ontoforum.pages.posts.extract import read_posts
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import held
+from ontoforum.store.content.deletions import Vanished
 from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import address
 from ontoforum.urls.states import Problem, State
@@ -47,13 +49,14 @@ class ImportCrawl(ForumCrawl):
     ) -> None:
         context.flipper = _Flipper(context.profile, answers.has)
         super().__init__(context, delivery, setup)
-        self._answers = answers
+        self._answers, self._catalogue = answers, catalogue
         self._strays = Strays(context, catalogue, self.read)
 
     def read(self, target: Target, result: Result) -> Steps[None]:
         """What the store holds of a page stands, unless the archive has a newer capture."""
         time = timestamp(result.download.fetched_at) if result.download else ""
-        if target.fetched_at and time < target.fetched_at:
+        is_redacted = result.download is not None and result.download.is_redacted
+        if target.fetched_at and (time < target.fetched_at or (is_redacted and time == target.fetched_at)):
             target.finish(target.fetched_at)
             self.context.series_of.pop(target, None)
             yield self.context.changes(target)
@@ -78,8 +81,22 @@ class ImportCrawl(ForumCrawl):
                 target.give_up(Problem.NOT_ARCHIVED)
                 self.context.count(f"failed/{Problem.NOT_FOUND}", -1)
                 self.context.count(f"failed/{Problem.NOT_ARCHIVED}")
-        yield from self._earlier(changes)
-        yield changes
+        for each in chain(self._earlier(changes), [changes]):
+            self._keep_deletions(each)
+            yield each
+
+    def _keep_deletions(self, changes: Changes) -> None:
+        """A capture from before a post was deleted does not revive it."""
+        if not (page := changes.thread):
+            return
+        ids, time = [post.id for post in page.posts], page.fetched_at
+        with self.context.store.reading() as connection:
+            deleted = held.deleted_after(connection, ids, time)
+            if deleted and held.has_all(connection, ids, time):
+                changes.thread = None
+                return
+        deleted += [it.id for it in page.posts if self._catalogue.is_deleted(it.id, it.url, it.text, time)]
+        changes.vanished = [Vanished(page.thread["id"], ids=tuple(deleted))] if deleted else []
 
     def _meaning_of_hole(self, target: Target) -> Problem:
         """Only a listing or its count says that a page existed. With NOT_FOUND, the crawl asks the pager."""

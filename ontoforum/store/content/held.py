@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, func, select
 
-from ontoforum.store.schema import pages, posts
+from ontoforum.store.schema import pages, posts, runs
 from ontoforum.urls.normalize import address
 
 
@@ -24,6 +24,18 @@ def last_reading(connection: Connection, thread_id: str, page: int) -> str | Non
     """The time of the newest capture or fetch of a thread's page whose posts are stored."""
     time: str | None = connection.scalar(select(func.max(posts.c.fetched_at)).filter_by(thread_id=thread_id, page=page))
     return time
+
+
+def deleted_after(connection: Connection, ids: Sequence[str], time: str) -> list[str]:
+    """Those of the posts that a run which began after that time has marked deleted."""
+    deleted = select(posts.c.id).join(runs, runs.c.id == posts.c.run_id).where(posts.c.status == "deleted")
+    return list(connection.scalars(deleted.where(posts.c.id.in_(ids), runs.c.started_at > time)))
+
+
+def has_all(connection: Connection, ids: Sequence[str], time: str) -> bool:
+    """Whether each of the posts is stored as it was at that time or later."""
+    count = connection.scalar(select(func.count()).where(posts.c.id.in_(ids), posts.c.fetched_at >= time))
+    return count == len(set(ids))
 
 
 def has_any_text(connection: Connection, forum_ids: Sequence[str], texts: Sequence[str]) -> bool:

@@ -16,6 +16,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+REDACTED = "X-Ontoforum-Redacted"  # the header of a page from which forgotten posts were cut
 SECRET_HEADERS = frozenset(("set-cookie", "set-cookie2", "authorization", "proxy-authenticate", "www-authenticate"))
 
 
@@ -31,6 +32,10 @@ class Download:
     fetched_at: datetime
     members_only: bool = False
     encoding: str | None = None  # in which a cached page was read
+
+    @property
+    def is_redacted(self) -> bool:
+        return self.header(REDACTED.lower()) is not None
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name), None)
@@ -83,8 +88,10 @@ def save(connection: Connection, entry: CacheEntry, forum_id: str | None, run_id
 
 
 def load(connection: Connection, url: str) -> Download | None:
+    """The page as the forum showed it. One that was redacted since is no evidence of that."""
     row = connection.execute(select(pages).where(pages.c.address == address(url))).first()
-    return None if row is None else download_of(row, url)
+    download = None if row is None else download_of(row, url)
+    return None if download is None or download.is_redacted else download
 
 
 def is_accepted(connection: Connection, url: str) -> bool:
@@ -97,7 +104,7 @@ def some_of_host(connection: Connection, host: str, most: int) -> list[Download]
     """The host's listings and threads that were added last."""
     on_host = (pages.c.address.startswith(host + "/", autoescape=True), pages.c.kind.in_(("index", "thread")))
     rows = connection.execute(select(pages).where(*on_host).order_by(pages.c.number.desc()).limit(most))
-    return [download_of(row, row.url) for row in rows]
+    return [download for row in rows if not (download := download_of(row, row.url)).is_redacted]
 
 
 def download_of(row: Row[Any], requested: str) -> Download:

@@ -1,20 +1,22 @@
 """Removing posts, threads and forums, with every trace of them, and leaving the marks that keep them out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete, func, or_, select, update
 
+from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import letters
-from ontoforum.pages.posts.redact import without_quotes
+from ontoforum.pages.posts.redact import SIGNS_OF_TYPED_QUOTES, texts_shown, typed_quotes
 from ontoforum.store import schema
 from ontoforum.store.content import file_needs, files, tombstones
 from ontoforum.store.content import outbox as outbox_store
-from ontoforum.store.content.page_cache import decompress
+from ontoforum.store.content.page_cache import compress, download_of
 from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, mark, passage_mark, sentence_marks
-from ontoforum.store.forget.screening import shows_forgotten
+from ontoforum.store.forget.pages import redacted, shows_forgotten
+from ontoforum.store.forget.quotations import unquoted
 from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import IndexEntry
 from ontoforum.store.schema import forums, gaps, metadata, outbox, pages, posts, revisions, runs, threads, urls
@@ -37,7 +39,8 @@ class Eraser:
         self._host = host_of(forum.entry)
         self._forgotten = Forgotten(connection, forum.id)
         self._spared: dict[str, set[str]] = {}  # for each thread that lost a post, the fetches that showed none
-        self._quoting: set[tuple[str, str]] = set()  # threads with the fetches that showed a quotation
+        # By thread and fetch, the texts of the posts and quotations that have gone.
+        self._gone: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         self._own_pages = or_(
             pages.c.forum_id == forum.id,
             pages.c.forum_id.is_(None) & pages.c.address.startswith(self._host + "/", autoescape=True),
@@ -80,7 +83,9 @@ class Eraser:
         is_dangling = ~select(answered.c.id).where(answered.c.id == posts.c.reply_to).exists()
         connection.execute(update(posts).where(own, posts.c.reply_to.is_not(None), is_dangling).values(reply_to=None))
         for batch in self._rows(pages, self._own_pages):
-            self._drop_pages(pages.c.number.in_([page.number for page in batch if self._shows_any(page)]))
+            self._drop_pages(
+                pages.c.number.in_([it.number for it in batch if self._shows_any(it) and not self._cut(it)])
+            )
         if links := self.forum.unexplained:
             # Any of their labels or addresses may name what was forgotten. The next crawl notes them anew.
             connection.execute(update(forums).filter_by(id=self.forum.id).values(unexplained=links | {"groups": []}))
@@ -131,11 +136,11 @@ class Eraser:
                 marks.update([passage_mark(thread_id, text)], *sentence_marks(text))
                 texts.append(letters(text))
         # While the words are still here, any excerpt of them can be found, however it was cut.
-        current = select(posts.c.quotes).where(posts.c.thread_id == thread_id)
-        former = select(revisions.c.quotes).join(posts).where(posts.c.thread_id == thread_id)
+        current = select(posts.c.quotes, posts.c.text).where(posts.c.thread_id == thread_id)
+        former = select(revisions.c.quotes, revisions.c.text).join(posts).where(posts.c.thread_id == thread_id)
         words, authors = "\n".join(texts), {None, *(post.author for post in rows)}
-        for quotes in self.connection.scalars(current.union_all(former)).all():
-            for quote in quotes:
+        for other in self.connection.execute(current.union_all(former)).all():
+            for quote in (*other.quotes, *typed_quotes(other.text)):
                 excerpt = letters(quote["text"])
                 is_telling = len(excerpt) >= (
                     SHORTEST_EXCERPT if quote["author"] in authors else tombstones.SHORTEST_SENTENCE
@@ -155,6 +160,8 @@ class Eraser:
         untouched = select(posts.c.fetched_at).where(
             posts.c.thread_id == thread_id, posts.c.fetched_at.not_in({post.fetched_at for post in rows})
         )
+        for post in rows:
+            self._gone[thread_id, post.fetched_at].append(post.text)
         is_whole = any(post.position == 1 for post in rows)
         self._spared[thread_id] = set() if is_whole else set(self.connection.scalars(untouched))
 
@@ -183,22 +190,43 @@ class Eraser:
         self.removed["posts"] += len(rows)
 
     def _unquote(self, table: Table, which: ColumnElement[bool], row: Row[Any]) -> bool:
-        gone = [quote for quote in row.quotes if self._forgotten.is_quoted(quote, row.thread_id, row.reply_to)]
+        values, gone = unquoted(self._forgotten, row._asdict(), row.thread_id)
         if gone:
-            kept = [quote for quote in row.quotes if quote not in gone]
-            values = {"quotes": kept, "html": without_quotes(row.html, row.text, gone, kept)}
             self.connection.execute(update(table).where(which).values(values))
-            self._quoting.add((row.thread_id, row.fetched_at))
+            self._gone[row.thread_id, row.fetched_at] += gone
             self.removed["quotations"] += len(gone)
+        if table is posts and "text" in values:
+            keyword_index.remove(self.connection, [IndexEntry(row.number, row.indexed_title, row.text)])
+            keyword_index.add(self.connection, [IndexEntry(row.number, row.indexed_title, values["text"])])
         return bool(gone)
 
     def _shows_any(self, page: Row[Any]) -> bool:
         return (
             (page.kind == "thread" and page.thread_id is None)  # fetched for learning: its posts are not known
             or page.fetched_at not in self._spared.get(page.thread_id, {page.fetched_at})
-            or (page.thread_id, page.fetched_at) in self._quoting
-            or shows_forgotten(self._forgotten, decompress(page.body), page.encoding, page.url)
+            or (page.thread_id, page.fetched_at) in self._gone
+            or shows_forgotten(self._forgotten, download_of(page, page.url), page.encoding)
         )
+
+    def _cut(self, page: Row[Any]) -> bool:
+        """Keep the page for the sake of its other posts, if all that was forgotten can be cut out of it."""
+        gone = self._gone.get((page.thread_id, page.fetched_at), [])
+        shown = select(posts.c.text).filter_by(thread_id=page.thread_id, fetched_at=page.fetched_at)
+        if not (staying := self.connection.scalars(shown).all() if page.thread_id else []):
+            return False
+        original = download_of(page, page.url)
+        elsewhere = [
+            text for (thread_id, _), texts in self._gone.items() if thread_id == page.thread_id for text in texts
+        ]
+        # A page may repeat a post of another, as the opening one.
+        repeated = texts_shown(decode(original.body, None, page.encoding)[0], elsewhere)
+        if not (gone or repeated):
+            return not shows_forgotten(self._forgotten, original, page.encoding)
+        if download := redacted(self._forgotten, original, page.encoding, [*gone, *repeated], staying):
+            values = {"body": compress(download.body), "headers": download.headers}
+            self.connection.execute(update(pages).filter_by(number=page.number).values(values))
+            self.removed["redacted_pages"] += 1
+        return download is not None
 
     def _drop_pages(self, *conditions: ColumnElement[bool]) -> None:
         self.removed["pages"] += self.connection.execute(delete(pages).where(*conditions)).rowcount
@@ -214,4 +242,6 @@ class Eraser:
 
 
 def _has_quotes(table: Table) -> ColumnElement[bool]:
-    return cast(table.c.quotes, Text) != "[]"
+    """Those that may have any, marked as such or typed."""
+    is_typed = or_(*(table.c.text.contains(sign) for sign in SIGNS_OF_TYPED_QUOTES))
+    return (cast(table.c.quotes, Text) != "[]") | is_typed

@@ -9,9 +9,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select
 
 from ontoforum.errors import UserError
+from ontoforum.store import compaction
 from ontoforum.store.content import file_needs
 from ontoforum.store.content import forums as forum_store
-from ontoforum.store.content.tombstones import FORUM
+from ontoforum.store.content.tombstones import FORUM, mark
 from ontoforum.store.database import Store
 from ontoforum.store.forget.delete import Eraser
 from ontoforum.store.schema import pages, posts, threads, tombstones, urls
@@ -85,6 +86,7 @@ def carry_out(store: Store, erasure: Erasure) -> Counter[str]:
         raise UserError(f"{erasure.forum.entry} is being crawled. Stop that crawl or wait for it, then forget again.")
     try:
         with store.writing() as connection:
+            compaction.owe(connection)
             eraser = Eraser(connection, find_forum(connection, erasure.forum.id))
             if erasure.kind == "forum":
                 return eraser.forget_forum()
@@ -106,6 +108,7 @@ def count_pages(connection: Connection, conditions: list[ColumnElement[bool]]) -
 
 def drop_pages(connection: Connection, conditions: list[ColumnElement[bool]]) -> Counter[str]:
     """Remove the pages, and the styles and images that only they needed."""
+    compaction.owe(connection)
     forum_ids = connection.scalars(select(pages.c.forum_id).where(*conditions).distinct()).all()
     count = connection.execute(delete(pages).where(*conditions)).rowcount
     return Counter(pages=count, files=sum(file_needs.drop_unneeded(connection, it) for it in forum_ids if it))
@@ -122,8 +125,15 @@ def allow_forum(connection: Connection, name: str) -> None:
     connection.execute(delete(tombstones).where(tombstones.c.forum_id == named[0].forum_id, tombstones.c.mark == FORUM))
 
 
-def compact(store: Store) -> None:
-    store.compact()
+def was_forgotten(connection: Connection, kind: str, name: str) -> bool:
+    """Whether an earlier request has removed this author, or what has this id or URL."""
+    marks = [mark(kind, name), *[mark("link", address(name))] * (kind == "thread" and bool(host_of(name)))]
+    is_marked: ColumnElement[bool] = tombstones.c.mark.in_(marks)
+    if kind == "forum":
+        is_marked = (tombstones.c.mark == FORUM) & (
+            (tombstones.c.forum_id == name) | (tombstones.c.host == (host_of(name) or name))
+        )
+    return connection.scalar(select(tombstones.c.mark).where(is_marked).limit(1)) is not None
 
 
 def _erasure(

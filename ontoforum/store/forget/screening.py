@@ -1,47 +1,40 @@
 """Keeping what was forgotten out of what a crawl stores."""
 
-import html
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
-from urllib.parse import urljoin
+from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, delete, select, update
 
-from ontoforum.pages.decoding import decode
-from ontoforum.pages.document import fold_spaces, letters
-from ontoforum.pages.outline import INLINE
-from ontoforum.pages.posts.redact import without_quotes
 from ontoforum.store.content import posts as post_store
 from ontoforum.store.content.page_cache import CacheEntry
 from ontoforum.store.content.posts import PostRow, ThreadPage, Written
-from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, mark, passage_mark, sentence_marks
+from ontoforum.store.content.tombstones import FORUM, Forgotten, content_mark, mark, passage_mark
+from ontoforum.store.forget.pages import redacted, shows_forgotten
+from ontoforum.store.forget.quotations import unquoted
 from ontoforum.store.schema import gaps, outbox, posts, revisions, threads
 from ontoforum.store.sql import upsert
-from ontoforum.urls.normalize import address
 
-WORDS_IN_A_BYLINE = 16
-WORDS_IN_A_NAME = 5
 _STAND_IN = "forgotten"  # as its URL
 _UNTOUCHED = -1  # as its run
-_TAG = re.compile(r"<[^<>]*>")
-_INLINE_TAG = re.compile(rf"</?(?:{'|'.join(INLINE)})\b[^<>]*>", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""\b(href|title|alt|content)=(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE)
 
 
-def shows_forgotten(forgotten: Forgotten, body: bytes, encoding: str, url: str) -> bool:
-    """Whether a page has a forgotten sentence or name, or a forgotten thread's title or link."""
-    return bool(forgotten.among(_marks_of_page(decode(body, None, encoding)[0], url)))
-
-
-def may_cache(forgotten: Forgotten, entry: CacheEntry, thread: ThreadPage | None) -> bool:
-    if thread is None and entry.kind == "thread":
-        return False  # fetched for learning: its posts are not known yet
-    if thread is not None and (is_forgotten_thread(forgotten, thread) or _screened(forgotten, thread) != thread.posts):
-        return False
-    download = entry.download
-    return not (forgotten.among([FORUM]) or shows_forgotten(forgotten, download.body, entry.encoding, download.url))
+def cacheable(forgotten: Forgotten, entry: CacheEntry, thread: ThreadPage | None) -> CacheEntry | None:
+    """The entry, with what was forgotten cut out of its page, or None if that cannot be done."""
+    if forgotten.among([FORUM]) or (is_forgotten_thread(forgotten, thread) if thread else entry.kind == "thread"):
+        return None  # a thread's page without its posts was fetched for learning, and they are not known yet
+    gone: list[str] = []
+    staying: list[str] = []
+    for post in thread.posts if thread else ():
+        assert thread is not None
+        if _is_forgotten(forgotten, post, thread.thread["id"]):
+            gone.append(post.text)
+        else:
+            values, quoted = unquoted(forgotten, asdict(post), thread.thread["id"])
+            gone += quoted
+            staying.append(values.get("text", post.text))
+    if gone:
+        download = redacted(forgotten, entry.download, entry.encoding, gone, staying)
+        return replace(entry, download=download) if download else None
+    return None if shows_forgotten(forgotten, entry.download, entry.encoding) else entry
 
 
 def is_forgotten_thread(forgotten: Forgotten, page: ThreadPage) -> bool:
@@ -81,19 +74,20 @@ def save_page(forgotten: Forgotten, page: ThreadPage, run_id: int | None, writte
     )
 
 
+def _is_forgotten(forgotten: Forgotten, post: PostRow, thread_id: str) -> bool:
+    marks = [mark("post", post.id), mark("post", post.spare_id), mark("author", post.author)]
+    marks += [mark("author", post.shown_author)] if post.shown_author else []
+    return bool(forgotten.among([*marks, content_mark(thread_id, post.author, post.date, post.text)]))
+
+
 def _screened(forgotten: Forgotten, page: ThreadPage) -> list[PostRow]:
     thread_id, screened = page.thread["id"], []
     for post in page.posts:
-        marks = [mark("post", post.id), mark("post", post.spare_id), mark("author", post.author)]
-        marks += [mark("author", post.shown_author)] if post.shown_author else []
-        if forgotten.among([*marks, content_mark(thread_id, post.author, post.date, post.text)]):
+        if _is_forgotten(forgotten, post, thread_id):
             words = passage_mark(thread_id, post.text)
             screened.append(PostRow(post.id, post.spare_id, None, _STAND_IN, None, None, None, words, "", [], []))
-        elif gone := [quote for quote in post.quotes if forgotten.is_quoted(quote, thread_id, post.reply_to)]:
-            kept = [quote for quote in post.quotes if quote not in gone]
-            screened.append(replace(post, quotes=kept, html=without_quotes(post.html, post.text, gone, kept)))
         else:
-            screened.append(post)
+            screened.append(replace(post, **unquoted(forgotten, asdict(post), thread_id).values))
         if (mentions := forgotten.without_authors(screened[-1].mentions)) != screened[-1].mentions:
             screened[-1] = replace(screened[-1], mentions=mentions)
     return screened
@@ -107,25 +101,3 @@ def _put_stand_ins(connection: Connection, page: ThreadPage) -> set[str]:
         connection.execute(upsert(connection, threads, ("id",), ()), page.thread)
         connection.execute(posts.insert(), [blank | place._asdict() for place in places])
     return {place.id for place in places}
-
-
-def _marks_of_page(markup: str, url: str) -> Iterator[str]:
-    yield mark("link", address(url))
-    labels = _TAG.split(markup)
-    for name, *spellings in _ATTRIBUTE.findall(markup):
-        if name.lower() == "href":
-            with suppress(ValueError):
-                yield mark("link", address(urljoin(url, html.unescape("".join(spellings)))))
-        else:
-            labels.append("".join(spellings))
-    for text in {fold_spaces(html.unescape(text)) for text in {*labels, *_TAG.split(_INLINE_TAG.sub("", markup))}} - {
-        ""
-    }:
-        yield mark("title", letters(text))
-        for ends in sentence_marks(text):
-            yield from ends
-        if len(words := text.split()) <= WORDS_IN_A_BYLINE:
-            for start in range(len(words)):
-                for end in range(start + 1, min(start + WORDS_IN_A_NAME, len(words)) + 1):
-                    name = " ".join(words[start:end])
-                    yield from (mark("author", spelling) for spelling in {name, name.strip("@,:;.()»«：，")})

@@ -44,17 +44,38 @@ class Selected:
         self.first_run = None if selection.changed_since is None else self._run_named(selection.changed_since)
         if self.first_run is not None:
             self._conditions.append(posts.c.run_id >= self.first_run)
-        elif not selection.with_deleted:
-            self._conditions.append(posts.c.status != "deleted")
         if selection.query is not None:
             found = keyword_index.matches(connection, selection.query)
             self._conditions.append(posts.c.number.in_(select(found.c.number)))
+        self._of_any_status = list(self._conditions)
+        self._leaves_out_deleted = self.first_run is None and not selection.with_deleted
+        if self._leaves_out_deleted:
+            self._conditions.append(posts.c.status != "deleted")
         self.tables = Tables(connection, self._conditions, filters)
         self.topics = partial(topics_of, connection)
 
     def posts(self) -> Iterator[dict[str, Any]]:
         ordered = select_posts().where(*self._conditions).order_by(posts.c.thread_id, posts.c.position, posts.c.number)
         return map(record_of, self._streamed(ordered, _POSTS_AT_ONCE))
+
+    def deleted_left_out(self, of_pages: bool = False) -> int:
+        """How many more posts the selection would have with the deleted ones. A whole forum's pages leave out none."""
+        if not self._leaves_out_deleted or (of_pages and self._is_whole):
+            return 0
+        deleted = select(func.count()).select_from(posts).where(posts.c.status == "deleted", *self._of_any_status)
+        return self.connection.execute(deleted).scalar_one()
+
+    def posts_without_page(self) -> int:
+        """How many of the selection's posts are on none of its `pages`."""
+        fetches = select(pages.c.thread_id, pages.c.fetched_at).distinct().subquery()
+        on_page = (fetches.c.thread_id == posts.c.thread_id) & (fetches.c.fetched_at == posts.c.fetched_at)
+        chosen = self._of_any_status if self._is_whole else self._conditions
+        lacking = select(posts.c.url, posts.c.status).outerjoin(fetches, on_page).where(fetches.c.thread_id.is_(None))
+        rows = self._streamed(lacking.where(*chosen), _POSTS_AT_ONCE)
+        is_read = select(posts.c.id).filter_by(thread_id=pages.c.thread_id, fetched_at=pages.c.fetched_at).exists()
+        by_permalink = select(pages.c.address).where(pages.c.thread_id.is_not(None), ~is_read)  # as in `posts_on`
+        addresses = set(self.connection.scalars(by_permalink)) if self._is_whole else set()
+        return sum(row.status == "deleted" or address(row.url) not in addresses for row in rows)
 
     def authors(self) -> Iterator[tuple[str, str | None]]:
         """Each forum's id with each of its authors' names."""

@@ -3,6 +3,7 @@
 import shutil
 from collections import deque
 from collections.abc import Generator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,11 +50,13 @@ OFFERS = {
 
 @blueprint.get("/export")
 def formats() -> str:
-    _source(connection(), _selection(), site().folder, None)  # so that a bad filter is explained here
+    selected = Selected(connection(), replace(_selection(), with_deleted=False))
     return render_template(
         "export.html",
         offers={name: (FORMATS[name], *OFFERS[name]) for name in OFFERS},
         filters=asked.filters_as_typed(),
+        deleted=selected.deleted_left_out(),
+        without_page=selected.posts_without_page(),
         forums={forum.id: forum for forum in all_forums(connection())},
     )
 
@@ -122,6 +125,7 @@ def _written(name: str, selection: Selection, pseudonymize: str | None) -> Respo
         path = Path(scratch, name)
         if form.is_folder:
             path.mkdir()
+            source.count_omissions(form.is_raw)
             form.writer()(source, path)
             options: dict[str, Any] = {"format": name, **request.args, "pseudonymize": pseudonymize}
             (path / MANIFEST).write_bytes(manifest_of(source, options, checksums_in(path)))

@@ -29,6 +29,7 @@ def forget(kind: str) -> str:
     erasure = _erasure(kind)
     release_connection(None)  # a reader would keep the bytes in the file
     with site().open_store() as store:
+        drop_scratch(store.folder)
         removed = plan.carry_out(store, erasure)
         site().background.clear()
         problem = _compact(store)
@@ -59,9 +60,8 @@ def _erasure(kind: str) -> Erasure:
 
 
 def _compact(store: Store) -> str | None:
-    drop_scratch(store.folder)
     try:
-        plan.compact(store)
+        store.compact()
     except StoreError as error:
         return str(error)
     return None

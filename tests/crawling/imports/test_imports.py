@@ -206,3 +206,21 @@ def test_files_go_in_and_come_out_again(forum, tmp_path):
     for name in ("warc", "website", "mbox"):
         assert " and 1 file to " in export(tmp_path, name, "-o", tmp_path / name).stderr
     assert [path.read_bytes() for path in tmp_path.glob("website/files/*/*")] == [PNG]
+
+
+def test_an_archive_of_ours_revives_no_deleted_post(forum, tmp_path):
+    folder, gone = tmp_path / "data", longest(forum)
+    crawl(forum, folder)
+    export(folder, "warc", "-o", tmp_path / "before.warc")
+    count = len(gone.posts)
+    forum.delete_thread(gone)
+    crawl(forum, folder, refresh="all")
+    statuses = {post["id"]: post["status"] for post in stored_posts(folder)}
+    assert Counter(statuses.values())["deleted"] == count
+    assert f"deleted them: {count} posts. Add --include-deleted" in export(folder, "jsonl").stderr
+    assert "deleted them" not in export(folder, "jsonl", "--include-deleted").stderr
+    export(folder, "wacz", "-o", tmp_path / "after.wacz")
+    for into, archive in ((tmp_path / "new", "after.wacz"), (folder, "after.wacz"), (folder, "before.warc")):
+        imported = import_(into, tmp_path / archive)
+        assert {post["id"]: post["status"] for post in imported.posts} == statuses, (into, archive)
+        assert into != folder or imported.report.counts["posts/changed"] == 0

@@ -119,6 +119,14 @@ def pseudonym_mode(settings: BaseSettings) -> str:
     return "" if value in ("", "0", "false", "no", "off") else value if value == "authors" else "strict"
 
 
+def has_feed(settings: BaseSettings) -> bool:
+    """Whether anything receives the crawl's posts: a feed, or a pipeline after the one that commits."""
+    last = max(filter(None, COMPONENTS["ITEM_PIPELINES"].values()))
+    return bool(settings.getdict("FEEDS")) or any(
+        (it or 0) > last for it in settings.getdict("ITEM_PIPELINES").values()
+    )
+
+
 def settings_to_record(settings: BaseSettings) -> dict[str, Any]:
     """The settings that shape a crawl, and any other that the user has set. Only the former show more than a number."""
     shaping = {*OWN_SETTINGS, *CRAWL_DEFAULTS, "USER_AGENT"} - {"ONTOFORUM_DIR", "ONTOFORUM_DATABASE_URL"}
@@ -130,7 +138,7 @@ def settings_to_record(settings: BaseSettings) -> dict[str, Any]:
         elif (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["project"] and not UNRECORDED.fullmatch(name):
             is_plain = PLAIN_VALUE.fullmatch(str(value)) and not SECRET.search(name)
             recorded[name] = value if is_plain else "[hidden]"
-    return recorded
+    return recorded | ({"FEEDS": "[hidden]"} if has_feed(settings) else {})
 
 
 def add_defaults(settings: BaseSettings, name: str, components: dict[str, Any]) -> None:

@@ -39,6 +39,7 @@ class CrawlOptions(TypedDict, total=False):
     boards: str | Sequence[str] | None
     exclude_boards: str | Sequence[str] | None
     since: date | str | int | None
+    once: bool | None
     refresh: str | None
     render: str | None
     files: bool | str | None

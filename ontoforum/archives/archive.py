@@ -70,7 +70,16 @@ class Archive:
             self.catalogue.add_damage(Damage(capture.url, str(error)))
             raise Unreadable from error
         url, time = without_session(capture.url).partition("#")[0], datetime.fromisoformat(capture.time)
-        return Download(requested, url, capture.status, response.headers, response.body, time, response.members_only)
+        return Download(
+            requested,
+            url,
+            capture.status,
+            response.headers,
+            response.body,
+            time,
+            response.members_only,
+            response.encoding,
+        )
 
     def _response(self, capture: Capture, most: int) -> Response:
         original = self.catalogue.original_of(capture) if capture.is_revisit else capture

@@ -30,6 +30,7 @@ class Response:
     headers: list[tuple[str, str]]
     body: bytes
     members_only: bool = False
+    encoding: str | None = None
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key.lower() == name), None)

@@ -20,13 +20,16 @@ from urllib.parse import urljoin
 from ontoforum.archives import responses
 from ontoforum.archives.captures import LONGEST_URL, Capture, DeletedPost, Oversized, Unreadable, is_bomb, url_of
 from ontoforum.archives.responses import Response
-from ontoforum.pages.decoding import is_web_page
+from ontoforum.errors import UserError
+from ontoforum.pages.decoding import encoding_named, is_web_page
 from ontoforum.pages.limits import MOST_BYTES
 from ontoforum.store.sql import timestamp
 from ontoforum.urls.normalize import host_of
 
 GZIP = b"\x1f\x8b\x08"
-MEMBERS_ONLY = "Ontoforum-Members-Only"  # a field of our own exports
+# Fields of our own exports.
+MEMBERS_ONLY = "Ontoforum-Members-Only"
+ENCODING = "Ontoforum-Encoding"  # in which the page was read, which may not be the one that it declares
 _RECORD_START = re.compile(rb"\x1f\x8b\x08|WARC/[01]\.\d+\r?\n")
 _VERSION = re.compile(rb"WARC/[01]\.\d+\r?\n")
 _CHUNK = 2**16  # also the most that the fields of a record or of a response may take
@@ -79,6 +82,9 @@ def read(file: BinaryIO, offset: int, most: int) -> Response:
         raise Oversized(f"it has more than {most:,} bytes")
     response = responses.unpacked(record.response(record.read(record.left)), most)
     response.members_only = MEMBERS_ONLY.lower() in record.fields
+    if label := record.fields.get(ENCODING.lower()):
+        with suppress(UserError):
+            response.encoding = encoding_named(label)
     return response
 
 

@@ -46,6 +46,7 @@ _PATH = click.Path(path_type=Path, readable=False)
     "--changed-since", metavar="RUN", help="Only what this run, or 'last', and later ones changed or deleted."
 )
 @click.option("--include-deleted", is_flag=True, help="Also the posts that the forum no longer shows.")
+@click.option("--include-members-only", is_flag=True, help="In a website, also the posts fetched while signed in.")
 @click.option(
     "--pseudonymize",
     type=click.Choice(MODES),
@@ -65,6 +66,7 @@ def export(
     query: str | None,
     changed_since: str | None,
     include_deleted: bool,
+    include_members_only: bool,
     pseudonymize: str | None,
     keep_words: tuple[Path, ...],
     hide_names: tuple[Path, ...],
@@ -80,7 +82,8 @@ def export(
         raise UserError("--keep-words, --hide-names and --replacements go with pseudonyms. Add --pseudonymize.")
     _check_options(format_name, path, fields, bool(pseudonymize))
     parsed = None if query is None else parse_query(query)
-    selection = Selection(Filters(**filters), parsed, include_deleted, changed_since)
+    with_members_only = include_members_only or not FORMATS[format_name].is_public
+    selection = Selection(Filters(**filters), parsed, include_deleted, changed_since, with_members_only)
     with suppress(BrokenPipeError), Store(folder) as store, store.reading() as connection:
         _check_places(store.folder, path, [manifest, replacements], [*keep_words, *hide_names])
         source = ExportSource(Selected(connection, selection))
@@ -91,6 +94,7 @@ def export(
             source.pseudonyms = Pseudonyms(load_key(store.folder), pseudonymize, lists)
         options = {"format": format_name, "fields": fields, "query": query, **filters, "pseudonymize": pseudonymize}
         options |= {"changed_since": source.selected.first_run, "include_deleted": include_deleted}
+        options |= {"include_members_only": include_members_only}
         source.count_omissions(FORMATS[format_name].is_raw)
         with opened(replacements, is_private=True) if replacements else nullcontext() as private:
             _write(source, options, path, manifest)
@@ -167,6 +171,8 @@ def _notes(source: ExportSource, format_name: str) -> Iterator[str]:
             )
     if deleted := source.counts["deleted_posts_left_out"]:
         yield f"Left out, as the forum has deleted them: {deleted:,} post{'s' * (deleted > 1)}. Add --include-deleted."
+    if private := source.counts["members_only_posts_left_out"]:
+        yield f"Posts that were left out, being fetched while signed in: {private:,}. Add --include-members-only."
     if lacking := source.counts["posts_without_page"]:
         yield (
             f"Stored posts that this archive lacks: {lacking:,}. Their pages were forgotten, replaced by newer ones or "
@@ -174,6 +180,8 @@ def _notes(source: ExportSource, format_name: str) -> Iterator[str]:
         )
     if cut := source.counts["redacted_pages"]:
         yield f"Pages from which forgotten posts were cut out: {cut:,}."
+    if short := source.counts["threads_cut_short"]:
+        yield f"Threads that are marked as cut short: {short:,}."
     if undated := source.counts["undated_posts"]:
         yield f"Posts that are not counted, having no month: {undated:,}."
     if format_name == "trends" and not source.counts["rows"]:

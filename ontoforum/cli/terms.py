@@ -69,7 +69,7 @@ def terms(
 def _suggest(folder: Path, forum: str | None, limit: int, as_json: bool) -> None:
     from ontoforum.exports import spreadsheet
     from ontoforum.store.database import Store
-    from ontoforum.store.search.suggestions import suggest_terms
+    from ontoforum.store.reports.suggestions import suggest_terms
     from ontoforum.topics.suggestions import Suggestion
 
     with Store(folder) as store, store.reading() as connection:

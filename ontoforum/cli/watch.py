@@ -17,11 +17,13 @@ from ontoforum.cli.support.common import (
     query_text,
     warn,
 )
+from ontoforum.cli.support.filters import filter_options
 from ontoforum.cli.terms import topic_from_options
 from ontoforum.errors import UserError
 from ontoforum.store.database import Store
+from ontoforum.store.search.filters import Filters
 from ontoforum.store.search.posts import post_languages
-from ontoforum.store.watches import watch_matches, watch_queries
+from ontoforum.store.watches import watch_filters, watch_matches, watch_queries
 from ontoforum.store.watches.watch_deliveries import hasten
 from ontoforum.store.watches.watch_matches import summaries
 from ontoforum.store.watches.watch_queries import Watch
@@ -35,6 +37,7 @@ _DEFINING_OPTIONS = (
     click.option("--webhook", metavar="URL", help="Send each match there, as JSON."),
     click.option("--pseudonymize", is_flag=True, help="Replace names, contacts and permalinks in the matches."),
     click.option("--replace", is_flag=True, help="Change a watch of the same name. Its matches stay."),
+    filter_options,
     dir_option,
 )
 
@@ -82,7 +85,8 @@ def list_(as_json: bool, folder: Path) -> None:
     with Store(folder) as store, store.reading() as connection:
         for row in summaries(connection):
             if as_json:
-                echo_json({name: value for name, value in row._asdict().items() if name not in ("number", "id")})
+                shown = {name: value for name, value in row._asdict().items() if name not in ("number", "id", "rule")}
+                echo_json(shown | {"filters": watch_filters.filters_in(row.rule)})
             else:
                 click.echo(_described(row))
     if row is None:
@@ -161,14 +165,15 @@ def _save(
     pseudonymize: bool,
     replace: bool,
     folder: Path,
+    **filters: Any,
 ) -> tuple[int, int, int]:
     """How many were added, changed and left as they were."""
     sources = [*ontologies, *filter(None, [lexicon])]
     topic = topic_from_options(ontologies, (), lexicon, folder) if sources else None
     with Store(folder, create=True) as store:
         with store.reading() as connection:
-            languages = post_languages(connection)
-        definer = Definer(languages, topic.ontology if topic else None, sources, webhook, pseudonymize)
+            languages, limits = post_languages(connection), watch_filters.checked(connection, Filters(**filters))
+        definer = Definer(languages, topic.ontology if topic else None, sources, webhook, pseudonymize, limits)
         defined = define(definer)
         with store.writing() as connection:
             added, changed = watch_queries.save(connection, defined, replace=replace)
@@ -182,6 +187,7 @@ def _save(
 def _described(row: Row[Any]) -> str:
     facts = (
         f"matches: {row.matches:,}",
+        watch_filters.in_words(watch_filters.filters_in(row.rule)),
         row.sources and f"widened by {', '.join(row.sources)}",
         row.pseudonymize and "pseudonyms",
         row.webhook and f"webhook at {shown_webhook(row.webhook)}",

@@ -42,6 +42,13 @@ ARGUMENTS = {
     "boards": Argument("Only these boards", "BOARDS", "Only these boards, by name or URL."),
     "exclude_boards": Argument("Never these boards", "BOARDS", "Never these boards, by name or URL."),
     "since": Argument("Active since", "DATE", "Only threads that were active since then.", "2024-05-31"),
+    "once": Argument(
+        "These boards and this date",
+        "SWITCH",
+        "Later updates go by the forum's saved scope.",
+        choices={"off": "Become the saved scope", "on": "Are for this crawl only"},
+        flags={"on": ("--once", "Use these boards and this date for this run only, and leave the saved scope.")},
+    ),
     "refresh": Argument(
         "Read again",
         "WHICH",
@@ -51,7 +58,7 @@ ARGUMENTS = {
     "render": Argument(
         "Rendering",
         "MODE",
-        "For forums that scripts build.",
+        "For forums that scripts build. It is saved with the forum.",
         choices={"off": "None", "browser": "With Chromium", "splash": "With Splash"},
     ),
     "files": Argument(

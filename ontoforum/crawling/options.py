@@ -43,7 +43,8 @@ class Options:
     exclude_boards: tuple[str, ...] | None = None
     since: str | None = None
     refresh: str = "new"
-    render: str = "off"
+    once: str = "off"  # "on": the scope is for this run alone, and the saved one stays
+    render: str | None = None
     only: str | None = None  # "thread": the one that the URL is a page of
     files: str = "off"
 
@@ -59,6 +60,10 @@ class Options:
                 values[name] = _as_list(value) if name in LISTS else str(value).strip()
         if "files" in values:
             values["files"] = SWITCH.get(values["files"].lower(), values["files"])
+        if "once" in values:
+            values["once"] = SWITCH.get(values["once"].lower(), values["once"]).replace("site", "on")
+        if values.get("render") == "":
+            values["render"] = "off"
         options = cls(**values)
         options._check()
         return options
@@ -98,11 +103,24 @@ class Options:
         values["lexicon"] = self.lexicon and _in_full(self.lexicon)
         return {name: list(value) if name in LISTS else value for name, value in values.items() if value}
 
+    def saved_over(self, before: Mapping[str, Any]) -> dict[str, Any]:
+        """What a forum with those saved options is to have now.
+
+        `last_scope` tells the next run that reads the listings to look again at what a passing scope left out.
+        """
+        saved = self.saved()
+        if self.once == "off":
+            is_still_owed = "last_scope" in before and (self.only or self.refresh == "cache")
+            return saved | ({"last_scope": before["last_scope"]} if is_still_owed else {})
+        passing = {name: saved.pop(name) for name in SCOPE if name in saved}
+        return saved | {name: before[name] for name in SCOPE if name in before} | {"last_scope": passing}
+
     def in_effect(self) -> dict[str, Any]:
         """What a run goes by, with the defaults that were not named."""
         steering = {"focus": self.focus or MODES[0]} if self.has_topic else {}
         steering |= {"recall": f"{self.recall_aim:g}"} if steering.get("focus") == MODES[0] else {}
         named = {name: getattr(self, name) for name in ("refresh", "render", "files", "only")}
+        named |= {"render": self.render or "off", "once": self.once == "on" and self.once}
         return self.saved() | steering | {name: value for name, value in named.items() if value}
 
     def reusing(self, saved: Mapping[str, Any]) -> tuple[Options, list[str]]:
@@ -118,7 +136,7 @@ class Options:
     def _check(self) -> None:
         if self.url is not None and self.seeds is not None:
             raise UserError("Both url and seeds are given. Name only one of them.")
-        for name, choices in (("focus", MODES), ("render", RENDERERS), ("files", FILES)):
+        for name, choices in (("focus", MODES), ("render", RENDERERS), ("files", FILES), ("once", ("off", "on"))):
             if getattr(self, name) not in (None, *choices):
                 raise UserError(f"'{getattr(self, name)}' is no {name} mode. Choose one of: {', '.join(choices)}.")
         if self.recall_aim and self.recall and self.focus not in (None, "tunnel"):

@@ -26,7 +26,8 @@ ADVICE = {
     "unavailable": "{url} says that it is unavailable. Run the same command again later.",
     "private_address": "{url} leads to a private address, which a public site may not do. Name that address yourself "
     "if you mean to crawl it.",
-    "robots_txt": "The robots.txt of {url} does not allow this crawler. Ask the site's owner for permission.",
+    "robots_txt": "The robots.txt of {url} does not allow this crawler. Ask the site's owner for permission, "
+    "or leave out the boards that it forbids.",
     "blocked": "{url} has blocked the crawler, or asks for a challenge to be solved, so the crawl has stopped. Ask the "
     "site's owner, or raise DOWNLOAD_DELAY and run the same command again later.",
     "login_wall": "{url} shows its threads to members only. Sign in with ONTOFORUM_COOKIES or ONTOFORUM_LOGIN_URL.",

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ontoforum.crawling.needs import Needs
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import Report
 from ontoforum.focus.modes import Average, Focus, Order, Tunnel
@@ -27,7 +28,7 @@ class Setup:
     window: int = 1  # requests that one host may have in flight
     threshold: float | None = None
     model: str | None = None  # of sentence embeddings
-    encoding: str | None = None  # of every page, whatever it declares
+    needs: Needs = field(default_factory=Needs)  # as the user has named them
     sample_share: float = 0.05
     probes: int = 25  # requests that may be spent on links which bring nothing
     board_interval: float = 7.0  # days
@@ -38,6 +39,7 @@ class Setup:
     settings: dict[str, Any] = field(default_factory=dict)  # those that each run records
     reports: list[Report] = field(default_factory=list)
     run_ids: list[int] = field(default_factory=list)
+    runs_owing_feed: set[int] = field(default_factory=set)  # those with no feed, of forums that have had one
     _topics: dict[Any, Topic] = field(default_factory=dict)
 
     def topic(self, options: Options) -> Topic | None:

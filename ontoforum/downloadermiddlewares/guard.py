@@ -22,6 +22,7 @@ SIGNED_IN = "ontoforum_signed_in"
 SHOWS_MEMBER = "ontoforum_shows_member"  # whether the answer says that the login was accepted, if it says
 RENEWS_LOGIN = "ontoforum_renews_login"  # the crawl has found the login to be lost
 SIGNING_IN = "ontoforum_signing_in"  # the one action that the user has asked for
+UNRENDERED = "ontoforum_unrendered"  # its forum needs no rendering, though another of the crawl may
 RENDER = "ontoforum_render"  # also render this request, which the crawl did not ask for
 IS_FILE = "ontoforum_file"  # to be kept as it comes, even if it looks like a page
 ANY_SITE = "ontoforum_any_site"

@@ -7,7 +7,10 @@ from ontoforum.pages.decoding import decode, encoding_named, is_web_page
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.limits import TooLarge
 from ontoforum.pages.page import Page
+from ontoforum.urls.normalize import host_of
 from ontoforum.urls.states import Problem
+
+SAVED_ENCODINGS = "ONTOFORUM_SAVED_ENCODINGS"  # the setting that holds them, by host
 
 
 def content_type_of(response: Response) -> str | None:
@@ -15,10 +18,15 @@ def content_type_of(response: Response) -> str | None:
     return value.decode("latin-1") if value else None
 
 
-def encoding_override(settings: BaseSettings) -> str | None:
-    """The encoding in which the user wants every page read, if any."""
-    label = settings["ONTOFORUM_ENCODING"]
-    return encoding_named(label) if label else None
+def named_encoding(settings: BaseSettings) -> str | None:
+    """The encoding in which the user wants every page read. "" drops the one that a forum has saved."""
+    label: str | None = settings["ONTOFORUM_ENCODING"]
+    return label and encoding_named(label)
+
+
+def encoding_override(settings: BaseSettings, url: str) -> str | None:
+    """The encoding in which this page is to be read whatever it declares, if any."""
+    return named_encoding(settings) or (settings[SAVED_ENCODINGS] or {}).get(host_of(url))
 
 
 def markup_of(response: Response, settings: BaseSettings) -> tuple[str, str]:
@@ -26,7 +34,7 @@ def markup_of(response: Response, settings: BaseSettings) -> tuple[str, str]:
     content_type = content_type_of(response)
     if not is_web_page(content_type, response.body):
         return "", "utf-8"
-    return decode(response.body, content_type, encoding_override(settings))
+    return decode(response.body, content_type, encoding_override(settings, response.url))
 
 
 def page_of(response: Response, settings: BaseSettings) -> Page | None:

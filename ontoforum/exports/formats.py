@@ -15,6 +15,7 @@ class Format:
     is_binary: bool = False
     is_folder: bool = False
     is_table: bool = False  # its rows are no posts
+    is_public: bool = False  # it is made to be published
 
     @property
     def unit(self) -> str:
@@ -31,7 +32,7 @@ FORMATS = {
     "parquet": Format("parquet", has_columns=True, is_binary=True),
     "warc": Format("archival.warc", is_raw=True, is_binary=True),
     "wacz": Format("archival.wacz", is_raw=True, is_binary=True),
-    "website": Format("archival.website", is_folder=True),
+    "website": Format("archival.website", is_folder=True, is_public=True),
     "mbox": Format("archival.mbox"),
     "pages": Format("archival.page_folder", is_raw=True, is_folder=True),
     "sioc": Format("sioc"),

@@ -41,6 +41,7 @@ class ExportSource:
     def count_omissions(self, of_pages: bool) -> None:
         """Count the stored posts that the export will lack, though the user may expect them."""
         self.counts["deleted_posts_left_out"] = self.selected.deleted_left_out(of_pages)
+        self.counts["members_only_posts_left_out"] = self.selected.members_only_left_out()
         self.counts["posts_without_page"] = self.selected.posts_without_page() if of_pages else 0
 
     def redacted(self, forum_id: str, text: str) -> str:

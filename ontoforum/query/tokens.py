@@ -101,6 +101,19 @@ def is_ngram(word: str) -> bool:
     return _UNSPACED_CHARACTER.match(word) is not None
 
 
+def rules_for_scripts() -> dict[str, object]:
+    """The patterns and tables above, for JavaScript that has to cut the same words."""
+    digits = {it: str(unicodedata.decimal(it)) for it in map(chr, range(0x80, 0x2000)) if it.isdecimal()}
+    return {
+        "word": _WORD.pattern.replace("(?P<", "(?<"),
+        "ngram": _UNSPACED_CHARACTER.pattern,
+        "optionalMark": _OPTIONAL_MARK.pattern,
+        "plain": {chr(code): plain for code, plain in _PLAIN_LETTERS.items()} | digits,
+        "apostrophes": _APOSTROPHES,
+        "signs": _SIGNS,
+    }
+
+
 def _cut(piece: str) -> str:
     return " ".join(
         " ".join(_pairs(found[0])) if found["unspaced"] else found[0].replace("'", "")

@@ -9,7 +9,7 @@ from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from ontoforum.downloadermiddlewares.guard import IS_FILE, ORIGIN, RENDER, is_aside
+from ontoforum.downloadermiddlewares.guard import IS_FILE, ORIGIN, RENDER, UNRENDERED, is_aside
 from ontoforum.downloadermiddlewares.politeness import Closing
 from ontoforum.downloadermiddlewares.responses import encoding_override, markup_of, obstacle_in, page_of
 from ontoforum.rendering.visit import Renderer, Scripts, Visit
@@ -36,7 +36,11 @@ class RenderMiddleware(BaseRedirectMiddleware):
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         is_wanted = request.meta.get(RENDER) or (ORIGIN in request.meta and not is_aside(request))
-        if IS_FILE in request.meta or not (is_wanted and response.status == 200 and SCRIPT.search(response.body)):
+        if (
+            IS_FILE in request.meta
+            or request.meta.get(UNRENDERED)
+            or not (is_wanted and response.status == 200 and SCRIPT.search(response.body))
+        ):
             return response
         page = page_of(response, self.crawler.settings)
         # A browser would solve many a challenge, and the crawler does not get round them.
@@ -59,7 +63,7 @@ class RenderMiddleware(BaseRedirectMiddleware):
         for name in OF_THE_SHELL:
             headers.pop(name, None)
         # The user's encoding overrules this header too, so the page has to be in it.
-        encoding = encoding_override(self.crawler.settings) or "utf-8"
+        encoding = encoding_override(self.crawler.settings, response.url) or "utf-8"
         headers["Content-Type"] = f"text/html; charset={encoding}"
         body = markup.encode(encoding, "xmlcharrefreplace")
         return HtmlResponse(response.url, headers=headers, body=body, encoding=encoding)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from scrapy.settings import BaseSettings
 
 from ontoforum.access.membership import MEMBERSHIP, read_membership
 from ontoforum.addon import add_defaults, read_number
+from ontoforum.crawling.needs import Needs
 from ontoforum.crawling.options import Options
+from ontoforum.downloadermiddlewares.responses import SAVED_ENCODINGS
 from ontoforum.errors import UserError
 from ontoforum.seeds import Seed
 from ontoforum.urls.normalize import host_of
@@ -63,14 +65,20 @@ def configure(crawler: Crawler, options: Options, seeds: Sequence[Seed]) -> None
     if (membership.sites or membership.http_auth) and not settings.getbool("COOKIES_ENABLED"):
         raise UserError("Signing in needs cookies. Leave COOKIES_ENABLED on.")
     settings.set(MEMBERSHIP, membership, "addon")
-    middlewares: dict[str, int | None] = {**ALWAYS, **(SIGN_IN if membership.sites else {})}
-    if options.render != "off":
+    add_defaults(settings, "DOWNLOADER_MIDDLEWARES", {**ALWAYS, **(SIGN_IN if membership.sites else {})})
+    if options.render and options.render != "off":
         _configure_rendering(settings, options.render)
-        middlewares |= RENDERING
-    add_defaults(settings, "DOWNLOADER_MIDDLEWARES", middlewares)
+
+
+def configure_saved(settings: BaseSettings, needs: Mapping[str, Needs]) -> None:
+    """Add what the stored forums need, by host. A crawl has one renderer, and Chromium does all that Splash does."""
+    settings.set(SAVED_ENCODINGS, {host: it.encoding or None for host, it in needs.items()}, "addon")
+    if (renderers := {it.render for it in needs.values() if it.render}) and not settings.getbool("ONTOFORUM_RENDERS"):
+        _configure_rendering(settings, "browser" if "browser" in renderers else "splash")
 
 
 def _configure_rendering(settings: BaseSettings, name: str) -> None:
+    add_defaults(settings, "DOWNLOADER_MIDDLEWARES", {**RENDERING})
     package, renderer = RENDERERS[name]
     if find_spec(package) is None:
         raise UserError(f"render={name} needs an extra package. Install it with: pip install 'ontoforum[{name}]'")

@@ -22,13 +22,15 @@ from ontoforum.access.membership import MEMBERSHIP
 from ontoforum.addon import apply_crawl_defaults, pseudonym_mode, read_number, settings_to_record
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum.jobs import ForumJob, PreviewJob
+from ontoforum.crawling.needs import Needs, saved_for
 from ontoforum.crawling.one_thread import ThreadJob
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import Policy
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.crawling.setup import Setup
+from ontoforum.downloadermiddlewares.guard import UNRENDERED
 from ontoforum.downloadermiddlewares.politeness import CRAWL_DELAY
-from ontoforum.downloadermiddlewares.responses import encoding_override
+from ontoforum.downloadermiddlewares.responses import named_encoding
 from ontoforum.errors import UserError
 from ontoforum.extensions.feeds import Feeds
 from ontoforum.items import PostItem
@@ -177,13 +179,13 @@ class JobSpider(Spider):
             share = read_number(settings, "ONTOFORUM_SAMPLE_SHARE")
             probes, interval = (read_number(settings, f"ONTOFORUM_{it}") or 0 for it in ("PROBES", "BOARD_INTERVAL"))
             url = settings["ONTOFORUM_DATABASE_URL"] or None
-            encoding = encoding_override(settings)
+            needs = Needs(named_encoding(settings), "" if self.options.render == "off" else self.options.render)
             check_pipelines(settings)
             self.store = Store(settings["ONTOFORUM_DIR"], create=True, url=url)
             setup = Setup(self.store, self.options, self._count, self._tell)
             setup.window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
             setup.threshold, setup.sample_share, setup.reports = threshold, share or 0.0, self.reports
-            setup.encoding, setup.probes, setup.board_interval = encoding, int(min(probes, 1e9)), min(interval, 1e5)
+            setup.needs, setup.probes, setup.board_interval = needs, int(min(probes, 1e9)), min(interval, 1e5)
             sizes = (read_number(settings, f"ONTOFORUM_{it}_MAXSIZE") or math.inf for it in ("FILE", "FILES"))
             setup.file_size, setup.files_size = int(min(next(sizes), LARGEST_FILE)), next(sizes)
             setup.model = settings["ONTOFORUM_SEMANTIC"] or None
@@ -192,13 +194,17 @@ class JobSpider(Spider):
             setup.has_login = settings[MEMBERSHIP].has_login
             self._setup = setup
             setup.topic(self.options)
+            by_host = defaultdict(list)
+            for seed in seeds.urls:
+                by_host[host_of(seed.url)].append(seed)
+            with self.store.reading() as connection:
+                saved = {host: saved_for(connection, it, self._job_class.is_site) for host, it in by_host.items()}
+            if not self.is_offline:
+                access.configure_saved(settings, {host: needs.reusing(options) for host, options in saved.items()})
         except UserError as error:
             self.reports.append(Report("", "store_error" if isinstance(error, StoreError) else "bad_input", str(error)))
             return
         self.reports += [Report("", "bad_input", problem) for problem in seeds.problems]
-        by_host = defaultdict(list)
-        for seed in seeds.urls:
-            by_host[host_of(seed.url)].append(seed)
         self._hosts.extend(by_host.values())
 
     def _tell(self, text: str) -> None:
@@ -262,7 +268,9 @@ class JobSpider(Spider):
     def _request(self, job: ForumJob, fetch: Fetch) -> Request:
         ticket = next(self._tickets)
         self._fetches[ticket] = job, fetch
-        return request_for(fetch, ticket, self.parse, self.failed)
+        request = request_for(fetch, ticket, self.parse, self.failed)
+        request.meta[UNRENDERED] = not job.needs.render
+        return request
 
     def _call_back(self) -> None:
         """Have `parse` called, with nothing downloaded."""
@@ -313,7 +321,7 @@ class JobSpider(Spider):
             self.logger.error("%s", self.reports[-1].problem, extra=IN_SUMMARY)
         elif self._setup and not self._fatal:
             with suppress(StoreError), self._setup.store.writing() as connection:
-                for run_id in self._setup.run_ids:
+                for run_id in set(self._setup.run_ids) - self._setup.runs_owing_feed:
                     outbox.confirm(connection, run_id)
 
     def _on_engine_stopped(self) -> None:

@@ -10,4 +10,4 @@ class ForumSpider(base.JobSpider):
 
     name = "forum"
     job_class = ForumJob
-    arguments = ("url", "seeds", *TOPIC, *STEERING, *SCOPE, "refresh", "render", "files", "only")
+    arguments = ("url", "seeds", *TOPIC, *STEERING, *SCOPE, "once", "refresh", "render", "files", "only")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from ontoforum.errors import UserError
@@ -28,10 +29,11 @@ class Definer:
         sources: Sequence[str] = (),
         webhook: str | None = None,
         pseudonymize: bool = False,
+        filters: dict[str, Any] | None = None,
     ) -> None:
         self._languages, self._ontology, self._sources = languages, ontology, sources
         self._webhook = None if webhook is None else _checked_webhook(webhook)
-        self._pseudonymize = pseudonymize
+        self._pseudonymize, self._filters = pseudonymize, filters or {}
         spoken = {"en", *map(primary_language, languages)} - {""}
         self._commonness = cache(lambda word: max(frequency(word, language) for language in spoken))
         self.warnings: list[str] = []
@@ -53,7 +55,7 @@ class Definer:
         if any(cue.key == ALWAYS for cue in cues):
             self.warnings.append(f"{name}: The query needs no word to be present, so most posts will match it.")
         webhook = _checked_webhook(webhook) if webhook else self._webhook
-        return Watch(name, text, rule_of(query), cues, self._sources, webhook, self._pseudonymize)
+        return Watch(name, text, rule_of(query), cues, self._sources, webhook, self._pseudonymize, self._filters)
 
     def watches_in(self, path: Path) -> list[Watch]:
         """The watches of a CSV file. One mistake refuses the whole file."""

@@ -13,6 +13,7 @@ from ontoforum.query.percolation import query_of
 from ontoforum.query.snippets import MarkedText, Snippet
 from ontoforum.query.tree import wanted_terms
 from ontoforum.store.content.post_records import record_of
+from ontoforum.store.watches.watch_filters import rule_in
 
 
 class Records:
@@ -41,7 +42,7 @@ class Records:
 
 
 def snippet_of(row: Row[Any], record: dict[str, Any]) -> Snippet:
-    return MarkedText(record["post"]["text"], wanted_terms(query_of(row.rule))).snippet()
+    return MarkedText(record["post"]["text"], wanted_terms(query_of(rule_in(row.rule)))).snippet()
 
 
 def delivery_of(row: Row[Any]) -> str | None:

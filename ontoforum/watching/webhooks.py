@@ -13,6 +13,7 @@ from ontoforum import __version__
 from ontoforum.query.percolation import Candidate
 from ontoforum.store.database import Store
 from ontoforum.store.watches import watch_deliveries as deliveries
+from ontoforum.store.watches.watch_filters import rule_in
 from ontoforum.watching.records import Records, shown_webhook
 
 TIMEOUT = 10  # seconds to connect, and again to answer
@@ -82,7 +83,7 @@ class Sender:
         if is_too_late or row.webhook in self._resting:
             with store.writing() as connection:
                 deliveries.give_back(connection, number)
-        elif not Candidate(row.indexed_title, row.text).meets(row.rule):
+        elif not Candidate(row.indexed_title, row.text).meets(rule_in(row.rule)):
             with store.writing() as connection:
                 deliveries.withdraw(connection, number)
         elif failure := _post(row.webhook, record):

@@ -1,5 +1,6 @@
 """What a request asks for: the fields of its form, and the query and the filters in its address."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from flask import request
@@ -28,24 +29,25 @@ def field(name: str) -> str:
     return value
 
 
-def argument(name: str) -> str | None:
-    return request.args.get(name, "").replace("\0", "").strip() or None
+def argument(name: str, source: Mapping[str, str] | None = None) -> str | None:
+    """From the address, or else from that source, such as the form."""
+    return (request.args if source is None else source).get(name, "").replace("\0", "").strip() or None
 
 
-def filters_as_typed() -> dict[str, str]:
-    typed = {name: value for name in (*NAMES, *SWITCHES) if (value := argument(name))}
+def filters_as_typed(source: Mapping[str, str] | None = None) -> dict[str, str]:
+    typed = {name: value for name in (*NAMES, *SWITCHES) if (value := argument(name, source))}
     return {name: value for name, value in typed.items() if name != "narrower" or "concept" in typed}
 
 
-def filters() -> Filters:
-    named: dict[str, Any] = {name: value if name in NAMES else True for name, value in filters_as_typed().items()}
-    named["board_key"] = board_key()
+def filters(source: Mapping[str, str] | None = None) -> Filters:
+    named: dict[str, Any] = {name: it if name in NAMES else True for name, it in filters_as_typed(source).items()}
+    named["board_key"] = board_key(source)
     return Filters(**named)
 
 
-def board_key() -> str | None:
+def board_key(source: Mapping[str, str] | None = None) -> str | None:
     """The entry's key is empty, so an address writes it as a dash."""
-    return ENTRY if argument("board_key") == "-" else argument("board_key")
+    return ENTRY if (key := argument("board_key", source)) == "-" else key
 
 
 def query() -> Query | Expansion | None:

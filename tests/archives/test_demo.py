@@ -133,8 +133,8 @@ def test_the_website_works_from_a_disk(demo, tmp_path):
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
         page.goto((tmp_path / "my site é" / "index.html").as_uri())
-        search('"pale tall"', "No post has all these words.")
-        search('"tall and pale" FÉBRU', "1 post")
+        search('"pale tall"', "No post matches.")
+        search('"tall and pale" FÉBRU*', "1 post")
         expect(page.locator("#hits mark").first).to_have_text("February")
         page.locator("#hits a").click()
         expect(page.locator(".post:target img")).to_have_js_property("naturalWidth", 480)

@@ -7,6 +7,7 @@ from ontoforum.access.addresses import is_private
 from ontoforum.pages.limits import MOST_BYTES
 from tests.access.sites import forum_answer, site, small_forum, traces
 from tests.commands import scrapy_crawl
+from tests.crawling.forums import gist, tiny_forum, truth
 from tests.synthetic import Answer, serve
 
 pytestmark = pytest.mark.slow
@@ -98,3 +99,12 @@ def test_which_addresses_are_private():
     private = ["127.0.0.1", "10.1.2.3", "100.64.0.1", "0.0.0.0", "::1", "fe80::1", "::ffff:10.0.0.1", "64:ff9b::a00:1"]
     public = ["100.128.0.1", "172.32.0.1", "2a00::1", "::ffff:172.32.0.1"]
     assert list(filter(is_private, private + public)) == private
+
+
+def test_a_thread_whose_slug_is_an_action_is_fetched_for_its_title(tmp_path):
+    forum = tiny_forum(urls="slug")
+    for board, title in zip(forum.boards, ("Login", "Report"), strict=True):
+        forum.add_reply(forum.add_thread(board, title))
+    with serve(forum):
+        done = scrapy_crawl("forum", tmp_path, url=forum.entry)
+    assert gist(done.items) == truth(forum.threads)

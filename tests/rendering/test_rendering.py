@@ -87,7 +87,7 @@ def render(request, tmp_path):
         assert "Traceback" not in done.stderr
         return done
 
-    crawl.app = APPS[request.param]
+    crawl.app, crawl.env = APPS[request.param], settings
     return crawl
 
 
@@ -116,6 +116,16 @@ def test_a_script_built_forum_is_crawled_whole(render):
     assert all(item["url"].startswith(server.origin) for item in done.items)
     assert [request.path for request in server.seen].count("/app.js") == 1
     assert all(request.headers["User-Agent"].startswith("ontoforum/") for request in server.seen)
+
+
+def test_an_update_renders_without_being_told_again(render, tmp_path):
+    forum = small_forum(threads=3, mean_posts=2, boards=1, lone_board=False, empty_board=False)
+    with site(script_built(forum, render.app)) as server:
+        render(server.origin)
+        forum.add_reply(forum.threads[0], "One more.")
+        update = scrapy_crawl("forum", tmp_path, url=server.origin, env=render.env)
+        assert (update.reason, [item["text"] for item in update.items]) == ("finished", ["One more."])
+        assert scrapy_crawl("forum", tmp_path, url=server.origin, render="off").reason != "finished"
 
 
 def test_scripts_see_a_mislabelled_page_in_the_users_encoding(render):

@@ -1,8 +1,11 @@
 import pytest
 from sqlalchemy import select
 
+from ontoforum.crawling.options import SCOPE
 from ontoforum.store.database import Store
-from ontoforum.store.schema import runs
+from ontoforum.store.schema import forums, pages, runs
+from tests.crawling.forums import tiny_forum
+from tests.offline import crawl
 from tests.synthetic import Answer, generate, serve
 from tests.web.visitor import TRAITS, texts
 
@@ -49,3 +52,34 @@ def test_a_bad_form_starts_nothing_and_keeps_what_was_typed(visit, tmp_path, for
     assert problem in answer.text
     assert 'value="vehicles, space"' in answer.text
     assert not visitor.site.launcher.processes
+
+
+def saved_options(folder):
+    with Store(folder) as store, store.reading() as connection:
+        return {name: it for name, it in connection.scalar(select(forums.c.options)).items() if name in SCOPE}
+
+
+def test_a_crawl_of_one_board_leaves_the_saved_scope(visit, tmp_path):
+    visitor = visit(tmp_path)
+    with serve(forum := tiny_forum()):
+        crawl(forum, tmp_path, since="2001")
+        with Store(tmp_path) as store, store.reading() as connection:
+            entry = connection.scalar(select(pages.c.number).filter_by(url=forum.entry))
+        links = (it.attributes["href"] for it in visitor.page(f"/pages/{entry}").css("a[href*='boards=']"))
+        form = visitor.page(next(links)).css_first("form.crawl")
+        fields = {it.attributes["name"]: it.attributes["value"] or "" for it in form.css("input[value]")}
+        assert form.css_first("[name=once] [selected]").attributes["value"] == "on"
+        ended = visitor.crawl(**fields)
+    assert texts(ended, ".state .badge") == ["finished"]
+    assert saved_options(tmp_path) == {"since": "2001"}
+
+
+def test_going_on_with_an_old_crawl_does_not_bring_back_its_scope(visit, tmp_path):
+    visitor = visit(tmp_path)
+    with serve(forum := tiny_forum()):
+        visitor.crawl(url=forum.entry, boards=forum.boards[0].name)
+        assert saved_options(tmp_path) == {"boards": [forum.boards[0].name]}
+        crawl(forum, tmp_path, boards="")
+        for path in ("/crawls/1/again", "/crawls/runs/1/again"):
+            visitor.crawl(path)
+            assert saved_options(tmp_path) == {}

@@ -14,6 +14,7 @@ from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
 from ontoforum.store.database import Store
+from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of
 from ontoforum.urls.states import Problem
 
@@ -32,7 +33,7 @@ class LearningFetcher:
         self.store = store
         self.forum_id: str | None = None
         self.run_id: int | None = None
-        self.encoding = encoding  # in which the user wants every page read
+        self.encoding = encoding or None  # in which the user wants every page read
         self.started = datetime.now(UTC)
         self.problems: list[Result] = []
         self.endings = Endings(self._accepted_before)
@@ -42,6 +43,12 @@ class LearningFetcher:
         self._recent: dict[str, Result] = {}
         with store.reading() as connection:
             self._stored = page_cache.learning_addresses(connection, datetime.now(UTC) - FRESH_FOR)
+
+    def use_encoding(self, encoding: str | None) -> None:
+        """From now on. What was read in another is read again."""
+        if (encoding or None) != self.encoding:
+            self.encoding = encoding or None
+            self._recent.clear()
 
     def follow(
         self, learning: Learning[T], reusable: Callable[[str], Result | None] | None = None, most: int | None = None
@@ -126,9 +133,7 @@ class LearningFetcher:
         result = self.recall(url)
         if result and result.problem:
             self.forget(url)
-            return (
-                Result(problem=result.problem)
-                if result.problem in (Problem.NOT_FOUND, Problem.LOGIN_WALL, Problem.GATE, Problem.ROBOTS_TXT)
-                else None
-            )
+            is_final = result.problem in (Problem.NOT_FOUND, Problem.LOGIN_WALL, Problem.GATE, Problem.ROBOTS_TXT)
+            # Only its title, which learning does not give, shows that "/topic/login/" is a thread.
+            return Result(problem=result.problem) if is_final and not is_action(url) else None
         return result

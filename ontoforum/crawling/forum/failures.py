@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.forum.context import Context, PageSeries
@@ -33,6 +35,8 @@ class Failures:
         self.context = context
         self.revisits = revisits
         self.outcome: str | None = None  # once the crawl has to stop
+        self.is_forbidden = False  # whether robots.txt now forbids what earlier runs were allowed
+        self._forbidden: list[Target] = []
         self._streak: list[tuple[Target, Problem]] = []
         self._to_retry: list[Target] = []
         self._last_good: Target | None = None
@@ -98,6 +102,8 @@ class Failures:
             target.postpone(context.round)
         if problem in UNRETRIED and is_first_failure:
             self._to_retry.append(target)
+        if problem is Problem.ROBOTS_TXT:
+            self._forbidden.append(target)
         if problem in REFUSALS:
             self._streak.append((target, problem))
         # Pages that are broken for good come together when they are tried again, and must not pass for an outage.
@@ -107,6 +113,8 @@ class Failures:
 
     def check_refusals(self, is_last: bool = False) -> Steps[None]:
         """After a run of refusals, ask again for a page that was open. If that is refused too, it is a block."""
+        if is_last and self._forbidden:
+            yield from self._check_robots()
         refused = [problem for _, problem in self._streak if problem in REFUSALS]
         if self.outcome or not refused or (len(refused) % MOST_REFUSALS and not is_last):
             return
@@ -137,6 +145,19 @@ class Failures:
                 self.context.count(f"failed/{target.problem}", -1)
                 self.context.queue(changes, target, target.purpose)
         return changes
+
+    def _check_robots(self) -> Steps[None]:
+        """What robots.txt has always forbidden is left out. If it forbids what is held, the update is refused."""
+        forbidden, self._forbidden = self._forbidden, []
+        is_refused = any(target.fetched_at for target in forbidden)
+        has_read_thread = self._last_good is not None and self._last_good.kind == "thread"
+        if not (is_refused or has_read_thread) and any(it.kind == "thread" and it.page == 1 for it in forbidden):
+            result = (yield Fetch(held.url)) if (held := self.context.any_thread()) else None
+            is_refused = result is not None and result.problem is Problem.ROBOTS_TXT
+        if is_refused:
+            self.is_forbidden = True
+            _postpone(changes := self.context.changes(), forbidden)
+            yield changes
 
     def _is_still_failed(self, target: Target) -> bool:
         return bool(self.context.find(kind=target.kind, key=target.key, page=target.page, state=State.FAILED))
@@ -175,10 +196,15 @@ class Failures:
         context, reasons = self.context, [*STOPPERS, *REFUSALS]
         earlier = context.find(state=State.FAILED, round=context.round, attempts=1, reasons=reasons)
         pages = {(it.kind, it.key, it.page): it for it in (*earlier, *(it for it, _ in self._streak))}
-        for refused in pages.values():
-            anew = Purpose.UPDATE if refused.fetched_at and refused.kind == "thread" else Purpose.NEW
-            refused.queue(refused.round, refused.purpose if refused.rereads else anew)
-            changes.targets.append(refused)
+        _postpone(changes, pages.values())
+
+
+def _postpone(changes: Changes, targets: Iterable[Target]) -> None:
+    """Leave the pages waiting for the next run, and not for this one."""
+    for target in targets:
+        anew = Purpose.UPDATE if target.fetched_at and target.kind == "thread" else Purpose.NEW
+        target.queue(target.round, target.purpose if target.rereads else anew)
+        changes.targets.append(target)
 
 
 def _is_site_wide(problem: Problem) -> bool:

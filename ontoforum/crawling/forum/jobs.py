@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
 
 from ontoforum.coverage.verdict import Verdict
@@ -18,6 +18,7 @@ from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.forum.discovery import CAUSES, Discovery, discover
 from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.forum.reextract import CacheCrawl
+from ontoforum.crawling.needs import saved_for
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.report import FINISHED, Report
 from ontoforum.crawling.setup import Setup, focus_for
@@ -30,6 +31,8 @@ from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums, page_cache, post_queries
 from ontoforum.store.database import StoreError
 from ontoforum.store.reports.coverage import coverage_of
+from ontoforum.store.sql import timestamp
+from ontoforum.store.watches import watch_matches
 from ontoforum.urls.normalize import host_of
 from ontoforum.urls.states import Problem, State, Trait
 from ontoforum.urls.targets import ENTRY, Target
@@ -49,7 +52,9 @@ class ForumJob(Job):
         super().__init__()
         self.setup = setup
         self.seeds = seeds
-        self.fetcher = LearningFetcher(setup.store, setup.encoding)
+        with setup.store.reading() as connection:
+            self.needs = setup.needs.reusing(saved_for(connection, seeds, self.is_site))
+        self.fetcher = LearningFetcher(setup.store, self.needs.encoding)
         self.crawl: ForumCrawl | None = None
         self.report = Report(seeds[0].url)
         self._release_lock: Callable[[], None] | None = None
@@ -133,13 +138,18 @@ class ForumJob(Job):
             forum = forums.load(connection, name)
         assert forum is not None
         options, reused = setup.options.reusing(forum.options)
+        self.needs = setup.needs.reusing(forum.options)
+        self.fetcher.use_encoding(self.needs.encoding)
+        options = replace(options, render=self.needs.render if self.is_live else None)
+        reused += [f"{key}={it}" for key, it in self.needs.saved().items() if getattr(setup.needs, key) is None]
         if reused:
             self._note(f"Going on with the forum's saved {', '.join(reused)}. Name an empty value to drop one.")
         topic = setup.topic(options)
         focus = self.new_focus(options)
         context = Context(store, self.fetcher, name, profile, options, topic, focus, self.count, setup.sample_share)
         context.board_interval = timedelta(days=setup.board_interval)
-        saved = options.saved() | ({"terms": topic.fingerprint} if topic else {})
+        saved = options.saved_over(forum.options) | self.needs.saved()
+        saved |= {"terms": topic.fingerprint} if topic else {}
         saved |= {"threshold": setup.threshold} if topic and setup.threshold else {}
         has_new_terms = self._start_run(context)
         is_new_topic = any(saved.get(key) != forum.options.get(key) for key in ("terms", "threshold"))
@@ -158,8 +168,12 @@ class ForumJob(Job):
         setup, options, topic = self.setup, context.options, context.topic
         record = {"terms": topic.fingerprint, "sources": [asdict(it) for it in topic.sources]} if topic else None
         with setup.store.writing() as connection:
+            was_fed, has_feed = forums.has_had_feed(connection, context.forum_id), "FEEDS" in setup.settings
+            if has_feed and not was_fed and post_queries.has_threads(connection, context.forum_id):
+                self._note("The feed may lack the posts that earlier runs stored. 'ontoforum export' has them all.")
             entry, named = context.profile.entry, options.in_effect()
-            context.run_id = forums.start_run(connection, context.forum_id, entry, named, record, setup.settings)
+            settings = setup.settings | ({"ONTOFORUM_ENCODING": self.needs.encoding} if self.needs.encoding else {})
+            context.run_id = forums.start_run(connection, context.forum_id, entry, named, record, settings)
             has_new_terms = topic is not None and not forums.has_terms(connection, topic.fingerprint)
             if topic and has_new_terms:
                 terms = [{"iri": it.iri, "label": it.label, "terms": list(it.terms)} for it in topic.concepts]
@@ -167,6 +181,8 @@ class ForumJob(Job):
             if topic:
                 forums.save_links(connection, topic.fingerprint, topic.links)
         setup.run_ids.append(context.run_id)
+        if was_fed and not has_feed:
+            setup.runs_owing_feed.add(context.run_id)
         self.fetcher.forum_id, self.fetcher.run_id = context.forum_id, context.run_id
         return has_new_terms
 
@@ -232,6 +248,10 @@ class ForumJob(Job):
                 yield from crawl.read(fetch.target, result)
                 yield from crawl.release()
         report.relevant_threads, report.recall = crawl.verdicts.settle(crawl.delivery.threads_read)
+        if context.topic:
+            with self.setup.store.writing() as connection:
+                since = timestamp(context.round_started)
+                watch_matches.note_judged(connection, context.forum_id, since, pseudonymize=self.setup.pseudonymize)
         if not self.is_preview:
             yield from crawl.delivery.rest()
         if context.topic and (warning := context.topic.language_warning(context.profile.language)):
@@ -262,6 +282,8 @@ class ForumJob(Job):
             # Earlier runs of this round may have given up on pages too.
             failures = post_queries.failures(connection, context.forum_id, context.round)
         entry = context.boards[ENTRY]
+        if self.crawl and self.crawl.failures.is_forbidden:
+            return "robots_txt"
         if context.options.refresh != "cache" and entry.state is State.FAILED and entry.problem in CAUSES:
             return CAUSES[entry.problem]
         if gated := context.find(state=State.FAILED, reason=Problem.GATE):

@@ -24,7 +24,9 @@ HEAD = 4096
 class Answers:
     """Answers from an archive. `shows_forum` tells a forum's page from what its address showed once it had closed."""
 
-    def __init__(self, archive: Archive, encoding: str | None, shows_forum: Callable[[Page], bool]) -> None:
+    def __init__(
+        self, archive: Archive, encoding: Callable[[], str | None], shows_forum: Callable[[Page], bool]
+    ) -> None:
         self._archive = archive
         self._encoding = encoding
         self._shows_forum = shows_forum
@@ -104,7 +106,7 @@ class Answers:
         if not (capture.is_page or capture.is_revisit):
             return Result(problem=Problem.NOT_A_PAGE)
         try:
-            return Result.of(self._archive.load(capture, requested, MOST_BYTES), self._encoding)
+            return Result.of(self._archive.load(capture, requested, MOST_BYTES), self._encoding())
         except Oversized:
             return Result(problem=Problem.TOO_LARGE)
         except Unreadable:

@@ -48,7 +48,7 @@ class ImportJob(ForumJob):
         super().__init__(replace(setup, window=1), seeds or [Seed("the archive", scheme_guessed=False)])
         self._chosen = seeds[0].url if seeds else None
         self._catalogue = archive.catalogue
-        self._answers = Answers(archive, setup.encoding, self._shows_forum)
+        self._answers = Answers(archive, lambda: self.fetcher.encoding, self._shows_forum)
         self.fetcher.may_have = self._answers.has
         self._found: dict[str, Profile] = {}
 
@@ -93,7 +93,7 @@ class ImportJob(ForumJob):
 
     def _import_host(self, host: str) -> Work:
         """Pages that look like a forum's, and belong to none that was found, are seeds."""
-        self.fetcher = LearningFetcher(self.setup.store, self.setup.encoding)
+        self.fetcher = LearningFetcher(self.setup.store, self.setup.needs.encoding)
         self.fetcher.may_have = self._answers.has
         in_vain, start = 0, self._catalogue.first_page(host)
         for shape, pages in self._catalogue.shapes(host, SHAPES_SAMPLED):

@@ -13,7 +13,7 @@ from w3lib.url import safe_url_string
 from warcio import StatusAndHeaders, WARCWriter
 
 from ontoforum import __version__
-from ontoforum.archives.warc import MEMBERS_ONLY
+from ontoforum.archives.warc import ENCODING, MEMBERS_ONLY
 from ontoforum.exports import jsonl
 from ontoforum.exports.archival.replay import Exchange, exchanges_of
 from ontoforum.exports.source import ExportSource
@@ -59,6 +59,7 @@ def records_of(source: ExportSource, gzip: bool) -> Iterator[Record]:
         date = download.fetched_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         fields = {"WARC-Date": date, "WARC-Warcinfo-ID": info.fields["WARC-Record-ID"]}
         fields |= {MEMBERS_ONLY: "true"} if download.members_only else {}
+        fields |= {ENCODING: download.encoding} if download.encoding else {}
         response = record(safe_url_string(download.url), "response", download.body, fields, _http_head(download))
         yield response._replace(exchange=exchange)
         if exchange.facts:

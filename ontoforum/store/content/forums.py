@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, Row, Text, cast, select, update
 
 from ontoforum import __version__
 from ontoforum.store.content.page_cache import compress
@@ -18,9 +18,9 @@ def load(connection: Connection, forum_id: str) -> Row[Any] | None:
     return connection.execute(select(forums).where(forums.c.id == forum_id)).first()
 
 
-def on_host(connection: Connection, host: str) -> Sequence[Row[Any]]:
+def on_host(connection: Connection, host: str, is_site: bool = False) -> Sequence[Row[Any]]:
     named = forums.c.entry.contains(host, autoescape=True)
-    return connection.execute(select(forums).where(named, ~forums.c.is_site)).all()
+    return connection.execute(select(forums).where(named, forums.c.is_site == is_site)).all()
 
 
 def add(connection: Connection, forum_id: str, profile: Mapping[str, Any], is_site: bool = False) -> None:
@@ -72,6 +72,11 @@ def record_run(connection: Connection, run_id: int, counts: Mapping[str, Any], o
     """Save a run's counts. An outcome ends the run."""
     ending = {"outcome": outcome, "finished_at": timestamp()} if outcome else {}
     connection.execute(update(runs).where(runs.c.id == run_id).values(counts=dict(counts), **ending))
+
+
+def has_had_feed(connection: Connection, forum_id: str) -> bool:
+    fed = select(runs.c.id).filter_by(forum_id=forum_id).where(cast(runs.c.settings, Text).contains('"FEEDS":'))
+    return connection.scalar(fed.limit(1)) is not None
 
 
 def rename_outcome(connection: Connection, run_ids: Sequence[int], old: str, new: str) -> None:

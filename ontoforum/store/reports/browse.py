@@ -55,6 +55,11 @@ def load_posts(connection: Connection, ids: Sequence[str]) -> list[Row[Any]]:
     return [found[name] for name in ids]
 
 
+def count_live_posts(connection: Connection, thread_id: str) -> int:
+    live = select(func.count()).select_from(posts).filter_by(thread_id=thread_id, status="live")
+    return connection.execute(live).scalar_one()
+
+
 def thread_pages(connection: Connection, thread: Row[Any], key: str) -> list[Target]:
     """What the crawl knows of a thread's pages. A key that the forum has used for several threads goes on with @."""
     keyed = (urls.c.forum_id == thread.forum_id, urls.c.kind == "thread", urls.c.thread_id == thread.id)

@@ -30,6 +30,7 @@ class Selection:
     query: Query | None = None
     with_deleted: bool = False
     changed_since: str | None = None  # a run's number, or "last"
+    with_members_only: bool = True
 
 
 class Selected:
@@ -47,10 +48,15 @@ class Selected:
         if selection.query is not None:
             found = keyword_index.matches(connection, selection.query)
             self._conditions.append(posts.c.number.in_(select(found.c.number)))
+        self._of_any_audience = list(self._conditions)
+        self._leaves_out_members_only = not selection.with_members_only
+        if self._leaves_out_members_only:
+            self._conditions.append(~posts.c.members_only)
         self._of_any_status = list(self._conditions)
         self._leaves_out_deleted = self.first_run is None and not selection.with_deleted
         if self._leaves_out_deleted:
-            self._conditions.append(posts.c.status != "deleted")
+            for conditions in (self._conditions, self._of_any_audience):
+                conditions.append(posts.c.status != "deleted")
         self.tables = Tables(connection, self._conditions, filters)
         self.topics = partial(topics_of, connection)
 
@@ -62,8 +68,10 @@ class Selected:
         """How many more posts the selection would have with the deleted ones. A whole forum's pages leave out none."""
         if not self._leaves_out_deleted or (of_pages and self._is_whole):
             return 0
-        deleted = select(func.count()).select_from(posts).where(posts.c.status == "deleted", *self._of_any_status)
-        return self.connection.execute(deleted).scalar_one()
+        return self._count(posts.c.status == "deleted", *self._of_any_status)
+
+    def members_only_left_out(self) -> int:
+        return self._count(posts.c.members_only, *self._of_any_audience) if self._leaves_out_members_only else 0
 
     def posts_without_page(self) -> int:
         """How many of the selection's posts are on none of its `pages`."""
@@ -114,6 +122,9 @@ class Selected:
         for forum in self.forums(forum_ids):
             if not forum.is_site:
                 yield {"forum_id": forum.id, "entry": forum.entry} | asdict(coverage_of(self.connection, forum))
+
+    def _count(self, *conditions: ColumnElement[bool]) -> int:
+        return self.connection.execute(select(func.count()).select_from(posts).where(*conditions)).scalar_one()
 
     def _streamed(self, statement: Select[Any], at_once: int) -> Iterator[Row[Any]]:
         return iter(self.connection.execute(statement.execution_options(yield_per=at_once)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -29,6 +29,7 @@ from ontoforum.errors import UserError
 from ontoforum.query.percolation import Candidate, Cue, Rule, prefix_lengths
 from ontoforum.store.schema import cues, matches, prefixes, watches
 from ontoforum.store.sql import batches, timestamp, upsert
+from ontoforum.store.watches.watch_filters import rule_in, stored
 
 LONGEST_NAME = 200
 NAME = re.compile(f"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]{{1,{LONGEST_NAME}}}")
@@ -52,6 +53,7 @@ class Watch:
     sources: Sequence[str] = ()
     webhook: str | None = None
     pseudonymize: bool = False
+    filters: dict[str, Any] = field(default_factory=dict)
 
 
 def save(connection: Connection, given: Sequence[Watch], *, replace: bool = False) -> tuple[int, int]:
@@ -98,7 +100,7 @@ def any_exist(connection: Connection) -> bool:
 
 
 def met_by(connection: Connection, posts: Sequence[Candidate]) -> list[list[Row[Any]]]:
-    """For each post, the `number` and `webhook` of the watches that it meets."""
+    """For each post, the `number`, `rule` and `webhook` of the watches whose query it meets."""
     lengths = connection.scalars(_PREFIXES).all()
     cued = _cued(connection.dialect.name)
     hopeful = [set(connection.scalars(cued, {"keys": list(post.keys(lengths))}).all()) for post in posts]
@@ -108,7 +110,7 @@ def met_by(connection: Connection, posts: Sequence[Candidate]) -> list[list[Row[
         for row in connection.execute(_RULES, {"numbers": batch}).all()
     }
     return [
-        [tried[number] for number in sorted(numbers & tried.keys()) if post.meets(tried[number].rule)]
+        [tried[number] for number in sorted(numbers & tried.keys()) if post.meets(rule_in(tried[number].rule))]
         for post, numbers in zip(posts, hopeful, strict=True)
     ]
 
@@ -126,8 +128,8 @@ def _cued(dialect: str) -> Select[Any]:
 
 
 def _settings(watch: Watch) -> dict[str, Any]:
-    named = ("query", "rule", "webhook", "pseudonymize")
-    return {name: getattr(watch, name) for name in named} | {"sources": list(watch.sources)}
+    named = {name: getattr(watch, name) for name in ("query", "webhook", "pseudonymize")}
+    return named | {"rule": stored(watch.rule, watch.filters), "sources": list(watch.sources)}
 
 
 def _differs(watch: Watch, held: Row[Any]) -> bool:

@@ -94,7 +94,7 @@ def is_import(run: Row[Any]) -> bool:
 
 
 def habits_of(forum_id: str) -> Fields:
-    """How the forum was last reached. That is not saved with it, but the next crawl will need the same."""
+    """How the forum was last reached. The next crawl will need the same."""
     run = next(
         (fields_of(it.options) for it in latest_runs(connection(), 1, forum_id=forum_id) if not is_import(it)), {}
     )
@@ -108,9 +108,15 @@ def with_saved(fields: Fields, forum: Row[Any]) -> Fields:
     return fields | fields_of(_parsed(fields).reusing(forum.options)[0].saved())
 
 
+def as_now_saved(fields: Fields) -> Fields:
+    """An earlier crawl's fields without what it saved, so that going on with it undoes no later change."""
+    passing = SCOPE if "once" in fields else ()
+    return {name: value for name, value in fields.items() if name in passing or name not in (*SAVED, "render")}
+
+
 def in_full(fields: Fields) -> Fields:
     """The fields of a form that showed what was saved, so that an empty one drops that."""
-    return dict.fromkeys((*TOPIC, *SCOPE), "") | fields
+    return dict.fromkeys((*TOPIC, *SCOPE, "render"), "") | fields
 
 
 def ticks_of(boards: Sequence[BoardSummary], chosen: str) -> tuple[list[Tick], str]:

@@ -47,7 +47,9 @@ def crawls() -> str:
     if like := request.args.get("like", type=int):
         launch = launch_or_404(like)
         forum = forums.load(connection(), launch.forum_id) if launch.forum_id else None
-        fields = form.with_saved(launch.fields, forum) if forum else launch.fields
+        fields = form.as_now_saved(launch.fields) if launch.run_id and launch.command != "preview" else launch.fields
+        if forum:
+            fields = form.fields_of({"render": forum.options.get("render")}) | form.with_saved(fields, forum)
         pace = (launch.report or {}).get("seconds_a_request", 0)
         return _form_page(forum.entry if forum else launch.url, fields, forum, running, pace=pace)
     if named := request.args.get("forum"):
@@ -67,8 +69,10 @@ def start() -> Response | tuple[str, int]:
         form.check(fields)
         forum = form.forum_at(url)
         if forum and shown and shown.id == forum.id:
-            fields = form.in_full(fields)
-        elif forum and command == "crawl" and "ontology" in request.form and _would_reuse(fields, forum):
+            return started(command, url, form.in_full(fields))
+        if forum and command == "crawl" and fields.keys() & SCOPE:
+            fields["once"] = "on"  # the form did not show the scope that this would replace
+        if forum and command == "crawl" and "ontology" in request.form and _would_reuse(fields, forum):
             note = "This forum has a saved topic or scope, which is filled in below. Keep, change or empty it."
             return _form_page(url, form.habits_of(forum.id) | form.with_saved(fields, forum), forum, running, note), 200
         return started(command, url, fields)
@@ -120,13 +124,13 @@ def stop(number: int) -> Response:
 @blueprint.post(f"/<{NUMBER}:number>/again")
 def again(number: int) -> Response:
     launch = launch_or_404(number)
-    return started(launch.command, launch.url, launch.fields)
+    return started(launch.command, launch.url, _fields_to_go_on(launch))
 
 
 @blueprint.post(f"/runs/<{NUMBER}:run_id>/again")
 def run_again(run_id: int) -> Response:
     row = _run(run_id)
-    return started("crawl", row.url, form.in_full(form.fields_of(row.options)))
+    return started("crawl", row.url, form.as_now_saved(form.fields_of(row.options)))
 
 
 def started(command: str, url: str, fields: Fields) -> Response:
@@ -136,6 +140,14 @@ def started(command: str, url: str, fields: Fields) -> Response:
 
 def launch_or_404(number: int) -> Row[Any]:
     return launches.load(connection(), min(abs(number), 2**62)) or abort(404, "The store holds no such crawl.")
+
+
+def _fields_to_go_on(launch: Row[Any]) -> Fields:
+    """One that never began has saved nothing yet. It still may, unless the forum has been crawled since."""
+    forum = form.forum_at(launch.url) if launch.command == "crawl" and not launch.run_id else None
+    runs = browse.latest_runs(connection(), 1, forum_id=forum.id) if forum else []
+    is_outdated = launch.run_id or any(run.started_at > launch.started_at for run in runs)
+    return form.as_now_saved(launch.fields) if is_outdated else dict(launch.fields)
 
 
 def _would_reuse(fields: Fields, forum: Row[Any]) -> bool:

@@ -56,6 +56,7 @@ def formats() -> str:
         offers={name: (FORMATS[name], *OFFERS[name]) for name in OFFERS},
         filters=asked.filters_as_typed(),
         deleted=selected.deleted_left_out(),
+        members_only=Selected(connection(), replace(_selection(), with_members_only=False)).members_only_left_out(),
         without_page=selected.posts_without_page(),
         forums={forum.id: forum for forum in all_forums(connection())},
     )
@@ -66,6 +67,8 @@ def download(format_name: str) -> Response:
     if format_name not in FORMATS:
         abort(404, f"There is no such format. The formats are: {', '.join(FORMATS)}.")
     pseudonymize, selection = _mode(), _selection()
+    if FORMATS[format_name].is_public and not asked.argument("members_only"):
+        selection = replace(selection, with_members_only=False)
     if pseudonymize and FORMATS[format_name].is_raw:
         raise UserError("That format holds raw pages, which show every name. Choose another, or do without pseudonyms.")
     return (_streamed if format_name in MEDIA_TYPES else _written)(format_name, selection, pseudonymize)

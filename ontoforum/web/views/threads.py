@@ -10,7 +10,6 @@ from flask import Blueprint, abort, render_template, request, url_for
 from markupsafe import Markup
 from sqlalchemy import Row
 
-from ontoforum.coverage.holdings import Holding, Standing
 from ontoforum.exports.post_markup import post_markup
 from ontoforum.focus.scores import thread_score
 from ontoforum.learning.itf.patterns import Patterns
@@ -19,9 +18,9 @@ from ontoforum.query.expansion import Expansion
 from ontoforum.query.tree import wanted_terms
 from ontoforum.store.content import files, urls
 from ontoforum.store.reports import browse
+from ontoforum.store.reports.shortfalls import shortfall_of
 from ontoforum.topics.matcher import Matcher
 from ontoforum.urls.normalize import host_of
-from ontoforum.urls.targets import Target
 from ontoforum.web import asked, figures
 from ontoforum.web.marking import Marker
 from ontoforum.web.paging import Paging
@@ -39,14 +38,6 @@ class Reasons:
 
     title: float
     text: float
-
-
-@dataclass(frozen=True, slots=True)
-class Shortfall:
-    """Why the store has only part of a thread, and how many posts the forum lists."""
-
-    cause: str
-    listed: int | None
 
 
 @blueprint.get("/threads/<thread_id>")
@@ -79,7 +70,7 @@ def thread(thread_id: str) -> str:
         body_of=lambda post: Markup(post_markup(post._mapping, own_file, own_page, marker)),
         concepts=_mentioning(outline).most_common(CONCEPTS_SHOWN),
         reasons=_reasons(row, forum, matcher),
-        shortfall=None if forum.is_site else _shortfall(pages, forum.id, len(outline)),
+        shortfall=None if forum.is_site else shortfall_of(pages, len(outline), partial(_listed_at, forum.id)),
         topic_problem=site().topics.if_readable(forum.options)[1],
         paging=paging,
     )
@@ -109,19 +100,10 @@ def _page_address(forum_id: str, patterns: Patterns, url: str) -> str | None:
     return url_for("threads.thread", thread_id=first.thread_id, post=post, _anchor=post and f"post-{post}")
 
 
-def _shortfall(pages: list[Target], forum_id: str, held: int) -> Shortfall | None:
-    """By the state of its pages, or else by the forum's accounts, which know which of its counts can be trusted."""
-    if not pages:
-        return None
-    holding, listed = Holding.of(pages), pages[0].posts
-    if holding.standing in (Standing.LEFT_OUT, Standing.FAILED, Standing.WAITING) and holding.pages < pages[-1].page:
-        cause = holding.problem.sentence if holding.problem else "The crawl has not come to its next page yet."
-        return Shortfall(cause, listed if listed and listed > held else None)
+def _listed_at(forum_id: str, url: str) -> int | None:
     record = figure(figures.crawl_record, forum_id)
-    for short in record.audit["threads"] if record and record.audit else ():
-        if short["url"] == holding.url and holding.standing is Standing.READ:
-            return Shortfall("The pages that were fetched show no more.", short["posts_listed"])
-    return None
+    short = record.audit["threads"] if record and record.audit else ()
+    return next((thread["posts_listed"] for thread in short if thread["url"] == url), None)
 
 
 def _mentioning(outline: Sequence[Row[Any]]) -> Counter[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Adding, changing and removing watches."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -8,14 +8,13 @@ from sqlalchemy import Row
 from werkzeug import Response
 
 from ontoforum.errors import UserError
-from ontoforum.query.parser import as_query
 from ontoforum.store.database import StoreError
 from ontoforum.store.search.posts import post_languages
-from ontoforum.store.watches import watch_matches, watch_queries
+from ontoforum.store.watches import watch_filters, watch_matches, watch_queries
 from ontoforum.store.watches.watch_queries import Watch
 from ontoforum.topics.topic import Topic
 from ontoforum.watching.definitions import Definer
-from ontoforum.web.asked import argument, field, widening
+from ontoforum.web.asked import argument, field, filters, filters_as_typed, widening
 from ontoforum.web.site import connection, site
 from ontoforum.web.views.watches import chosen_watch
 
@@ -33,20 +32,24 @@ def edit() -> str:
     else:
         text = argument("q") or ""
         given = {"name": text[: watch_queries.LONGEST_NAME], "query": text, "ontology": argument("ontology")}
+        given |= filters_as_typed()
     return _page(watch, given)
 
 
 @blueprint.post("/edit")
-def save() -> Response | tuple[str, int]:
+def save() -> Response | str | tuple[str, int]:
     held = chosen_watch()
     try:
-        watch = _defined(held)
+        watch, warnings = _defined(held)
         with site().open_store(create=True) as store, store.writing() as writer:
             watch_queries.save(writer, [watch], replace=held is not None)
+            saved = watch_queries.find(writer, watch.name)
     except StoreError:
         raise
     except UserError as error:
         return _page(held, request.form, str(error).replace(", or add --replace", "")), 400
+    if warnings:
+        return _page(saved, request.form.to_dict() | {"webhook": ""}, warnings=warnings)
     return redirect(url_for("watches.matches", watch=watch.name), 303)
 
 
@@ -64,17 +67,33 @@ def remove() -> Response:
     return redirect(url_for("watches.matches"), 303)
 
 
-def _page(watch: Row[Any] | None, given: Mapping[str, Any], problem: str | None = None) -> str:
-    return render_template("watch_form.html", watch=watch, given=given, problem=problem, as_before=AS_BEFORE)
+def _page(
+    watch: Row[Any] | None, given: Mapping[str, Any], problem: str | None = None, warnings: Sequence[str] = ()
+) -> str:
+    return render_template(
+        "watch_form.html",
+        watch=watch,
+        given=given,
+        problem=problem,
+        warnings=warnings,
+        as_before=AS_BEFORE,
+        typed={} if watch else filters_as_typed(given),
+    )
 
 
-def _defined(held: Row[Any] | None) -> Watch:
-    """A webhook's address is a secret, so the form never shows it, and an empty field keeps it."""
+def _defined(held: Row[Any] | None) -> tuple[Watch, list[str]]:
+    """With its warnings. A webhook's address is a secret, so the form never shows it, and an empty field keeps it."""
     topic, sources = _widening(field("ontology"), held.sources if held else [])
     kept = held.webhook if held and not field("no_webhook") else None
     ontology, webhook = topic.ontology if topic else None, field("webhook") or kept
-    definer = Definer(post_languages(connection()), ontology, sources, webhook, bool(field("pseudonymize")))
-    return definer.watch(held.name if held else field("name"), as_query(field("query")))
+    limits = {}
+    if not field("no_filters"):
+        limits = (
+            watch_filters.filters_in(held.rule) if held else watch_filters.checked(connection(), filters(request.form))
+        )
+    definer = Definer(post_languages(connection()), ontology, sources, webhook, bool(field("pseudonymize")), limits)
+    watch = definer.watch(held.name if held else field("name"), field("query"))
+    return watch, [*(topic.warnings if topic else ()), *definer.warnings]
 
 
 def _widening(name: str, before: list[str]) -> tuple[Topic | None, list[str]]:

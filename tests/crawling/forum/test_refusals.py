@@ -2,6 +2,10 @@
 
 import pytest
 
+from ontoforum.crawling.engine.fetcher import LearningFetcher
+from ontoforum.crawling.engine.messages import Result
+from ontoforum.store.database import Store
+from ontoforum.urls.states import Problem
 from tests.crawling.forums import live, tiny_forum, truth
 from tests.offline import crawl
 from tests.synthetic import faults
@@ -48,3 +52,12 @@ def test_it_is_a_block_once_a_page_that_was_open_is_refused_too(tmp_path, body):
     assert len(block.hits) < 20
     crawl(forum, tmp_path)
     assert live(tmp_path) == truth(forum.threads)
+
+
+def test_a_thread_that_learning_took_for_a_login_is_asked_for_again(tmp_path):
+    walled, named_so = "http://forum.test/topic/tyres/", "http://forum.test/topic/login/"
+    with Store(tmp_path, create=True) as store:
+        fetcher = LearningFetcher(store, None)
+        for url in (walled, named_so):
+            fetcher.keep(url, Result(problem=Problem.LOGIN_WALL))
+        assert (fetcher.take(walled).problem, fetcher.take(named_so)) == (Problem.LOGIN_WALL, None)

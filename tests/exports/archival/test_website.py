@@ -72,8 +72,9 @@ def test_nothing_of_a_forums_can_run_or_choose_a_path(tmp_path):
     post["files"] = [listed(url, f"../../{url[-6:]}") for url, *_ in held] + [listed(f"{SITE}/e", HOSTILE, "image")]
     pages = website(filled(tmp_path, [post], [*held, (f"{SITE}/e", "text/html", PNG)]))
     assert sorted(path.suffix for path in (tmp_path / "site").glob("files/*/*")) == [*[".bin"] * 4, ".png"]
+    scripts = ["static/query.js", "static/search.js"]
     for path, page in pages.items():
-        assert [it.attributes.get("src") for it in page.css("script")] == ["static/search.js"] * (path == "search.html")
+        assert [it.attributes.get("src") for it in page.css("script")] == scripts * (path == "search.html")
         assert not page.css("[onerror], [href^=javascript]")
     thread = pages["threads/t00001.html"]
     assert [image.attributes["src"][-4:] for image in thread.css("img")] == [".png"]
@@ -101,7 +102,25 @@ def test_the_index_is_the_same_however_often_it_is_spilled(tmp_path, monkeypatch
     assert (words["fievre"], words["熱"]) == ([0 * 8 + 1, 4 * 8 + 3], [4 * 8 + 1])
 
 
-def test_no_posts_make_a_site_that_says_so_and_private_ones_a_warning(tmp_path):
+def test_no_posts_make_a_site_that_says_so_and_private_ones_have_to_be_asked_for(tmp_path):
     filled(tmp_path, [{"members_only": True}])
-    assert website(tmp_path, "--forum", "cars")["index.html"].css_first("h1").text() == "No posts"
-    assert "signed in: 1" in export(tmp_path, "website", "-o", tmp_path / "site").stderr
+    assert website(tmp_path)["index.html"].css_first("h1").text() == "No posts"
+    assert "signed in: 1. Add --include-members-only" in export(tmp_path, "website", "-o", tmp_path / "site").stderr
+    assert website(tmp_path, "--include-members-only")["threads/t00001.html"].css(".post")
+
+
+@pytest.mark.parametrize("cause", ["a failed page", "a filter"])
+def test_a_thread_that_is_cut_short_says_so(tmp_path, cause):
+    forum = generate_plain(2, threads=12)
+    thread = max(forum.threads, key=lambda it: len(it.posts))
+    last = forum.page_urls(thread)[-1]
+    crawl(forum, tmp_path, answer={last: (500, "Error")}.get if cause == "a failed page" else None)
+    options = ("--author", thread.posts[0].author) if cause == "a filter" else ()
+    marks = {
+        page.css_first("h1").text(): (mark.text(), len(page.css(".post")))
+        for page in website(tmp_path, *options).values()
+        if (mark := page.css_first(".lack"))
+    }
+    said, shown = marks[thread.title]
+    assert said == f"This thread is cut short: the copy has {shown} of its {len(thread.posts)} posts."
+    assert cause == "a filter" or len(marks) == 1

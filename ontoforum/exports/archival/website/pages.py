@@ -23,7 +23,9 @@ from ontoforum.exports.post_markup import post_markup
 from ontoforum.exports.source import ExportSource
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile, stable_id
-from ontoforum.store.reports import board_tree
+from ontoforum.store.reports import board_tree, browse
+from ontoforum.store.reports.audit import audit_of
+from ontoforum.store.reports.shortfalls import shortfall_of
 from ontoforum.urls.normalize import host_of, origin_of
 
 THREADS_A_PAGE = 100
@@ -80,6 +82,7 @@ class _Website:
         self._boards: dict[str, Board] = {}
         self._tops: defaultdict[str, list[Board]] = defaultdict(list)  # by forum
         self._patterns: dict[str, Patterns] = {}
+        self._listed: dict[str, int] = {}  # by the URL of each thread that the accounts find short
         self._trees: dict[str, board_tree.Tree] = {}
         loader = PackageLoader("ontoforum.exports.archival.website")
         self._templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -92,6 +95,8 @@ class _Website:
             self._trees[forum.id] = board_tree.of_forum(self._source.selected.connection, forum.id)
             with suppress(UserError):
                 self._patterns[forum.id] = Profile.from_dict(forum.profile).patterns
+                short = () if forum.is_site else audit_of(self._source.selected.connection, forum)["threads"]
+                self._listed |= {thread["url"]: thread["posts_listed"] for thread in short}
         names = {it.id: self._source.redacted(it.id, it.name) if it.name else host_of(it.entry) for it in forums}
         self._templates.globals |= {
             "site_name": next(iter(names.values())) if len(names) == 1 else "Forum archive",
@@ -111,22 +116,39 @@ class _Website:
         first = shown[0]
         length, board = self._threads.get(f"length {first['thread_id']}"), self._board_of(first)
         pager = {"folder": "threads", "name": first["thread_id"], "last": math.ceil(length / POSTS_A_PAGE)}
+        lack = self._lack_of(first, length)
+        self._source.counts["threads_cut_short"] += bool(lack)
         for page in count(1):
             for post in shown:
-                self._index.add(post, self._addresses.of_post(post["id"]) or "", post is first)
+                self._index.add(post, self._addresses.of_post(post["id"]) or "")
                 authors[post["id"]], latest = post["author"], max(latest, post["date"] or "")
                 post["body"] = self._body_of(post)
                 post["answers"] = self._addresses.of_post(post["reply_to"]), authors.get(post["reply_to"])
             path = page_path("threads", first["thread_id"], page)
-            self._render("thread.html", path, first=first, posts=shown, board=board, pager=pager | {"page": page})
+            pager["page"] = page
+            self._render("thread.html", path, first=first, posts=shown, board=board, pager=pager, lack=lack)
             if not (shown := list(islice(posts, POSTS_A_PAGE))):
                 break
         row = {name: first[name] for name in ("thread_id", "title", "author")} | {"posts": length, "latest": latest}
+        row["is_cut_short"] = bool(lack)
         self._threads.add(f"board {board.id} {latest} {first['thread_id']}", row)
         board.own_threads += 1
         for holder in (*board.trail, board):
             holder.threads, holder.posts = holder.threads + 1, holder.posts + length
             holder.latest = max(holder.latest, latest)
+
+    def _lack_of(self, post: dict[str, Any], length: int) -> str | None:
+        """What the reader is told if the copy of the post's thread is not all of it."""
+        connection, thread_id = self._source.selected.connection, post["thread_id"]
+        held, patterns = browse.count_live_posts(connection, thread_id), self._patterns.get(post["forum_id"])
+        thread = browse.load_thread(connection, thread_id)
+        pages = (
+            browse.thread_pages(connection, thread, patterns.key(thread.url, "thread")) if thread and patterns else []
+        )
+        shortfall = shortfall_of(pages, held, self._listed.get)
+        if total := (shortfall and shortfall.listed) or (not shortfall and held > length and held):
+            return f"{length:,} of its {total:,} posts"
+        return f"only {length:,} of its posts" if shortfall else None
 
     def _write_board(self, board: Board) -> None:
         rows = (row for _, row in self._threads.items(f"board {board.id} ", reverse=True))

@@ -3,10 +3,9 @@
 
 const HITS_AT_ONCE = 20;
 const SNIPPET = 260;
-const SHORTEST_PREFIX = 3;
 const shards = new Map();
 const arrivals = new Map();
-let settings, wordPattern;
+let settings;
 
 function searchData(name, data) {
   arrivals.get(name)(data);
@@ -23,36 +22,36 @@ function load(name) {
   return shards.get(name);
 }
 
-function wordsOf(text) {
-  const folded = text.normalize("NFKD").replace(/\p{Mn}+/gu, "").normalize("NFC").toLowerCase().replaceAll("ς", "σ");
-  return (folded.match(wordPattern) ?? []).map(word => [...word].slice(0, settings.longestWord).join(""));
-}
-
-function fits(word, wanted) {
-  return wanted.length < SHORTEST_PREFIX ? word === wanted : word.startsWith(wanted);
-}
-
-// The posts that have a word, or one that starts with it, each with its score.
-async function scoresOf(wanted) {
-  const [first, second = 0] = [...wanted].map(character => character.codePointAt(0));
+// The posts that have a word, or with `prefix` one that starts with it, each with its score.
+async function scoresOf(wanted, prefix) {
+  const [first, second = 0] = [...wanted].slice(0, isNgram(wanted) ? 1 : 2).map(it => it.codePointAt(0));
+  const isAnywhere = prefix && !second && !isNgram(wanted);
+  const numbers = isAnywhere ? [...Array(settings.wordShards).keys()] : [(31 * first + second) % settings.wordShards];
   const weights = new Map();
-  for (const [word, gaps] of Object.entries(await load(`words-${(31 * first + second) % settings.wordShards}`))) {
+  for (const [word, gaps] of (await Promise.all(numbers.map(it => load(`words-${it}`)))).flatMap(Object.entries)) {
     let post = 0;
-    for (const gap of fits(word, wanted) ? gaps : []) {
+    for (const gap of (prefix ? word.startsWith(wanted) : word === wanted) ? gaps : []) {
       post += Math.floor(gap / 8);
-      weights.set(post, Math.max(weights.get(post) ?? 0, (gap % 8) * (word === wanted ? 1 : 0.4)));
+      weights.set(post, Math.max(weights.get(post) ?? 0, gap % 8));
     }
   }
   const rarity = Math.log(1 + settings.posts / weights.size);
   return new Map([...weights].map(([post, weight]) => [post, weight * rarity]));
 }
 
-// The numbers of the posts that have all the words, the best first.
-async function ranked(words) {
-  const lists = (await Promise.all(words.map(scoresOf))).sort((one, other) => one.size - other.size);
-  return [...lists[0].keys()]
-    .filter(post => lists.every(list => list.has(post)))
-    .map(post => [post, lists.reduce((sum, list) => sum + list.get(post), 0)])
+// The numbers of the posts that may meet the query, the best first. The index has no positions, so a post that has the
+// words of a phrase may have the phrase, or may not.
+async function ranked(query) {
+  const lists = new Map();
+  for (const term of termsOf(query)) {
+    const last = term.words.length - 1;
+    lists.set(term, await Promise.all(term.words.map((word, place) => scoresOf(word, term.prefix && place === last))));
+  }
+  const mayHave = post => (term, wanted) => (wanted || term.words.length === 1) && lists.get(term).every(it => it.has(post));
+  const wanted = termsOf(query, true).flatMap(term => lists.get(term));
+  return [...Array(settings.posts).keys()]
+    .filter(post => meets(query, mayHave(post)))
+    .map(post => [post, wanted.reduce((sum, list) => sum + (list.get(post) ?? 0), 0)])
     .sort((one, other) => other[1] - one[1])
     .map(([post]) => post);
 }
@@ -64,49 +63,53 @@ function element(tag, properties, ...children) {
 }
 
 // Text and <mark> elements. With a length, only that much around the first match.
-function marked(text, words, length = Infinity) {
-  const isWanted = found => wordsOf(found[0]).some(word => words.some(wanted => fits(word, wanted)));
-  const matches = [...text.matchAll(wordPattern)].filter(isWanted);
-  let done = Math.max((matches[0]?.index ?? 0) - Math.round(length / 4), 0);
+function marked(given, terms, length = Infinity) {
+  const text = composed(given), located = locatedWords(text), words = located.map(it => it.word);
+  const matches = terms.flatMap(term => startsOf(term, words).map(start => {
+    const last = located[start + term.words.length - 1];
+    const isPair = isNgram(last.word) && [...term.words.at(-1)].length === 2;
+    return [located[start].start, isPair ? located[start + term.words.length].end : last.end];
+  })).sort((one, other) => one[0] - other[0]);
+  let done = Math.max((matches[0]?.[0] ?? 0) - Math.round(length / 4), 0);
   const end = done + length;
   const parts = done ? ["…"] : [];
-  for (const found of matches.filter(it => it.index < end)) {
-    parts.push(text.slice(done, found.index), element("mark", {}, found[0]));
-    done = found.index + found[0].length;
+  for (const [from, to] of matches) {
+    if (from < done || from >= end) continue;
+    parts.push(text.slice(done, from), element("mark", {}, text.slice(from, to)));
+    done = to;
   }
   return [...parts, text.slice(done, end), end < text.length ? "…" : ""];
 }
 
-function hit([path, title, author, date, text], words) {
+function hit([path, title, author, date, text], terms) {
   return element("li", {},
-    element("a", { href: path, className: "name", dir: "auto" }, ...marked(title || "Untitled", words)),
+    element("a", { href: path, className: "name", dir: "auto" }, ...marked(title || "Untitled", terms)),
     element("p", { className: "quiet" }, [author, date].filter(Boolean).join(" · ")),
-    element("p", { dir: "auto" }, ...marked(text, words, SNIPPET)));
+    element("p", { dir: "auto" }, ...marked(text, terms, SNIPPET)));
 }
 
-async function search(query, [status, hits, more]) {
+async function search(text, [status, hits, more]) {
   settings = await load("settings");
-  wordPattern = new RegExp(settings.word, "gu");
-  const words = [...new Set(wordsOf(query))];
-  if (!words.length) {
-    status.textContent = 'Type the words that a post should have. Put a "phrase" in quotation marks.';
+  useRules(settings.rules);
+  const query = parseQuery(text);
+  if (!query) {
+    status.textContent = 'Type the words that a post should have. You can use OR, -word, vaccin* and a "phrase".';
     return;
   }
-  // The index has no positions, so a phrase is checked against the text. "発熱" is one too.
-  const phrases = (query.match(/["“”][^"“”]+["“”]?|[^\s"“”]+/g) ?? []).map(wordsOf).filter(it => it.length > 1);
-  const waiting = (await ranked(words)).reverse();
+  const hasPhrase = termsOf(query).some(term => term.words.length > 1);
+  const waiting = (await ranked(query)).reverse();
   const total = waiting.length;
   const showMore = async () => {
     more.hidden = true;
     for (const enough = hits.children.length + HITS_AT_ONCE; waiting.length && hits.children.length < enough;) {
       const number = waiting.pop();
       const post = (await load(`posts-${Math.floor(number / settings.postsAShard)}`))[number % settings.postsAShard];
-      const text = ` ${wordsOf(`${post[1]} ${post[2]} ${post[4]}`).join(" ")}`;
-      if (phrases.every(phrase => text.includes(` ${phrase.join(" ")}`))) hits.append(hit(post, words));
+      const fields = [wordsOf(post[4]), post[5] ? wordsOf(post[1]) : []];
+      if (meets(query, term => fields.some(words => startsOf(term, words).length))) hits.append(hit(post, termsOf(query, true)));
     }
-    const count = phrases.length ? hits.children.length : total;
-    const amount = `${phrases.length && waiting.length ? "At least " : ""}${count.toLocaleString("en")}`;
-    status.textContent = count ? `${amount} post${count === 1 ? "" : "s"}` : "No post has all these words.";
+    const count = hasPhrase ? hits.children.length : total;
+    const amount = `${hasPhrase && waiting.length ? "At least " : ""}${count.toLocaleString("en")}`;
+    status.textContent = count ? `${amount} post${count === 1 ? "" : "s"}` : "No post matches.";
     more.hidden = !waiting.length;
   };
   more.onclick = showMore;

@@ -21,6 +21,7 @@ members admin admins mods moderator moderators experts users gang mate mates man
 again world anyway anyways both colleagues support staff anyone anonymous ps ok edit update solved fixed bump lol yes no
 sorry please mr mrs ms dr prof herr frau zusammen leute alle allerseits tous todos tutti всем"""
 GREETINGS, THANKS, FAREWELLS = (frozenset(words.split()) for words in (_GREETINGS, _THANKS, _FAREWELLS))
+_ALSO_IN_PROSE = frozenset(("love", "care", "helps", "best", "luck", "wishes", "yours", "truly"))
 CUES = GREETINGS | THANKS | FAREWELLS
 NOT_A_NAME = frozenset(map(folded, [*CUES, *_OTHERS.split()]))
 UNLISTED = 1.0  # on the Zipf scale: only a word that no list has is rarer
@@ -39,12 +40,13 @@ _GREETED = regex.compile(
 _SIGNED = regex.compile(
     rf"(?: [^\n.,!]{{1,40}})?[ ,.!:;)-]*+\n\s*+[-–—~/]* ?{_TITLE}(?P<name>{_FULL_NAME})\.? *$", regex.MULTILINE
 )
+_SIGNED_IN_LINE = regex.compile(rf"[,.!]? +[-–—]? ?(?=\p{{Lu}})(?P<name>{_FULL_NAME})\.? *$", regex.MULTILINE)
 _AFTER_A_DASH = regex.compile(
     rf"(?:\n *+[-–—~]{{1,2}} ?|[.!?] [-–—]{{1,2}})(?P<name>{_FULL_NAME})(?P<end>\.? *(?:\n|$))?"
 )
 _AT_THE_END = regex.compile(rf"(?:\n *|[.!?,)] +(?:[-–—]+ ?)?)(?P<name>{_FULL_NAME})\.?$")
 _INTRODUCED = regex.compile(rf"(?:(?P<sure>y name is)|I am|I['’]m) (?P<name>{_FULL_NAME})")
-_CALLED = regex.compile(rf"\n({_CAPITALISED})(?:[,:]| -)\s")
+_CALLED = regex.compile(rf"\n({_CAPITALISED})(?:(?:[,:]| -)\s|\n)")
 _IN_A_HEADER = regex.compile(
     rf"\b(?P<name>{_CAPITALISED}(?:,? {_CAPITALISED}){{1,2}})"
     r"(?:[\"']? ?[<(\[]\s?(?:mailto:)?[\w.+…-]++(?:@| at |\s?hidden)| (?:wrote|writes|schrieb|a écrit) ?:)"
@@ -53,6 +55,7 @@ _IN_A_HEADER = regex.compile(
 _SIGN_OF_A_HEADER = re.compile(r"@| at |hidden|rote:|ites:|ieb ?:|rit ?:|rom:|hor:|ter:|-by:|ted by")
 _SPOKEN_TO = re.compile(r"(?:@|[Aa]sk |elcome |irthday |RIP |agree with )(\w+)")
 _SPOKEN_OF = re.compile(r" (?:said|wrote|suggested|mentioned|pointed|asked|told|posted|thinks|is right)\b")
+_FILE_NAME = re.compile(r"\.(?:txt|log|pdf|zip|png|jpe?g|gif|docx?|xlsx?|csv|xml|json|html?)$", re.IGNORECASE)
 _PUNCTUATION = ",.!:;()-"
 
 
@@ -69,6 +72,8 @@ def names_in_cues(text: str, language: str) -> Iterator[str]:
             yield from (name for words in found.captures("name") for name in _as_name(words, language, rarer_than))
         if (cue in FAREWELLS or cue in THANKS) and (found := _SIGNED.match(text, end)):
             yield from _as_name(found["name"], language, COMMON if found[0][0] == " " else EVERYDAY)
+        elif cue in FAREWELLS - _ALSO_IN_PROSE and (found := _SIGNED_IN_LINE.match(text, end)):
+            yield from _as_name(found["name"], language, UNLISTED)
     for found in _INTRODUCED.finditer(text):
         yield from _as_name(found["name"], language, EVERYDAY if found["sure"] else None)
     yield from (name for name in _CALLED.findall(f"\n{text}") if folded(name) in FIRST_NAMES)
@@ -91,7 +96,8 @@ def names_in_weak_cues(text: str, language: str) -> Iterator[str]:
         is_in_a_list = text[: found.start()].rpartition("\n")[2].startswith("- ")
         if is_given or not (is_in_a_list or text[found.end() : found.end() + 20].strip()):
             yield from _as_name(found["name"], language, COMMON)
-    if (found := _CALLED.match(f"\n{text[:60]}")) and found[0][-2] == "," and found[1].isalpha():
+    found = _CALLED.match(f"\n{text[:60]}")
+    if found and found[1].isalpha() and (found[0][-2] == "," or folded(found[1]) in GIVEN_NAMES):
         yield from _as_name(found[1], language, UNLISTED)
     if found := _AT_THE_END.search(text.rstrip()[-80:]):
         is_apart = found[0][0] == "\n" and found["name"].istitle() and found["name"].replace(" ", "").isalpha()
@@ -119,6 +125,6 @@ def _is_name(word: str, language: str, rarer_than: float | None) -> bool:
     """A known first name always is. Another word is if it is rare enough, which with no capital means unlisted."""
     if (plain := folded(word)) in FIRST_NAMES or (plain in GIVEN_NAMES and not word.islower()):
         return plain in FIRST_NAMES or rarer_than is not None
-    if rarer_than is None or plain in NOT_A_NAME or len(word) < 2:
+    if rarer_than is None or plain in NOT_A_NAME or len(word) < 2 or _FILE_NAME.search(word):
         return False
     return zipf(word, language) < (UNLISTED if word.islower() or (word.isupper() and len(word) > 2) else rarer_than)

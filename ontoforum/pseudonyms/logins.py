@@ -15,11 +15,11 @@ NOBODY = frozenset(_NOBODY.split())
 
 _LOGIN = r"\w[\w.-]{0,31}+"
 _LOGINS = regex.compile(
-    rf"""(?<!://[^/\s]+) /(?:home|Users|run/media)/ (?P<login>{_LOGIN})
+    rf"""/(?=home/|Users/|run/media/) (?<!://[^/\s]{{1,255}}/) (?:run/)?\w+/ (?P<login>{_LOGIN})
     | (?:^|[\s/'"=(]) ~ (?P<login>{_LOGIN}) (?=/)
     | (?i: (?:\\|:/)Users | Documents\ and\ Settings ) [\\/]+ (?P<login>{_LOGIN} (?:\ {_LOGIN}(?=[\\/>]))? )
     | (?<![\w.+-]) (?P<login>{_LOGIN}) @[\w.-]++  # ann@box:~$, [ann@box src]$ and ann@box src %
-      (?= [: ]\ ?(?:MINGW\d\d\ )?[~/] | [ :][^\s\]]{{0,60}}\ ?\]?[$#%>](?!\w) | [$#%]\s )
+      (?= [: ]\ ?(?:MINGW\d\d\ )?[~/] | [ :][^\s\]]{{0,60}}\ ?\]?[$#%>](?!\w) | [$#%]\s | \ \([^)\n]{{1,60}}\)[:$#%>] )
     | \b(?:ssh|scp|sftp|rsync)\ (?:\S+\ ){{0,6}}? (?P<login>{_LOGIN}) @
     | (?<![\w.-]) [\w.-]++:[^\n:$]{{1,40}}\ (?P<login>{_LOGIN}) \$(?!\S)  # box:src ann$
     | \b(?P<login>\p{{L}}{{2,30}}?) ['’]?s-(?:MacBook|MBP|iMac|Mac|iPhone|iPad|Air|PC)\b

@@ -55,7 +55,12 @@ def test_names_in_running_text(text, hidden):
         *("Thanks a lot, {Ottilie}.", "{Nick}, try this", "my name is {Ottilie} and I dig", "Hallo {Jürgen},"),
         *("It works.\n\nBest regards,\n{Ottilie Thrupp}\nGardens Ltd", "Cheers\n{Bill}", "It works. -{Nick} p.s. no"),
         *("It works.\n- {Mark}\nOn Monday", "It works.\n\n{Ottilie}", "It works, thanks. {Steve}", "Привет, {Иван}!"),
-        *("On Monday, {Ottilie Thrupp} wrote:", "From: {Ottilie Thrupp}"),
+        *(
+            "On Monday, {Ottilie Thrupp} wrote:",
+            "From: {Ottilie Thrupp}",
+            "Looking forward. Regards {Quorra}",
+            "{Mark}\nIt is attached.",
+        ),
         *("/home/{qvarn}/a.log and ls: {qvarn} staff", "/Users/{hunter}/x for a hunter", r"C:\Users\{Bo Ek}\x"),
         *(
             "{qvarn}@box:~$ ls",
@@ -63,6 +68,7 @@ def test_names_in_running_text(text, hidden):
             "{qvarn}@box src % ls",
             "box:src {qvarn}$ ls",
             "ssh {qvarn}@box",
+            "{qvarn}@box (src): ls",
         ),
         *("{Ottilie}s-MacBook-Pro", "http://e.test/~{qvarn}/x", "https://github.com/{qvarn}/beans"),
     ],
@@ -81,6 +87,8 @@ def test_a_name_is_known_by_its_place(hidden):
             "http://e.test/home/news",
             "https://github.com/apple/swift",
             "icon@2x.png",
+            "Thanks\n\nRadio.txt",
+            "I love Plotwise",
         ),
     ],
 )

@@ -22,7 +22,7 @@ _QUOTE_TAG = re.compile(
 )
 _FROM = ("From: ", "Von: ", "De: ", "De : ", "От: ")
 SIGNS_OF_TYPED_QUOTES = ("[quote", "[QUOTE", "[Quote", *_FROM)
-_APPENDED_MAIL = re.compile(rf"^(?:---+[^\n]{{5,40}}---+\n+)?(?:{'|'.join(_FROM)})(?=.*\n+\w+ ?: )", re.MULTILINE)
+_APPENDED_MAIL = re.compile(rf"^(?:---[^\n]{{5,80}}---\n+)?(?:{'|'.join(_FROM)})(?=.*\n+\w+ ?: )", re.MULTILINE)
 
 
 def names_in(quote: Mapping[str, Any]) -> set[str]:

@@ -28,6 +28,16 @@ from ontoforum.store.reports.export import Selected, Selection
 from ontoforum.store.search.filters import Filters
 
 _PATH = click.Path(path_type=Path, readable=False)
+_COUNT_NOTES = {
+    "deleted_posts_left_out": "Left out, as the forum has deleted them: {} post{s}. Add --include-deleted.",
+    "members_only_posts_left_out": "Posts that were left out, being fetched while signed in: {}. "
+    "Add --include-members-only.",
+    "posts_without_page": "Stored posts that this archive lacks: {}. Their pages were forgotten, replaced by newer "
+    "ones or never cached. The formats jsonl, website and mbox have them, with --include-deleted.",
+    "redacted_pages": "Pages from which forgotten posts were cut out: {}.",
+    "threads_cut_short": "Threads that are marked as cut short: {}.",
+    "undated_posts": "Posts that are not counted, having no month: {}.",
+}
 
 
 @click.command()
@@ -169,21 +179,9 @@ def _notes(source: ExportSource, format_name: str) -> Iterator[str]:
                 f"Accounts whose names stay in running text, being the forum's subject: {', '.join(kept)}. "
                 "If one is a person, list it in --hide-names FILE."
             )
-    if deleted := source.counts["deleted_posts_left_out"]:
-        yield f"Left out, as the forum has deleted them: {deleted:,} post{'s' * (deleted > 1)}. Add --include-deleted."
-    if private := source.counts["members_only_posts_left_out"]:
-        yield f"Posts that were left out, being fetched while signed in: {private:,}. Add --include-members-only."
-    if lacking := source.counts["posts_without_page"]:
-        yield (
-            f"Stored posts that this archive lacks: {lacking:,}. Their pages were forgotten, replaced by newer ones or "
-            "never cached. The formats jsonl, website and mbox have them, with --include-deleted."
-        )
-    if cut := source.counts["redacted_pages"]:
-        yield f"Pages from which forgotten posts were cut out: {cut:,}."
-    if short := source.counts["threads_cut_short"]:
-        yield f"Threads that are marked as cut short: {short:,}."
-    if undated := source.counts["undated_posts"]:
-        yield f"Posts that are not counted, having no month: {undated:,}."
+    for name, note in _COUNT_NOTES.items():
+        if count := source.counts[name]:
+            yield note.format(f"{count:,}", s="s" * (count > 1))
     if format_name == "trends" and not source.counts["rows"]:
         yield "Trends need dated posts that hold a concept. Crawl with an ontology or keywords first."
     elif format_name == "trends" and any(it["recall_sample"] for it in source.selected.topics(source.forum_ids)):

@@ -22,7 +22,7 @@ SCOPE = ("boards", "exclude_boards", "since")
 LISTS = ("ontology", "keywords", "boards", "exclude_boards")
 RENDERERS = ("off", "splash", "browser")
 FILES = ("off", "site", "all")  # from which hosts
-SWITCH = {"true": "site", "yes": "site", "on": "site", "1": "site", "false": "off", "no": "off", "0": "off", "": "off"}
+SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0", ""), False)
 AGE = re.compile(r"(\d{1,5})\s*([hdw])")
 SHARE = re.compile(r"(\d{0,3}[.,]?\d{1,9})\s*(%?)", re.ASCII)
 HOURS = {"h": 1, "d": 24, "w": 168}
@@ -58,10 +58,9 @@ class Options:
                 raise UserError(f"There is no argument '{name}'. {advice}")
             if value is not None:
                 values[name] = _as_list(value) if name in LISTS else str(value).strip()
-        if "files" in values:
-            values["files"] = SWITCH.get(values["files"].lower(), values["files"])
-        if "once" in values:
-            values["once"] = SWITCH.get(values["once"].lower(), values["once"]).replace("site", "on")
+        for name, when_on in (("files", "site"), ("once", "on")):
+            if name in values and (is_on := SWITCH.get(values[name].lower())) is not None:
+                values[name] = when_on if is_on else "off"
         if values.get("render") == "":
             values["render"] = "off"
         options = cls(**values)

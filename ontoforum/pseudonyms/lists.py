@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from ontoforum.textfiles import read_rows
 
 KEEP_FILE, HIDE_FILE = "keep-words.txt", "hide-names.txt"  # in the data folder
 HEADERS = frozenset(("name", "names", "word", "words", "original", "keep", "hide"))
+_HIDDEN = "list of names to hide"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +25,7 @@ class WordLists:
 
     @classmethod
     def of(cls, keep: Iterable[str] = (), hide: Iterable[str] = ()) -> WordLists:
-        lists = cls(*({key: entry for entry in entries if (key := key_of(entry))} for entries in (keep, hide)))
+        lists = cls(*({key: _plain(it) for it in entries if (key := key_of(it))} for entries in (keep, hide)))
         if both := lists.keep.keys() & lists.hide.keys():
             raise UserError(f"{lists.hide[min(both)]!r} is both kept and hidden. Take it out of one of the lists.")
         return lists
@@ -31,14 +33,18 @@ class WordLists:
     @classmethod
     def read(cls, folder: Path, keep: Iterable[Path] = (), hide: Iterable[Path] = ()) -> WordLists:
         """The data folder's lists, if it has any, together with the files that are named."""
+        kept = [entry for path in [*folder.glob(KEEP_FILE), *keep] for entry in _entries(path, "list of words to keep")]
+        hidden = [entry for path in folder.glob(HIDE_FILE) for entry in _entries(path, _HIDDEN)]
+        for path in hide:
+            if not (names := list(_entries(path, _HIDDEN))):  # a failed save must not publish the names
+                raise UserError(f"The {_HIDDEN} {path} has no names. Put one on each line, or leave the option out.")
+            hidden += names
+        return cls.of(kept, hidden)
 
-        def entries(own: Path, named: Iterable[Path], what: str) -> list[str]:
-            return [entry for path in [*[own] * own.exists(), *named] for entry in _entries(path, what)]
 
-        return cls.of(
-            entries(folder / KEEP_FILE, keep, "list of words to keep"),
-            entries(folder / HIDE_FILE, hide, "list of names to hide"),
-        )
+def _plain(entry: str) -> str:
+    """One spelling for what looks the same, since the pseudonym is made from it."""
+    return " ".join(unicodedata.normalize("NFC", entry).split())
 
 
 def _entries(path: Path, what: str) -> Iterator[str]:

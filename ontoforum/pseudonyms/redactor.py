@@ -222,10 +222,20 @@ class Redactor:
         for word in self.roster.index.suspects(text) | self._own_suspects(text):
             longest = max(index.longest.get(folded(word), 1) for index in (self._own, self.roster.index))
             for start in places_of(word, text) if longest > 1 or self._name_of(word) else ():
-                ends = [it.end() for it in islice(WORD.finditer(text, start), longest)]
-                named = ((start, end, name) for end in reversed(ends) if (name := self._name_of(text[start:end])))
-                found += islice(named, 1)
+                for end in reversed(self._ends(text, start, word, longest)):
+                    if name := self._name_of(text[start:end]):
+                        found.append((start, end, name))
+                        break
         return sorted(found)
+
+    def _ends(self, text: str, start: int, first: str, longest: int) -> list[int]:
+        """Where the first word ends, and each further one with which the words spell a known name."""
+        key, ends = folded(first), [start + len(first)]
+        for word in islice(WORD.finditer(text, ends[0]), longest - 1) if longest > 1 else ():
+            key += folded(word[0])
+            if key in self._own.names or key in self.roster.index.names:
+                ends.append(word.end())
+        return ends
 
     def _own_suspects(self, text: str) -> set[str]:
         """The post has few names of its own, and most texts none of them."""

@@ -137,17 +137,20 @@ def test_the_users_lists_have_the_last_word(tmp_path, saved):
     [
         (("--keep-words", "list"), "Add --pseudonymize"),
         (("--pseudonymize", "--hide-names", "missing"), "does not exist"),
+        (("--pseudonymize", "--hide-names", "../empty"), "has no names"),
         (("--pseudonymize", "--hide-names", "list", "--keep-words", "list"), "both kept and hidden"),
         (("--pseudonymize", "--hide-names", "list", "--replacements", "list"), "named twice"),
         (("--pseudonymize", "--format", "website", "-o", "site", "--replacements", "site/r.csv"), "outside site"),
     ],
 )
 def test_a_mistake_with_the_lists_writes_nothing(store, tmp_path, monkeypatch, options, message):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "list").write_text("Quorble")
+    (work := tmp_path / "work").mkdir()
+    monkeypatch.chdir(work)
+    (work / "list").write_text("Quorble")
+    (tmp_path / "empty").write_text("name\n")
     done = command("export", store, *options)
     assert (done.exit_code, done.stdout, message in done.stderr) == (1, "", True)
-    assert [(it.name, it.read_text()) for it in tmp_path.iterdir()] == [("list", "Quorble")]
+    assert [(it.name, it.read_text()) for it in work.iterdir()] == [("list", "Quorble")]
 
 
 @pytest.mark.slow

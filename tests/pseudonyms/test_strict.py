@@ -128,6 +128,12 @@ def test_a_well_known_member_is_no_subject(posts):
     assert hidden_text(pseudonyms_of({"Quorble"}, posts), "like Quorble") == expected("like {Quorble}")
 
 
+@pytest.mark.parametrize("listed", ["Zoë Quorble", "Zoe\u0308 Quorble", "Zoë\u00a0Quorble", "Zoë  Quorble"])
+def test_a_listed_name_has_one_pseudonym_however_it_was_typed(listed):
+    pseudonyms = pseudonyms_of(set(), [], hide=[listed])
+    assert hidden_text(pseudonyms, "like Zoë Quorble") == expected("like {Zoë Quorble}")
+
+
 def test_a_name_that_the_forum_uses_as_a_word_is_hidden_only_where_it_is_a_name():
     pseudonyms = pseudonyms_of({"compost"}, used_by_three(text="Add some compost"))
     post = {

@@ -49,9 +49,8 @@ def _marks_of_page(markup: str, url: str) -> Iterator[str]:
                 yield mark("link", address(urljoin(url, html.unescape("".join(spellings)))))
         else:
             labels.append("".join(spellings))
-    for text in {fold_spaces(html.unescape(text)) for text in {*labels, *_TAG.split(_INLINE_TAG.sub("", markup))}} - {
-        ""
-    }:
+    labels += _TAG.split(_INLINE_TAG.sub("", markup))
+    for text in {fold_spaces(html.unescape(label)) for label in set(labels)} - {""}:
         yield mark("title", letters(text))
         for ends in sentence_marks(text):
             yield from ends

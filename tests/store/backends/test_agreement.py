@@ -76,8 +76,12 @@ def test_a_crawl_its_update_and_forgetting_store_the_same(tmp_path, postgres_url
         said.append(
             on(url, "forget", folder, "-y", "--thread", next(it.url for it in forum.threads if it is not thread))
         )
+        forum.delete_post(thread, 3)
         fed += crawl(forum, folder, refresh="all").items
         said += [on(url, "search", folder, "ferrets"), on(url, "search", folder, "migraine")]
+        archived = command("export", folder, "--format", "warc", "-o", tmp_path / "out.warc.gz", env={VARIABLE: url})
+        assert "Stored posts that this archive lacks" in archived.stderr
+        said.append(archived.stderr)
         results.append((timeless(fed), timeless(stored_posts(folder)), said))
         on(url, "forget", folder, "-y", "--forum", forum.entry)
         assert stored_posts(folder) == []

@@ -18,7 +18,11 @@ from ontoforum.urls.normalize import host_of, origin_of, same_site
 
 MEMBERSHIP = "ONTOFORUM_MEMBERSHIP"  # the setting in which the middlewares find it
 SECRETS = ("ONTOFORUM_USERNAME", "ONTOFORUM_PASSWORD", "ONTOFORUM_HTTP_AUTH")
-CONSENT = re.compile(r"consent|adult|over_?(?:18|21)|(?<![a-z])age|nsfw|mature|agree|accept|disclaimer|terms", re.I)
+CONSENT = re.compile(
+    r"consent|adult|over_?(?:18|21)|(?<![a-z])age|nsfw|mature|agree|accept|disclaimer|terms|gdpr|privacy|"
+    r"cookies?[-_]?(?:wall|notice|banner|law|policy)",
+    re.IGNORECASE,
+)
 FLAGS = ("1", "true", "yes", "y", "on", "ok")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Row
@@ -10,6 +11,7 @@ from sqlalchemy import Row
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.focused_frontier import FocusedFrontier
 from ontoforum.crawling.engine.job import Work
+from ontoforum.crawling.engine.search import Search
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.crawl import ForumCrawl
@@ -20,8 +22,7 @@ from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import CrawlPolicy
 from ontoforum.crawling.report import FINISHED
 from ontoforum.crawling.scope import Scope
-from ontoforum.learning.links.vote import learn_link_groups
-from ontoforum.learning.profile import Profile
+from ontoforum.learning.links.learner import LinkLearner
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
 from ontoforum.urls.states import Problem, Purpose, State
@@ -39,22 +40,23 @@ class ThreadJob(ForumJob):
         for seed in self.seeds:
             self.report.url = seed.url
             discovery = yield from discover(self.fetcher, seed, self.setup.options)
-            if discovery.profile:
+            if discovery.learner:
                 if discovery.threads:
-                    yield from self._learn_threads(discovery.profile, seed.url)
-                yield from self.run(discovery.profile, [seed.url, *discovery.threads])
+                    yield from self._learn_threads(discovery.learner, seed.url)
+                yield from self.run(discovery.learner, [seed.url, *discovery.threads])
             else:
                 self.give_up(seed, discovery, keep_pages=True)
 
-    def _learn_threads(self, profile: Profile, url: str) -> Steps[None]:
+    def _learn_threads(self, learner: LinkLearner, url: str) -> Steps[None]:
         """Discovery may have stopped at the boards. A thread's key, and so its id, is learned from a listing."""
-        patterns = profile.patterns
+        profile, patterns = learner.profile, learner.profile.patterns
         thread, entry = (result and result.page for result in map(self.fetcher.recall, (url, profile.entry)))
         leads = [*reversed(thread.breadcrumbs if thread else ()), *(entry.links if entry else ())]
         boards = list(dict.fromkeys(link.url for link in leads if patterns.rule_for(link.url, "index")))
         for board in boards[:BOARDS_TRIED]:
             if not patterns.pages["thread"] and (listing := (yield from self.fetcher.get(board)).page):
-                yield from self.fetcher.follow(learn_link_groups(profile, listing, lambda _: True))
+                survey = partial(learner.survey, listing, key := patterns.key(board, "index"))
+                yield from Search(self.fetcher, learner).explain(listing, key, lambda _: True, survey)
 
     def new_crawl(self, context: Context, delivery: Delivery) -> ForumCrawl:
         context.scope = Scope(Options(), context.patterns, context.boards)
@@ -84,9 +86,7 @@ class _ThreadCrawl(ForumCrawl):
     asked: str
     thread: Target | None = None
 
-    def begin(
-        self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str], leads: Sequence[str] = ()
-    ) -> Changes:
+    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
         """`seeded` starts with the URL that was asked for, and goes on with those that its page gives itself."""
         context = self.context
         context.round, self.asked = forum.round, seeded[0]

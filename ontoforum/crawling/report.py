@@ -31,7 +31,7 @@ ADVICE = {
     "blocked": "{url} has blocked the crawler, or asks for a challenge to be solved, so the crawl has stopped. Ask the "
     "site's owner, or raise DOWNLOAD_DELAY and run the same command again later.",
     "login_wall": "{url} shows its threads to members only. Sign in with ONTOFORUM_COOKIES or ONTOFORUM_LOGIN_URL.",
-    "gate": "{url} asks for consent, such as to an age limit, before it shows some pages{aside}. "
+    "gate": "{url} asks for consent, such as to cookies or an age limit, before it shows some pages{aside}. "
     "Answer that in your browser and name the exported cookies in ONTOFORUM_COOKIES, or leave those boards out.",
     "login_lost": "The login at {url} no longer works{aside}. Renew the cookies or check the password, then run the "
     "same command again. If fresh cookies fail too, set USER_AGENT to your browser's: some forums tie a login to it.",

@@ -1,15 +1,19 @@
-"""Finding a forum's entry, the page above all its boards, from any page of its site."""
+"""Finding a forum's entry: of the pages above a seed, the one whose lists lead to the most boards and threads."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
-from ontoforum.learning.blogs import BLOG_SIGNS
-from ontoforum.learning.links.roles import is_listing
-from ontoforum.learning.links.vote import Learning
+from ontoforum.learning.blogs import BLOG_SIGNS, looks_like_blog, shows_discussion
+from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.evidence import Outcome
+from ontoforum.learning.links.learner import LinkLearner
+from ontoforum.learning.links.lists import is_listing, is_on_threads_too, main_lists
+from ontoforum.learning.links.page_flipping import is_further_page
+from ontoforum.learning.profile import Profile
 from ontoforum.pages.document import text_of
 from ontoforum.pages.error_pages import links_without_scripts
 from ontoforum.pages.layout.name_spans import leads_to_profile
@@ -17,24 +21,18 @@ from ontoforum.pages.links.row_counts import read_row_counts
 from ontoforum.pages.page import Page
 from ontoforum.pages.vocabulary import BOARD_LIST, FORUM, HOME
 from ontoforum.urls.actions import is_action
-from ontoforum.urls.normalize import (
-    SCRIPT,
-    address,
-    host_of,
-    is_file,
-    locator,
-    origin_of,
-    without_default_page,
-    without_session,
-)
+from ontoforum.urls.normalize import SCRIPT, address, is_file, locator, origin_of, without_default_page, without_session
 
 # "radforum" and "messageboard" name a forum, but "keyboard" does not.
 FORUM_FOLDER = re.compile(r"/[^?]*?(?:forum|(?<![a-z])(?:message|bulletin)?board|community|discus)s?/", re.IGNORECASE)
 FILLERS = frozenset(("list", "main", "message", "user", "visit", "notre", "unser", "zum", "nuestro", "liste", "список"))
 FORUM_WORD = re.compile(rf"[^\W\d_]*?{FORUM.pattern}\w*", re.IGNORECASE)
 MOST_PAGES = 10
+MOST_TRIED = 5
 FOLDERS_TRIED = 2
-LISTING_CHANCE = 0.25
+FEW_THREADS = 1  # a page that leads to no more ends no search
+THREADS_IN_A_BOARD = 20  # taken for one that gives no count
+LIKELY = 0.25  # the classifier's chance of a listing, from which a page is tried before any other is fetched
 
 
 def fallback_entry(url: str) -> str:
@@ -47,260 +45,214 @@ def fallback_entry(url: str) -> str:
     return origin_of(url) + (folder[0] if folder else "/")
 
 
-@dataclass(frozen=True, slots=True)
+class Way(NamedTuple):
+    """A link that may lead up to the entry."""
+
+    promise: float
+    url: str
+    names_forum: bool
+    leads_higher: bool  # even from a page that is a listing itself
+
+
 class Candidate:
-    """A page that may be the entry."""
+    """A page that may be the entry, with what is learned from it on that assumption."""
 
-    url: str  # after redirects
-    page: Page
-    looks_like_listing: bool
-    names: set[str]  # the addresses under which it is known
-    trail: list[str]  # those of its breadcrumbs
+    def __init__(self, page: Page, asked: str, is_called_forum: bool) -> None:
+        url = without_session(page.url).partition("#")[0]
+        self.url = url if "/" in url.removeprefix(origin_of(url)) else url + "/"
+        self.page = page
+        self.names = {address(asked), address(url)}
+        self.is_called_forum = is_called_forum or address(url).rstrip("/") == _forum_folder(url)
+        self.learner: LinkLearner | None = None  # once it has been tried
+        self.reach = 0  # about how many boards and threads it leads to
+        self.boards: dict[str, str] = {}  # the URLs of those that it lists, by their addresses
+        self.is_sure = False  # more than titles and words speak for its threads
 
-    def is_above(self, other: Candidate) -> bool:
-        """Whether the other's breadcrumbs lead here, or else this page links to that one and is not led to it."""
-        links = {address(link.url) for link in self.page.links}
-        return not other.names & set(self.trail) and bool(
-            self.names & set(other.trail)
-            or (other.names & links and not self.names & {address(link.url) for link in other.page.links})
-        )
+    def begin_trial(self) -> LinkLearner:
+        self.learner = LinkLearner(Profile(Patterns(self.url), name=self.page.document.heading or None))
+        return self.learner
 
-
-@dataclass
-class _Visit:
-    page: Page
-    called_forum: bool
-    names: set[str] = field(default_factory=set)  # the addresses under which it is known
-
-    @cached_property
-    def listed(self) -> set[str]:
-        """The addresses in the page's lists."""
-        groups = self.page.groups
-        lists = [group for group in groups[:8] if is_listing(group) or (group is groups[0] and not group.in_margin)]
-        inner = [link for link in self.page.links if any(group.row_of(link.element) for group in lists[:3])]
-        rows = {address(link.url) for group in lists for link in group.links}
-        signposted = {address(link.url) for link in self.page.links if _names_a_forum(link.label)}
-        return (rows | {address(link.url) for link in inner}) - (signposted - rows if self.lists_boards else signposted)
-
-    @property
-    def lists_articles(self) -> bool:
-        return any(
-            BLOG_SIGNS.search(locator(link.url).removeprefix(locator(self.page.url).rstrip("/")))
-            for group in self.page.groups[:1]
-            for link in group.links[:1]
-        )
-
-    @property
-    def belongs_to_a_member(self) -> bool:
-        """The threads that one person started look just like a small forum."""
-        return not self.called_forum and leads_to_profile(locator(self.page.url))
+    def end_trial(self, learner: LinkLearner) -> None:
+        """Work out its reach from the lists that have proved to be of boards or threads."""
+        page, profile, samples = self.page, learner.profile, [it.page for it in learner.sampled_threads().values()]
+        self.is_sure = any(it.role and it.count(Outcome.THREAD, Outcome.LISTING) for it in learner.table.groups())
+        is_forum = not looks_like_blog(page, samples) and (self.is_sure or shows_discussion(page, samples))
+        numbers = [it.number or 2 for it in page.pager if it.strength > 1 and not profile.patterns.role_of(it.url)]
+        for role, group in main_lists(profile, page) if is_forum else ():
+            if role == "index":
+                counts = [row.threads for row in read_row_counts(page.layout, group.rows)]
+                self.reach += sum(1 + (THREADS_IN_A_BOARD if count is None else count) for count in counts)
+                self.boards |= {address(it.url): it.url for it in group.links}
+            else:
+                self.reach += 1 if is_on_threads_too(group, profile) else len(group.links) * (max([2, *numbers]) - 1)
 
     @cached_property
     def trail(self) -> list[str]:
         return [address(crumb.url) for crumb in self.page.breadcrumbs if address(crumb.url) not in self.names]
 
     @cached_property
-    def counted_boards(self) -> int:
-        """How many rows of its main list advertise a number of threads, as boards do."""
-        top = self.page.groups[0] if self.page.groups else None
-        rows = read_row_counts(self.page.layout, top.rows[:10]) if top else []
-        counted = sum(row.threads is not None for row in rows)
-        return counted if counted > 0.5 * len(rows) else 0
+    def listed(self) -> set[str]:
+        """The addresses in the page's lists, and not in its menus."""
+        groups = [it for it in self.page.groups[:8] if not it.in_margin]
+        lists = [it for it in groups if is_listing(it) or it is groups[0] or (it is groups[1] and len(it.links) > 1)]
+        links = (it for group in lists for it in group.links if is_listing(group) or not _names_a_forum(it.label))
+        return {address(it.url) for it in links} - {*self.trail, *self.names}
+
+    @cached_property
+    def advertised(self) -> list[int]:
+        """The numbers of threads in the rows of its main list, if most have one, as those of boards do."""
+        rows = read_row_counts(self.page.layout, self.page.groups[0].rows) if self.page.groups else []
+        counts = [row.threads for row in rows if row.threads is not None]
+        return counts if 2 * len(counts) > len(rows) else []
 
     @property
-    def lists_boards(self) -> bool:
-        return self.counted_boards > 0
+    def promise(self) -> float:
+        """How early it is tried. The threads that one person started look just like a small forum."""
+        is_members = not self.is_called_forum and leads_to_profile(locator(self.url))
+        score = 2 * self.page.chances["index"] + 1.5 * self.is_called_forum + min(1.5 * len(self.advertised), 3)
+        first = [locator(it.url) for group in self.page.groups[:1] for it in group.links[:1]]
+        score -= 4 * any(BLOG_SIGNS.search(it.removeprefix(locator(self.url).rstrip("/"))) for it in first)
+        return score - 5 * is_members - 0.2 * len(self.trail) - 0.002 * len(self.url)
 
     @property
-    def may_be_entry(self) -> bool:
-        chances = self.page.chances
-        return bool(self.page.groups) and chances["index"] >= (0.1 if self.called_forum else LISTING_CHANCE)
+    def is_likely(self) -> bool:
+        return self.promise > 0 and self.page.chances["index"] >= LIKELY / (1 + 1.5 * self.is_called_forum)
 
-    def is_above(self, other: _Visit) -> bool:
-        if other.names & set(self.trail):
-            return False
-        if (other.names | set(other.trail)) - self.names & self.listed:
-            return bool(other.names & self.listed or self.names & set(other.trail) or not other.may_be_entry)
-        return bool(self.names & set(other.trail)) and self.lists_boards and bool(other.listed & self.listed)
+    def only_points_to(self, other: Candidate) -> bool:
+        """Whether its one "board" is a forum of its own, as a home page's link to the forum is."""
+        is_forum = other.is_called_forum or (bool(other.boards) and not self.names & set(other.trail))
+        return is_forum and len(self.boards) == 1 and self.boards.keys() <= other.names
 
+    def is_twin_of(self, other: Candidate) -> bool:
+        return bool(self.listed) and self.listed - other.names == other.listed - self.names
 
-def find_entries(seed: Page, same_site: Callable[[str], bool]) -> Learning[list[Candidate]]:
-    """The pages that may be the entry, the likeliest first."""
-    visits = [_Visit(seed, _is_named_forum(seed.url), _names(seed, seed.url))]
-    leads: dict[str, tuple[float, str, bool]] = {}
-    tried = set(visits[0].names)
-    _add_leads(leads, visits[0], same_site)
-    for _ in range(MOST_PAGES):
-        best = [it for it in _ranked(visits)[:1] if it.page.kind != "thread"]  # its stripped-down view may pass as both
-        wanted = _ways_up(best[0], same_site) if best else leads.keys()
-        open_leads = [leads[name] for name in wanted if name in leads and name not in tried]
-        if not open_leads:
-            break
-        _, url, called_forum = max(open_leads)
-        tried.add(address(url))
-        # /forum/ and /forum/index.php are nearly always one page, and the shorter is its name.
-        page = yield without_default_page(url)
-        if without_default_page(url) != url and (page is None or page.chances["index"] < LISTING_CHANCE):
-            page = (yield url) or page
-        if page is None:
-            continue
-        names = _names(page, url)
-        if earlier := next((visit for visit in visits if visit.names & names or _are_twins(visit.page, page)), None):
-            if _is_script_in(address(page.url), address(earlier.page.url)):
-                earlier.page = page
-            earlier.names |= names
-            earlier.called_forum |= called_forum
-        else:
-            visits.append(_Visit(page, called_forum or _is_named_forum(page.url), names))
-            _add_leads(leads, visits[-1], same_site)
-        tried |= names
-    # Whatever a page scores, what it leads to will tell. A thread only mentions other threads.
-    doubtful = [
-        it
-        for it in visits
-        if not it.may_be_entry
-        and it.page.groups
-        and (it.page.chances["thread"] < 0.5 or it.called_forum or it.names & set(visits[0].trail))
-    ]
-    doubtful.sort(key=lambda visit: -_merit(visit, visits))
-    ranked = [*_ranked(visits), *doubtful]
-    return [
-        Candidate(
-            _settled_url(it.page),
-            it.page,
-            it.may_be_entry and not (it.lists_articles or it.belongs_to_a_member),
-            it.names,
-            it.trail,
+    def continues(self, other: Candidate) -> bool:
+        return is_further_page(self.url, "2", self.page, other.page)
+
+    def is_above(self, other: Candidate) -> bool:
+        """Whether it lists the other, a board above that, or the folder of a month in which the other is."""
+        folder = address(other.url).rpartition("/")[0] + "/"
+        is_month = not other.trail and _is_ancestor(address(self.url), folder)
+        return not (other.names & set(self.trail) or self.is_twin_of(other)) and (
+            not self.listed.isdisjoint({*other.names, *other.trail} - self.names)
+            or (is_month and any(it.startswith(folder) for it in self.listed) and not other.boards)
         )
-        for it in sorted(ranked, key=lambda it: it is not ranked[0] and it is not visits[0])
-    ]
 
 
-def main_links(page: Page) -> set[str]:
-    return {address(link.url) for group in page.groups[:1] for link in group.links}
+class Entries:
+    """The pages that have been visited in search of the entry, and the ways on from them."""
+
+    def __init__(self, same_site: Callable[[str], bool]) -> None:
+        self.candidates: list[Candidate] = []
+        self._same_site = same_site
+        self._ways: dict[Candidate, list[Way]] = {}
+        self._asked: set[str] = set()
+
+    @property
+    def best(self) -> Candidate | None:
+        """The entry, by the candidates that have been tried."""
+        proven = [it for it in self.candidates if it.reach]
+        proven = [it for it in proven if not any(map(it.only_points_to, proven))] or proven
+
+        def rank(it: Candidate) -> tuple[bool, bool, int, bool, int]:
+            # A folder may show what one of its scripts does. The script then names the entry, whichever was met first.
+            is_script = SCRIPT.fullmatch(address(it.url).rpartition("/")[2]) is not None
+            is_below = any((other.boards and other.is_above(it)) or it.continues(other) for other in proven)
+            return it.is_sure, not is_below, it.reach, is_script, -len(address(it.url))
+
+        return max(proven, key=rank, default=None)
+
+    def visit(self, way: Way, page: Page | None) -> None:
+        """Take in the page that a way led to."""
+        self._asked.add(locator(way.url))
+        if page is None:
+            return
+        met = Candidate(page, way.url, way.names_forum)
+        for known in self.candidates:
+            if known.names & met.names and known.listed == met.listed:
+                known.names |= met.names
+                known.is_called_forum |= way.names_forum
+                return
+        self.candidates.append(met)
+        self._ways[met] = sorted(_ways_up(met, self._same_site), reverse=True)
+
+    def next_step(self) -> Way | Candidate | None:
+        """The page to fetch or to try next: above the likeliest, then that itself, and while none holds, all others."""
+        best, untried = self.best, [it for it in self.candidates if it.learner is None and it.page.groups]
+        best = best if best and best.reach > FEW_THREADS else None
+        untried.sort(key=lambda it: 4 * any(one.is_above(it) for one in self.candidates if one.is_likely) - it.promise)
+        likely = [it for it in untried if (_may_reach_further(it, best) if best else it.is_likely)]
+        ways = [way for it in [*likely, *filter(None, [best])][:1] for way in self._ways[it] if way.leads_higher]
+        ways += [Way(0, url, False, False) for url in best.boards.values()] if best and len(best.boards) == 1 else []
+        if not (likely or best):
+            ways = sorted((way for some in self._ways.values() for way in some), reverse=True)
+        trials = (likely if best else likely or untried)[: MOST_TRIED - len(self.candidates) + len(untried)]
+        return next(filter(self._is_new, ways), None) or next(iter(trials), None)
+
+    def _is_new(self, way: Way) -> bool:
+        """/forum/ and /forum/index.php are nearly always one page. If one is no listing, the other is still asked."""
+        is_known = any(address(way.url) in it.names and (it.reach or it.is_likely) for it in self.candidates)
+        return len(self._asked) <= MOST_PAGES and locator(way.url) not in self._asked and not is_known
 
 
-def _are_twins(one: Page, other: Page) -> bool:
-    """A folder may show what one of its scripts does. The script then names the entry, whichever was met first."""
-    folder, script = sorted((address(one.url), address(other.url)), key=len)
-    return _is_script_in(script, folder) and bool(one.groups) and main_links(one) == main_links(other)
+def _may_reach_further(candidate: Candidate, best: Candidate) -> bool:
+    """Whether a page is worth requests, when another is known to lead to boards or threads."""
+    if (len(best.boards) == 1 and best.boards.keys() <= candidate.names) or candidate.is_twin_of(best):
+        return True
+    if (best.boards and best.is_above(candidate)) or candidate.continues(best):
+        return False
+    is_rival = candidate.is_likely and not best.boards
+    return is_rival or candidate.is_above(best) or sum(candidate.advertised) + len(candidate.advertised) > best.reach
 
 
-def _is_script_in(name: str, folder: str) -> bool:
-    return folder.endswith("/") and SCRIPT.fullmatch(name.removeprefix(folder)) is not None
+def _ways_up(start: Candidate, same_site: Callable[[str], bool]) -> Iterator[Way]:
+    """Its breadcrumbs, the links that name a forum or a home, those for browsers without scripts, and its folders."""
+    page, own = start.page, address(start.url)
+    fallback, root = fallback_entry(page.url), address(origin_of(page.url))
+    crumbs = [(it.url, it.label) for it in page.breadcrumbs]
+    plain = links_without_scripts(page.document)
+    guesses = [*_folders_above(page.url), fallback, origin_of(page.url) + "/"]
+    links = [*crumbs, *_signposts(page), *((url, "forum") for url in plain), *((url, "") for url in guesses)]
+    # A list of boards that calls itself the forum is the top, but for a category, which may be called "Discussion".
+    is_called_forum = start.is_called_forum or any(address(url) == own and _names_a_forum(it) for url, it in links)
+    is_top = len(start.advertised) > 1 and is_called_forum and not re.search(r"\d", locator(start.url))
+    for url, label in links:
+        name, names_forum = address(url), _names_a_forum(label)
+        is_list, is_ancestor = BOARD_LIST.fullmatch(label) is not None, _is_ancestor(name, own)
+        promise = 2.0 * names_forum + bool(FORUM.search(label)) + 0.7 * bool(HOME.search(label)) + is_list + is_ancestor
+        promise += 3.0 * (url in plain) + (name == address(fallback) != root)
+        promise += bool(FORUM.search(name.rstrip("/").rpartition("/")[2]))
+        promise += max(2.5 - 0.8 * start.trail.index(name), 1) if name in start.trail else 0
+        if promise < 1 or not same_site(url) or is_action(url) or is_file(url):
+            continue
+        if is_top:
+            is_script = names_forum and SCRIPT.fullmatch(name.removeprefix(own)) is not None
+            leads_higher = is_script or (name in start.trail and (name != root or len(start.trail) > 1))
+        elif label:
+            leads_higher = names_forum or name in start.trail[:2] or (is_ancestor and name != root)
+            leads_higher |= is_list and len(start.advertised) < 2
+        else:
+            leads_higher = name in start.trail[:2] or (not start.trail and (url == fallback or not start.advertised))
+        promise -= 0.01 * len(locator(url)) + 0.5 * ("?" in name) + 1.0 * (not label and name not in start.trail)
+        yield Way(promise, url, names_forum, leads_higher and name not in start.listed)
 
 
-def _names(page: Page, url: str) -> set[str]:
-    canonical = page.document.canonical
-    own = (
-        [canonical]
-        if canonical and locator(without_default_page(canonical)) == locator(without_default_page(page.url))
-        else []
-    )
-    return {address(name) for name in (page.url, url, *own)}
-
-
-def _settled_url(page: Page) -> str:
-    """The URL after redirects, which settle the protocol and the host's spelling."""
-    url = without_session(page.url).partition("#")[0]
-    return url if "/" in url.removeprefix(origin_of(url)) else url + "/"
-
-
-def _is_named_forum(url: str) -> bool:
-    return address(url).rstrip("/") == address(fallback_entry(url.rstrip("/") + "/")).rstrip("/") and bool(
-        FORUM.search(address(url))
-    )
-
-
-def _ranked(visits: list[_Visit]) -> list[_Visit]:
-    return sorted((visit for visit in visits if visit.may_be_entry), key=lambda visit: -_merit(visit, visits))
-
-
-def _merit(visit: _Visit, visits: list[_Visit]) -> float:
-    others = [other for other in visits if other is not visit]
-    score = (
-        2 * visit.page.chances["index"]
-        + 1.5 * visit.called_forum
-        + (3 if visit.counted_boards > 1 else visit.counted_boards)
-    )
-    score += 2 * any(_outranks(visit, other) for other in others)
-    score -= 4 * any(_outranks(other, visit) for other in others if other.may_be_entry)
-    score -= 2 * visit.lists_articles + 5 * visit.belongs_to_a_member
-    return score - 0.2 * len(visit.trail) - 0.002 * len(visit.page.url)
-
-
-def _outranks(visit: _Visit, other: _Visit) -> bool:
-    """A portal or a page of recent threads may stand above the list of boards, and still show only a little."""
-    return visit.is_above(other) and (
-        other.counted_boards < 2
-        or visit.counted_boards > 1
-        or bool(other.names & {address(it.url) for it in visit.page.groups[0].links} if visit.page.groups else ())
-    )
-
-
-def _ways_up(visit: _Visit, same_site: Callable[[str], bool]) -> set[str]:
-    """Where a listing suggests that something is still above it."""
-    own = address(visit.page.url)
-    signposts = _signposts(visit.page, same_site)
-    selves = {label for url, label in signposts if address(url) in visit.names and _names_a_forum(label)}
-    if visit.counted_boards > 1 and (selves or visit.called_forum) and len(visit.trail) <= 1:
-        is_category = any(map(str.isdigit, locator(visit.page.url)))  # it may well be called "Discussion"
-        above = {name for name in visit.trail if is_category or not _is_root(name) or (_is_root(own) and name != own)}
-        scripts = {address(url) for url, label in signposts if _names_a_forum(label)}
-        return above | ({name for name in scripts if _is_script_in(name, own)} - visit.listed)
-    ways = set(visit.trail[:2])
-    for url, label in signposts:
-        name = address(url)
-        if (
-            name not in visit.listed and (_names_a_forum(label) or (_is_ancestor(name, own) and not _is_root(name)))
-        ) or (name not in visit.listed and visit.counted_boards < 2 and BOARD_LIST.fullmatch(label)):
-            ways.add(name)
-    if not visit.trail:
-        ways.add(address(fallback_entry(visit.page.url)))
-        ways.update(map(address, [] if visit.lists_boards else _folders_above(visit.page.url)))
-    return ways
-
-
-def _add_leads(leads: dict[str, tuple[float, str, bool]], visit: _Visit, same_site: Callable[[str], bool]) -> None:
-    page = visit.page
-    own = address(page.url)
-    fallback = fallback_entry(page.url)
-    crumbs = [crumb for crumb in page.breadcrumbs if same_site(crumb.url)]
-    places = {address(crumb.url): place for place, crumb in enumerate(crumbs)}
-    labelled = [*((crumb.url, crumb.label) for crumb in crumbs), *_signposts(page, same_site)]
-    plain_versions = [url for url in links_without_scripts(page.document) if same_site(url)]
-    for url, label in [
-        *labelled,
-        *((url, "forum") for url in plain_versions),
-        *((folder, "") for folder in _folders_above(page.url)),
-        (fallback, ""),
-        (origin_of(page.url) + "/", ""),
-    ]:
-        name = address(url)
-        called_forum = _names_a_forum(label)
-        score = 2.0 * called_forum + 1.0 * bool(FORUM.search(label)) + 0.7 * bool(HOME.search(label))
-        score += 1.0 * bool(BOARD_LIST.fullmatch(label)) + 3.0 * (url in plain_versions)
-        score += 1.0 * _is_ancestor(name, own) + 1.0 * (name == address(fallback) and not _is_root(name))
-        score += 1.0 * bool(FORUM.search(name.rstrip("/").rpartition("/")[2]))
-        score += 2.5 - 0.8 * places[name] if name in places else 0
-        if score >= 1 and not is_action(url) and not is_file(url):
-            score -= 0.01 * len(locator(url)) + 0.5 * ("?" in name) + 1.0 * (not label and name not in places)
-            known = leads.get(name, (0.0, url, False))
-            leads[name] = (max(score, known[0]), known[1], called_forum or known[2])
-
-
-def _signposts(page: Page, same_site: Callable[[str], bool]) -> list[tuple[str, str]]:
+def _signposts(page: Page) -> Iterator[tuple[str, str]]:
     """The page's links with short labels, those in its head and on its logo included."""
-    found = []
     for node in page.document.tree.css('a[href], link[rel="index"], link[rel="home"], link[rel="up"]')[:600]:
         attributes = node.attributes
         href = attributes.get("href") or "#"
         image = node.css_first("img[alt]")
         label = text_of(node) or attributes.get("title") or (image is not None and image.attributes["alt"]) or "home"
         url = None if href.startswith("#") else page.document.absolute(href)
-        if url and len(label) < 60 and same_site(url):
-            found.append((without_session(url).partition("#")[0], label))
-    return found
+        if url and len(label) < 60:
+            yield without_session(url).partition("#")[0], label
+
+
+def _forum_folder(url: str) -> str | None:
+    """The address of the folder, or the host, that is named like a forum."""
+    folder = address(fallback_entry(url.rstrip("/") + "/")).rstrip("/")
+    return folder if FORUM.search(folder) else None
 
 
 def _names_a_forum(label: str) -> bool:
@@ -318,7 +270,3 @@ def _folders_above(url: str) -> list[str]:
     """The nearest first, without the site's root. An archive's pages may have no link to the folders that list them."""
     parts = without_default_page(url).partition("?")[0].removeprefix(origin_of(url)).strip("/").split("/")
     return [f"{origin_of(url)}/{'/'.join(parts[:depth])}/" for depth in range(len(parts) - 1, 0, -1)][:FOLDERS_TRIED]
-
-
-def _is_root(name: str) -> bool:
-    return name.rstrip("/") == host_of(f"http://{name}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast, get_args
@@ -24,10 +25,12 @@ FIELDS = (
     "edited",
     "patterns",
     "template",
-    "ignored",
     "places",
     "next_links",
+    "tree_links",
+    "board_label",
 )
+DROPPED_FIELDS = ("ignored",)  # released profiles have them
 PATTERN_NAMES = ("index", "thread", "index_flip", "thread_flip", "thread_view")
 
 
@@ -54,10 +57,13 @@ class Profile:
     date_order: DateOrder | None = None
     template: Template | None = None
     edited: bool = False  # a person has set the patterns and template, so they are used as they stand
-    ignored: list[str] = field(default_factory=list)  # link groups and pagers that were tried and led nowhere
     places: dict[Role, list[str]] = field(default_factory=_by_role)  # where listings have the titles of their rows
     next_links: dict[Role, list[str]] = field(default_factory=_by_role)  # how links look that proved to lead on
-    entry_lists: list[tuple[str, set[str]]] = field(default_factory=list, compare=False)  # places and URLs; not saved
+    tree_links: list[str] = field(default_factory=list)  # the words that lead from a list of messages to their trees
+    board_label: str | None = None  # the element in a thread's row that names its board, where that is no link
+    # The places and URLs of the link groups on the entry and on a thread, which show what every page has. Not saved.
+    entry_lists: list[tuple[str, set[str]]] = field(default_factory=list, compare=False)
+    thread_lists: list[tuple[str, set[str]]] = field(default_factory=list, compare=False)
 
     @property
     def entry(self) -> str:
@@ -76,9 +82,10 @@ class Profile:
                 for name, group in zip(PATTERN_NAMES, [*rules, self.patterns.views], strict=True)
             },
             "template": self.template and self.template.to_dict(),
-            "ignored": list(self.ignored),
             "places": {role: list(self.places[role]) for role in ROLES},
             "next_links": {role: list(self.next_links[role]) for role in ROLES},
+            "tree_links": list(self.tree_links),
+            "board_label": self.board_label,
         }
 
     @classmethod
@@ -93,13 +100,13 @@ class Profile:
     def from_dict(cls, data: Any) -> Profile:
         """Raises UserError for anything that a person may have got wrong."""
         _check(isinstance(data, dict), "it must be one JSON object")
-        _check_names(data, FIELDS, "field")
+        _check_names(data.keys() - DROPPED_FIELDS, FIELDS, "field")
         _check(isinstance(data.get("entry"), str) and bool(host_of(data["entry"])), "'entry' must be an http(s) URL")
         _check(data.get("date_order") in (None, *get_args(DateOrder)), "'date_order' must be dmy, mdy, ymd or null")
-        for name in ("name", "language"):
+        for name in ("name", "language", "board_label"):
             _check(isinstance(data.get(name), str | None), f"'{name}' must be text or null")
         _check(isinstance(data.get("edited", False), bool), "'edited' must be true or false")
-        _check(_is_texts(data.get("ignored", [])), "'ignored' must be a list of texts")
+        _check(_is_texts(data.get("tree_links", [])), "'tree_links' must be a list of texts")
         _check(isinstance(data.get("patterns"), dict), "'patterns' must be an object")
         _check_names(data["patterns"], PATTERN_NAMES, "pattern kind")
         patterns = Patterns(data["entry"])
@@ -114,9 +121,10 @@ class Profile:
             cast(DateOrder | None, data.get("date_order")),
             Template.from_dict(data["template"]) if data.get("template") else None,
             data.get("edited", False),
-            list(data.get("ignored", [])),
             _texts_by_role(data, "places"),
             _texts_by_role(data, "next_links"),
+            list(data.get("tree_links", [])),
+            data.get("board_label"),
         )
 
 
@@ -150,7 +158,7 @@ def _is_texts(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _check_names(data: dict[str, Any], known: tuple[str, ...], what: str) -> None:
+def _check_names(data: Iterable[str], known: tuple[str, ...], what: str) -> None:
     for name in data:
         _check(name in known, f"there is no {what} '{name}' (only {', '.join(known)})")
 

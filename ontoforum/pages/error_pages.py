@@ -41,6 +41,12 @@ GATE = re.compile(
     r"18 ?[歳岁歲]",
     re.IGNORECASE,
 )
+COOKIES = re.compile(r"cookie|куки|ciasteczk|çerez|クッキー|쿠키", re.IGNORECASE)
+CONSENT = re.compile(
+    r"accept|agree|consent|akzeptier|zustimm|einwillig|acept|aceit|accett|akkoord|akcept|zgadzam|kabul|"
+    r"принять|согла[сш]|同意|接受|동의",
+    re.IGNORECASE,
+)
 BANNED = re.compile(r"\bban(?:ned|ni)?\b|block|gesperrt|bloqu|забан|заблок|封禁", re.IGNORECASE)
 OUT_OF_ORDER = re.compile(
     r"maintenance|(?:currently|temporarily) (?:unavailable|offline|closed|disabled)|"
@@ -102,11 +108,18 @@ def _claimed_obstacle(document: Document, text: str) -> Problem | None:
         return Problem.NOT_FOUND
     if len(text) < 2 * SHORT_PAGE and _is_wall(document, text):
         return Problem.LOGIN_WALL
-    if is_short and GATE.search(text):
+    if is_short and (GATE.search(text) or (links < 10 and _asks_for_consent(document, text))):
         return Problem.GATE
     if document.has_scripts and len(document.visible_text) < EMPTY_PAGE and links < 3:
         return Problem.NEEDS_SCRIPT
     return None
+
+
+def _asks_for_consent(document: Document, text: str) -> bool:
+    """Whether a page is about cookies, and has a control that accepts them. A banner stands in the margin."""
+    controls = document.tree.css('button, input[type="submit"], a[href]')
+    labels = (it.text() or it.attributes.get("value") or "" for it in controls)
+    return COOKIES.search(text) is not None and any(map(CONSENT.search, labels))
 
 
 def _is_wall(document: Document, text: str) -> bool:

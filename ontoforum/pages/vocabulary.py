@@ -35,6 +35,13 @@ NEXT = _words(
     следваща, επόμενη, επόμενο, التالي, التالية, بعدی, הבא, अगला, ถัดไป, tiếp, sau, trang sau, berikutnya,
     selanjutnya, 下一页, 下一頁, 下页, 下頁, 更多, 次へ, 次, 次のページ, 次ページ, もっと見る, 다음, 다음 페이지"""
 )
+MORE = re.compile(
+    _any(
+        r"""\bmore\b, \bolder\b, \bremaining\b, weitere, \bmehr\b, \bplus\b, \bautres\b, \bmás\b, \bmais\b,
+        \baltr[ie]\b, \bmeer\b, więcej, ещ[её], daha, 更多, もっと, さらに, 더 ?보기, thêm"""
+    ),
+    re.IGNORECASE,
+)
 NEXT_ARROWS = _words(">, ›, », →, >>, ▶, ►, ❯, ⟩, 〉, ＞, ▸, ⇒, ->, ➔, ➜")
 PREVIOUS = _words(
     """previous, previous page, prev, first, first page, last, last page, newer, newer posts, newer topics,

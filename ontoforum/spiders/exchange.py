@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
@@ -28,10 +29,10 @@ from ontoforum.downloadermiddlewares.guard import (
     describe,
 )
 from ontoforum.downloadermiddlewares.politeness import BACKOFF, SITEMAPS
-from ontoforum.pages.limits import MOST_BYTES
 from ontoforum.store.content.page_cache import Download
 from ontoforum.urls.states import Problem
 
+SITEMAP_BYTES = 50 * 1024 * 1024  # what sitemaps.org allows
 TICKET = "ontoforum_ticket"
 REDIRECTS = (301, 302, 303, 307, 308)
 # Every other answer comes to the spider, which tells a wall from a missing page.
@@ -45,6 +46,7 @@ def request_for(fetch: Fetch, ticket: str, callback: Callable[..., Any], errback
     if fetch.as_guest or fetch.renews_login:
         meta |= {"dont_merge_cookies": fetch.as_guest, RENEWS_LOGIN: fetch.renews_login, "dont_cache": True}
     meta |= {IS_FILE: True, "download_maxsize": fetch.file_size, ANY_SITE: fetch.any_site} if fetch.file_size else {}
+    meta |= {"download_maxsize": SITEMAP_BYTES, "download_warnsize": 0} if fetch.is_sitemap else {}
     priority = round(100 * fetch.target.rank) if fetch.target else 1000
     # The store knows what was fetched, so Scrapy's duplicate filter need not remember it as well.
     return Request(
@@ -69,7 +71,10 @@ def result_of_response(fetch: Fetch, response: Response, encoding: str | None) -
 
 def result_of_sitemap(response: Response) -> Result:
     try:
-        sitemap = Sitemap(gunzip(response.body, max_size=MOST_BYTES) if gzip_magic_number(response) else response.body)
+        body = gunzip(response.body, max_size=SITEMAP_BYTES) if gzip_magic_number(response) else response.body
+        if (text := body.removeprefix(BOM_UTF8).lstrip()).startswith(b"http"):
+            return Result(locations=text.decode(errors="replace").split())
+        sitemap = Sitemap(body)
         locations = [entry["loc"] for entry in sitemap]
     except (ValueError, OSError, EOFError, SyntaxError, AttributeError, StopIteration):
         return Result(problem=Problem.NOT_A_PAGE)

@@ -43,7 +43,7 @@ forums = Table(
     Column("round_started", Text),  # null once the round is complete
     Column("signatures", JSON, nullable=False, default=dict),  # those that only repetition gave away, by author
     Column("conventions", JSON(none_as_null=True)),  # the rest of what only many posts show; see learning/conventions
-    Column("unexplained", JSON(none_as_null=True)),  # the groups of links that no pattern explains, and their probes
+    Column("unexplained", JSON(none_as_null=True)),  # the link learner's table of evidence
     Column("login", JSON(none_as_null=True)),  # whether the last run had one, and pages that open only with it
 )
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from ontoforum.urls.normalize import locator
 
 VERBS = re.compile(
-    r"""(?:do|new|add|create|send|make|post|quick|un|up|down|toggle|wp)?[_-]?
+    r"""(?:do|new|add|create|send|make|mark|post|quick|un|up|down|toggle|wp)?[_-]?
     (?:log[_-]?(?:in|out|on|off)|sign[_-]?(?:in|out|up|off)|regist(?:er|ration)|reply|quote|vote|like|thanks?|react|rate
       |report|flag|edit|delete|remove|subscribe|subscription|watch|follow|ignore|bookmark|favou?rite|lock|approve|ban
       |mark[_-]?(?:as[_-]?|all[_-]?)?(?:un)?read|posting|compose|print|notify|lostpw|delete_cookies
@@ -19,7 +19,7 @@ VERBS = re.compile(
 )
 # Parameters whose value says what to do, and those that only an action needs.
 COMMANDS = frozenset(
-    ("action", "act", "do", "mode", "op", "cmd", "task", "func", "sa", "view", "a", "m", "mod", "page")
+    ("action", "act", "do", "mode", "op", "cmd", "task", "func", "sa", "view", "a", "m", "mod", "page", "macro")
 )
 TOKENS = re.compile(r"csrf\w*|_?token|\w*nonce|\w*post_key|sesc|logouthash|replyto\w*|mark", re.IGNORECASE)
 WRITING = frozenset(("post", "post2", "new", "create", "add"))

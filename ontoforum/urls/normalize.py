@@ -102,19 +102,23 @@ def skeleton(text: str) -> str:
     return "".join(lead + (value if SCRIPT.fullmatch(value) else "*" * bool(value)) for lead, value in pairs)
 
 
-def shape_of(url: str) -> str:
+def shape_of(*urls: str, keeps_ids: bool = False) -> str:
     """A locator with its numbers and slugs blanked out, but with the plain words that name a section or a view.
 
-    >>> shape_of("http://a.test/tag/wet-brakes/page/2?sort=date")
-    '/tag/*/page/#?sort=date'
+    Of several URLs with one skeleton, it has only the words that they share. `keeps_ids` tells 7-cars from cars.
+
+    >>> shape_of("http://a.test/tag/wet-brakes/page/2?sort=date"), shape_of("http://a.test/a/1", "http://a.test/b/2")
+    ('/tag/*/page/#?sort=date', '/*/#')
     """
-    leads, values = split_locator(locator(url))
+    leads, values = split_locator(locator(urls[0]))
     last = max((place for place, value in enumerate(values) if value and leads[place] == "/"), default=0)
+    columns = zip(*(split_locator(locator(url))[1] for url in urls[:30]), strict=False)
     shape = ""
-    for place, (lead, value) in enumerate(zip(leads, values, strict=True)):
-        blanked = re.sub(r"\d+", "#", value)
-        is_slug = not PLAIN_VALUE.fullmatch(blanked) or (place == last > 0 and value.isalpha())
-        shape += lead + ("*" if is_slug else blanked)
+    for place, (lead, column) in enumerate(zip(leads, columns, strict=False)):
+        blanked, *others = {re.sub(r"\d+", "#", value) for value in column}
+        is_slug = others or not PLAIN_VALUE.fullmatch(blanked) or (place == last > 0 and blanked.isalpha())
+        is_numbered = keeps_ids and all(re.match(r"#[-_.]", it) for it in (blanked, *others))
+        shape += lead + ("#-" * is_numbered + "*" if is_slug else blanked)
     return shape
 
 

@@ -98,7 +98,7 @@ class Problem(_Reason):
     CUT_SHORT = "cut_short", "The page broke off before its end."
     NO_POSTS = "no_posts", "No posts were found on it."
     LOGIN_WALL = "login_wall", "It is for members only.", Trait.BY_OPTIONS
-    GATE = "gate", "It first asks for consent, such as to an age limit."
+    GATE = "gate", "It first asks for consent, such as to cookies or to an age limit."
     LOGIN_LOST = "login_lost", "The login no longer worked."
     NEEDS_SCRIPT = "needs_script", "It is an empty shell that scripts fill in."
     SCRIPT_TIMEOUT = "script_timeout", "Its scripts did not finish in time."

@@ -1,10 +1,10 @@
-from urllib.parse import urljoin
-
 import pytest
 
-from ontoforum.learning.entry import MOST_PAGES, fallback_entry, find_entries
+from ontoforum.crawling.forum.jobs import EntryJob
+from ontoforum.learning.entry import MOST_PAGES, Entries, Way, fallback_entry
 from ontoforum.pages.page import Page
 from ontoforum.urls.normalize import address
+from tests.offline import crawl
 from tests.synthetic import generate
 
 
@@ -24,34 +24,31 @@ def test_the_fallback_rule(url, entry):
     assert fallback_entry(url) == entry
 
 
-def fetch(forum, url):
-    while (reply := forum.get(url)).location:
-        url = urljoin(url, reply.location)
-    return Page(reply.body, url) if reply.status == 200 else None
+def entry_from(forum, url, folder, answer=None):
+    (item,) = crawl(forum, folder, url, job=EntryJob, answer=answer).items
+    return address(item["entry"])
 
 
-def entries(forum, seed):
-    search, page = find_entries(seed, lambda url: url.startswith(forum.origin)), None
-    try:
-        while True:
-            page = fetch(forum, search.send(page))
-    except StopIteration as end:
-        return [address(it.url) for it in end.value]
+def first_step(html, url):
+    entries = Entries(lambda _: True)
+    entries.visit(Way(0, url, False, False), Page(html, url))
+    return entries, entries.next_step()
 
 
 @pytest.mark.parametrize("start", ["entry", "index", "thread", "other", "home"])
 @pytest.mark.parametrize("structure", ["flat", "categories", "nested", "single", "latest"])
 @pytest.mark.parametrize(("mount", "neighbour"), [("/", "none"), ("/club/bb/", "blog"), ("/talk/", "shop")])
-def test_the_entry_is_found_from_any_page(start, structure, mount, neighbour):
+def test_the_entry_is_found_from_any_page(start, structure, mount, neighbour, tmp_path):
     forum = generate(len(start + structure + mount), structure=structure, mount=mount, neighbour=neighbour)
-    assert entries(forum, fetch(forum, forum.start_url(start)))[0] == address(forum.entry)
-    assert sum(request.status == 200 for request in forum.log) <= MOST_PAGES + 1
+    assert entry_from(forum, forum.start_url(start), tmp_path) == address(forum.entry)
+    assert sum(request.status == 200 and not request.shows for request in forum.log) <= MOST_PAGES + 1
     assert "action" not in {request.kind for request in forum.log}
 
 
-def test_a_page_without_links_leaves_the_fallback_rule():
+def test_a_page_without_links_leaves_the_fallback_rule(tmp_path):
     forum = generate(2, mount="/forum/")
-    assert entries(forum, Page("<p>Nothing here</p>", f"{forum.origin}/forum/x/y"))[0] == address(forum.entry)
+    url = f"{forum.origin}/forum/x/y"
+    assert entry_from(forum, url, tmp_path, {url: (200, "<p>Nothing here</p></html>")}.get) == address(forum.entry)
 
 
 @pytest.mark.parametrize("path", ["/user/ann/topics", "/members/ann.7/threads", "/search.php?author_id=7"])
@@ -64,14 +61,10 @@ def test_a_members_list_of_threads_is_not_the_entry(path):
         )
         return f'<a href="/">Home</a><table>{rows}</table>'
 
-    search = find_entries(Page(listing("t", "7 topics"), f"http://a.test{path}"), lambda url: True)
-    assert next(search) == "http://a.test/"
-    with pytest.raises(StopIteration) as end:
-        search.send(Page(listing("c", "12</td><td>140"), "http://a.test/"))
-    assert [(it.url, it.looks_like_listing) for it in end.value.value] == [
-        ("http://a.test/", True),
-        (f"http://a.test{path}", False),
-    ]
+    entries, way = first_step(listing("t", "7 topics"), f"http://a.test{path}")
+    assert way.url == "http://a.test/"
+    entries.visit(way, Page(listing("c", "12</td><td>140"), way.url))
+    assert entries.next_step().url == "http://a.test/"
 
 
 def test_a_category_that_is_called_like_a_forum_still_looks_above_itself():
@@ -80,7 +73,4 @@ def test_a_category_that_is_called_like_a_forum_still_looks_above_itself():
         for number, name in enumerate("ABCD", 1)
     )
     trail = '<div class="breadcrumbs"><a href="/">Club</a> » <a href="/f/9">Discussion</a></div>'
-    assert (
-        next(find_entries(Page(f"{trail}<table>{rows}</table>", "http://a.test/f/9"), lambda url: True))
-        == "http://a.test/"
-    )
+    assert first_step(f"{trail}<table>{rows}</table>", "http://a.test/f/9")[1].url == "http://a.test/"

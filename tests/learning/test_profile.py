@@ -19,7 +19,7 @@ def saved():
     patterns.learn("thread", [URL, f"{ENTRY}thread/12"])
     patterns.learn_flip(patterns.flip_rule(f"{URL}?page=2", URL, "thread"), "thread")
     template = induce([Page(thread_page("punbb"), URL)])
-    return json.loads(json.dumps(Profile(patterns, "Club", "en", "dmy", template, ignored=["x"]).to_dict()))
+    return json.loads(json.dumps(Profile(patterns, "Club", "en", "dmy", template, tree_links=["x"]).to_dict()))
 
 
 def test_a_saved_profile_works_as_it_did(saved):
@@ -29,6 +29,10 @@ def test_a_saved_profile_works_as_it_did(saved):
     assert profile.patterns.is_flip(f"{ENTRY}thread/99?page=5", "thread")
     parts = profile.template.locate(Page(thread_page("punbb"), URL).document)
     assert [part.author for part in parts] == [said.name for said in TALK]
+
+
+def test_a_released_profile_with_its_ignored_groups_loads(saved):
+    assert Profile.from_dict(saved | {"ignored": ["/u/* at /body/p"]}).to_dict() == saved
 
 
 def test_a_bare_regex_is_a_rule():
@@ -45,7 +49,7 @@ def test_a_bare_regex_is_a_rule():
         ({"date_order": []}, "dmy, mdy, ymd"),
         ({"language": 3}, "'language' must be text"),
         ({"edited": "yes"}, "true or false"),
-        ({"ignored": "x"}, "list of texts"),
+        ({"tree_links": "x"}, "list of texts"),
         ({"patterns": []}, "must be an object"),
         ({"patterns": {"threads": []}}, "no pattern kind 'threads'"),
         ({"patterns": {"thread": "/t/1"}}, "must be a list"),

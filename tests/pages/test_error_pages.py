@@ -6,6 +6,7 @@ import pytest
 from ontoforum.pages.document import Document
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.urls.actions import is_action, is_sign_in, is_sign_out
+from ontoforum.urls.states import Problem
 from tests.corpora import corpus
 from tests.synthetic import CHOICES, generate
 from tests.synthetic.addresses import ACTIONS, Addresses
@@ -34,6 +35,7 @@ def rows(name):
         "/wp-login.php?action=logout&_wpnonce=ab",
         "/topic/4/post/create/",
         "/topic/delete/4",
+        "/mark_favorite/4/",
     ],
 )
 def test_actions(path):
@@ -84,3 +86,10 @@ def test_no_recorded_board_or_thread_is_an_action_or_an_obstacle(engine):
 def test_no_saved_board_or_thread_is_an_action_or_an_obstacle(name):
     pages = [row for row in rows(f"pages/{name}.jsonl.xz") if row["kind"] != "other"]
     assert [it["url"] for it in pages if is_action(it["url"]) or find_obstacle(Document(it["html"], it["url"]))] == []
+
+
+@pytest.mark.parametrize(("box", "obstacle"), [("main", Problem.GATE), ('div class="cookie-banner"', None)])
+def test_a_cookie_wall_is_a_gate_and_a_banner_is_none(box, obstacle):
+    consent = f"<{box}><p>We use cookies.</p><button>Accept all</button></{box.split()[0]}>"
+    html = f"<h1>Club</h1><p>Open</p><p>on</p><p>Mondays</p><p>only</p>{consent}"
+    assert find_obstacle(Document(html, "http://a.test/")) is obstacle

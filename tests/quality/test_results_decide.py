@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from ontoforum.learning.links import unexplained
+from ontoforum.learning.links import leads
 from ontoforum.pages.links import pagination
 from tests.corpora import corpus
 from tests.offline import crawl
@@ -22,7 +22,7 @@ def test_a_recording_is_crawled_whole_without_a_word_for_a_pager(engine, tmp_pat
         (pagination, "NEXT_NAMES"),
         (pagination, "PAGE_NUMBER"),
         (pagination, "PAGER_NAMES"),
-        (unexplained, "PAGER_NAMES"),
+        (leads, "PAGER_NAMES"),
     ):
         monkeypatch.setattr(module, regex, NOTHING)
     forum = Recorded(corpus("forumlab").parent, engine)

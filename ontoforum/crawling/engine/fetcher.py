@@ -1,4 +1,4 @@
-"""Running a piece of learning: fetching the pages that it asks for, and keeping them so that none is fetched twice."""
+"""Fetching the pages that learning asks for, and keeping them so that none is fetched twice."""
 
 from __future__ import annotations
 
@@ -8,14 +8,13 @@ from typing import TypeVar
 
 from ontoforum.crawling.engine.health import Endings
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.learning.links.vote import Learning
 from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
 from ontoforum.store.database import Store
 from ontoforum.urls.actions import is_action
-from ontoforum.urls.normalize import address, host_of
+from ontoforum.urls.normalize import address, host_of, locator
 from ontoforum.urls.states import Problem
 
 T = TypeVar("T")
@@ -40,6 +39,7 @@ class LearningFetcher:
         self.sitemaps: Sequence[str] = ()
         self.may_have: Callable[[str], bool] = lambda _: True  # an archive knows which pages it lacks
         self._has_asked = False
+        self._spellings: dict[str, str] = {}  # by address, the locator that was requested
         self._recent: dict[str, Result] = {}
         with store.reading() as connection:
             self._stored = page_cache.learning_addresses(connection, datetime.now(UTC) - FRESH_FOR)
@@ -50,28 +50,14 @@ class LearningFetcher:
             self.encoding = encoding or None
             self._recent.clear()
 
-    def follow(
-        self, learning: Learning[T], reusable: Callable[[str], Result | None] | None = None, most: int | None = None
-    ) -> Steps[T]:
-        """Run a piece of learning. Past `most` requests, it is told that its pages cannot be had."""
-        asked = 0
-        try:
-            url = next(learning)
-            while True:
-                result = reusable and reusable(url)
-                asked += not (result or self.holds(url))
-                if not result and (most is None or asked <= most or self.holds(url)):
-                    result = yield from self.get(url)
-                url = learning.send(result.page if result else None)
-        except StopIteration as end:
-            value: T = end.value
-            return value
-
-    def get(self, url: str, is_seed: bool = False) -> Steps[Result]:
+    def get(self, url: str, is_seed: bool = False, as_written: bool = False) -> Steps[Result]:
+        """The page at a URL. With `as_written`, the answer for a folder does not stand for that of its index.php."""
+        if as_written and self._spellings.get(address(url), locator(url)) != locator(url):
+            self.forget(url)
         # Every run starts by asking for a seed: that allows a private address, and shows that a forum has moved.
         if (self._has_asked or not is_seed) and (known := self.recall(url)):
             return known
-        self._has_asked = True
+        self._has_asked, self._spellings[address(url)] = True, locator(url)
         result = yield Fetch(url, is_seed=is_seed)
         assert result is not None
         self.sitemaps = result.sitemaps or self.sitemaps
@@ -127,6 +113,7 @@ class LearningFetcher:
 
     def forget(self, url: str) -> None:
         self._recent.pop(address(url), None)
+        self._stored.discard(address(url))
 
     def take(self, url: str) -> Result | None:
         """The page for the crawl proper. A failure is worth another try, but a wall or a missing page is not."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -13,9 +12,11 @@ from ontoforum.learning.links.listing import Listed, Listing
 from ontoforum.learning.links.trails import crumbs_below_entry
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
+from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
+from ontoforum.store.content import urls
 from ontoforum.store.sql import timestamp
-from ontoforum.urls.normalize import address
+from ontoforum.urls.normalize import address, locator
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
 
@@ -31,9 +32,7 @@ class Boards:
         self._by_address = {address(board.url): board for board in context.boards.values()}
         self._quiet: set[Target] = set()
         self._on_entry: set[Target] = set()
-        self.in_trails: set[str] = set()  # the boards that a thread's breadcrumbs have named, and those above them
-        self.disowned: Counter[str] = Counter()  # by board, the threads that it lists and that name another
-        self.found_empty = 0  # pages of boards
+        self._rules = list(context.patterns.pages["index"])  # by which the boards were met
 
     def known(self, url: str) -> Target | None:
         context = self.context
@@ -62,7 +61,7 @@ class Boards:
         )
         if board.state is State.PENDING and board.round == context.round:
             board.problem = board.problem and objection
-        elif board in self._quiet or is_waiting or board.problem is Problem.NO_BOARD:
+        elif board in self._quiet or is_waiting:
             pass
         elif board.round < context.round or (board.problem is Problem.BELOW_AVERAGE and not objection):
             board.url = url
@@ -139,9 +138,11 @@ class Boards:
         """The key of a thread's board, given the last board in its breadcrumbs."""
         named, listed = self.add(changes, url, label, None), self.context.boards.get(thread.board or ENTRY)
         board = listed if listed and listed.key != ENTRY and self._is_sub_board(listed, named) else named
-        self.in_trails.update(self._lineage(board.key))
-        if listed and listed is not board and listed.key != ENTRY and not thread.is_pinned:
-            self.disowned[listed.key] += 1
+        # Only what is learned in this round can be withdrawn, and a tag has one count at most.
+        is_in_doubt = listed and self.context.round == 1 and not ((listed.threads and listed.posts) or thread.is_pinned)
+        self.context.learner.note_trail(board.url, thread.url, names_it=True)
+        if listed and listed is not board and listed.key != ENTRY and is_in_doubt:
+            self.context.learner.note_trail(listed.url, thread.url, names_it=False)
         return board.key
 
     def _is_sub_board(self, board: Target, parent: Target) -> bool:
@@ -151,7 +152,34 @@ class Boards:
         names_it = any(self.known(url) is parent for _, url in board.breadcrumbs or ())
         return names_it or (is_alike and self.is_above(parent.key, board.key))
 
-    def is_unlearned(self, page: Target) -> bool:
+    def follow_rules(self) -> Changes:
+        """Drop the boards whose regex the learner has withdrawn, and take back those whose regex has returned."""
+        context, changes = self.context, self.context.changes()
+        before, self._rules = self._rules, list(context.patterns.pages["index"])
+        for board in list(context.boards.values()) if before != self._rules else ():
+            had, has = (any(it.match(locator(board.url)) for it in rules) for rules in (before, self._rules))
+            if had and not has and board.key != ENTRY:
+                self.drop(changes, board)
+            elif has and not had and board.problem is Problem.NO_BOARD:
+                context.queue(changes, board)
+        return changes
+
+    def drop(self, changes: Changes, board: Target) -> None:
+        """It is no board. Its threads go to its parent, which is read again from the cache."""
+        context = self.context
+        parent = context.boards.get(board.board or ENTRY) or context.boards[ENTRY]
+        with context.store.writing() as connection:
+            urls.move_threads(connection, context.forum_id, board.key, parent.key)
+            corrections.set_board(connection, context.forum_id, board.key, parent.key, context.board_name(parent.key))
+        for page in {board, *context.pages_of("index", board.key)}:
+            page.skip(Problem.NO_BOARD)
+            page.round = context.round
+            changes.targets.append(page)
+        for page in context.pages_of("index", parent.key):
+            if page.state is State.FETCHED:
+                context.queue(changes, page, Purpose.REPAIR)
+
+    def is_dropped(self, page: Target) -> bool:
         """Whether this is a page of a listing that has turned out to be no board."""
         board = self.context.boards.get(page.key) if page.kind == "index" else None
         return board is not None and board.problem is Problem.NO_BOARD

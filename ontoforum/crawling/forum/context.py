@@ -18,9 +18,10 @@ from ontoforum.crawling.policy import CrawlPolicy
 from ontoforum.crawling.scope import Scope
 from ontoforum.focus.modes import Focus
 from ontoforum.learning.extractor import Extractor
-from ontoforum.learning.links.page_flipping import Flip, PageFlipper
-from ontoforum.learning.links.unexplained import UnexplainedLinks
-from ontoforum.learning.profile import Profile, stable_id
+from ontoforum.learning.links.learner import LinkLearner
+from ontoforum.learning.links.page_flipping import Flip
+from ontoforum.learning.profile import stable_id
+from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
 from ontoforum.store.content.forums import profile_columns
@@ -59,7 +60,7 @@ class Context:
         store: Store,
         fetcher: LearningFetcher,
         forum_id: str,
-        profile: Profile,
+        learner: LinkLearner,
         options: Options,
         topic: Topic | None,
         focus: Focus,
@@ -69,7 +70,8 @@ class Context:
         self.store = store
         self.fetcher = fetcher
         self.forum_id = forum_id
-        self.profile = profile
+        self.learner, self.flipper = learner, learner.flipper
+        self.profile = profile = learner.profile
         self.patterns = profile.patterns
         self.options = options
         self.topic = topic
@@ -81,7 +83,6 @@ class Context:
         self.round_started = datetime.now(UTC)
         self.boards: dict[str, Target] = {}
         self._threads: WeakValueDictionary[str, Target] = WeakValueDictionary()
-        self.unexplained = UnexplainedLinks()
         self.sources_read: Counter[str] = Counter()  # by thread, how often because posts have left it
         self.news_due: dict[str, int] = {}  # the boards whose rows have changed, with the new threads still to be met
         self.series_of: dict[Target, PageSeries] = {}
@@ -89,7 +90,6 @@ class Context:
         self.policy = CrawlPolicy(self.patterns, focus, self.scope)
         self.frontier = FocusedFrontier(self.policy, sample_share)
         self.extractor = Extractor(profile)
-        self.flipper = PageFlipper(profile)
         self._count = count
         self._meanings: dict[str, list[Meaning]] | None = None
         self._saved_links: dict[str, Any] | None = None
@@ -167,6 +167,11 @@ class Context:
             found = urls.first_pages(connection, self.forum_id, "thread", keys)
         return {key: self._in_use(target) for key, target in found.items()}
 
+    def page_of(self, target: Target | None) -> Page | None:
+        """The cached page of a board or thread that has been read."""
+        result = self.fetcher.cached(target.url) if target and target.fetched_at else None
+        return result.page if result else None
+
     def any_thread(self) -> Target | None:
         return next(iter(self.find(kind="thread", page=1, state=State.FETCHED, most=1)), None)
 
@@ -182,8 +187,8 @@ class Context:
         return next((it for it in meanings if it.is_trusted and it.name in names), None)
 
     def note_links(self, changes: Changes) -> None:
-        """Have the unexplained links stored, if they have changed."""
-        if (links := self.unexplained.to_dict()) != self._saved_links:
+        """Have the table of links stored, if it has changed."""
+        if (links := self.learner.to_dict()) != self._saved_links:
             changes.forum["unexplained"] = self._saved_links = links
 
     def _in_use(self, target: Target) -> Target:

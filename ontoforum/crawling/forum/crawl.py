@@ -13,7 +13,6 @@ from ontoforum.crawling.engine.health import is_about, problem_of_empty
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.boards import Boards
-from ontoforum.crawling.forum.checks.lessons import relearn_as_threads, unlearn_pager
 from ontoforum.crawling.forum.checks.steps import Checks
 from ontoforum.crawling.forum.checks.verdicts import Verdicts
 from ontoforum.crawling.forum.context import Context
@@ -24,8 +23,9 @@ from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.forum.templates import Templates
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
-from ontoforum.learning.itf.patterns import ROLES
-from ontoforum.learning.links.roles import lists_known_pages
+from ontoforum.learning.links.evidence import Outcome
+from ontoforum.learning.links.lists import main_lists
+from ontoforum.learning.links.page_flipping import is_further_page
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.error_pages import find_obstacle, links_without_scripts
 from ontoforum.pages.page import Page
@@ -54,18 +54,17 @@ class ForumCrawl:
         self._preview = preview
         self._boards_outside_scope: deque[Target] = deque()
         self._plain_versions: set[Target] = set()
+        self._redirected: set[Target] = set()  # requested where their like redirect to
 
     @property
     def stopped(self) -> str | None:
         """The outcome, if a run of failures has stopped the crawl."""
         return self.failures.outcome
 
-    def begin(
-        self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str], leads: Sequence[str] = ()
-    ) -> Changes:
-        """Open or resume the round. The `seeded` threads may be in no listing, and `leads` may list more."""
+    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
+        """Open or resume the round. The `seeded` threads may be in no listing."""
         changes = rounds.begin(self.context, forum, has_new_options)
-        self.checks.begin(forum, seeded, leads)
+        self.checks.begin(forum, seeded)
         if forum.round and forum.unexplained is None and not forum.is_site:
             self.checks.dead_ends.doubt_all(changes)
         self.checks.login.begin(forum, changes)
@@ -75,12 +74,14 @@ class ForumCrawl:
         """The next page that needs a request. On the way, read those that learning or the cache can give."""
         context = self.context
         while not self.stopped and (target := context.frontier.pop()):
-            if self.boards.is_unlearned(target):
+            if self.boards.is_dropped(target):
                 target.skip(Problem.NO_BOARD)
             if target.state is not State.PENDING or (self._preview and (target.kind == "thread" or target.page > 1)):
                 continue
             if not (known := self._at_hand(target)):
-                return Fetch(target.url, target, headers=self._conditions(target), backoff=self.failures.backoff)
+                if (url := context.learner.redirects.destination(target.kind, target.url)) != target.url:
+                    self._redirected.add(target)
+                return Fetch(url, target, headers=self._conditions(target), backoff=self.failures.backoff)
             yield from self.read(target, known)
         return None
 
@@ -96,10 +97,12 @@ class ForumCrawl:
     def read(self, target: Target, result: Result) -> Steps[None]:
         """Act on the answer to a target's request."""
         context = self.context
+        if target in self._redirected:
+            result = yield from self._as_listed(target, result)
         if result.is_unchanged:
             result = self._from_cache(target, result)
-        if self.boards.is_unlearned(target):
-            result = Result(problem=Problem.NO_BOARD)  # unlearned while this page was on its way
+        if self.boards.is_dropped(target):
+            result = Result(problem=Problem.NO_BOARD)  # dropped while this page was on its way
         problem, page = result.problem, result.page
         if page is not None and problem is None:
             if context.fetcher.endings.is_cut_short(page):
@@ -122,9 +125,10 @@ class ForumCrawl:
             yield from self.failures.check_refusals()
         else:
             self.failures.note_success(target)
+            context.learner.redirects.note(target.kind, target.url, page.url if page else target.url)
             context.policy.note_reading(target, None)
             context.count(f"pages/{target.kind}")
-            yield from self.checks.review_boards()
+            yield self.boards.follow_rules()
             yield from self.templates.review()
         context.series_of.pop(target, None)
         yield from self.checks.login.after_page(target, result)
@@ -140,9 +144,8 @@ class ForumCrawl:
         if (yield from self.templates.review(is_idle=True)):
             return True
         changes = context.changes()
-        if context.boards[ENTRY] in self.listings.outdated():
-            # Its threads, if it lists any, could not be told from other links before a board had been read.
-            context.queue(changes, context.boards[ENTRY], Purpose.REPAIR)
+        # The entry's threads, if it lists any, could not be told from other links before a board had been read.
+        self.listings.read_again(changes, [ENTRY])
         while not changes.targets and self._boards_outside_scope and context.scope.missing(context.scope.wanted):
             # A board that is asked for may be inside one that is not.
             board = self._boards_outside_scope.popleft()
@@ -177,6 +180,15 @@ class ForumCrawl:
         since = context.round_started if target.kind == "index" else None
         return context.fetcher.take(target.url) or (context.fetcher.cached(target.url, since) if is_repair else None)
 
+    def _as_listed(self, target: Target, result: Result) -> Steps[Result]:
+        """The answer as if the redirect had been followed. If the page is not where its like are, it is followed."""
+        self._redirected.remove(target)
+        if result.problem in (Problem.NOT_FOUND, Problem.FORBIDDEN, Problem.ROBOTS_TXT):
+            return (yield from self.context.fetcher.get(target.url))
+        if result.download:
+            result.download.requested = target.url
+        return result
+
     def _hold(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         if self._is_listing(target, page):
             return (yield from self._read_as_board(target, result))
@@ -194,11 +206,16 @@ class ForumCrawl:
 
     def _read_listing(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         context = self.context
-        if target.is_board and target.key != ENTRY and not target.shown and self._is_thread(target, page):
-            return (yield from self._read_as_thread(target, result))
-        if target.is_board and target.key != ENTRY and (changes := unlearn_pager(context, target, page)):
-            yield changes
-            return Problem.NO_BOARD
+        if target.is_board and target.key != ENTRY and not target.shown and self._is_in_doubt(target, page):
+            origin, title = context.page_of(context.boards.get(target.board or ENTRY)), target.title or ""
+            self.listings.show_threads()
+            if origin and is_further_page(target.url, title, page, origin) and not context.profile.edited:
+                context.learner.meet(target.url, title, page, origin)
+                self.boards.drop(changes := context.changes(), target)
+                yield changes
+                return Problem.NO_BOARD
+            if context.learner.meet(target.url, title, page, origin) is Outcome.THREAD:
+                return (yield from self._read_as_thread(target, result))
         return (yield from self.listings.read(target, result, page))
 
     def _read_thread(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
@@ -250,18 +267,14 @@ class ForumCrawl:
         is_threads_own = patterns.id_in(page.url, "thread") and not patterns.rule_for(page.url, "index")
         if is_threads_own and target.title and is_about(page, target.title):
             return False
-        least = 0.1 if self.context.profile.template else 0.5
-        return page.chances["index"] > least and lists_known_pages(page, self.context.profile)
+        return self.context.learner.meet(target.url, target.title or "", page) is Outcome.LISTING
 
-    def _is_thread(self, target: Target, page: Page) -> bool:
-        context = self.context
-        index, thread = (context.patterns.rule_for(target.url, role) for role in ROLES)
-        if thread and not (thread.is_vague and index and not index.is_vague):
-            return page.kind == "thread"
-        # Its lists are needed anyway, whereas judging its kind costs a search for posts.
-        if lists_known_pages(page, context.profile) or page.kind != "thread":
-            return False
-        return (bool(context.extractor.locate(page)) or page.chances["thread"] > 0.9) and is_about(page, target.title)
+    def _is_in_doubt(self, board: Target, page: Page) -> bool:
+        """Whether a board's page may be a thread or a further page, as it lacks a list or has a number in its name."""
+        profile = self.context.profile
+        is_placed = any(group.place in profile.places[role] for role, group in main_lists(profile, page))
+        is_numbered = any(map(str.isdigit, board.title or "")) and not board.counts
+        return not is_placed or is_numbered or profile.patterns.rule_for(board.url, "thread") is not None
 
     def _read_as_board(self, target: Target, result: Result) -> Steps[Problem]:
         context = self.context
@@ -277,10 +290,10 @@ class ForumCrawl:
         return Problem.DUPLICATE
 
     def _read_as_thread(self, target: Target, result: Result) -> Steps[Problem]:
-        """A thread was taken for a board. It is read as what it is, and the lesson that misled is corrected."""
+        """A thread was taken for a board. It is read as what it is."""
         context = self.context
-        if not context.patterns.rule_for(target.url, "thread") and not context.profile.edited:
-            relearn_as_threads(context, target)
+        if not context.patterns.rule_for(target.url, "thread"):
+            context.learner.take_as_thread(target.url)
         key = context.patterns.key(target.url, "thread")
         thread = context.threads([key]).get(key) or Target(
             "thread", key, 1, target.url, title=target.title, board=target.board, listed_round=context.round

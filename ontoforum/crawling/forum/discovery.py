@@ -9,26 +9,24 @@ from functools import partial
 
 from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.engine.search import Search
 from ontoforum.crawling.forum.failures import UNHEALTHY
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.scope import Scope
-from ontoforum.learning.blogs import looks_like_blog
-from ontoforum.learning.entry import Candidate, fallback_entry, find_entries, main_links
-from ontoforum.learning.itf.patterns import Patterns
-from ontoforum.learning.links.vote import learn_link_groups
+from ontoforum.learning.entry import Candidate, Entries, Way, fallback_entry
+from ontoforum.learning.links.leads import near_the_entry
+from ontoforum.learning.links.learner import LinkLearner
+from ontoforum.learning.links.lists import main_lists
 from ontoforum.learning.profile import Profile, forum_id
-from ontoforum.learning.reach import may_reach_further, reaches_further
 from ontoforum.pages.document import letters
-from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums
-from ontoforum.urls.normalize import host_of, same_site, without_session
+from ontoforum.urls.normalize import address, host_of, locator, same_site, without_session
 from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import ENTRY
 
-CANDIDATES_TRIED = 4
-PAGES_A_CANDIDATE = 20
 # What a failed search for the entry is put down to, the most telling cause first.
 CAUSES = {
     Problem.CHALLENGE: "blocked",
@@ -51,11 +49,10 @@ class Discovery:
     """The forum that a seed belongs to, or the outcome that there is instead."""
 
     entry: str  # the fallback rule's, if no forum was found
-    profile: Profile | None = None
+    learner: LinkLearner | None = None
     threads: Sequence[str] = ()  # if the seed shows a thread, the URLs that may be its first page
     outcome: str | None = None
     detail: str = ""
-    other_entries: Sequence[str] = ()  # the candidates that were passed over
 
 
 def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequence[Profile] = ()) -> Steps[Discovery]:
@@ -75,7 +72,10 @@ def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequ
     stored = _stored_near(fetcher, seed.url) | _stored_near(fetcher, url)
     profiles = {forum_id(profile.entry): profile for profile in (*stored.values(), *known)}
     if profile := next((it for it in profiles.values() if it.patterns.allows(url) and _has_patterns(it)), None):
-        return Discovery(profile.entry, profile, _thread_urls(result.page))
+        is_namesake = locator(url) != locator(profile.entry) and address(url) == address(profile.entry)
+        if is_namesake and not (result.page and main_lists(profile, result.page)):
+            fetcher.forget(url)  # the entry's folder shows another page than its index.php
+        return Discovery(profile.entry, LinkLearner(profile), _thread_urls(result.page))
     page = result.page
     if page is None and result.problem not in (
         Problem.UNREACHABLE,
@@ -85,35 +85,30 @@ def discover(fetcher: LearningFetcher, seed: Seed, options: Options, known: Sequ
     ):
         for guess in dict.fromkeys((fallback_entry(url), re.sub(r"(?<=[^/:])/.*", "/", url, count=1))):
             page = page or (yield from fetcher.get(guess)).page
-    candidates = (yield from fetcher.follow(find_entries(page, lambda link: same_site(link, url)))) if page else []
-    best: tuple[Candidate, Profile] | None = None
-    tries = 0
-    for candidate in candidates:
-        if best and not may_reach_further(candidate, *best):
-            continue
-        if (profile := profiles.get(forum_id(candidate.url))) and _has_patterns(profile):
-            return Discovery(profile.entry, profile, _thread_urls(result.page))
-        if (tries := tries + 1) <= CANDIDATES_TRIED and (
-            profile := (yield from _try_entry(fetcher, candidate, options))
-        ):
-            best = (candidate, profile) if not best or reaches_further(candidate, profile, *best) else best
-    if best:
-        chosen, profile = best
-        yield from _follow_move(fetcher, seed, profile, chosen.page, stored)
-        others = [it.url for it in candidates if it is not chosen and it.page.kind != "thread"]
-        return Discovery(chosen.url, profile, _thread_urls(result.page), other_entries=others)
-    return _failure(fallback_entry(url), result, fetcher.problems)
+    entries = Entries(lambda link: same_site(link, url))
+    entries.visit(Way(0, url, False, False), page)
+    while step := entries.next_step():
+        if isinstance(step, Way):
+            entries.visit(step, (yield from fetcher.get(step.url, as_written=True)).page)
+        elif (profile := profiles.get(forum_id(step.url))) and _has_patterns(profile):
+            return Discovery(profile.entry, LinkLearner(profile), _thread_urls(result.page))
+        else:
+            yield from _try_entry(fetcher, step, options)
+    if not ((best := entries.best) and (learner := best.learner)):
+        return _failure(fallback_entry(url), result, fetcher.problems)
+    yield from _follow_move(fetcher, seed, learner.profile, best.page, stored)
+    others = [it.url for it in entries.candidates if it.page.groups and not it.names & best.names]
+    learner.offer(near_the_entry(others), ENTRY)
+    return Discovery(best.url, learner, _thread_urls(result.page))
 
 
-def _try_entry(fetcher: LearningFetcher, candidate: Candidate, options: Options) -> Steps[Profile | None]:
-    """What is learned from a page, if it leads to boards or threads."""
-    listing = candidate.page
-    profile = Profile(Patterns(candidate.url), name=listing.document.heading or None)
-    may_fetch = partial(_is_allowed, fetcher, Scope(options, profile.patterns, {}))
-    yield from fetcher.follow(learn_link_groups(profile, listing, may_fetch, boards_only=True), most=PAGES_A_CANDIDATE)
-    threads = (link.url for link in listing.links if profile.patterns.rule_for(link.url, "thread"))
-    samples = [found.page for found in map(fetcher.recall, threads) if found and found.page]
-    return profile if _has_patterns(profile) and not looks_like_blog(listing, samples) else None
+def _try_entry(fetcher: LearningFetcher, candidate: Candidate, options: Options) -> Steps[None]:
+    """Find out what the page's lists lead to."""
+    learner, page = candidate.begin_trial(), candidate.page
+    scope = Scope(options, learner.profile.patterns, {})
+    survey = partial(learner.survey, page, ENTRY, boards_first=True)
+    yield from Search(fetcher, learner).explain(page, ENTRY, lambda it: not scope.excludes(it.label, it.url), survey)
+    candidate.end_trial(learner)
 
 
 def _stored_near(fetcher: LearningFetcher, url: str) -> dict[str, Profile]:
@@ -131,7 +126,7 @@ def _follow_move(
         is_namesake = bool(old.name) and old.name == new.name
         if is_namesake or old.patterns.allows(seed.url):
             answer = yield from fetcher.get(old.entry)
-            leads_here = answer.page is not None and main_links(answer.page) == main_links(entry)
+            leads_here = answer.page is not None and _main_links(answer.page) == _main_links(entry)
             if leads_here or (is_namesake and answer.problem is Problem.NOT_FOUND):
                 yield Changes(name, forum=forums.profile_columns(new.to_dict()) | {"round_started": None})
                 return
@@ -145,11 +140,11 @@ def _stored_forum(fetcher: LearningFetcher, url: str) -> Discovery:
             f"refresh=cache needs the entry of a forum in this store, and {url} is none. 'ontoforum status' lists them."
         )
         return Discovery(url, outcome="bad_input", detail=detail)
-    return Discovery(fitting[0].entry, fitting[0])
+    return Discovery(fitting[0].entry, LinkLearner(fitting[0]))
 
 
-def _is_allowed(fetcher: LearningFetcher, scope: Scope, link: Link) -> bool:
-    return fetcher.may_have(link.url) and not scope.excludes(link.label, link.url)
+def _main_links(page: Page) -> set[str]:
+    return {address(link.url) for group in page.groups[:1] for link in group.links}
 
 
 def _thread_urls(page: Page | None) -> list[str]:

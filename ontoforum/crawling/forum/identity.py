@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.search import Search
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context
 from ontoforum.crawling.forum.revisits import Revisits
-from ontoforum.learning.links.trails import crumbs_below_entry, learn_from_thread, links_in_byline
+from ontoforum.learning.links.leads import ABOVE_THREADS, board_of_thread
+from ontoforum.learning.links.trails import crumbs_below_entry, links_in_byline
 from ontoforum.learning.profile import stable_id
 from ontoforum.pages.document import TITLE_PARTS, letters, text_of
 from ontoforum.pages.page import Page
@@ -18,6 +20,7 @@ from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
 
 BREADCRUMBS_TO_CHECK = 40  # threads in a row that agree with their listing, after which the listing is believed
+FALSE_LEADS = 3  # from threads to boards, after which no more are tried
 ELLIPSES = ("...", "…")
 
 
@@ -37,8 +40,7 @@ class Identity:
         target.title = title_of(page, target.title)
         # Pinned threads may be another board's. For the rest, a listing that has been right so often is believed.
         if self._to_check > 0 or target.board in (None, ENTRY) or target.is_pinned or context.scope.limits_boards:
-            learning = learn_from_thread(context.profile, page, lambda *link: not context.scope.excludes(*link))
-            yield from context.fetcher.follow(learning)
+            yield from self._look_for_board(target, page)
             if problem := self._place(changes, target, page):
                 return problem
         if context.scope.limits_boards and not context.scope.covers(target.board):
@@ -63,6 +65,20 @@ class Identity:
         own = [url for url in (page.url, page.document.canonical) if url and patterns.is_first_page(url, "thread")]
         keys = [(patterns.key(url, "thread"), url) for url in own if not patterns.is_view(url)]
         return next((pair for pair in keys if pair[0] != target.key.partition("@")[0]), None)
+
+    def _look_for_board(self, target: Target, page: Page) -> Steps[None]:
+        context, learner = self.context, self.context.learner
+        in_vain = sum(it.group.place == ABOVE_THREADS for it in learner.table.in_vain("boards"))
+        offers = (
+            [] if in_vain >= FALSE_LEADS or context.profile.edited else list(board_of_thread(context.profile, page))
+        )
+        if offers:
+            learner.offer(offers, ABOVE_THREADS)
+            listing = context.page_of(context.boards.get(target.board)) if target.board else None
+            search = Search(context.fetcher, learner)
+            yield from search.explain(
+                listing or page, ABOVE_THREADS, lambda it: not context.scope.excludes(it.label, it.url)
+            )
 
     def _place(self, changes: Changes, target: Target, page: Page) -> Problem | None:
         context, listed = self.context, target.board

@@ -25,6 +25,7 @@ from ontoforum.crawling.setup import Setup, focus_for
 from ontoforum.errors import UserError
 from ontoforum.focus.modes import Focus
 from ontoforum.learning.conventions import Conventions
+from ontoforum.learning.links.learner import LinkLearner
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
@@ -60,29 +61,27 @@ class ForumJob(Job):
         self._release_lock: Callable[[], None] | None = None
 
     def work(self) -> Work:
-        found: dict[str, tuple[Profile, list[str], Sequence[str]]] = {}
+        found: dict[str, tuple[LinkLearner, list[str]]] = {}
         for seed in self.seeds:
             self.report.url = seed.url
-            known = [profile for profile, *_ in found.values()]
+            known = [learner.profile for learner, _ in found.values()]
             discovery = yield from discover(self.fetcher, seed, self.setup.options, known)
-            if discovery.profile:
-                found.setdefault(forum_id(discovery.entry), (discovery.profile, [], discovery.other_entries))[1].extend(
-                    discovery.threads
-                )
+            if discovery.learner:
+                found.setdefault(forum_id(discovery.entry), (discovery.learner, []))[1].extend(discovery.threads)
             else:
                 self.give_up(seed, discovery, keep_pages=bool(found))
-        for profile, seeded, leads in found.values():
-            yield from self.run(profile, seeded, leads)
+        for learner, seeded in found.values():
+            yield from self.run(learner, seeded)
 
-    def run(self, profile: Profile, seeded: Sequence[str] = (), leads: Sequence[str] = ()) -> Work:
-        report = self.report
+    def run(self, learner: LinkLearner, seeded: Sequence[str] = ()) -> Work:
+        report, profile = self.report, learner.profile
         report.url, report.forum_id = profile.entry, self.id_of(profile)
         self._release_lock = self.setup.store.claim(report.forum_id)
         try:
             if self._release_lock is None:
                 report.outcome = "already_running"
             else:
-                yield from self._open(report.forum_id, profile, seeded, leads)
+                yield from self._open(report.forum_id, learner, seeded)
                 yield from self._fetch_all()
                 yield from self._close(None)
                 yield from self._fetch_files()
@@ -131,8 +130,8 @@ class ForumJob(Job):
                 page_cache.end_learning(connection, host_of(discovery.entry), None)
         self._file_report()
 
-    def _open(self, name: str, profile: Profile, seeded: Sequence[str], leads: Sequence[str]) -> Work:
-        setup, store = self.setup, self.setup.store
+    def _open(self, name: str, learner: LinkLearner, seeded: Sequence[str]) -> Work:
+        setup, store, profile = self.setup, self.setup.store, learner.profile
         with store.writing() as connection:
             forums.add(connection, name, profile.to_dict(), self.is_site)
             forum = forums.load(connection, name)
@@ -146,7 +145,7 @@ class ForumJob(Job):
             self._note(f"Going on with the forum's saved {', '.join(reused)}. Name an empty value to drop one.")
         topic = setup.topic(options)
         focus = self.new_focus(options)
-        context = Context(store, self.fetcher, name, profile, options, topic, focus, self.count, setup.sample_share)
+        context = Context(store, self.fetcher, name, learner, options, topic, focus, self.count, setup.sample_share)
         context.board_interval = timedelta(days=setup.board_interval)
         saved = options.saved_over(forum.options) | self.needs.saved()
         saved |= {"terms": topic.fingerprint} if topic else {}
@@ -159,7 +158,7 @@ class ForumJob(Job):
             context,
             Delivery(context, Conventions.from_columns(forum.signatures, forum.conventions), setup.pseudonymize),
         )
-        changes = self.crawl.begin(forum, saved != forum.options, seeded, leads)
+        changes = self.crawl.begin(forum, saved != forum.options, seeded)
         changes.forum |= forums.profile_columns(profile.to_dict()) | {"options": saved}
         yield changes
 
@@ -344,10 +343,10 @@ class EntryJob(ForumJob):
         for seed in self.seeds:
             self.report.url = seed.url
             discovery = yield from discover(self.fetcher, seed, self.setup.options, known)
-            if discovery.profile or discovery.outcome == "no_forum":
+            if discovery.learner or discovery.outcome == "no_forum":
                 yield {"url": seed.url, "entry": discovery.entry}
-            if discovery.profile:
-                known.append(discovery.profile)
+            if discovery.learner:
+                known.append(discovery.learner.profile)
                 self.report.url, self.report.outcome = discovery.entry, FINISHED
                 self._file_report()
             else:

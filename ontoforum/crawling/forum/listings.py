@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.health import is_about, is_older, is_same_name, name_of, problem_of_empty
 from ontoforum.crawling.engine.messages import Result
+from ontoforum.crawling.engine.search import Search
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context, PageSeries
 from ontoforum.crawling.forum.thread_rows import ThreadRows
+from ontoforum.learning.links.evidence import Example
+from ontoforum.learning.links.leads import other_links
 from ontoforum.learning.links.listing import Listed, Listing, read_listing
-from ontoforum.learning.links.views import learn_thread_view
-from ontoforum.learning.links.vote import learn_link_groups
+from ontoforum.learning.links.sketch import Sketch
 from ontoforum.pages.document import letters
 from ontoforum.pages.error_pages import find_obstacle
-from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.sql import timestamp
@@ -40,21 +42,26 @@ class ListingReader:
         """Returns a problem if the page is not what the target promised."""
         context, profile = self.context, self.context.profile
         is_repair, is_entry = target.purpose is Purpose.REPAIR, target.key == ENTRY and target.page == 1
-        if not (context.scope.is_excluded(target.key) or self._is_notice(target, page)):
-            may_fetch = partial(self._may_sample, context.scope.covers(target.key))
-            in_this_round = partial(context.fetcher.cached, since=context.round_started)
-            yield from context.fetcher.follow(
-                learn_link_groups(profile, page, may_fetch, is_entry and not is_repair), in_this_round
-            )
-            yield from context.fetcher.follow(learn_thread_view(profile, page), in_this_round)
+        may_be_thread = (
+            target.page > 1 and not context.flipper.is_learned(target.url, "index") and page.kind == "thread"
+        )
+        if not (may_be_thread or context.scope.is_excluded(target.key) or self._is_notice(target, page)):
+            yield from self._explain(target, page, boards_first=is_entry and not is_repair)
+        if tree := self._tree_index(page):
+            found = context.fetcher.cached(tree, context.round_started) or (yield from context.fetcher.get(tree))
+            if not found.page:
+                return found.problem
+            page = found.page
         listing = read_listing(profile, page, context.extractor)
         series = context.series_of.get(target) or PageSeries()
+        if may_be_thread and not (listing.threads or listing.boards):
+            return Problem.ANOTHER_THREAD
         if problem := self._check(target, page, listing, series):
             return problem
         changes = context.changes(target)
         if target.page == 1:
             self._read_with[target] = self.lessons()
-            context.unexplained.note_listing(profile, page, listing, target.key)
+            context.learner.offer(other_links(profile, page, listing), target.key)
             context.note_links(changes)
             if not is_entry:
                 self.boards.place(target, page)
@@ -79,7 +86,6 @@ class ListingReader:
         has_caught_up &= not lacks_news or target.page >= PAGES_FOR_NEWS
         self.rows.add_mentioned(changes, listing.other_threads)
         target.shown = series.shown = len(listing.threads)
-        self.boards.found_empty += not listing.threads
         self._full_page = max(self._full_page, target.shown)
         target.last_page = (
             context.flipper.last_page(page, target.owner, target.page, "index", listing.thread_pagers)
@@ -106,12 +112,48 @@ class ListingReader:
     def lessons(self) -> int:
         """A number that changes whenever listings would be read differently."""
         profile = self.context.profile
-        return hash((str(profile.patterns.pages), str(profile.places)))
+        return hash((str(profile.patterns.pages), str(profile.places), str(profile.next_links["index"])))
 
     def outdated(self) -> list[Target]:
         """The boards whose first page this run read before its latest lesson."""
         now = self.lessons()
         return [board for board, then in self._read_with.items() if then != now and board.state is State.FETCHED]
+
+    def read_again(self, changes: Changes, keys: Collection[str] | None = None) -> None:
+        """Queue the outdated boards, or those of them with these keys, to be read from the cache."""
+        for board in self.outdated():
+            if keys is None or board.key in keys:
+                self.context.queue(changes, board, Purpose.REPAIR)
+
+    def show_threads(self) -> None:
+        """Give the learner the frame of threads that the crawl has read, unless it has one."""
+        context = self.context
+        read = (
+            [] if context.learner.samples.threads else context.find(kind="thread", page=1, state=State.FETCHED, most=2)
+        )
+        context.learner.samples.threads += map(Sketch, filter(None, map(context.page_of, read)))
+
+    def _explain(self, target: Target, page: Page, boards_first: bool) -> Steps[None]:
+        """Try the links that the profile does not explain. A stored thread is never regrouped by a list of trees."""
+        context, scope = self.context, self.context.scope
+
+        def may_fetch(link: Example) -> bool:
+            # Until a board is known, no link can be said to be outside the scope.
+            pages = context.patterns.pages
+            is_first_look = not pages["index"] or (not pages["thread"] and len(context.boards) == 1)
+            is_covered = scope.covers(target.key) or is_first_look or scope.includes(link.label, link.url)
+            self.show_threads()
+            return is_covered and not scope.excludes(link.label, link.url)
+
+        survey = partial(context.learner.survey, page, target.key, boards_first, seeks_trees=context.round == 1)
+        search = Search(context.fetcher, context.learner)
+        yield from search.explain(page, target.key, may_fetch, survey, context.round_started)
+
+    def _tree_index(self, page: Page) -> str | None:
+        """Where a list of messages is to be had as trees."""
+        looks = self.context.profile.tree_links
+        links = (it.url for it in page.site_links if it.look in looks and address(it.url) != address(page.url))
+        return next(links, None) if looks else None
 
     def _is_notice(self, target: Target, page: Page) -> bool:
         """Whether a page that stands where a listing once did is nothing to learn from."""
@@ -124,8 +166,6 @@ class ListingReader:
         flipper = self.context.flipper
         is_menu = any(row.key == target.key for row in listing.boards)
         rows = listing.threads or ([] if is_menu else listing.boards)
-        if not rows and target.page > 1 and page.kind == "thread" and not flipper.is_learned(target.url, "index"):
-            return Problem.ANOTHER_THREAD
         if not rows and (problem := self._problem_of_empty(target, page, series)):
             return problem
         if (
@@ -152,7 +192,7 @@ class ListingReader:
             is_same = series.name is None or is_same_name(series.name, name_of(page)) or is_about(page, target.title)
             if not (is_same or flipper.is_learned(target.url, "index")):
                 return Problem.ANOTHER_THREAD
-            flipper.confirm(target.url, target.owner, "index")
+            flipper.note(target.url, target.owner, "index", leads_on=True)
         series.seen |= marks
         return None
 
@@ -171,18 +211,6 @@ class ListingReader:
         )
         return problem or (
             Problem.ERROR_PAGE if has_had_boards or (target.page == 1 and target.shown and target.threads) else None
-        )
-
-    def _may_sample(self, covered: bool, link: Link) -> bool:
-        """Learning keeps to the scope too. Until a board is known, no link can be said to be outside it."""
-        scope, context = self.context.scope, self.context
-        if not context.fetcher.may_have(link.url):
-            return False
-        is_first_look = not context.patterns.pages["index"] or (
-            not context.patterns.pages["thread"] and len(context.boards) == 1
-        )
-        return not scope.excludes(link.label, link.url) and (
-            covered or is_first_look or scope.includes(link.label, link.url)
         )
 
     def _turn_page(

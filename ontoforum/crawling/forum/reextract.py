@@ -19,9 +19,7 @@ from ontoforum.urls.states import State
 class CacheCrawl(ForumCrawl):
     """A crawl that reads each cached thread page again."""
 
-    def begin(
-        self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str], leads: Sequence[str] = ()
-    ) -> Changes:
+    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
         context = self.context
         context.round = forum.round
         rounds.recall_boards(context)

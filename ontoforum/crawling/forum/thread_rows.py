@@ -81,7 +81,7 @@ class ThreadRows:
         """Returns whether the listing has reached threads that an earlier round saw just as they are."""
         context = self.context
         self._note_replies(changes, rows)
-        rows = [row for row in rows if not self._is_reply(row)]
+        rows = [row for row in rows if not self.is_reply(row)]
         known = context.threads([row.key for row in rows])
         has_caught_up = False
         for place, row in enumerate(rows):
@@ -91,13 +91,7 @@ class ThreadRows:
             if old and _is_another_thread(old, row, listing.key):
                 row.key = f"{row.key}@{locator(row.url)}"
                 old = context.threads([row.key]).get(row.key)
-            board = (
-                row.within
-                if (row.within in context.boards and self.boards.is_above(listing.key, row.within))
-                or (listing.key == ENTRY and row.within in context.boards)
-                else listing.key
-            )
-            assert board is not None
+            board = self._board_of(changes, row, listing)
             change = compare(old, row, board, context.round, timestamp(context.fetcher.started))
             thread = old or Target("thread", row.key, 1, row.url)
             if not row.pinned:
@@ -125,6 +119,12 @@ class ThreadRows:
                 self._note_news(listing.key, is_arrival)
         return has_caught_up
 
+    def _board_of(self, changes: Changes, row: Listed, listing: Target) -> str:
+        """A row that names a board is believed, since a tag or a list of popular threads has those of others."""
+        if row.label and listing.key == ENTRY:
+            return self.boards.named(changes, row.label).key
+        return row.within if row.within and row.within in self.context.boards else listing.key
+
     def _note_news(self, board: str, is_arrival: bool) -> None:
         due = self.context.news_due
         if due.get(board, 0) > is_arrival:
@@ -139,13 +139,13 @@ class ThreadRows:
             *(it.key for it in changes.targets if it.kind == "thread"),
         }
         for row in rows:
-            if row.key not in known and not self._is_reply(row):
+            if row.key not in known and not self.is_reply(row):
                 known.add(row.key)
-                changes.targets.append(
-                    Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self.context.round)
-                )
+                thread = Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self.context.round)
+                thread.board = row.within if row.is_row and row.within in self.context.boards else None
+                changes.targets.append(thread)
 
-    def _is_reply(self, row: Listed) -> bool:
+    def is_reply(self, row: Listed) -> bool:
         """A tree's own row is none, even if it was split off another. Views may be numbered apart from messages."""
         return row.key in self._replies and not (row.counts or self.context.patterns.is_view(row.url))
 

@@ -15,7 +15,7 @@ from ontoforum.crawling.forum.posts.delivery import Delivery
 from ontoforum.crawling.forum.posts.moves import find_moved_posts
 from ontoforum.crawling.forum.posts.rows import post_rows
 from ontoforum.crawling.forum.revisits import Revisits
-from ontoforum.learning.links.page_flipping import Flip, steps_from
+from ontoforum.learning.links.page_flipping import Flip, steps_from, tokens_of
 from ontoforum.pages.document import letters, text_of
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post, PostParts
@@ -57,7 +57,7 @@ class ThreadReader:
             problem = yield from self.identity.settle(changes, target, page, posts[0])
             series.messages = None if len(posts) > 1 else series.messages  # the page has the whole thread
         elif series.messages:
-            problem, posts = None, [replace(posts[0], key=posts[0].key or context.patterns.key(target.url, "thread"))]
+            problem, posts = None, [replace(posts[0], key=self._message_key(target, posts[0]))]
         else:
             problem = self._check_flip(target, page, posts, series)
         if problem:
@@ -134,6 +134,11 @@ class ThreadReader:
         yield changes
         self.delivery.after_storing(stored.thread["id"], posts, bool(stored.thread.get("relevant")), stored.is_last)
 
+    def _message_key(self, target: Target, post: Post) -> str:
+        """A short number that the URL lacks counts within the page, and may be the same for every message."""
+        is_own = post.key and (len(post.key) > 2 or post.key in tokens_of(target.url))
+        return post.key if post.key and is_own else self.context.patterns.key(target.url, "thread")
+
     def _messages(self, target: Target) -> list[tuple[str, int | None]] | None:
         if target.page == 1:
             return target.messages
@@ -175,7 +180,7 @@ class ThreadReader:
         is_learned = flipper.is_learned(target.url, "thread")
         if (series.name or not is_learned) and not is_same_thread(self.context, target, page, series.name, is_learned):
             return Problem.ANOTHER_THREAD
-        flipper.confirm(target.url, target.owner, "thread")
+        flipper.note(target.url, target.owner, "thread", leads_on=True)
         return None
 
     def _may_be_stale(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -16,9 +16,6 @@ from ontoforum.crawling.forum.posts.rows import post_rows
 from ontoforum.crawling.imports.answers import Answers
 from ontoforum.crawling.imports.strays import Strays
 from ontoforum.crawling.setup import Setup
-from ontoforum.learning.itf.patterns import Role
-from ontoforum.learning.links.page_flipping import PageFlipper
-from ontoforum.learning.profile import Profile
 from ontoforum.pages.posts.extract import read_posts
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import held
@@ -29,25 +26,12 @@ from ontoforum.urls.states import Problem, State
 from ontoforum.urls.targets import ENTRY, Target
 
 
-class _Flipper(PageFlipper):
-    """Learns nothing against a pager from the pages that the archive lacks."""
-
-    def __init__(self, profile: Profile, is_archived: Callable[[str], bool]) -> None:
-        super().__init__(profile)
-        self._is_archived = is_archived
-
-    def refute(self, url: str, owner: str, role: Role) -> None:
-        if self._is_archived(url):
-            super().refute(url, owner, role)
-
-
 class ImportCrawl(ForumCrawl):
     """Reads one forum out of an archive."""
 
     def __init__(
         self, context: Context, delivery: Delivery, setup: Setup, answers: Answers, catalogue: Catalogue
     ) -> None:
-        context.flipper = _Flipper(context.profile, answers.has)
         super().__init__(context, delivery, setup)
         self._answers, self._catalogue = answers, catalogue
         self._strays = Strays(context, catalogue, self.read)

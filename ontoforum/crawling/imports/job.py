@@ -21,6 +21,7 @@ from ontoforum.crawling.report import Report
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.entry import fallback_entry
 from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.learner import LinkLearner
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import read_posts
@@ -76,7 +77,7 @@ class ImportJob(ForumJob):
         host = host_of(self._chosen) if self._chosen else next(self._catalogue.hosts(), "")
         if not self._found and (profile := (yield from self._learn_from_threads(host))):
             self._found[self.id_of(profile)] = profile
-            yield from self.run(profile)
+            yield from self.run(LinkLearner(profile))
         if not self._found:
             self.setup.reports.append(Report(self._chosen or "", "not_in_archive", self._contents()))
 
@@ -116,9 +117,9 @@ class ImportJob(ForumJob):
         """Import the forum of the first seed that has one. Returns whether that was a new one."""
         for url in seeds:
             discovery = yield from discover(self.fetcher, Seed(url, False), self.setup.options, [*self._found.values()])
-            if (profile := discovery.profile) and (name := self.id_of(profile)) not in self._found:
-                self._found[name] = profile
-                yield from self.run(profile, discovery.threads, discovery.other_entries)
+            if (learner := discovery.learner) and (name := self.id_of(learner.profile)) not in self._found:
+                self._found[name] = learner.profile
+                yield from self.run(learner, discovery.threads)
                 return True
         return False
 

@@ -103,9 +103,7 @@ class SiteCrawl(ForumCrawl):
         context.policy = SitePolicy(context, self._traps, self._aliases)
         self._frontier = context.frontier = SiteFrontier(context.policy)
 
-    def begin(
-        self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str], leads: Sequence[str] = ()
-    ) -> Changes:
+    def begin(self, forum: Row[Any], has_new_options: bool, seeded: Sequence[str]) -> Changes:
         context, known = self.context, self._frontier.known
         with context.store.reading() as connection:
             known |= {target.key: target for target in urls.find(connection, context.forum_id)}

@@ -13,6 +13,7 @@ from ontoforum.crawling.options import Options
 from ontoforum.crawling.site.crawl import SiteCrawl, page_problem
 from ontoforum.focus.site import SiteFocus
 from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.learner import LinkLearner
 from ontoforum.learning.profile import Profile, stable_id
 from ontoforum.pages.article import SitePage
 from ontoforum.pages.language import detect_language
@@ -46,7 +47,7 @@ class SiteJob(ForumJob):
                 self.fetcher.keep(url, result)
                 # Where the first seed has moved to another host, so have the others.
                 others = [origin_of(url) + "/" + "".join(it.url.split("/", 3)[3:]) for it in self.seeds[place + 1 :]]
-                yield from self.run(self._profile(url, result.page), [url, *others])
+                yield from self.run(LinkLearner(self._profile(url, result.page)), [url, *others])
                 return
             self.give_up(seed, _failure(seed, problem or Problem.NOT_A_PAGE, result.detail), keep_pages=True)
 

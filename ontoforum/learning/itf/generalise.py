@@ -86,15 +86,15 @@ def generalise_flip(example: str, varying: Collection[str], entry: str, has_slug
         if not value or value in fixed[place : place + 1] or SCRIPT.fullmatch(value):
             part = escape(value)
         elif (inner := PAGE_BEFORE_SLUG.match(value)) and inner[1] + value[inner.end() :] in varying:
-            part = _numbers_blanked(inner[0]) + _anything(in_query) + "+"
+            part = numbers_blanked(inner[0]) + _anything(in_query) + "+"
         elif value.isdecimal() or (shared and not has_slug):
-            part = _numbers_blanked(value)
+            part = numbers_blanked(value)
         elif value in varying or (not shared and _is_cursor(value, tokens, lead)):
             part = _anything(in_query) + "+"
         elif shared:
-            part = _anything(in_query) + "+" + _numbers_blanked(_tail(tokens[shared[-1] + 1 :]))
+            part = _anything(in_query) + "+" + numbers_blanked(_tail(tokens[shared[-1] + 1 :]))
         else:
-            part = _numbers_blanked(value)
+            part = numbers_blanked(value)
         pattern += escape(lead) + part
     return pattern
 
@@ -116,7 +116,7 @@ def _is_cursor(value: str, tokens: list[str], lead: str) -> bool:
     return len(tokens) > 5 or len(value) > 15 or (lead.endswith("=") and not (value.isalpha() and value.islower()))
 
 
-def _numbers_blanked(text: str) -> str:
+def numbers_blanked(text: str) -> str:
     return "".join(NUMBER if part.isdecimal() else escape(part) for part in DIGITS.split(text))
 
 

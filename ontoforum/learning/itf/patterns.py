@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -57,12 +57,22 @@ class Patterns:
         self.views: list[Rule] = []  # of whole threads, where each message has a page too
         self._board_slugs: set[str] = set()
 
+    def restart(self, rules: dict[Role, list[Rule]]) -> None:
+        """Have only these rules for boards and threads, and no trace of the others."""
+        self.pages.update(rules)
+        self._board_slugs.clear()
+
     def note_boards(self, urls: Iterable[str]) -> None:
         """A board's slug in other URLs is not part of their pattern, however few other boards have shown so far."""
         for url in urls:
             values = [value for value in split_locator(locator(url))[1] if value and not value.isdecimal()]
             fixed = "".join(rule.regex for rule in self.pages["index"])
-            if values and not SCRIPT.fullmatch(values[-1]) and "?" not in locator(url) and values[-1] not in fixed:
+            if (
+                values
+                and not SCRIPT.fullmatch(values[-1])
+                and "?" not in locator(url)
+                and escape(values[-1]) not in fixed
+            ):
                 self._board_slugs.add(values[-1])
 
     def rule_for(self, url: str, role: Role) -> Rule | None:
@@ -75,11 +85,16 @@ class Patterns:
             return next(iter(rules), None)
         return min(rules, key=lambda role: (*rules[role].looseness, role == "index"))
 
+    def role_of_most(self, urls: Collection[str]) -> Role | None:
+        """The role that at least half of the URLs have."""
+        votes = Counter(filter(None, map(self.role_of, urls))).most_common(1)
+        return next((role for role, count in votes if 2 * count >= len(urls)), None)
+
     def is_view(self, url: str) -> bool:
         return self._first(self.views, url) is not None
 
-    def learn_view(self, urls: Iterable[str]) -> None:
-        self.views.append(self._rule(list(map(locator, urls))))
+    def rule_from(self, urls: Iterable[str]) -> Rule:
+        return self._rule(list(map(locator, urls)))
 
     def is_flip(self, url: str, role: Role) -> bool:
         return self._first(self.flips[role], url) is not None
@@ -110,46 +125,42 @@ class Patterns:
                 return f"{rule.regex} {found['id']}"
         return None
 
+    def board_named_in(self, url: str) -> str | None:
+        """The key of the board whose id a thread's URL has, under the name that it has in the board's own."""
+        fields = dict(it.partition("=")[::2] for it in locator(url).partition("?")[2].split("&"))
+        for rule in self.pages["index"]:
+            name = re.search(r"(\w+)=\(\?P<id>", rule.regex)
+            if name and (number := fields.get(name[1])) and number != self.id_in(url, "thread"):
+                return self._board_key(rule, number)
+        return None
+
     def key(self, url: str, role: Role) -> str:
         """What all spellings of a board's or thread's URL have in common."""
         number = self.id_in(url, role)
         if number is None:
             return address(url).removeprefix(self.host).rstrip("/") or "/"
         rule = self.rule_for(url, role)
-        if role == "thread" or rule is None:
-            return number
-        # Categories and boards may be numbered apart.
+        return number if role == "thread" or rule is None else self._board_key(rule, number)
+
+    def _board_key(self, rule: Rule, number: str) -> str:
+        """Categories and boards may be numbered apart."""
         path, _, query = rule.regex.partition("(?P<id>")[0].removeprefix(self._folder).partition("\\?")
         words = [*WORDS.findall(query)[-1:], *WORDS.findall(path), ""]  # one script may serve both
         return f"{words[0]}:{number}"
 
-    def learn(self, role: Role, urls: Iterable[str]) -> None:
-        """Widen a rule, or add one, so that these URLs match."""
-        by_shape: defaultdict[str, list[str]] = defaultdict(list)
-        for text in map(locator, urls):
-            by_shape[skeleton(text)].append(text)
-        rules = self.pages[role]
-        for shape, texts in by_shape.items():
+    def learn(self, role: Role, urls: Iterable[str], foreign: Collection[str] = ()) -> None:
+        """Widen a rule, or add one, so that these URLs match. No rule is widened to take in a `foreign` URL."""
+        rules, others = self.pages[role], list(map(locator, foreign))
+        for texts in (part for some in _grouped(map(locator, urls), skeleton) for part in self._apart(some, others)):
+            shape = skeleton(texts[0])
             kin = [rule for rule in rules if rule.examples and skeleton(rule.examples[0]) == shape]
             for rule in kin:
                 merged = self._rule([*rule.examples, *texts])
-                if self._can_merge(rule, merged, self._rule(texts), role):
+                if self._can_merge(rule, merged, self._rule(texts), role, others):
                     rules[rules.index(rule)] = merged
                     break
             else:
                 rules.append(self._rule(texts))
-
-    def narrow(self, role: Role, urls: Iterable[str]) -> None:
-        """Split the rules that have grown so wide that they match these URLs, which proved to be something else."""
-        texts = list(map(locator, urls))
-        for rule in [rule for rule in self.pages[role] if any(map(rule.match, texts))]:
-            by_wording: defaultdict[str, list[str]] = defaultdict(list)
-            for example in rule.examples:
-                by_wording[re.sub(r"\d+", "#", example)].append(example)
-            parts = [self._rule(examples) for examples in by_wording.values()]
-            if 1 < len(parts) < len(rule.examples) and not any(part.match(text) for part in parts for text in texts):
-                self.pages[role].remove(rule)
-                self.pages[role] += parts
 
     def flip_rule(self, url: str, owner: str, role: Role) -> Rule:
         """The rule that a URL suggests, if it does flip the pages of the owner's board or thread."""
@@ -185,7 +196,13 @@ class Patterns:
                 kept.append(text)
         return Rule(regex, kept if generalise(kept, entry, slugs) == regex else texts)
 
-    def _can_merge(self, old: Rule, merged: Rule, new: Rule, role: Role) -> bool:
+    def _apart(self, texts: list[str], foreign: list[str]) -> list[list[str]]:
+        """The locators by their wording, if one rule for all would match foreign ones and those for each would not."""
+        parts, whole = _grouped(texts, lambda text: SPELLED_NUMBERS.sub("#", text)), self._rule(texts)
+        taken = list(filter(whole.match, foreign)) if 1 < len(parts) < len(texts) else []
+        return parts if taken and not any(self._rule(it).match(text) for it in parts for text in taken) else [texts]
+
+    def _can_merge(self, old: Rule, merged: Rule, new: Rule, role: Role, foreign: Collection[str]) -> bool:
         """A wider rule must not lose an id that both halves have, nor reach into the other role."""
         if merged.is_vague and not old.is_vague and not new.is_vague:
             return False
@@ -203,7 +220,15 @@ class Patterns:
         ):
             return False
         others = [text for other in ROLES if other != role for rule in self.pages[other] for text in rule.examples]
+        others += foreign
         return not any(merged.match(text) and not (old.match(text) or new.match(text)) for text in others)
+
+
+def _grouped(texts: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for text in texts:
+        groups[key(text)].append(text)
+    return list(groups.values())
 
 
 def _sections_differ(left: str, right: str) -> bool:

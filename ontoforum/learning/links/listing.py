@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns, Role
-from ontoforum.learning.links.roles import FUNCTION_PAGE, is_column_of, is_listing, onward_groups, role_of
+from ontoforum.learning.links.labels import labels_in
+from ontoforum.learning.links.lists import Lists, main_lists
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.date_spans import When
 from ontoforum.pages.layout.records import Record
-from ontoforum.pages.links.groups import LinkGroup, lone_row
+from ontoforum.pages.links.groups import lone_row
 from ontoforum.pages.links.row_counts import Advertised, read_row_counts
 from ontoforum.pages.links.titles import Link, block_of
 from ontoforum.pages.outline import between
@@ -23,7 +23,6 @@ from ontoforum.pages.page import Page
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import locator, repeats_itself
 
-PROFILES = re.compile(r"[/?](?:u|users?|members?|profiles?|people|authors?)/")
 LONGEST_LINE = 20  # elements
 
 
@@ -43,6 +42,7 @@ class Listed:
     activity: str | None = None
     pinned: bool = False
     counts: dict[str, list[int]] | None = None
+    label: str | None = None  # the name of its board, if that has no page
     messages: list[tuple[str, int | None]] | None = None  # if each has a page: its URL, and its parent's place
 
 
@@ -85,6 +85,11 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
     }
     listing.threads = [_tree_row(profile, page, tree, following) for tree, following in zip_longest(trees, trees[1:])]
     for place, (role, link, record, row) in enumerate(rows):
+        if (role, patterns.key(link.url, role)) in taken:
+            continue
+        # A page of threads without replies shows no trees, but has their views all the same.
+        views = (it.url for it in page.site_links if record.holds(it.element) and patterns.is_view(it.url))
+        link = replace(link, url=next(views, link.url)) if patterns.views and role == "thread" else link
         key = patterns.key(link.url, role)
         if (
             role == "index"
@@ -104,12 +109,21 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
         names = {link.url: _first_words(page, record) for _, link, record, _ in rows}
         for board in listing.boards:
             board.title = names[board.url] or board.title
+    _place_moved(listing.threads, patterns)
     board_rows = [(record, patterns.key(link.url, role)) for role, link, record, _ in rows if role == "index"]
     _add_mentions(listing, profile, page, taken, board_rows)
-    inside = {link.node.mem_id for record in listing.rows for link in page.layout.links_in(record)}
+    inside = {link.node.mem_id for _, _, record, _ in rows for link in page.layout.links_in(record)}
     listing.thread_pagers = {link.url for link in page.pager if link.node.mem_id in inside}
     listing.thread_pagers -= {link.url for link in page.pager if link.node.mem_id not in inside}
     return listing
+
+
+def _place_moved(rows: list[Listed], patterns: Patterns) -> None:
+    """Where most rows have one board's id in their URLs, a row with another's stands for a thread that has moved."""
+    boards = [patterns.board_named_in(row.url) for row in rows]
+    for row, board in zip(rows, boards, strict=True):
+        if 2 * boards.count(board) < len(rows) < 2 * max(map(boards.count, set(boards))):
+            row.within = row.within or board
 
 
 def _oddly_titled(profile: Profile, page: Page, taken: set[str]) -> Iterator[tuple[Role, Link, Record, Advertised]]:
@@ -165,57 +179,14 @@ def _add_mentions(
                 listing.unmatched.append(link)
 
 
-def main_lists(profile: Profile, page: Page) -> list[tuple[Role, LinkGroup]]:
-    """The groups whose links are the titles of this page's own boards and threads."""
-    lists: list[tuple[Role, LinkGroup]] = []
-    groups, above = onward_groups(page, profile), {crumb.url for crumb in page.breadcrumbs}
-    for group in groups:
-        if not (role := role_of(group, profile.patterns)):
-            continue
-        if (
-            role == "index"
-            and all(it.url in above or FUNCTION_PAGE.search(locator(it.url)) for it in group.links)
-            and len(group.links) < 3
-        ):
-            continue
-        is_top = group is groups[0]
-        is_kin = (is_listing(group) or not group.in_margin) and any(
-            group.place == other.place and role == its_role for its_role, other in lists
-        )
-        is_placed = group.place in profile.places[role] and not group.in_margin and not group.jumps
-        may_be_titles = (is_top or is_placed or (is_kin and role == "index")) and not _are_profiles(
-            group, role, profile
-        )
-        if group.people >= 0.5 and not may_be_titles:
-            continue
-        rule = profile.patterns.rule_for(group.links[0].url, role)
-        is_exact = rule is not None and not rule.is_vague
-        stands_alone = not any(is_column_of(group, *other) for other in lists)
-        # The best group of an empty board is its menu, and a vague pattern matches that too.
-        is_list = is_listing(group) or (is_top and (is_exact or profile.edited or page.chances["index"] > 0.5))
-        is_list |= is_placed and (is_exact or len(group.links) == 1 or is_top)
-        if (is_kin and (stands_alone or is_exact or group.people < 0.1)) or (
-            stands_alone and is_list and not _is_aside(group, role, lists, page)
-        ):
-            lists.append((role, group))
-    return lists
-
-
-def _are_profiles(group: LinkGroup, role: Role, profile: Profile) -> bool:
-    """Where a regex leaves the board's folder open, /member/7-ann matches it as well as /cars/7-brakes."""
-    examples = [example for rule in profile.patterns.pages[role] for example in rule.examples]
-    is_own, *known = (bool(PROFILES.search(text)) for text in (locator(group.links[0].url), *examples))
-    return is_own and not all(known)
-
-
-def trees_on(profile: Profile, page: Page, lists: list[tuple[Role, LinkGroup]]) -> list[Tree]:
+def trees_on(profile: Profile, page: Page, lists: Lists) -> list[Tree]:
     """The page's threads, if its lines are single messages."""
     patterns = profile.patterns
     places = {flattened(group.place) for role, group in lists if role == "thread"}
     places |= {flattened(place) for place in profile.places["thread"] if place != flattened(place)}
     lines: dict[str, Link] = {}
     for link in page.site_links if places else ():
-        is_line = link.label and flattened(link.place) in places and not link.jumps and not patterns.is_view(link.url)
+        is_line = link.label and flattened(link.place) + "#" * link.jumps in places and not patterns.is_view(link.url)
         if is_line and patterns.role_of(link.url) == "thread" and not page.layout.outline.in_margin(link.element):
             lines.setdefault(patterns.key(link.url, "thread"), link)
     return find_trees(list(lines.values()))
@@ -271,19 +242,6 @@ def _last_posts(rows: list[tuple[Role, Link, Record]]) -> set[int]:
     return places
 
 
-def _is_aside(group: LinkGroup, role: Role, lists: list[tuple[Role, LinkGroup]], page: Page) -> bool:
-    """A box of recent threads after the main list is no part of it; pinned threads before it are."""
-    if role != "thread" or group.in_margin:
-        return group.in_margin and page.chances["index"] < 0.9
-    first = group.links[0].element.index
-    earlier = [other for _, other in lists if other.links[-1].element.index < first]
-    return (
-        bool(earlier)
-        and group.counted < 0.5
-        and (any(other.counted >= 0.5 for other in earlier) or not page.pager or any(it == "thread" for it, _ in lists))
-    )
-
-
 def _has_own_folder(regex: str, profile: Profile) -> bool:
     """Whether a regex with no id still says more than 'something under the entry'."""
     fixed = regex.partition("[^")[0].replace("\\", "")
@@ -310,6 +268,7 @@ def _row(profile: Profile, page: Page, role: Role, key: str, link: Link, record:
     activity = f"{zlib.crc32(' '.join(signs).encode(errors='replace')):08x}" if signs else None
     in_row = (it for it in page.site_links if record.holds(it.element))
     within = _board_among(profile.patterns, in_row) if role == "thread" else None
-    return Listed(
-        key, link.url, link.label, True, within, threads, posts, latest, exact, activity, row.pinned, row.counts or None
-    )
+    listed = Listed(key, link.url, link.label, True, within, threads, posts, latest, exact, activity, row.pinned)
+    listed.counts = row.counts or None
+    listed.label = labels_in(page, record).get(profile.board_label) if profile.board_label else None
+    return listed

@@ -8,18 +8,21 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ontoforum.learning.itf.patterns import Role
+from ontoforum.learning.itf.patterns import Role, Rule
+from ontoforum.learning.links.evidence import MOST_SAMPLES, Example, Group, Hope, Outcome, Table, name_of
 from ontoforum.learning.profile import Profile
+from ontoforum.pages.document import letters
 from ontoforum.pages.links.pagination import PagerLink, last_scripted_page
-from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
-from ontoforum.urls.normalize import address, locator, skeleton, without_default_page
+from ontoforum.urls.normalize import address, locator, without_default_page
 
 TOKENS = re.compile(r"[^\W\d_]+|\d+")
 NUMBERS = re.compile(r"\d{1,18}")
 HIGHEST_OFFSET = 10**6
 FILE_WORDS = frozenset(("html", "htm", "php", "index"))
 FAILURES_TO_IGNORE = 2
+HOPES: dict[Role, Hope] = {"index": "index_flip", "thread": "thread_flip"}
+LABELLED = "pager"  # the place of the links that a number or a word gives away
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +34,12 @@ class Flip:
 
 
 class PageFlipper:
-    """Chooses among a page's pager links, and learns from where they led."""
+    """Chooses among a page's pager links, and derives their regexes from where they led."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, table: Table) -> None:
         self.profile = profile
-        self._failures: Counter[str] = Counter()
+        self._table = table
+        self._saved = {role: (list(profile.patterns.flips[role]), list(profile.next_links[role])) for role in HOPES}
         self._dead_ends: Counter[Role] = Counter()
 
     def onward(self, page: Page, owner: str, number: int, role: Role, foreign: Collection[str] = ()) -> list[Flip]:
@@ -92,41 +96,37 @@ class PageFlipper:
     def is_learned(self, url: str, role: Role) -> bool:
         return self.profile.patterns.is_flip(url, role)
 
-    def confirm(self, url: str, owner: str, role: Role) -> None:
-        patterns = self.profile.patterns
-        if not patterns.is_flip(url, role) and not self.profile.edited:
-            patterns.learn_flip(patterns.flip_rule(url, owner, role), role)
-
-    def prove(self, link: Link, owner: str, role: Role) -> None:
-        """Take in that a link which no word or number gave away has led to the next page."""
-        if (look := f"{link.look} {skeleton(locator(link.url))}") not in self.profile.next_links[role]:
-            self.profile.next_links[role].append(look)
-        self.confirm(link.url, owner, role)
-
-    def refute(self, url: str, owner: str, role: Role) -> None:
-        """Take in that a link led to no further page. Its like is soon tried no more, and is unlearned."""
-        patterns, name = self.profile.patterns, self._name(url, owner, role)
-        self._failures[name] += 1
-        if self._failures[name] == FAILURES_TO_IGNORE and name not in self.profile.ignored:
-            self.profile.ignored.append(name)
-            if not self.profile.edited:
-                patterns.flips[role] = [rule for rule in patterns.flips[role] if not name.startswith(f"{rule.regex} ")]
+    def note(self, url: str, owner: str, role: Role, leads_on: bool, place: str = LABELLED) -> None:
+        """Take in whether a link led to a further page. `place` is its signature, if no label gave it away."""
+        regex = self.profile.patterns.flip_rule(url, owner, role).regex
+        group, outcome = self._table.add(HOPES[role], regex, place), Outcome.WANTED if leads_on else Outcome.OTHER
+        if group.count(outcome) < MOST_SAMPLES:
+            group.outcomes[name_of(url)] = outcome
+            group.examples = group.examples or [Example(url, "", "", 0)]
+            self._derive(role)
 
     def reconsider(self, role: Role) -> None:
         """Try the refuted pagers again, since their pages were judged before their rows could be read."""
-        self._failures.clear()
-        self.profile.ignored[:] = [it for it in self.profile.ignored if not it.endswith(f" as {role} pager")]
+        self._table.reconsider(HOPES[role])
 
-    def _name(self, url: str, owner: str, role: Role) -> str:
-        return f"{self.profile.patterns.flip_rule(url, owner, role).regex} as {role} pager"
+    def _derive(self, role: Role) -> None:
+        patterns, (rules, signatures) = self.profile.patterns, self._saved[role]
+        groups = [it for it in self._table.groups(HOPES[role]) if it.has_yielded]
+        self.profile.next_links[role] = sorted({*signatures, *(it.place for it in groups)} - {LABELLED})
+        if not self.profile.edited:
+            patterns.flips[role] = [
+                it for it in rules if not _is_refuted(self._table.get(HOPES[role], it.regex, LABELLED))
+            ]
+            for group in (it for it in groups if it.examples):
+                if not patterns.is_flip(url := group.examples[0].url, role):
+                    patterns.learn_flip(Rule(group.shape, [locator(url)]), role)
 
     def _may_try(self, link: PagerLink, owner: str, role: Role) -> bool:
         # Even an edited profile may lack a pager that the forum had not needed yet.
-        if self.profile.edited and self.profile.patterns.flips[role]:
+        if (self.profile.edited and self.profile.patterns.flips[role]) or (link.strength == 1 and link.number):
             return False
-        return (link.strength > 1 or link.number is None) and self._name(
-            link.url, owner, role
-        ) not in self.profile.ignored
+        regex = self.profile.patterns.flip_rule(link.url, owner, role).regex
+        return not _is_refuted(self._table.get(HOPES[role], regex, LABELLED))
 
     def _own_pager(self, page: Page, owner: str, role: Role, foreign: Collection[str]) -> list[PagerLink]:
         patterns = self.profile.patterns
@@ -147,7 +147,7 @@ class PageFlipper:
         looks, here = profile.next_links[role], (address(page.url), address(owner))
         found = []
         for link in page.site_links if looks or profile.edited else ():
-            is_proven = f"{link.look} {skeleton(locator(link.url))}" in looks
+            is_proven = link.signature in looks
             is_written = profile.edited and not link.jumps and patterns.is_flip(link.url, role)
             if not (is_proven or is_written) or address(link.url) in here:
                 continue
@@ -168,11 +168,24 @@ class PageFlipper:
         tokens, own = tokens_of(url), tokens_of(board)
         if patterns.id_in(url, "thread"):
             places = self.profile.places["thread"]
-            return not own <= tokens or any(it.url == url and it.place in places for it in page.site_links)
+            return not own or not own <= tokens or any(it.url == url and it.place in places for it in page.site_links)
         if patterns.is_flip(url, "thread") and patterns.flips["index"] and not own <= tokens:
             return True
         within = (it.url for it in page.links if (its := tokens_of(it.url)) <= tokens and not its <= own)
         return any(patterns.role_of(it) == "thread" for it in within)
+
+
+def is_further_page(url: str, label: str, page: Page, listing: Page) -> bool:
+    """Whether a numbered link counts on from a listing's URL, to a page with the same heading and not its own name."""
+    own, name = (letters(it.document.heading or it.document.window_title) for it in (listing, page))
+    words = re.sub(r"\d", "", letters(label))
+    is_counted_on = tokens_of(listing.url) <= tokens_of(url) and (steps_from(listing.url, url) or 0) > 0
+    is_named = bool(words) and words in letters(page.document.window_title) + name
+    return is_counted_on and bool(own) and name.startswith(own) and not is_named and any(map(str.isdigit, label))
+
+
+def _is_refuted(pager: Group | None) -> bool:
+    return pager is not None and pager.count(Outcome.OTHER) >= FAILURES_TO_IGNORE and not pager.has_yielded
 
 
 @lru_cache(maxsize=4096)

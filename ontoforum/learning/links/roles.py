@@ -1,158 +1,95 @@
-"""What a page's link groups are, as far as a forum's profile tells without a request."""
+"""Deriving a forum's regexes for boards and threads, and the places of their titles, from the table of evidence."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Iterator
-
-from ontoforum.learning.itf.patterns import Patterns, Role
-from ontoforum.learning.links.page_flipping import tokens_of
+from ontoforum.learning.itf.generalise import escape
+from ontoforum.learning.itf.patterns import ROLES, Patterns, Role, Rule
+from ontoforum.learning.links.evidence import Group, Outcome, Table
 from ontoforum.learning.profile import Profile
-from ontoforum.pages.links.groups import LinkGroup
-from ontoforum.pages.links.titles import block_of
-from ontoforum.pages.page import Page
-from ontoforum.urls.normalize import address, locator, skeleton
-
-GROUPS_CONSIDERED = 12
-TAGS = re.compile(r"[/?&;=](?:tag(?:s|ged)?|labels?|keywords?)(?:[/=]|$)", re.IGNORECASE)
-# A script with no id to go with it, as in stats.php or ?action=who, is one of the software's own pages.
-FUNCTION_PAGE = re.compile(
-    r"\.(?:php|cgi|pl|aspx?|jsp)(?:\?(?:[a-z_]+=[a-z_]+[&;]?)*)?$"
-    r"|/(?:stat(?:istic)?s|(?:user|member)(?:s|_?list)|online|search|help|faq|rules|terms|privacy|calendar|credits)/?$"
-)
+from ontoforum.urls.normalize import locator
 
 
-def role_of(group: LinkGroup, patterns: Patterns) -> Role | None:
-    """The role whose patterns most of the group's links match. If both do, the more exact pattern decides."""
-    votes: Counter[Role] = Counter()
-    for link in group.links:
-        if role := patterns.role_of(link.url):
-            votes[role] += 1
-    role, count = votes.most_common(1)[0] if votes else (None, 0)
-    return role if count >= 0.5 * len(group.links) else None
+class Roles:
+    """Makes a profile's patterns anew from what earlier runs have saved and what the table says now."""
 
+    def __init__(self, profile: Profile, table: Table) -> None:
+        self._profile, self._table = profile, table
+        self._saved = Profile.from_dict(profile.to_dict() | {"template": None})
+        self._state: list[object] = []
 
-def is_listing(group: LinkGroup) -> bool:
-    """Whether most of its rows have a date or a number, as those of boards and threads do."""
-    return not group.in_margin and max(group.dated, group.counted) >= 0.5
-
-
-def onward_groups(page: Page, profile: Profile) -> list[LinkGroup]:
-    """The page's groups that may be its own lists.
-
-    Left out are those that lead back to the entry or to this page, the menus and sidebars that the entry has too,
-    and whatever only adds to the rows of threads, as tags and names do.
-    """
-    is_entry = address(page.url) == address(profile.entry)
-    if is_entry:
-        profile.entry_lists = [(it.place, {link.url for link in it.links}) for it in page.groups]
-    groups = [
-        it
-        for it in page.groups
-        if not _leads_back(it, page, profile) and (is_entry or not _is_on_entry_too(it, profile))
-    ]
-    for place, group in enumerate(groups[1:4], 1):
-        if is_listing(group) and not group.jumps and role_of(group, profile.patterns) == "thread":
-            outranking = groups[:place]
-            if all(_follows_in_rows(it, group) and role_of(it, profile.patterns) != "thread" for it in outranking):
-                return groups[place:]
-    return groups
-
-
-def _leads_back(group: LinkGroup, page: Page, profile: Profile) -> bool:
-    """Whether it leads to the entry, to a board above, or to this very listing, of which this may be a later page."""
-    own, back = locator(page.url), (address(profile.entry), address(page.url))
-    board = profile.patterns.board_within(page.url)
-    is_list = len(group.links) > 1 and min(group.dated, group.counted) >= 0.5
-    if board and not is_list and all(_is_view_of_board(link.url, board, profile.patterns) for link in group.links):
+    def derive(self) -> bool:
+        """Returns whether the table said anything new."""
+        groups = self._counted()
+        state: list[object] = [(it, it.role, it.has_yielded, it.is_main, self._unmatched(it)) for it in groups]
+        if self._profile.edited or state == self._state:
+            return False
+        profile, saved, patterns = self._profile, self._saved, self._profile.patterns
+        proven = [(it, it.role) for it in sorted(groups, key=lambda it: not it.is_main) if it.role]
+        patterns.restart({role: _unrefuted(saved.patterns.pages[role], role, groups) for role in ROLES})
+        profile.places.update({role: list(saved.places[role]) for role in ROLES})
+        for role in ROLES:
+            for group in (it for it, its in proven if its == role):
+                self._learn(group, role, groups)
+        for group in (it for it in groups if it.is_list and not it.count(*set(Outcome) - {Outcome.EMPTY})):
+            if presumed := patterns.role_of_most(group.urls):
+                self._learn(group, presumed, groups)
+        for group in self._table.groups("boards"):
+            group.is_private |= patterns.role_of_most(list(group.urls)[:3]) == "thread"
+        wanted = [it for it in self._table.groups() if it.has_yielded]
+        views = [patterns.rule_from(it.urls) for it in wanted if it.hope == "thread_view"]
+        patterns.views = saved.patterns.views or views
+        profile.tree_links = saved.tree_links or [it.place for it in wanted if it.hope == "trees"]
+        self._state = [(it, it.role, it.has_yielded, it.is_main, self._unmatched(it)) for it in groups]
         return True
-    if len(group.links) == 1:
-        url, patterns = group.links[0].url, profile.patterns
-        is_first_page = patterns.is_flip(page.url, "index") and patterns.role_of(url) == "index"
-        if (is_first_page and tokens_of(url) <= tokens_of(page.url)) or any(it.url == url for it in page.breadcrumbs):
-            return True
-    return all(address(link.url) in back or is_view_of(locator(link.url), own) for link in group.links)
+
+    def _counted(self) -> list[Group]:
+        """The groups that have evidence or are rows, and that stand on a listing."""
+        groups = [it for it in self._table.groups() if it.hope not in ("index_flip", "thread_flip")]
+        listings = {name for it in groups for name, outcome in it.outcomes.items() if outcome is Outcome.LISTING}
+        return [it for it in groups if it.urls and (it.outcomes or it.is_list) and it.via in (None, *listings)]
+
+    def _unmatched(self, group: Group) -> int:
+        patterns = self._profile.patterns
+        return sum(patterns.role_of(url) is None for url in group.urls) if group.is_list or group.role else 0
+
+    def _learn(self, group: Group, role: Role, groups: list[Group]) -> None:
+        patterns, places = self._profile.patterns, self._profile.places[role]
+        if len(group.urls) == 1 and not group.is_main and patterns.rule_from(group.urls).is_vague:
+            # One link does not show which of its words are a slug.
+            texts = [locator(url) for url in group.urls if not patterns.rule_for(url, role)]
+            patterns.pages[role] += [Rule(escape(text), [text]) for text in texts]
+        elif any(not patterns.rule_for(url, role) for url in group.urls) or _ids_collide(patterns, group, role):
+            foreign = [it for it in groups if it.role != role and it.count(Outcome.LISTING, Outcome.THREAD)]
+            patterns.learn(role, _examples(patterns, group), [url for it in foreign for url in list(it.urls)[:5]])
+        if role == "index":
+            patterns.note_boards(group.urls)
+        is_proven = group.role is not None and group.place.startswith("/")
+        if is_proven + group.is_main + (len(group.urls) > 1) > 1 and group.place not in places:
+            places.append(group.place)
 
 
-def _is_view_of_board(url: str, board: str, patterns: Patterns) -> bool:
-    """Whether a URL is the board's with another order or page. Until threads are known, it may be one of those."""
-    return patterns.board_within(url) == board and patterns.role_of(url) != "thread" and bool(patterns.pages["thread"])
+def _unrefuted(rules: list[Rule], role: Role, groups: list[Group]) -> list[Rule]:
+    """Without those whose own groups have turned out to be something else. A page that failed refutes nothing."""
+    once = [it for it in groups if it.count(Outcome.LISTING if role == "index" else Outcome.THREAD)]
+
+    def is_refuted(rule: Rule) -> bool:
+        own = [it for it in once if all(rule.match(locator(url)) for url in it.urls)]
+        is_made_from = not set(rule.examples).isdisjoint(locator(url) for it in own for url in it.urls)
+        return is_made_from and all(it.role != role and it.count(Outcome.COPY, Outcome.THREAD) for it in own)
+
+    return [rule for rule in rules if not is_refuted(rule)]
 
 
-def _is_on_entry_too(group: LinkGroup, profile: Profile) -> bool:
-    urls = {link.url for link in group.links}
-    is_lone_row = len(urls) == 1 and role_of(group, profile.patterns)
-    return (
-        (group.counted < 0.5 or len(urls) == 1)
-        and not is_lone_row
-        and any(
-            place == group.place and len(urls & others) > 0.6 * len(urls | others)
-            for place, others in profile.entry_lists
-        )
-    )
+def _examples(patterns: Patterns, group: Group) -> list[str]:
+    """Its URLs. Where each board links to the same threads by URLs of its own, one for each title shows their id."""
+    urls, labels = list(group.urls), len(set(group.urls.values()))
+    for order in (urls, urls[::-1]) if 1 < labels < len(urls) and patterns.rule_from(urls).is_vague else ():
+        rule = patterns.rule_from(titled := list({group.urls[url]: url for url in order}.values()))
+        if not rule.is_vague and all(rule.match(locator(url)) for url in urls):
+            return titled
+    return urls
 
 
-def _follows_in_rows(group: LinkGroup, rows: LinkGroup) -> bool:
-    around = ((rows.row_of(link.element), link.element) for link in group.links)
-    return sum(row is not None and row.pivot.index < element.index for row, element in around) > 0.7 * len(group.links)
-
-
-def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
-    """Whether a group only adds to another's rows. Boards may have sub-boards there, but threads only tags."""
-    if role == "thread" and TAGS.search(group.links[0].url):
-        return True
-    if group.place == rows.place:
-        # Rows whose URLs are built differently stand in the same place. So do several links in one cell.
-        is_in_each_row = len(group.links) >= 0.7 * len(rows.links) and _follows_in_rows(group, rows)
-        return is_in_each_row or {block_of(it.element) for it in group.links} <= {
-            block_of(it.element) for it in rows.links
-        }
-    inside = sum(rows.row_of(link.element) is not None for link in group.links)
-    follows = group.links[0].element.index > rows.links[0].element.index
-    is_in_rows = (
-        follows
-        and len(rows.links) > 1
-        and inside > 0.7 * len(group.links)
-        and skeleton(locator(group.links[0].url)) != skeleton(locator(rows.links[0].url))
-    )
-    return rows.surrounds(group) or (role == "thread" and is_in_rows)
-
-
-def is_view_of(text: str, own: str) -> bool:
-    """The same page with more parameters, such as a sort order."""
-    (path, _, query), (own_path, _, own_query) = text.partition("?"), own.partition("?")
-    fields, own_fields = (set(re.split("[&;]", part)) - {""} for part in (query, own_query))
-    return path == own_path and own_fields < fields and (bool(own_fields) or not re.search(r"\d", query))
-
-
-def is_kin(text: str, own: str, patterns: Patterns) -> bool:
-    """Below this page, or in the folder of a known board or thread, as a deeper sub-board is."""
-    entry = locator(patterns.entry).rpartition("/")[0] + "/"
-    known = [own, *(example for rules in patterns.pages.values() for rule in rules for example in rule.examples)]
-    folder = text.removeprefix(entry).partition("/")
-    return bool(folder[2]) and any(it.removeprefix(entry).partition("/")[0] == folder[0] for it in known)
-
-
-def lists_known_pages(page: Page, profile: Profile) -> bool:
-    """Whether the page's main list is of the forum's boards or threads."""
-    return any(_known_lists(page, profile))
-
-
-def lists_threads(page: Page, profile: Profile) -> bool:
-    """Whether the page's main list is of the forum's threads."""
-    return page.kind != "thread" and any(role == "thread" for role in _known_lists(page, profile))
-
-
-def _known_lists(page: Page, profile: Profile) -> Iterator[Role]:
-    for rank, group in enumerate(page.groups[:GROUPS_CONSIDERED]):
-        if role := role_of(group, profile.patterns):
-            is_placed = group.place in profile.places[role] and not group.jumps and not group.in_margin
-            is_bare_list = (
-                rank == 0
-                and len(group.links) > 1
-                and not (group.jumps or group.in_margin)
-                and profile.patterns.id_in(group.links[0].url, role)
-            )
-            if is_placed or (rank < 2 and (is_listing(group) or is_bare_list) and group.people < 0.5):
-                yield role
+def _ids_collide(patterns: Patterns, group: Group, role: Role) -> bool:
+    labels = {patterns.key(it.url, role): it.label for it in group.examples}
+    return len(labels) < len({it.label for it in group.examples})

@@ -1,13 +1,11 @@
-"""Finding a thread's board by its breadcrumbs, or by the links in its byline."""
+"""The links that may lead from a thread to its board: its breadcrumbs, and those in its byline."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 
+from ontoforum.learning.links.lists import TAGS
 from ontoforum.learning.links.page_flipping import tokens_of
-from ontoforum.learning.links.roles import TAGS, lists_threads
-from ontoforum.learning.links.vote import Learning
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout.name_spans import leads_to_profile
@@ -16,33 +14,7 @@ from ontoforum.pages.links.titles import Link
 from ontoforum.pages.page import Page
 from ontoforum.urls.normalize import address, host_of, locator, shape_of
 
-FALSE_LEADS = 3  # from threads to boards, after which no more are tried
 BYLINE_REACH = 25  # elements
-BYLINE_LINKS_TRIED = 2
-
-
-def learn_from_thread(profile: Profile, page: Page, may_fetch: Callable[[str, str], bool]) -> Learning[None]:
-    """A thread's breadcrumbs or byline lead to its board, also where no listing has that, or has it in a known form."""
-    patterns = profile.patterns
-    if profile.edited:
-        return
-    above = crumbs_below_entry(profile, page)
-    if any(patterns.role_of(crumb.url) == "index" for crumb in above[-1:]):
-        return
-    boards = [patterns.board_within(crumb.url) for crumb in above]
-    if any(boards[-1:]) and boards[-1] not in boards[:-1]:
-        return  # it leads to the board's page that has this thread, and not to a level below the crumb before it
-    leads = [(crumb.label, crumb.url) for crumb in above[-1:]]
-    if not leads and not patterns.pages["index"]:
-        leads = [(link.label, link.url) for link in links_in_byline(page)[:BYLINE_LINKS_TRIED]]
-    for label, url in leads if sum(it.endswith(" above threads") for it in profile.ignored) < FALSE_LEADS else ():
-        name = f"{shape_of(url)} above threads"
-        if name not in profile.ignored and not patterns.allows(url) and may_fetch(label, url):
-            target = yield url
-            if target and lists_threads(target, profile):
-                patterns.learn("index", [url])
-                return
-            profile.ignored.append(name)
 
 
 def crumbs_below_entry(profile: Profile, page: Page) -> list[Crumb]:

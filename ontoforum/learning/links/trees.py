@@ -9,11 +9,9 @@ from dataclasses import dataclass, field
 
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.titles import Link
-from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post
-from ontoforum.urls.normalize import shape_of
 
-LISTS = re.compile(r"/(?:ul|ol|dl)(?:/(?:li|dd))?(?=/|$)")
+LISTS = re.compile(r"/(?:ul|ol|dl)(?:/(?:li|dd))?(?=[/#]|$)")
 REPLY_MARKS = re.compile(r"(?:^|(?<=\] ))(?:(?:re|aw|sv|odp|ynt|отв|回复|答复)(?:\[\d+\]|\^\d+)? ?[:：]\s*)+", re.I)
 LONGEST_MARK = 6  # letters of a "Re:" in any language
 LEAST_REPLIES = 0.25  # as a share of a flat list, to take it for one of messages
@@ -38,6 +36,16 @@ def flattened(place: str) -> str:
 def find_trees(links: Sequence[Link]) -> list[Tree]:
     """The threads of these lines, by their indentation or else their subjects. None if the lines are threads."""
     return _by_nesting(links) or _by_subject(links)
+
+
+def are_messages(links: Sequence[Link]) -> bool:
+    """Whether so many lines share their subjects that they are single messages, and no threads."""
+    return len(links) - len({_subject(link) for link in links}) >= max(LEAST_REPLIES * len(links), 2)
+
+
+def is_nested(trees: Sequence[Tree]) -> bool:
+    """Whether they come from the lines' indentation, which says what each answers."""
+    return any(parent for tree in trees for _, parent in tree.messages)
 
 
 def without_reply_tree(posts: list[Post], title: str | None) -> list[Post]:
@@ -81,7 +89,7 @@ def _by_subject(links: Sequence[Link]) -> list[Tree]:
         return []
     subjects: defaultdict[str, list[Link]] = defaultdict(list)
     for link in links:
-        subjects[letters(REPLY_MARKS.sub("", link.label))].append(link)
+        subjects[_subject(link)].append(link)
     is_newest_first = sum(_is_reply(same[0]) - _is_reply(same[-1]) for same in subjects.values()) > 0
     trees: list[Tree] = []
     for same in subjects.values():
@@ -92,20 +100,9 @@ def _by_subject(links: Sequence[Link]) -> list[Tree]:
     return trees if len(trees) < len(links) else []
 
 
+def _subject(link: Link) -> str:
+    return letters(REPLY_MARKS.sub("", link.label))
+
+
 def _is_reply(link: Link) -> bool:
     return REPLY_MARKS.search(link.label) is not None
-
-
-def is_message(page: Page, link: Link, listing: Page) -> bool:
-    """Whether the page that a listing's link led to is one message, however long the lists beside it are.
-
-    It has a post and the link's subject, and lists only its peers: its replies, or messages that the listing has too.
-    """
-    subject, shape = letters(REPLY_MARKS.sub("", link.label)), shape_of(link.url)
-    if len(subject) < 4 or subject not in letters(page.document.window_title) or page.chances["thread"] < 0.05:
-        return False
-    listed = {it.url for it in listing.site_links}
-    lines = [it for group in page.groups[:3] if group.dated > 0.5 and group.people < 0.5 for it in group.links]
-    peers = [it for it in lines if shape_of(it.url) == shape and LISTS.search(it.place)]
-    known = sum(subject in letters(it.label) or it.url in listed for it in peers)
-    return (known > max(0.8 * len(lines), 1) or sum(map(_is_reply, peers)) > 1) and bool(page.post_parts)

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
@@ -18,7 +18,7 @@ from ontoforum.pages.layout.records import Record, records_around
 from ontoforum.pages.links.titles import Link, block_of
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, between, span_between
 from ontoforum.pages.vocabulary import LATEST
-from ontoforum.urls.normalize import locator, skeleton, split_locator
+from ontoforum.urls.normalize import locator, shape_of, skeleton, split_locator
 
 # The letters beside an id that say what it is the id of, as in thread-5.html, t5-title or title-t5.html.
 MARKER = re.compile(r"^([a-z]{1,12})[-_]?\d+(?![a-z]{2}|[a-z]\d|[a-z]$)|[-_]([a-z]{1,2})\d+(?:\.\w+)?$")
@@ -28,11 +28,11 @@ ABBREVIATED = ("...", "…")
 COMMON_SHARE = 0.25
 
 
-@dataclass(slots=True)
+@dataclass
 class LinkGroup:
     """Links in one place of a page, each with its row."""
 
-    place: str  # the tags that lead to the links; the same on every page with this layout
+    place: str  # the tags that lead to the links, and "#" if they have fragments; the same on every such page
     links: list[Link]
     rows: list[Record]
     dated: float  # the share of rows with a date
@@ -40,6 +40,7 @@ class LinkGroup:
     people: float  # the share of links that are somebody's name
     in_margin: bool
     score: float  # how much the links look like the titles of a listing
+    recurs: bool = False  # some link stands in its place more than once, as a row's board does and no title
 
     def surrounds(self, other: LinkGroup) -> bool:
         """Whether the other group's links are merely more columns of this one's rows."""
@@ -51,10 +52,14 @@ class LinkGroup:
         is_list = other.people < 0.5 and max(other.dated, other.counted) > 0.5 and not other.jumps
         return not (is_list and apart >= 0.5 * len(around))
 
+    @cached_property
+    def shape(self) -> str:
+        return shape_of(*(link.url for link in self.links), keeps_ids=True)
+
     @property
     def jumps(self) -> bool:
         """Whether the links lead to single posts."""
-        return sum(link.jumps for link in self.links) > 0.5 * len(self.links)
+        return self.place.endswith("#")
 
     def row_of(self, element: Element) -> Record | None:
         place = bisect_right(self.rows, element.index, key=attrgetter("start"))
@@ -72,6 +77,9 @@ def find_link_groups(layout: Layout, links: list[Link]) -> list[LinkGroup]:
         for part in _split(column)
         for suffix, some in _by_rank_in_cell(part)
     ]
+    repeated = {place for (place, _), times in Counter((it.place, it.url) for it in links).items() if times > 1}
+    for group in groups:
+        group.recurs = group.links[0].place in repeated
     groups.sort(key=lambda group: -group.score)
     leading = groups[:8]
     later = [group for group in leading if any(_comes_after(group, other) for other in leading)]
@@ -159,6 +167,7 @@ def _group(layout: Layout, place: str, column: list[Link]) -> LinkGroup:
             best[link.url] = link
     links = sorted(best.values(), key=lambda link: link.element.index)
     elements = [link.element for link in links]
+    place += "#" * (2 * sum(link.jumps for link in links) > len(links))
     in_margin = _mean(map(layout.outline.in_margin, elements[:: len(elements) // 10 + 1])) > 0.5
     if in_margin and len(links) < 3:  # most groups are such stray entries of a menu, and need no closer look
         rows = [Record(element, element.index, element.end) for element in elements]

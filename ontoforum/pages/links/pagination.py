@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.document import Document, text_of
-from ontoforum.pages.vocabulary import NEXT, NEXT_ARROWS, PREVIOUS
+from ontoforum.pages.vocabulary import MORE, NEXT, NEXT_ARROWS, POST_COUNT, PREVIOUS, REPLY_COUNT, THREAD_COUNT
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of, repeats_itself, without_session
 
@@ -93,9 +93,14 @@ def last_scripted_page(document: Document, current: int) -> int | None:
             row = node.parent and (node.parent.parent if node.parent.tag == "li" else node.parent)
             numbers = re.findall(r"\d+", row.text(separator=" ")) if row and label[0] != "#" else []
             last = max(last, _value(number)) if {str(current), str(current + 1)} <= set(numbers) else last
-        elif _next_strength(node, attributes, label) > 1:
+        elif _next_strength(node, attributes, label) > 1 or _offers_more(label):
             last = max(last, current + 1)
     return last if last > current else None
+
+
+def _offers_more(label: str) -> bool:
+    """Whether a control's words are like "Show 9 more replies"."""
+    return MORE.search(label) is not None and any(it.search(label) for it in (REPLY_COUNT, POST_COUNT, THREAD_COUNT))
 
 
 def _value(number: re.Match[str]) -> int:

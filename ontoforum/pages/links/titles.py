@@ -37,6 +37,11 @@ class Link:
         return f"<{DIGITS.sub('#', ' '.join(filter(None, names)))[:60]}>"
 
     @property
+    def signature(self) -> str:
+        """Its look and the skeleton of its URL, which the same control has on every page."""
+        return f"{self.look} {skeleton(locator(self.url))}"
+
+    @property
     def may_be_requested(self) -> bool:
         return not is_file(self.url) and not is_action(self.url)
 

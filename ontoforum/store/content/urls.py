@@ -68,12 +68,6 @@ def change_origin(connection: Connection, forum_id: str, old: str, new: str) -> 
         connection.execute(update(urls).filter_by(forum_id=forum_id).where(on_old).values({column: moved}))
 
 
-def boards_of_threads(connection: Connection, forum_id: str) -> dict[str | None, int]:
-    """How many threads each board has."""
-    counted = select(urls.c.board, func.count()).filter_by(forum_id=forum_id, kind="thread", page=1)
-    return dict(connection.execute(counted.group_by(urls.c.board)).all())
-
-
 def move_threads(connection: Connection, forum_id: str, board: str, to: str) -> int:
     """File a board's threads under another. Returns how many pages that concerned."""
     of_board = update(urls).filter_by(forum_id=forum_id, kind="thread", board=board)

@@ -11,6 +11,7 @@ from ontoforum.coverage.accounts import Account, Accounts, Finding
 from ontoforum.coverage.holdings import Standing
 from ontoforum.coverage.verdict import Coverage, Verdict, board_shortfalls
 from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.evidence import Table
 from ontoforum.learning.profile import Profile
 from ontoforum.store.content import files
 from ontoforum.store.reports.coverage import accounts_of, coverage_of
@@ -42,7 +43,7 @@ def audit_of(connection: Connection, forum: Row[Any]) -> dict[str, Any]:
         "threads": [_thread(it, names.get(it.holding.board or "")) for it in sorted(off, key=lambda it: -it.lacking)],
         "counts": [{"rows_of": rows} | asdict(it) for rows, meanings in accounts.meanings.items() for it in meanings],
         "sitemap": links.get("sitemap"),
-        "unexplained": _unexplained(links.get("groups", ()), Profile.from_dict(forum.profile).patterns),
+        "unexplained": _unexplained(Table().load(links), Profile.from_dict(forum.profile).patterns),
         "files": _files(connection, forum.id, failures),
         "next_steps": [*_next_steps(accounts, coverage, forum), *(FILE_STEPS[it] for it in FILE_STEPS if failures[it])],
     }
@@ -110,16 +111,16 @@ def _described(account: Account) -> dict[str, Any]:
     }
 
 
-def _unexplained(groups: list[dict[str, Any]], patterns: Patterns) -> list[dict[str, Any]]:
+def _unexplained(table: Table, patterns: Patterns) -> list[dict[str, Any]]:
     """By shape, wherever they stand, the most promising first. Some may have been explained since they were met."""
     shapes: dict[tuple[str, str], dict[str, Any]] = {}
-    for group in sorted(groups, key=lambda group: -max(promise for *_, promise in group["examples"])):
-        examples = [url for url, *_ in group["examples"] if group["hope"] != "boards" or not patterns.allows(url)]
-        if examples and not group["has_yielded"]:
-            blank = {"shape": group["shape"], "might_lead_to": HOPES[group["hope"]], "links": 0, "tried": 0}
-            shape = shapes.setdefault((group["hope"], group["shape"]), blank | {"examples": examples})
-            shape["links"] += group["seen"]
-            shape["tried"] += len(group["tried"])
+    for group in sorted(table.groups(), key=lambda group: -max((it.promise for it in group.examples), default=0)):
+        examples = [it.url for it in group.examples if group.hope != "boards" or not patterns.allows(it.url)]
+        if examples and group.hope in HOPES and not group.has_yielded:
+            blank = {"shape": group.shape, "might_lead_to": HOPES[group.hope], "links": 0, "tried": 0}
+            shape = shapes.setdefault((group.hope, group.shape), blank | {"examples": examples})
+            shape["links"] += group.seen
+            shape["tried"] += len(group.outcomes)
     return list(shapes.values())
 
 

@@ -71,7 +71,7 @@ def test_what_format_1_gave_up_for_good_is_made_up_for(tmp_path):
     owners = [*forum.boards, *forum.threads]
     later = {url: (404, "<p>Not found") for owner in owners for url in forum.page_urls(owner)[1:]}
     crawl(forum, tmp_path, answer=later.get)
-    assert query(tmp_path, "SELECT json_array_length(profile, '$.ignored') FROM forums") >= [(2,)]
+    assert len(live(tmp_path)) < forum.post_count
     with closing(sqlite3.connect(tmp_path / "ontoforum.sqlite3")) as database:
         database.executescript(
             "UPDATE forums SET unexplained = NULL; UPDATE urls SET attempts = 0, listed_round = NULL, counts = NULL;"

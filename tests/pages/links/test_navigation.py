@@ -4,8 +4,10 @@
 import pytest
 
 from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.evidence import Table
 from ontoforum.learning.links.page_flipping import PageFlipper
 from ontoforum.learning.profile import Profile
+from ontoforum.pages.links.pagination import last_scripted_page
 from ontoforum.pages.page import Page
 
 SITE = "http://club.test"
@@ -36,7 +38,8 @@ def onward(html):
     profile = Profile(Patterns(SITE + "/"))
     profile.patterns.learn("thread", [f"{SITE}/t/{number}" for number in (5, 6)])
     return [
-        flip.url for flip in PageFlipper(profile).onward(Page(html, f"{SITE}/t/7?page=2"), f"{SITE}/t/7", 2, "thread")
+        flip.url
+        for flip in PageFlipper(profile, Table()).onward(Page(html, f"{SITE}/t/7?page=2"), f"{SITE}/t/7", 2, "thread")
     ]
 
 
@@ -79,3 +82,11 @@ def test_trails(html):
         ("Forums", f"{SITE}/forum/"),
         ("Workshop", f"{SITE}/f/3"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("label", "last"),
+    [("Show 9 more replies", 2), ("Weitere Beiträge laden", 2), ("More options", None), ("12 replies", None)],
+)
+def test_a_button_that_offers_more_posts_promises_a_further_page(label, last):
+    assert last_scripted_page(Page(f"<button>{label}</button>", SITE).document, 1) == last

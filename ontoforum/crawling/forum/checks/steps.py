@@ -13,9 +13,8 @@ from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.checks.dead_ends import DeadEnds
 from ontoforum.crawling.forum.checks.deletions import Deletions
-from ontoforum.crawling.forum.checks.lessons import unlearn_false_boards
 from ontoforum.crawling.forum.checks.login import Login
-from ontoforum.crawling.forum.checks.probes import Prober
+from ontoforum.crawling.forum.checks.more import More
 from ontoforum.crawling.forum.checks.recounts import queue_recounts
 from ontoforum.crawling.forum.checks.unlisted import Unlisted
 from ontoforum.crawling.forum.checks.verdicts import complete_sample
@@ -24,7 +23,6 @@ from ontoforum.crawling.forum.failures import Failures
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.crawling.setup import Setup
-from ontoforum.learning.links.unexplained import UnexplainedLinks
 from ontoforum.store.changes import Changes
 
 
@@ -36,9 +34,7 @@ class Checks:
     ) -> None:
         self.context = context
         self._failures = failures
-        self._boards = listings.boards
-        self._next_review = 2.0
-        self._prober = Prober(context, listings, setup.probes)
+        self._more = More(context, listings, setup.probes)
         self._unlisted = Unlisted(context)
         self.login = Login(context, failures, setup.has_login(context.profile.entry))
         self._deletions = Deletions(context, revisits, self.login)
@@ -54,16 +50,14 @@ class Checks:
             ]
         )
 
-    def begin(self, forum: Row[Any], seeded: Sequence[str], leads: Sequence[str]) -> None:
-        self.context.unexplained = UnexplainedLinks(forum.unexplained)
+    def begin(self, forum: Row[Any], seeded: Sequence[str]) -> None:
+        context = self.context
+        context.learner.load(forum.unexplained or {})
         self._unlisted.seeded = list(seeded)
-        self._prober.begin(leads)
-
-    def review_boards(self) -> Steps[None]:
-        """Look for false boards while the crawl goes on, whenever the evidence against some has grown by half."""
-        if (evidence := self._boards.disowned.total() + self._boards.found_empty) > self._next_review:
-            self._next_review = 1.5 * evidence
-            yield unlearn_false_boards(self.context, self._boards)
+        if context.options.refresh == "all":
+            context.learner.table.reconsider()
+        elif context.round > 1:
+            context.learner.doubt_failures(context.round)
 
     def next_step(self) -> Steps[bool]:
         """Returns whether anything was queued."""
@@ -71,12 +65,11 @@ class Checks:
         yield from self._failures.check_refusals(is_last=True)
         if self._failures.outcome:
             return False
-        unlearn = partial(unlearn_false_boards, context, self._boards, is_final=True)
-        for step in (self._failures.retry, self._unlisted.queue, unlearn):
+        for step in (self._failures.retry, self._unlisted.queue):
             yield step()
             if context.frontier:
                 return True
-        if (yield from self._prober.probe()):
+        if (yield from self._more.search()):
             return True
         if (yield from self._unlisted.read_sitemaps()):
             return True

@@ -54,7 +54,7 @@ class Unlisted:
     def read_sitemaps(self) -> Steps[bool]:
         """Read those that robots.txt names, once for a forum and at each full refresh. True if they had news."""
         context, patterns = self.context, self.context.patterns
-        is_due = context.unexplained.sitemap is None or context.options.refresh == "all"
+        is_due = context.learner.table.sitemap is None or context.options.refresh == "all"
         is_narrowed = context.scope.limits_boards or context.scope.since
         if self._has_read_sitemaps or not is_due or is_narrowed or not context.fetcher.sitemaps:
             return False
@@ -84,7 +84,7 @@ class Unlisted:
                 ]
                 named, unknown = named + len(keys), unknown + len(fresh)
                 yield context.changes(*fresh)
-        context.unexplained.sitemap = {"threads": named, "unlisted": unknown}
+        context.learner.table.sitemap = {"threads": named, "unlisted": unknown}
         context.note_links(changes := context.changes())
         yield changes
         return unknown > 0

@@ -74,18 +74,20 @@ def _figures(line):
 
 
 class Recorded:
-    """A recording that answers as a generated forum does, for `tests.offline.crawl`."""
+    """A recording or a real forum that answers as a generated forum does, for `tests.offline.crawl`."""
 
-    def __init__(self, corpora, engine):
-        recording = _lab_module(corpora, "recording")
+    def __init__(self, corpora, name):
+        recording, self._wild = _lab_module(corpora, "recording"), _lab_module(corpora, "score_wild")
         self._address = recording.address
-        self._recording = recording.Recording.load(corpora / "forumlab" / "recordings" / f"{engine}.jsonl.xz")
+        load, folder = (recording.Recording.load, "recordings") if name in ENGINES else (self._wild.load, "wild")
+        self._recording = load(corpora / "forumlab" / folder / f"{name}.jsonl.xz")
         header = self._recording.header
-        self.entry, self.post_count, self.now = (
-            header["origin"] + header["entry"],
-            len(header["posts"]),
-            datetime.now(UTC),
-        )
+        self.entry, self.now = header["origin"] + header["entry"], datetime.now(UTC)
+        self.post_count = sum(len(thread["posts"]) for thread in self._recording.content["threads"])
+
+    def passes(self, posts):
+        """Whether these are a real forum's posts, words, authors and dates."""
+        return self._wild.passes(self._wild.post_figures(self._recording.content["threads"], posts))
 
     def get(self, url):
         row = self._recording.responses.get(self._address(url), {"status": 404, "body": "Not found"})

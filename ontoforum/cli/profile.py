@@ -9,6 +9,8 @@ import click
 from sqlalchemy import Row
 
 from ontoforum.cli.support.common import dir_option, echo_json, json_option, printable
+from ontoforum.coverage.doubts import Doubt
+from ontoforum.crawling.forum.samples import CachedSamples
 from ontoforum.errors import UserError
 from ontoforum.learning.profile import Profile, forum_id
 from ontoforum.store.content import forums
@@ -75,6 +77,12 @@ def _replace(store: Store, row: Row[Any], new: Profile, is_edited: bool) -> dict
             # The next crawl reads every listing again, since the new patterns may find more in them.
             forums.change(connection, row.id, forums.profile_columns(new.to_dict()) | {"round_started": None})
             forums.reopen_listings(connection, row.id)
+        if new.template:
+            doubts = CachedSamples(store, row.id, new).doubts()
+            with store.writing() as connection:
+                forums.set_doubts(connection, row.id, doubts)
+            for doubt in doubts:
+                click.echo(printable(str(Doubt(**doubt))), err=True)
     finally:
         let_go()
     return new.to_dict()
@@ -98,4 +106,5 @@ def _lines(learned: dict[str, Any]) -> Iterator[str]:
 
 
 def _in_words(finder: dict[str, Any]) -> str:
-    return " ".join(f"{selector} ({side} the body)" for side, selector in finder.items() if side != "within")
+    places = (f"{selector} ({side} the body)" for side, selector in finder.items() if side not in ("within", "label"))
+    return " ".join(places) + (f" after {finder['label']!r}" if "label" in finder else "")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ontoforum.coverage.accounts import Account, Accounts, Finding
+from ontoforum.coverage.doubts import LOSSES, Doubt
 from ontoforum.coverage.holdings import Standing
 from ontoforum.urls.states import Problem
 
@@ -32,7 +34,8 @@ class Coverage:
     threads_held: int
     threads_listed: int
     left_out: dict[str, dict[str, int]]  # by reason: boards, threads, and posts as far as they are known
-    reasons: list[str]  # why it is not complete
+    reasons: list[str]  # why it is not complete, each doubt among them
+    doubts: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def headline(self) -> str:
@@ -42,6 +45,11 @@ class Coverage:
         )
         return f"{self.verdict}: {posts} listed posts, in {threads} threads"
 
+    @property
+    def examples(self) -> dict[str, Doubt]:
+        """The doubts, by their reasons."""
+        return {doubt.reason: doubt for doubt in (Doubt(**it) for it in self.doubts)}
+
     def lines(self) -> list[str]:
         """The headline, the reasons, and what was left out on purpose."""
         apart = []
@@ -50,7 +58,7 @@ class Coverage:
             apart.append(f"{', '.join(amounts)} ({reason.replace('_', ' ')})")
         return [
             self.headline,
-            *(f"  {it}" for it in self.reasons),
+            *(f"  {self.examples.get(it, it)}" for it in self.reasons),
             *[f"left out on purpose: {'; '.join(apart)}"] * bool(apart),
         ]
 
@@ -62,7 +70,7 @@ class Shortfall(NamedTuple):
     posts: int
 
 
-def judge(accounts: Accounts, untried: int | None, is_round_open: bool) -> Coverage:
+def judge(accounts: Accounts, untried: int | None, is_round_open: bool, misread: Sequence[Doubt] = ()) -> Coverage:
     """`untried` is the number of promising groups of links that no probe has looked at, if that is known."""
     boards, threads = accounts.boards, accounts.threads
     held, left_out = sum(it.holding.held - it.holding.forgotten for it in threads), _left_out(accounts)
@@ -70,8 +78,10 @@ def judge(accounts: Accounts, untried: int | None, is_round_open: bool) -> Cover
         *_sentences(accounts, Finding.SHORT, "short of what the forum says"),
         *_sentences(accounts, Standing.FAILED, "not read, as a page failed"),
         *_sentences(accounts, Standing.WAITING, "still to be read"),
+        *(it.reason for it in misread if it.check in LOSSES),
     ]
     doubts = [
+        *(it.reason for it in misread if it.check not in LOSSES),
         *_sentences(accounts, Finding.DISPUTED, "counted higher than the pages show"),
         *_sentences(accounts, Standing.DEAD_LINK, "listed but not found"),
         *_sentences(accounts, Finding.UNWITNESSED, "without a count that can be trusted"),
@@ -91,7 +101,9 @@ def judge(accounts: Accounts, untried: int | None, is_round_open: bool) -> Cover
     with_posts = sum(it.holding.held > it.holding.forgotten for it in threads)
     posts_listed = held + boardless + sum(lacking[it.holding.key].posts for it in boards)
     threads_listed = with_posts + sum(not it.holding.held for it in wanted) + sum(it.threads for it in lacking.values())
-    return Coverage(verdict, held, posts_listed, with_posts, threads_listed, left_out, missing + doubts)
+    return Coverage(
+        verdict, held, posts_listed, with_posts, threads_listed, left_out, missing + doubts, list(map(asdict, misread))
+    )
 
 
 def board_shortfalls(accounts: Accounts) -> dict[str, Shortfall]:

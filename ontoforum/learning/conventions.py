@@ -12,12 +12,14 @@ from typing import Any
 
 from ontoforum.learning.signatures import Marks, Signatures
 from ontoforum.pages.posts.lines import Line
-from ontoforum.pages.posts.text import ANY_RULE, Lessons, closing_notes, form_of, last_rule, place_of
+from ontoforum.pages.posts.text import ANY_RULE, NAVIGATION, Lessons, closing_notes, form_of, last_rule, place_of
 from ontoforum.pages.vocabulary import GUESTS
 
 AUTHORS_NEEDED = 3  # who have the same words in the same place, for these to be the forum's
 AUTHORS_TO_JUDGE = 8
 LABEL_SHARE = 0.6  # of a place's lines; authors' words recur too, but among many others
+FIXED_SHARE = 0.9
+CLOSING_LINES = 4
 MOST_FORMS = 300  # a place with more holds prose
 NAME_AND_NOTE = re.compile(r"(.+?) ?\(([^()\d]{3,30})\)")
 STEPS_TO_JUDGE = 5
@@ -72,11 +74,13 @@ class _Place:
     """The lines that were seen in one kind of element."""
 
     lines: int = 0
+    closing: int = 0  # of the lines, those near the end of their post
     forms: Counter[str] = field(default_factory=Counter)
     authors: defaultdict[str | None, set[str | None]] = field(default_factory=lambda: defaultdict(set))  # by form
 
-    def add(self, form: str | None, author: str | None) -> None:
+    def add(self, form: str | None, author: str | None, is_closing: bool) -> None:
         self.lines += 1
+        self.closing += is_closing
         if form and len(self.forms) <= MOST_FORMS:
             self.forms[form] += 1
         for key in {None, form if form in self.forms else None}:
@@ -85,6 +89,10 @@ class _Place:
 
     def labels(self) -> list[str]:
         recurring = [form for form in self.forms if len(self.authors[form]) >= AUTHORS_NEEDED]
+        if (
+            self.closing < FIXED_SHARE * self.lines
+        ):  # authors link to other threads anywhere, and the forum below a post
+            recurring = [form for form in recurring if not form.endswith(NAVIGATION)]
         is_forums = (
             len(self.forms) <= MOST_FORMS and sum(map(self.forms.__getitem__, recurring)) >= LABEL_SHARE * self.lines
         )
@@ -110,9 +118,9 @@ class Evidence:
         if (place := last_rule(lines)) is not None:
             doubts.add(("rule", lines[place].text))
         doubts.update(("mark", mark) for mark in self._marks.observe(author, lines))
-        forms = [(name, form_of(line)) for line in lines if (name := place_of(line))]
-        for name, form in [*forms, *((form, form) for _, form in closing_notes(lines))]:
-            self._places[name].add(form, author)
+        forms = [(name, form_of(line), at) for at, line in enumerate(lines) if (name := place_of(line))]
+        for name, form, at in [*forms, *((form, form, at) for at, form in closing_notes(lines))]:
+            self._places[name].add(form, author, at >= len(lines) - CLOSING_LINES)
             if form:
                 doubts.add(("label", f"{name}\0{form}"))
         found = NAME_AND_NOTE.fullmatch(author or "")
@@ -121,6 +129,12 @@ class Evidence:
             self._noted[found[2]].add(found[1])
             doubts.add(("name", found[2]))
         return doubts
+
+    def of_order_alone(self) -> "Evidence":
+        """New evidence that knows only the order of replies, which stored posts no longer show."""
+        fresh = Evidence()
+        fresh._rises, fresh._falls = self._rises, self._falls
+        return fresh
 
     def observe_order(self, dates: Sequence[str | None]) -> None:
         """Take note of the dates of a page's posts. The first may be the opening post, or a pinned one."""

@@ -53,10 +53,14 @@ def credited_name(text: str) -> str | None:
     return (bare_name(text) if name is None else name).removeprefix("@").strip() or None
 
 
-def name_in(node: LexborNode) -> str | None:
-    """The first name among an element's texts."""
+def name_in(node: LexborNode, label: str = "") -> str | None:
+    """The first name among an element's texts, or the first after the `label` among them."""
     for part in node.traverse(include_text=True):
-        if part.tag == "-text" and (text := fold_spaces(part.text_content)):
+        text = fold_spaces(part.text_content) if part.tag == "-text" else ""
+        if label:
+            _, found, text = text.partition(label)
+            label = "" if found else label
+        if text:
             name = name_of(text, linked=node.tag == "a" or (part.parent is not None and part.parent.tag == "a"))
             if name and name[0] != "#":
                 return name

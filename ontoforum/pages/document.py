@@ -1,7 +1,7 @@
 """A parsed web page, and the cheap questions that can be asked of it without analysing its layout."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ontoforum.pages.limits import check_markup
 from ontoforum.pages.outline import Outline
+from ontoforum.pages.restructure import box_loose_text, box_paragraphs, mark_scripted_dates, with_mail_headers_apart
 
 NEVER_TEXT = ["script", "style", "svg", "template", "select", "textarea", "iframe", "object", "noframes"]
 # Left open, these swallow the rest of the page. Browsers skip <noscript>, so nobody notices such a frame there.
@@ -19,6 +20,13 @@ LEFT_OPEN = {
 }
 CLOSING = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 USUAL_TAIL, LONGEST_TAIL = 500, 100_000  # characters of scripts and comments after the closing tag
+FOOTER = 800  # characters
+STATED_ZONE = re.compile(
+    r"(?:(?i:time|zeit|heure|hora|orari|tijd|czas|врем|пояс|[时時])[^.]{0,40}?|(?=\S+, \d{4}-))(?:GMT|UTC) ?"
+    r"(?P<sign>[-+−]) ?(?P<hours>1[0-4]|0?\d)(?::?(?P<minutes>[0-5]\d))?(?!\d)"
+)
+UNSEEN_STYLE = re.compile(r"display\s*:\s*none|(?<![\w-])color\s*:\s*(?:#fff|#ffffff|white)\b", re.IGNORECASE)
+LONE_CLASS = re.compile(r"\s*\w*\.([\w-]+)\s*")
 TITLE_PARTS = re.compile(r"\s+[-|–—•·»›«:]{1,2}\s+")
 HOME_PATH = re.compile(r"//[^/]+(/[^/?]+)?(/|/index\.\w+)?(\?\w*s\w*=\w{16,}&?)?$", re.IGNORECASE)
 SITE = re.compile(r"https?://[^/?#]+")
@@ -75,27 +83,31 @@ def absolute_url(base: str, href: str | None) -> str | None:
 
 
 class Document:
-    """A parsed HTML page with its URL. `fetched_at` is the moment from which its relative dates count."""
+    """A parsed HTML page with its URL."""
 
     def __init__(self, html: str, url: str, fetched_at: datetime | None = None) -> None:
         check_markup(html)
         self.url = url
-        self.fetched_at = fetched_at
         is_closed = any(CLOSING.search(html, max(len(html) - tail, 0)) for tail in (USUAL_TAIL, LONGEST_TAIL))
         self.ending = None if is_closed else html.rstrip()[-60:]
         for opening, tag in LEFT_OPEN.items():
             html = tag.sub("", html) if opening in html else html
-        self.tree = LexborHTMLParser(html)
+        self.tree = LexborHTMLParser(with_mail_headers_apart(html))
         unseen = self.tree.css(", ".join([*NEVER_TEXT, "base"]))
         scripts = [node for node in unseen if node.tag == "script"]
         self.linked_data = " ".join(it.text() for it in scripts if it.attrs.get("type") == "application/ld+json")
         self.has_scripts = bool(scripts)
         self.scripts = [text for it in scripts if '":' in (text := it.text())]  # those that may hold JSON
         bases = [fold_spaces(node.attributes.get("href")) for node in unseen if node.tag == "base"]
+        mark_scripted_dates(self.tree, scripts)
+        self._styles = " ".join(it.text() for it in unseen if it.tag == "style")
         for node in reversed(unseen):
             node.decompose()
         for node in self.tree.css("[data-cfemail]") if "data-cfemail" in html else ():
             node.replace_with(_unmasked(node.attributes["data-cfemail"] or "") or node.text())
+        box_loose_text(self.tree)
+        box_paragraphs(self.tree)
+        self._fetched_at, self._may_name_zone = fetched_at, "GMT" in html or "UTC" in html
         self.base = _join(url, next(filter(None, bases), "")) or url
 
     def attribute(self, selector: str, name: str) -> str | None:
@@ -105,6 +117,22 @@ class Document:
     def absolute(self, href: str | None) -> str | None:
         """The http or https URL that a link leads to, if any."""
         return absolute_url(self.base, href)
+
+    @cached_property
+    def fetched_at(self) -> datetime | None:
+        """The moment from which relative dates count, in the time zone that the page's footer states, if any."""
+        stated = self._may_name_zone and STATED_ZONE.search(self.visible_text[-FOOTER:])
+        if not (self._fetched_at and stated):
+            return self._fetched_at
+        offset = timedelta(hours=int(stated["hours"]), minutes=int(stated["minutes"] or 0))
+        return self._fetched_at.astimezone(timezone(offset if stated["sign"] == "+" else -offset))
+
+    @cached_property
+    def unseen_classes(self) -> set[str]:
+        """The classes that the page's own style rules hide, or print in white."""
+        rules = (rule.rpartition("{") for rule in self._styles.split("}"))
+        hiding = (names for names, _, style in rules if "{" not in names and UNSEEN_STYLE.search(style))
+        return {found[1] for names in hiding for name in names.split(",") if (found := LONE_CLASS.fullmatch(name))}
 
     @cached_property
     def outline(self) -> Outline:

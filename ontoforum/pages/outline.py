@@ -6,7 +6,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
 from operator import attrgetter
 from typing import Protocol, TypeVar
 
@@ -18,6 +19,12 @@ INLINE = frozenset(
 )
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 NUMBERED_CLASS = re.compile(r"^(\D{2,})\d+$")
+# Classes that differ from post to post, or that carry a post's or a user's number.
+FICKLE_CLASS = re.compile(
+    r"^\D{2,}\d{3,}$|[-_]\d+$|(?:^|[-_]|row|bg)(?:odd|even|alt|first|last|new|old|unread|o(?:n|ff)line)(?:$|[-_\d])",
+    re.I,
+)
+FROM_FIRST_DIGIT = re.compile(r"\d.*")
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 MARGIN_NAMES = re.compile(
     r"sidebar|side-bar|widget|related|similar|recommend|navbar|footer|cookie|modal", re.IGNORECASE
@@ -39,6 +46,14 @@ def _classes(value: str | None) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def _names_a_margin(names: str) -> bool:
     return bool(MARGIN_NAMES.search(names))
+
+
+@lru_cache(maxsize=4096)
+def step_of(tag: str, classes: str, identifier: str) -> str:
+    """What an element and its like on other pages are called: the tag, with a steady class or an id's stem."""
+    steady = (name for name in classes.split() if not FICKLE_CLASS.search(name))
+    name = next(steady, "") or (identifier[:1] if identifier[:1].isdecimal() else identifier)
+    return f"{tag}.{FROM_FIRST_DIGIT.sub('#', name)}" if name else tag
 
 
 class Element:
@@ -66,6 +81,21 @@ class Element:
         """What the markup calls the element."""
         get = self.attributes.get
         return f"{get('class') or ''} {get('id') or ''} {get('itemprop') or ''}"
+
+    @cached_property
+    def step(self) -> str:
+        """What it and its like are called. A bare cell goes by its column."""
+        step = step_of(self.tag, self.get("class"), self.get("id"))
+        return f"td{self.order}" if step == "td" else step
+
+    @cached_property
+    def steps(self) -> str:
+        """Where it and its like stand on any page: the steps up to the second element that has a name."""
+        parts: list[Element] = []
+        for part in islice(self.lineage(), 5):
+            if sum("." in it.step for it in parts) < 2:
+                parts.append(part)
+        return " < ".join(part.step for part in parts)
 
     def holds(self, other: Element) -> bool:
         return self.index <= other.index < self.end

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, or_, select, update
 
 from ontoforum.pages.posts.references import body_fields, files_in_markup, typed_mentions
 from ontoforum.pages.posts.text import Lessons, compose, lines_of_markup
@@ -15,7 +15,7 @@ from ontoforum.store.content.posts import Written
 from ontoforum.store.content.tombstones import Forgotten
 from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import IndexEntry
-from ontoforum.store.schema import forums, posts, threads
+from ontoforum.store.schema import forums, posts, revisions, threads
 from ontoforum.store.sql import batches
 from ontoforum.store.watches import watch_matches
 
@@ -49,6 +49,24 @@ def reread(
     keyword_index.remove(connection, written.unindex)
     keyword_index.add(connection, written.index)
     watch_matches.note(connection, written.index, written.unindex, pseudonymize=pseudonymize)
+
+
+def withdraw(connection: Connection, thread_id: str) -> int:
+    """Remove the posts of a thread that no feed has had, to be read anew. Returns how many there were."""
+    rows = connection.execute(select(posts).where(posts.c.thread_id == thread_id)).all()
+    remove(connection, rows)
+    return len(rows)
+
+
+def remove(connection: Connection, rows: Sequence[Row[Any]]) -> None:
+    """Delete posts with their revisions, index entries, matches and places in the outbox."""
+    keyword_index.remove(connection, [IndexEntry(post.number, post.indexed_title, post.text) for post in rows])
+    for batch in batches(rows):
+        ids, numbers = [post.id for post in batch], [post.number for post in batch]
+        connection.execute(delete(revisions).where(revisions.c.post_id.in_(ids)))
+        watch_matches.forget(connection, ids)
+        outbox.remove(connection, numbers)
+        connection.execute(delete(posts).where(posts.c.number.in_(numbers)))
 
 
 def fill_from_markup(connection: Connection) -> None:

@@ -42,7 +42,7 @@ forums = Table(
     Column("round", Integer, nullable=False, default=0),  # counts the readings of the forum; one may take several runs
     Column("round_started", Text),  # null once the round is complete
     Column("signatures", JSON, nullable=False, default=dict),  # those that only repetition gave away, by author
-    Column("conventions", JSON(none_as_null=True)),  # the rest of what only many posts show; see learning/conventions
+    Column("conventions", JSON(none_as_null=True)),  # the rest of what only many posts show, and the doubts
     Column("unexplained", JSON(none_as_null=True)),  # the link learner's table of evidence
     Column("login", JSON(none_as_null=True)),  # whether the last run had one, and pages that open only with it
 )

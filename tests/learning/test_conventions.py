@@ -1,5 +1,6 @@
 """The forum's own words, signatures and notes on names, as many posts show them."""
 
+import re
 from random import Random
 
 import pytest
@@ -50,16 +51,19 @@ AUTHORS_OWN = {
     "no-place": "{own}<p>Thanks all</p>",
     "among-prose": '<p class="x">{own} a</p><p class="x">b {own}</p><p class="x">Thanks all</p>',
     "link-elsewhere": '{own}<div class="card"><a href="http://else.test/{own}">Thanks all</a></div>',
+    "bare-address": '{own}<div class="link">https://www.else.test/{own} Thanks all</div>',
+    "button-word-elsewhere": '{own}<ul><li><a href="http://else.test/{own}">Website</a></li></ul>Thanks all',
+    "link-in-the-middle": '{own}<div class="card"><a href="/t/{own}">On {own}</a></div>a<br>b<br>c<br>Thanks all',
     "code": '{own}<div class="box"><code>Thanks all</code></div>',
 }
 
 
 @pytest.mark.parametrize("markup", AUTHORS_OWN.values(), ids=AUTHORS_OWN)
 def test_authors_may_say_the_same(markup):
-    assert all(
-        it.endswith("Thanks all")
-        for it in texts([(a, markup.format(own=b)) for a, b in zip(NAMES, TOPICS, strict=True)])
-    )
+    posts = [(name, markup.format(own=topic)) for name, topic in zip(NAMES, TOPICS, strict=True)]
+    assert [text.split() for text in texts(posts)] == [
+        re.sub("<[^>]*>", " ", it).replace("Website", "- Website").split() for _, it in posts
+    ]
 
 
 def signed(name, times=3, rule=""):

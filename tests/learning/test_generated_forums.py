@@ -13,8 +13,7 @@ from tests.synthetic import generate, generate_plain
 
 STARTS = ("thread", "entry", "index", "other", "home")
 LEAST_EFFICIENCY = 0.8  # of some forty requests, of which finding the entry and probing take a few
-# Seed 31 draws the traits of the unsolved case with a guest below.
-SWEEP = (*range(31), *range(32, 36), 47, 56, 59, 1000, 1116, 1217, 1254, 1265)
+SWEEP = (*range(36), 47, 56, 59, 1000, 1116, 1217, 1254, 1265)
 
 
 def case(name, start, *, having=None, unsolved=False, **traits):
@@ -121,7 +120,6 @@ def test_a_known_difficulty_costs_no_post_and_few_requests(make, start, tmp_path
     assert_whole_and_cheap(forum, crawl(forum, tmp_path, forum.start_url(start)))
 
 
-@pytest.mark.xfail(raises=AssertionError)
 def test_a_rare_guest_is_named_in_markup_without_classes(tmp_path):
     forum = generate_plain(2, classes="none", guests=True, markup="nested", subjects=True, threads=8)
     assert mistakes(forum, crawl(forum, tmp_path, forum.entry).items) == []

@@ -18,7 +18,8 @@ def saved():
     patterns.learn("index", [f"{ENTRY}board/{number}" for number in (1, 2)])
     patterns.learn("thread", [URL, f"{ENTRY}thread/12"])
     patterns.learn_flip(patterns.flip_rule(f"{URL}?page=2", URL, "thread"), "thread")
-    template = induce([Page(thread_page("punbb"), URL)])
+    page = Page(thread_page("punbb"), URL)
+    template = induce([page], [page.post_parts])
     return json.loads(json.dumps(Profile(patterns, "Club", "en", "dmy", template, tree_links=["x"]).to_dict()))
 
 

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from urllib.parse import urljoin
 
 import pytest
@@ -23,3 +24,19 @@ def test_scripts_and_styles_are_no_text():
 @pytest.mark.parametrize("href", ["/t/a-b/7?x=1;y=2#p3", "/a/../b", "/a/./b/", "/a//b", "/a?", "/a#", "/a;b", "/.well"])
 def test_a_link_from_the_root_is_resolved_as_any_other(href):
     assert Document("", "http://a.test/f/1").absolute(href) == urljoin("http://a.test/f/1", href)
+
+
+@pytest.mark.parametrize(
+    ("footer", "day"),
+    [
+        ("All times are GMT -8. The time now is 09:30 PM.", "2024-03-01"),
+        ("Alle Zeiten sind <span>UTC-05:30</span>", "2024-03-02"),
+        ("GMT-8, 2024-3-1 21:30", "2024-03-01"),
+        ("Greetings from GMT-8", "2024-03-02"),
+    ],
+)
+def test_today_is_the_day_in_the_zone_that_the_footer_states(footer, day):
+    document = Document(
+        f"<p>Hi</p><footer>{footer}</footer>", "http://a.test/", datetime(2024, 3, 2, 5, 30, tzinfo=UTC)
+    )
+    assert f"{document.fetched_at:%F}" == day

@@ -47,7 +47,7 @@ class ForumCrawl:
         self.listings = ListingReader(context, self.boards)
         self.revisits = Revisits(context)
         self.threads = ThreadReader(context, self.boards, self.revisits, delivery)
-        self.templates = Templates(context)
+        self.templates = Templates(context, self.threads)
         self.failures = Failures(context, self.revisits)
         self.checks = Checks(context, self.listings, self.revisits, self.failures, setup)
         self.verdicts = Verdicts(context)

@@ -246,6 +246,7 @@ class ForumJob(Job):
             if fetch.target and fetch.target.kind == "thread":
                 yield from crawl.read(fetch.target, result)
                 yield from crawl.release()
+        yield from crawl.templates.conclude()
         report.relevant_threads, report.recall = crawl.verdicts.settle(crawl.delivery.threads_read)
         if context.topic:
             with self.setup.store.writing() as connection:

@@ -1,62 +1,161 @@
-"""Learning the template during a crawl: the pages that wait for it, and those to read again when it changes."""
+"""Learning the template during a crawl: the pages that wait for it, and reading the cache again when it changes."""
 
 from __future__ import annotations
 
-from ontoforum.coverage.holdings import Standing
+from collections.abc import Sequence
+from itertools import groupby
+
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.forum.context import Context
-from ontoforum.learning.links.trees import without_reply_tree
+from ontoforum.crawling.forum.samples import CachedSamples
+from ontoforum.crawling.forum.threads import ThreadReader
+from ontoforum.learning.checks.samples import Sample
+from ontoforum.learning.checks.suspects import Suspects
+from ontoforum.learning.template.choice import summary
+from ontoforum.learning.template.model import Template
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post, PostParts
+from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
-from ontoforum.urls.states import Purpose
+from ontoforum.store.content import forums, post_queries
+from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
 
-MOST_HELD = 12
+SAMPLES = 10
+CONVERSATIONS_NEEDED = 4  # pages with several posts: one post alone does not show what repeats
+FIRST_REVIEW = 200  # thread pages; the next follows after four times as many
 
 
 class Templates:
-    """Holds thread pages back until there is a template, reads them by it, and has them read again by a better one."""
+    """Holds thread pages back until there is a template, reads them by it, and reads them again by a better one."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, threads: ThreadReader) -> None:
         self.context = context
         self.held: list[tuple[Target, Result]] = []
-        self._inductions = 0
+        self._threads = threads
+        self._samples = CachedSamples(context.store, context.forum_id, context.profile, context.fetcher.encoding)
+        self._suspects = Suspects()
+        self._used: list[Template] = []  # by which this run has read pages, or found them read
+        self._judged: list[Page] = []
+        self._pages_read = self._unreadable = 0
+        self._next_review = FIRST_REVIEW
+        with context.store.reading() as connection:
+            self._is_new = not post_queries.has_threads(connection, context.forum_id)
+            forum = forums.load(connection, context.forum_id)
+        self._is_site = bool(forum and forum.is_site)
+        self._is_unchecked = self._is_new or (forum is not None and forums.doubts_of(forum) is None)
+        self._reviewed_at = -self._is_unchecked  # in pages read
+        context.extractor.is_settled = not self._is_new or self._is_site
 
     def hold(self, target: Target, result: Result, page: Page) -> Steps[bool]:
         """Keep a thread's page as a sample. Returns whether there are enough."""
         context = self.context
-        context.extractor.study(page)
         self.held.append((target, result))
         if entry := result.cache_entry("thread"):
             entry.for_learning = True
             yield Changes(context.forum_id, context.run_id, entry)
-        return context.extractor.ready or len(self.held) >= MOST_HELD
+        conversations = sum(len(it.page.post_parts) > 1 for _, it in self.held if it.page)
+        return conversations >= CONVERSATIONS_NEEDED or len(self.held) >= SAMPLES
 
     def release(self) -> list[tuple[Target, Result]]:
         """Learn from the held pages, however few, and give them up."""
-        self.context.extractor.conclude()
         held, self.held = self.held, []
+        if held:
+            self.context.extractor.learn(self._samples.of_pages([(target, it.page) for target, it in held if it.page]))
         return held
 
     def read(self, target: Target, page: Page, parts: list[PostParts]) -> list[Post]:
-        """The posts of a thread's page, given what the template has located."""
-        is_whole = target.page == 1 and (target.posts or 0) > len(parts) and not page.pager and not target.messages
-        expected = min(target.posts or 1, 1000 if is_whole else 2 if target.page == 1 and not target.messages else 1)
-        posts = self.context.extractor.read(page, parts, expected=expected)
-        if target.messages or target.page > 1 or (target.posts or 1) == 1:  # else a count says that both are posts
-            posts = without_reply_tree(posts, target.title)
-        return posts
+        """The posts of a thread's page, given what the template has located. With none, it may be a new theme."""
+        extractor, profile = self.context.extractor, self.context.profile
+        self._note_template()
+        if not (parts or profile.edited) and any(it.author or it.when for it in page.post_parts):
+            self._unreadable += 1
+            if self._unreadable.bit_count() == 1:  # ever more rarely, where that keeps proving idle
+                extractor.learn([*self._samples.of_pages([(target, page)]), *self._draw()], keeps_standing=True)
+                parts = extractor.locate(page)
+                self._unreadable *= not parts
+        self._pages_read += 1
+        if parts and not profile.edited:
+            listed = 1 if target.messages else target.posts if target.page == 1 and not page.pager else None
+            self._suspects.note(target.url, page, parts, listed)
+        return extractor.read(page, parts)
 
     def review(self, is_idle: bool = False) -> Steps[bool]:
-        """Queue the threads that an earlier template may have misread. Returns whether there are any."""
-        context = self.context
-        if not is_idle or self._inductions == context.extractor.inductions:
+        """Choose the template again from the pages held by now, if that is due. Returns whether pages were queued."""
+        context, extractor = self.context, self.context.extractor
+        if self._is_site or self._pages_read < (self._reviewed_at + 1 if is_idle else self._next_review):
             return False
-        self._inductions, changes = context.extractor.inductions, context.changes()
-        off = [it.holding for it in context.accounts().threads if it.deserves_recount]
-        for thread in context.threads([it.key for it in off if it.standing is Standing.READ]).values():
-            context.queue(changes, thread, Purpose.REPAIR)
+        self._note_template()
+        self._reviewed_at, self._next_review = self._pages_read, max(4 * self._pages_read, FIRST_REVIEW)
+        if self._is_unchecked or self._suspects.urls():
+            samples = self._draw()
+            if self._judged != (pages := [sample.page for sample in samples]):
+                self._judged = pages
+                extractor.learn(samples, keeps_standing=not self._is_new)
+        changes = context.changes()
+        if outdated := [it for it in self._used if it != context.profile.template]:
+            for target in (yield from self._reread(outdated, "reread")):
+                context.queue(changes, target, Purpose.REPAIR)  # whether it has a further page was judged by its posts
+            self._used = []
+            for target in context.find(kind="thread", state=State.FAILED, reason=Problem.NO_POSTS):
+                context.count(f"failed/{target.problem}", -(target.round == context.round))
+                context.queue(changes, target)
+        extractor.is_settled |= not is_idle
         yield changes
         return bool(changes.targets)
+
+    def conclude(self) -> Steps[None]:
+        """Take a last look at the template, and store the doubts that remain, unless no page was read."""
+        context = self.context
+        yield from self.review(is_idle=True)
+        self._threads.delivery.apply_lessons()
+        if not self._is_site and (self._pages_read or self._is_unchecked):
+            doubts = self._samples.doubts()
+            with context.store.writing() as connection:
+                forums.set_doubts(connection, context.forum_id, doubts)
+
+    def extract_again(self) -> Steps[None]:
+        """Read every cached thread page again, by the profile's template or by a better one."""
+        self.context.extractor.learn(self._draw(), keeps_standing=True)
+        self._pages_read = self._reviewed_at = 1
+        yield from self._reread(None, "pages/thread")
+        yield self.context.changes()
+
+    def _reread(self, outdated: Sequence[Template] | None, counter: str) -> Steps[list[Target]]:
+        """Store the cached threads again: all, or those that an `outdated` template reads differently.
+
+        While no post has been delivered, the first reading is taken back, so that it leaves no trace in the ids.
+        Returns the last pages of the threads that now show another number of posts there.
+        """
+        context, extractor = self.context, self.context.extractor
+        fetched = sorted(context.find(kind="thread", state=State.FETCHED), key=lambda it: (it.key, it.page))
+        resized = []
+        for _, group in groupby(fetched, lambda it: it.key):
+            pages = list(group)
+            if outdated is not None and not any(self._is_misread(target, outdated) for target in pages):
+                continue
+            if not extractor.is_settled:
+                with context.store.writing() as connection:
+                    context.count("posts/new", -corrections.withdraw(connection, context.thread_id(pages[0])))
+            shown = pages[-1].shown
+            for target in pages:
+                if (result := self._samples.load(target)) and result.page and (parts := extractor.locate(result.page)):
+                    yield from self._threads.store_again(target, result, extractor.read(result.page, parts))
+                    context.count(counter)
+            resized += pages[-1:] * (pages[-1].shown != shown)
+        self._threads.delivery.recall_anew()
+        return resized
+
+    def _is_misread(self, target: Target, outdated: Sequence[Template]) -> bool:
+        if not ((result := self._samples.load(target)) and (page := result.page)):
+            return False
+        now = summary(self.context.extractor.locate(page))
+        return any(summary(template.locate(page.document)) != now for template in outdated)
+
+    def _draw(self) -> list[Sample]:
+        return self._samples.draw(SAMPLES, self._suspects.urls())
+
+    def _note_template(self) -> None:
+        if (template := self.context.profile.template) and template not in self._used:
+            self._used.append(template)

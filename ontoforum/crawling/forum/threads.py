@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from ontoforum.crawling.engine.fetcher import Steps
@@ -16,9 +15,9 @@ from ontoforum.crawling.forum.posts.moves import find_moved_posts
 from ontoforum.crawling.forum.posts.rows import post_rows
 from ontoforum.crawling.forum.revisits import Revisits
 from ontoforum.learning.links.page_flipping import Flip, steps_from, tokens_of
-from ontoforum.pages.document import letters, text_of
+from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
-from ontoforum.pages.posts.extract import Post, PostParts
+from ontoforum.pages.posts.extract import Post, PostParts, shown_number
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
@@ -28,8 +27,6 @@ from ontoforum.topics.matches import Matches
 from ontoforum.urls.normalize import address, without_session
 from ontoforum.urls.states import Problem, Purpose
 from ontoforum.urls.targets import Target
-
-POST_NUMBER = re.compile(r"(?:#|№|No\.?) ?(\d{1,3}(?:[,. ]\d{3})*|\d+)|(\d+) ?[#楼樓]")
 
 
 class ThreadReader:
@@ -57,7 +54,7 @@ class ThreadReader:
             problem = yield from self.identity.settle(changes, target, page, posts[0])
             series.messages = None if len(posts) > 1 else series.messages  # the page has the whole thread
         elif series.messages:
-            problem, posts = None, [replace(posts[0], key=self._message_key(target, posts[0]))]
+            problem, posts = None, self._as_message(target, posts)
         else:
             problem = self._check_flip(target, page, posts, series)
         if problem:
@@ -95,9 +92,24 @@ class ThreadReader:
 
     def store_again(self, target: Target, result: Result, posts: list[Post]) -> Steps[None]:
         """Store a cached page's posts as they are read now. The crawl's progress stays as it is."""
-        changes = self.context.changes()
+        changes, messages = self.context.changes(target), self._messages(target) if target.page > 1 else None
+        posts = self._as_message(target, posts) if messages else posts
         stored, _ = self._add_posts(changes, target, result, posts, PageSeries())
+        self._link_to_parent(target, messages or [], stored)
+        target.shown = len(posts)
         yield from self._commit(changes, stored, posts)
+
+    def _as_message(self, target: Target, posts: list[Post]) -> list[Post]:
+        """The one post of a reply's own page. A short number that its URL lacks may be the same on every such page."""
+        key = posts[0].key
+        is_own = key and (len(key) > 2 or key in tokens_of(target.url))
+        return [replace(posts[0], key=key if is_own else self.context.patterns.key(target.url, "thread"))]
+
+    def _link_to_parent(self, target: Target, messages: list[tuple[str, int | None]], stored: ThreadPage) -> None:
+        if parent := dict(enumerate(messages, 1)).get(target.page, ("", None))[1]:
+            with self.context.store.reading() as connection:
+                above = post_queries.post_ids_on_page(connection, stored.thread["id"], parent)
+            stored.posts[0].reply_to = next(iter(above), None)
 
     def _add_posts(
         self, changes: Changes, target: Target, result: Result, posts: list[Post], series: PageSeries
@@ -134,11 +146,6 @@ class ThreadReader:
         yield changes
         self.delivery.after_storing(stored.thread["id"], posts, bool(stored.thread.get("relevant")), stored.is_last)
 
-    def _message_key(self, target: Target, post: Post) -> str:
-        """A short number that the URL lacks counts within the page, and may be the same for every message."""
-        is_own = post.key and (len(post.key) > 2 or post.key in tokens_of(target.url))
-        return post.key if post.key and is_own else self.context.patterns.key(target.url, "thread")
-
     def _messages(self, target: Target) -> list[tuple[str, int | None]] | None:
         if target.page == 1:
             return target.messages
@@ -152,10 +159,7 @@ class ThreadReader:
             series.next_pages = [Flip(url, place) for place, (url, _) in enumerate(series.messages, 1)][target.page :][
                 :2
             ]
-            if parent := dict(enumerate(series.messages, 1)).get(target.page, ("", None))[1]:
-                with self.context.store.reading() as connection:
-                    above = post_queries.post_ids_on_page(connection, stored.thread["id"], parent)
-                stored.posts[0].reply_to = next(iter(above), None)
+            self._link_to_parent(target, series.messages, stored)
         elif not (flipper.overshoots("thread") and series.posts == target.posts) and not self.is_short(
             target, len(stored.posts)
         ):
@@ -237,8 +241,7 @@ def _mark(post: Post) -> int:
 
 def _last_number(parts: list[PostParts]) -> int | None:
     """The highest of the numbers by which the posts' permalinks count them, if all have one and they rise."""
-    labels = [POST_NUMBER.fullmatch(text_of(part.link)) if part.link is not None else None for part in parts]
-    numbers = [int(re.sub(r"\D", "", label[0])[:9]) for label in labels if label]
+    numbers = [number for number in map(shown_number, parts) if number is not None]
     return numbers[-1] if numbers and len(numbers) >= len(parts) - 1 and numbers == sorted(set(numbers)) else None
 
 

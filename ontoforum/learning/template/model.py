@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,14 +11,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from ontoforum.errors import UserError
 from ontoforum.pages.attribution import name_in
-from ontoforum.pages.document import Document
+from ontoforum.pages.document import Document, text_of
 from ontoforum.pages.layout.date_spans import when_in
-from ontoforum.pages.posts.extract import PostParts, loose_byline, with_embedded_data
+from ontoforum.pages.posts.byline_lines import byline_lines, loose_byline
+from ontoforum.pages.posts.extract import PostParts, with_embedded_data
 
 Side = Literal["before", "inside", "after"]
 FARTHEST = 8
-LAST_NUMBER = re.compile(r"(?<!\d)(\d+)\D{0,3}$")
 PARTS = ("author", "date", "link", "anchor")
+REQUIRABLE = ("date", "anchor", "link", "author")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,7 @@ class Finder:
     selector: str
     side: Side
     within: int = FARTHEST  # how many elements above the body the match may branch off, so that it is this post's own
+    label: str = ""  # words that the match has to have, such as "From"; a name is read after them
 
 
 @dataclass(slots=True)
@@ -38,22 +39,22 @@ class Template:
     body: list[str]
     finders: dict[str, list[Finder]] = field(default_factory=lambda: {part: [] for part in PARTS})
     remove: list[str] = field(default_factory=list)  # what is in the body but not the author's words
+    required: list[str] = field(default_factory=list)  # the parts without which a body is an advertisement or a decoy
+    cut_bylines: bool = False  # a name or a date inside the body has a line to itself, which is not the author's
 
     def locate(self, document: Document) -> list[PostParts]:
         bodies = select_bodies(document, self.body)
         if not bodies:
             return []
         found: dict[tuple[Finder, ...], list[LexborNode | None]] = {}
-        for finders in {tuple(self.finders[part]) for part in PARTS}:  # the date is often the link
+        for finders in {tuple(self.finders[part]) for part in PARTS[1:]}:  # the date is often the link
             found[finders] = find_parts(document, self.body, bodies, finders)
-        authors, dates, links, anchors = (found[tuple(self.finders[part])] for part in PARTS)
-        if len(self.finders["author"]) > 1 and any(it is not None and not name_in(it) for it in authors):
-            authors = self._named(document, bodies)
+        dates, links, anchors = (found[tuple(self.finders[part])] for part in PARTS[1:])
+        authors = self._authors(document, bodies)
         unwanted = ", ".join(self.remove)
         has_inner_bylines = any(finder.side == "inside" for part in ("author", "date") for finder in self.finders[part])
         parts: list[PostParts] = []
-        for body, author, date, link, anchor in zip(bodies, authors, dates, links, anchors, strict=True):
-            name = None if author is None else name_in(author)
+        for body, (author, name), date, link, anchor in zip(bodies, authors, dates, links, anchors, strict=True):
             when = None if date is None else when_in(date)
             if not (name or when) and len(bodies) > 1 and self.finders["author"] and self.finders["date"]:
                 continue  # an advertisement or a column heading, dressed like a post
@@ -61,46 +62,54 @@ class Template:
                 continue
             foreign = [node for node in body.css(unwanted) if node.mem_id != body.mem_id] if unwanted else []
             if has_inner_bylines and any(node is not None and rise_to(body, node, 0) == 0 for node in (author, date)):
-                foreign += loose_byline(body, name, when)
+                lines = byline_lines(body, name, when) if self.cut_bylines else None
+                foreign += lines or loose_byline(body, name, when)
             parts.append(PostParts(body, name, when, author, date, link, anchor, foreign))
-        return with_embedded_data(document, parts)
+        return [part for part in with_embedded_data(document, parts) if all(map(part.has, self.required))]
 
-    def _named(self, document: Document, bodies: list[LexborNode]) -> list[LexborNode | None]:
-        """For each post, the first find that has a name. A finder that goes by position may meet an avatar."""
-        columns = [find_parts(document, self.body, bodies, [finder]) for finder in self.finders["author"]]
-        return [next((it for it in row if it is not None and name_in(it)), None) for row in zip(*columns, strict=True)]
-
-    def count_anchors(self, document: Document) -> int:
-        """How many posts the page seems to have by their numbers, or failing those by their permalinks."""
-        finders = self.finders["anchor"] or self.finders["link"]
-        found = document.tree.css(_any_of([finder.selector for finder in finders])) if finders else []
-        names = (it.get("id") or it.get("name") or it.get("href") or "" for it in (node.attrs for node in found))
-        return len({number[1] for number in map(LAST_NUMBER.search, names) if number})
+    def _authors(self, document: Document, bodies: list[LexborNode]) -> list[tuple[LexborNode | None, str | None]]:
+        """For each post, the first find that has a name, and that name. A finder by position may meet an avatar."""
+        authors: list[tuple[LexborNode | None, str | None]] = [(None, None)] * len(bodies)
+        for finder in self.finders["author"]:
+            nodes = find_parts(document, self.body, bodies, [finder]) if (None, None) in authors else []
+            for place, node in enumerate(nodes):
+                if node is not None and not authors[place][1] and (name := name_in(node, finder.label)):
+                    authors[place] = node, name
+        return authors
 
     def to_dict(self) -> dict[str, Any]:
         finders = {
-            part: [{finder.side: finder.selector, "within": finder.within} for finder in self.finders[part]]
+            part: [
+                {it.side: it.selector, "within": it.within} | ({"label": it.label} if it.label else {})
+                for it in self.finders[part]
+            ]
             for part in PARTS
         }
-        return {"body": list(self.body), **finders, "remove": list(self.remove)}
+        rare = {"required": list(self.required), "cut_bylines": self.cut_bylines}
+        return {"body": list(self.body), **finders, "remove": list(self.remove)} | {
+            it: rare[it] for it in rare if rare[it]
+        }
 
     @classmethod
     def from_dict(cls, data: Any) -> Template:
         try:
             finders = {
                 part: [
-                    Finder(selector, side, int(item.get("within", FARTHEST)))
+                    Finder(selector, side, int(item.get("within", FARTHEST)), *_texts([item.get("label", "")]))
                     for item in data.get(part, [])
                     for side, selector in item.items()
-                    if side != "within"
+                    if side not in ("within", "label")
                 ]
                 for part in PARTS
             }
             template = cls(_texts(data["body"]), finders, _texts(data.get("remove", [])))
+            template.required = _texts(data.get("required", []))
+            template.cut_bylines = {True: True, False: False}[data.get("cut_bylines", False)]
             found = [finder for part in PARTS for finder in finders[part]]
             if (
                 not template.body
-                or set(data) - {"body", "remove", *PARTS}
+                or set(data) - {"body", "remove", "required", "cut_bylines", *PARTS}
+                or set(template.required) - set(PARTS)
                 or {it.side for it in found} - set(get_args(Side))
             ):
                 raise KeyError
@@ -166,8 +175,8 @@ def _nearest(
     document: Document, body_selectors: Sequence[str], bodies: Sequence[LexborNode], finder: Finder
 ) -> list[LexborNode | None]:
     if finder.side == "inside":
-        return [body.css_first(finder.selector) for body in bodies]
-    found = document.tree.css(finder.selector)
+        return [next(iter(_labelled(body.css(finder.selector), finder.label)), None) for body in bodies]
+    found = _labelled(document.tree.css(finder.selector), finder.label)
     if not found:
         return [None] * len(bodies)
     body_ids = {body.mem_id for body in bodies}
@@ -194,6 +203,10 @@ def _nearest(
         node if node is not None and _is_own(node, body, rival, finder.within) else None
         for body, rival, node in zip(bodies, rivals, nearest, strict=True)
     ]
+
+
+def _labelled(nodes: list[LexborNode], label: str) -> list[LexborNode]:
+    return [node for node in nodes if label in text_of(node)] if label else nodes
 
 
 def _is_own(node: LexborNode, body: LexborNode, rival: LexborNode | None, within: int) -> bool:

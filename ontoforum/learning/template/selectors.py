@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborNode
+
+from ontoforum.pages.outline import FICKLE_CLASS
 
 PLAIN_NAME = re.compile(r"-?[A-Za-z_][\w-]{0,60}", re.ASCII)
 NUMBERED_NAME = re.compile(r"([A-Za-z_][A-Za-z_-]{0,40})\d+[\w-]*", re.ASCII)
 PLAIN_VALUE = re.compile(r"[A-Za-z_/ -]{1,40}")
-# Classes that differ from post to post, or that carry a post's or a user's number.
-FICKLE_CLASS = re.compile(
-    r"^\D{2,}\d{3,}$|[-_]\d+$|(?:^|[-_]|row|bg)(?:odd|even|alt|first|last|new|old|unread|o(?:n|ff)line)(?:$|[-_\d])",
-    re.I,
-)
 DESCRIPTIVE = ("itemprop", "role", "rel", "component", "slot", "data-role", "data-type", "data-testid")
 ANCESTORS_TRIED = 5
+EXAMPLES_TRIED = 3
+
+
+def proposals(nodes: Sequence[LexborNode]) -> list[str]:
+    """Selectors that several of the nodes suggest come first."""
+    spread = [*nodes[:: max(len(nodes) // EXAMPLES_TRIED, 1)][:EXAMPLES_TRIED], *nodes[-1:]]
+    return [selector for selector, _ in Counter(it for node in spread for it in selectors_for(node)).most_common(150)]
 
 
 def selectors_for(node: LexborNode) -> list[str]:

@@ -6,10 +6,11 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.dates import find_dates
-from ontoforum.pages.document import letters, text_of
+from ontoforum.pages.document import absolute_url, letters, text_of
 from ontoforum.pages.outline import HEADINGS, is_hidden
 from ontoforum.pages.vocabulary import BUTTONS, EDITED
 from ontoforum.urls.actions import is_action
+from ontoforum.urls.normalize import host_of
 
 SIGNATURE_NAMES = re.compile(r"signatur|(?<![a-z])(?:(?:user|post)?sig|firma)(?![a-z])", re.IGNORECASE)
 # The attributes that say what an element is. Others may hold an author's name or words.
@@ -43,14 +44,16 @@ def _names_a_signature(names: str) -> bool:
     return SIGNATURE_NAMES.search(names) is not None
 
 
-def is_button_row(node: LexborNode) -> bool:
-    """Whether a node holds nothing but links such as "Reply" and "Report"."""
+def is_button_row(node: LexborNode, base: str = "") -> bool:
+    """Whether a node holds nothing but links such as "Reply" and "Report", none of which leaves the site at `base`."""
     links = node.css("a")
     if not links or len(links) > 12:
         return False
     if sum(len(letters(link.text())) for link in links) < len(letters(node.text())):
         return False
     hrefs = [link.attributes.get("href") or "" for link in links]
+    if base and any(host_of(absolute_url(base, href) or base) != host_of(base) for href in hrefs):
+        return False
     buttons = [
         text_of(link).casefold() in BUTTONS
         or (

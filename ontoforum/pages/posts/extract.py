@@ -4,19 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, takewhile
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.attribution import bare_name
 from ontoforum.pages.dates import DateOrder, DateText
-from ontoforum.pages.document import Document, fold_spaces, letters
+from ontoforum.pages.document import Document, letters, text_of
 from ontoforum.pages.embedded import Embedded
 from ontoforum.pages.layout.date_spans import DateSpan, When
 from ontoforum.pages.layout.measures import DIGITS, Layout
 from ontoforum.pages.layout.name_spans import NameSpan
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import HEADINGS, INLINE, Element
+from ontoforum.pages.posts.byline_lines import loose_byline
 from ontoforum.pages.posts.bylines import choose_authors, choose_dates
 from ontoforum.pages.posts.lines import Line
 from ontoforum.pages.posts.locate import Column
@@ -29,6 +29,7 @@ from ontoforum.pages.posts.text import Quote, compose
 
 INDENT = re.compile(r"(?:margin|padding)-(?:left|inline-start)\s*:\s*(\d+)")
 INTERRUPTIONS = "table, blockquote, pre, div"
+POST_NUMBER = re.compile(r"(?:#|№|No\.?) ?(\d{1,3}(?:[,. ]\d{3})*|\d+)|(\d+) ?[#楼樓]")
 LEVEL = re.compile(r"(?:depth|level|indent)[-_]?(\d+)")
 
 
@@ -66,8 +67,16 @@ class PostParts:
     foreign: list[LexborNode] = field(default_factory=list)  # nodes in the body that are not the author's words
     key: str | None = None  # the post's number, where only embedded JSON has it
 
+    def node_of(self, part: str) -> LexborNode | None:
+        """The element of its "author", "date", "link" or "anchor"."""
+        return {"author": self.author_node, "date": self.date_node, "link": self.link, "anchor": self.anchor}[part]
 
-def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
+    def has(self, part: str) -> bool:
+        """Whether it has that part. An author or a date may come from the page's JSON, with no element."""
+        return {"author": self.author, "date": self.when}.get(part, self.node_of(part)) is not None
+
+
+def locate_posts(layout: Layout, columns: Sequence[Column], need_bylines: bool = True) -> list[PostParts]:
     parts: dict[int, PostParts] = {}
     for column in columns:
         later = (record for other in columns if other is not column for record in other.records)
@@ -79,7 +88,7 @@ def locate_posts(layout: Layout, columns: Sequence[Column]) -> list[PostParts]:
         recurring = _recurring_parts(layout, [record.pivot for record in records])
         for record, author, span, link, anchor in zip(records, authors, date_spans, links, anchors, strict=True):
             body = record.pivot
-            if len(records) > 2 and not (author or span):
+            if need_bylines and len(records) > 2 and not (author or span):
                 continue  # an advertisement or a column heading, dressed like a post
             foreign = [part.node for part in recurring if body.holds(part)]
             foreign += _byline_in_body(layout, body, author, span)
@@ -118,10 +127,10 @@ def written_dates(parts: Iterable[PostParts]) -> list[DateText]:
 def read_posts(
     document: Document, parts: Sequence[PostParts], order: DateOrder | None, language: str | None = None
 ) -> list[Post]:
-    parts = _without_pinned_copies(parts)
+    parts = _with_opening_first(_without_pinned_copies(parts))
     named = [identify(document, part.link, part.anchor) for part in parts]
     keys = [key or part.key for (_, key), part in zip(named, parts, strict=True)]
-    parents, parts = _parents(parts), _with_continuations(parts)
+    parents, parts = _parents(parts), with_continuations(parts)
     bodies = [part.body for part in parts]
     polled, poll = find_poll(document, bodies)
     facts = zip(parents, files_of(document, bodies), answered_posts(document, bodies, keys), strict=True)
@@ -166,7 +175,20 @@ def _without_pinned_copies(parts: Sequence[PostParts]) -> Sequence[PostParts]:
     return [part for place, part in enumerate(parts) if place > 1 or not is_repeated(place)]
 
 
-def _with_continuations(parts: Sequence[PostParts]) -> list[PostParts]:
+def _with_opening_first(parts: Sequence[PostParts]) -> Sequence[PostParts]:
+    """A reply that is pinned above the post numbered 1 goes below it, until its own place is seen."""
+    numbers = [shown_number(part) for part in parts[:3]]
+    is_pinned = len(numbers) > 2 and numbers[1:] == [1, 2] and (numbers[0] or 0) > 2
+    return [parts[1], parts[0], *parts[2:]] if is_pinned else parts
+
+
+def shown_number(part: PostParts) -> int | None:
+    """The number by which a post's permalink counts it, as in "#17"."""
+    label = POST_NUMBER.fullmatch(text_of(part.link)) if part.link is not None else None
+    return int(re.sub(r"\D", "", label[0])[:9]) if label else None
+
+
+def with_continuations(parts: Sequence[PostParts]) -> list[PostParts]:
     """A quotation or a box of code may cut a body in several like elements. The body is then what holds them all."""
     taken = {part.body.mem_id for part in parts}
     whole = []
@@ -208,22 +230,6 @@ def _byline_in_body(layout: Layout, body: Element, author: NameSpan | None, span
         nodes += [child.node for child in body.children if child.index < last]
         nodes += loose_byline(body.node, author.text if author else None, span.when if span else None)
     return nodes
-
-
-def loose_byline(body: LexborNode, author: str | None, when: When | None) -> list[LexborNode]:
-    """The bare texts at either end of a body that are only its date, its author, or the small words between them."""
-    texts = [(node, fold_spaces(node.text_content)) for node in body.iter(include_text=True) if node.tag == "-text"]
-    texts = [(node, text) for node, text in texts if text]
-    shown = when and when.text
-    if len(texts) + bool(body.css_first("p")) < 2:
-        return []
-
-    def is_byline(pair: tuple[LexborNode, str]) -> bool:
-        text = pair[1]
-        is_short = len(text) < 20 or bool(shown and shown in text and len(text) < len(shown) + 50)
-        return is_short and bare_name(text) in ("", author)
-
-    return [node for node, _ in [*takewhile(is_byline, texts[:3]), *filter(is_byline, texts[1:][-1:])]]
 
 
 def _recurring_parts(layout: Layout, bodies: list[Element]) -> list[Element]:

@@ -46,6 +46,13 @@ def find_bodies(layout: Layout) -> list[Column]:
     return [*columns, Column(records, 0.0, 1.0, 1.0, 0.0)] if records else columns
 
 
+def column_of(layout: Layout, bodies: list[Element]) -> Column:
+    """The column of these elements, which something other than this page's analysis takes for bodies."""
+    end = len(layout.outline.elements)
+    records = records_around(bodies) if len(bodies) > 1 else [_lone_record(layout, bodies[0], 0, end)]
+    return Column([_below_title(layout, records[0]), *records[1:]], 0.0, 1.0, 1.0, 0.0)
+
+
 def _post_columns(layout: Layout, candidates: list[list[Element]]) -> list[Column]:
     main = _best(layout, candidates, 0, len(layout.outline.elements))
     if main is None:

@@ -53,9 +53,12 @@ def choose_anchors(layout: Layout, records: Sequence[Record]) -> list[Element | 
                 name = _anchor_name(part.node)
                 columns[name.replace(_token(name) or "", "")].setdefault(number, part)
 
-    def merit(column: dict[int, Element]) -> tuple[int, int]:
-        tokens = [_token(_anchor_name(part.node)) or "" for part in column.values()]
-        return len(set(tokens)), min(map(len, tokens))
+    def merit(column: dict[int, Element]) -> tuple[int, bool, int]:
+        tokens = {number: anchor_number(part.node) or "" for number, part in column.items()}
+        # A number that is drawn at random for each printing of the page neither rises nor stands anywhere else.
+        rises = len(tokens) > 2 and sorted(tokens.values(), key=lambda it: (len(it), it)) == list(tokens.values())
+        recurs = all(_times_named(elements, records[number], token) > 1 for number, token in tokens.items())
+        return len(set(tokens.values())), rises or recurs, min(map(len, tokens.values()))
 
     def count_posts(column: dict[int, Element]) -> int:
         """A pinned post is shown twice, under one name."""
@@ -64,6 +67,12 @@ def choose_anchors(layout: Layout, records: Sequence[Record]) -> list[Element | 
     ranked = sorted(columns.values(), key=merit, reverse=True)
     usable = [column for column in ranked[:3] if merit(column)[0] == count_posts(column)]
     return [next((column[number] for column in usable if number in column), None) for number in range(len(records))]
+
+
+def _times_named(elements: Sequence[Element], record: Record, token: str) -> int:
+    return sum(
+        token in f"{it.get('id')} {it.get('name')} {it.get('href')}" for it in elements[record.start : record.end]
+    )
 
 
 def identify(document: Document, link: LexborNode | None, anchor: LexborNode | None) -> tuple[str, str | None]:
@@ -82,6 +91,11 @@ def identify(document: Document, link: LexborNode | None, anchor: LexborNode | N
     if anchored in numbers or (locator(page).startswith(text) and anchored):
         return url, anchored
     return url, max([*numbers[-1:], *filter(None, [anchored])], key=len, default=None)
+
+
+def anchor_number(anchor: LexborNode) -> str | None:
+    """The post's number in an element's id or name."""
+    return _token(_anchor_name(anchor))
 
 
 def _permalink_score(layout: Layout, link: Element, span: DateSpan | None, anchors: set[str]) -> float:

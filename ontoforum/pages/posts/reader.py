@@ -114,7 +114,9 @@ class _Reader:
     def read_element(self, node: LexborNode, tag: str, depth: int) -> None:
         attributes = node.attributes
         names = attributes.get("class") or ""
-        if (attributes and is_unseen(node, attributes, names)) or (tag in BUTTON_BOXES and is_button_row(node)):
+        if (attributes and is_unseen(node, attributes, names)) or (
+            tag in BUTTON_BOXES and is_button_row(node, self.base)
+        ):
             return
         if tag == "div" and self.within is None and (self.lines or self.places) and is_ruled_ending(node):
             return
@@ -169,11 +171,11 @@ class _Reader:
 
     def read_list(self, node: LexborNode, numbered: bool, depth: int) -> None:
         self.indent += 1
-        number = 0
+        number = _number(node, "start", 1) - 1
         for item in node.iter(include_text=True):
             if item.tag == "li":
                 self.end_line()
-                number += 1
+                number = _number(item, "value", number + 1)
                 self.bullet = "  " * (self.indent - 1) + (f"{number}. " if numbered else "- ")
             if item.tag == "-text":
                 self.add_words(item.text_content or "")
@@ -215,6 +217,11 @@ class _Reader:
         inner.read_children(node, depth)
         add_quotation(self.lines, node, inner.finish())
         self.gap = True
+
+
+def _number(node: LexborNode, attribute: str, default: int) -> int:
+    value = (node.attributes.get(attribute) or "").strip()
+    return int(value) if value.isdecimal() and len(value) < 9 else default
 
 
 def _emoji(attributes: dict[str, str | None]) -> str:

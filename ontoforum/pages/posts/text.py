@@ -18,6 +18,8 @@ LINES_UNDER_A_RULE = 6
 LINES_UNDER_A_KNOWN_RULE = 25
 LONGEST_LABEL = 200
 CAPTION = "a"
+NAVIGATION = "(link)"  # the form of a line that has nothing but links within the site
+ADDRESS = re.compile(r"://|\bwww\.")
 SIZE = re.compile(r"\d[\d.,]* ?(?:[kmg]i?[bo]|[кмг]б|bytes)\b", re.IGNORECASE)
 FILE_AND_SIZE = re.compile(rf"^.*\.\w{{2,4}}(?= ?[(\[] ?\d)|{SIZE.pattern}|\d+", re.IGNORECASE)
 WORD = re.compile(r"[^\W\d_]+")
@@ -120,16 +122,14 @@ def form_of(line: Line) -> str | None:
     place = place_of(line)
     if not place or place.startswith("code") or len(line.text) > LONGEST_LABEL:
         return None
+    if ADDRESS.search(line.text) or not all(link.is_local for link in line.links):
+        return None  # an address, or a link to another site, is the author's however it is dressed
     text = line.text
-    own_links = [it.label for it in line.links if it.label and not it.label.startswith(("@", "http", "www."))]
+    own_links = [it.label for it in line.links if it.label and not it.label.startswith("@")]
     for label in own_links:
         text = text.replace(label, " ")
     words = WORD.findall(FILE_AND_SIZE.sub(" ", text))[:2]
-    if words:
-        return f"{place} {' '.join(words)}"
-    # A link to another site is the author's, however it is dressed.
-    is_navigation = own_links and all(link.is_local for link in line.links)
-    return f"{place} (link)" if is_navigation else None
+    return f"{place} {' '.join(words) or NAVIGATION}" if words or own_links else None
 
 
 def closing_notes(lines: Sequence[Line]) -> Iterator[tuple[int, str]]:

@@ -37,6 +37,22 @@ def change(connection: Connection, forum_id: str, values: Mapping[str, Any]) -> 
     connection.execute(update(forums).where(forums.c.id == forum_id).values(dict(values)))
 
 
+def set_conventions(connection: Connection, forum_id: str, columns: Mapping[str, Any]) -> None:
+    """Store these columns, and keep the other keys of `conventions`."""
+    standing = connection.scalar(select(forums.c.conventions).where(forums.c.id == forum_id)) or {}
+    change(connection, forum_id, {**columns, "conventions": standing | columns["conventions"]})
+
+
+def set_doubts(connection: Connection, forum_id: str, doubts: Sequence[Mapping[str, Any]]) -> None:
+    set_conventions(connection, forum_id, {"conventions": {"doubts": doubts}})
+
+
+def doubts_of(forum: Row[Any]) -> list[dict[str, Any]] | None:
+    """What looks wrong in how the forum's posts were read. None if they have not been checked."""
+    doubts: list[dict[str, Any]] | None = (forum.conventions or {}).get("doubts")
+    return doubts
+
+
 def profile_columns(profile: Mapping[str, Any]) -> dict[str, Any]:
     """The profile, and what is copied from it so that queries need not look inside."""
     return {"profile": profile, **{name: profile[name] for name in ("entry", "name", "language")}}

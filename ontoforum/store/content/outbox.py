@@ -25,6 +25,10 @@ def add_threads(connection: Connection, thread_ids: Sequence[str]) -> None:
             connection.execute(upsert(connection, outbox, ("number",), ("run_id", "thread_id")), rows)
 
 
+def remove(connection: Connection, numbers: Sequence[int]) -> None:
+    connection.execute(delete(outbox).where(outbox.c.number.in_(numbers)))
+
+
 def waiting_threads(connection: Connection, forum_id: str, run_id: int, even_irrelevant: bool) -> list[str]:
     """The threads with posts that this run has not handed over."""
     owed = select(outbox.c.thread_id).join(threads, threads.c.id == outbox.c.thread_id)

@@ -120,3 +120,11 @@ def latest_markup(connection: Connection, forum_id: str, limit: int) -> Sequence
         posts.c.forum_id.concat("") == forum_id
     )
     return connection.execute(query.order_by(posts.c.number.desc()).limit(limit)).all()
+
+
+def lacking_bylines(connection: Connection, forum_id: str) -> tuple[int, dict[str, tuple[int, str]]]:
+    """How many live posts the forum has, and by the name of each check how many fail it, with the URL of one."""
+    live = select(func.count(), func.min(posts.c.url)).where(posts.c.forum_id == forum_id, posts.c.status == "live")
+    gaps = {"missing_authors": posts.c.author.is_(None), "missing_dates": posts.c.date.is_(None)}
+    found = {name: connection.execute(live.where(gap)).one() for name, gap in gaps.items()}
+    return connection.scalar(live) or 0, {name: (row[0], row[1]) for name, row in found.items()}

@@ -129,6 +129,11 @@ def _next_steps(accounts: Accounts, coverage: Coverage, forum: Row[Any]) -> Iter
     standings, findings = {it.holding.standing for it in every}, {it.finding for it in every}
     if Standing.WAITING in standings or forum.round_started or not forum.unexplained:
         yield "Run the same crawl again: it goes on from here."
+    if coverage.doubts:
+        yield (
+            "Compare a doubt's page with its stored posts. If they are wrong, mend the template with 'ontoforum "
+            "profile -o FILE' and '--load FILE', and crawl with '--refresh cache'."
+        )
     if Standing.FAILED in standings:
         yield "Later crawls try the failed pages again, at growing intervals. '--refresh all' tries them at once."
     if forum.unexplained and forum.unexplained["untried"]:

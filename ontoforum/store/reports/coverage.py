@@ -5,9 +5,10 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from ontoforum.coverage.accounts import Accounts, reconcile
+from ontoforum.coverage.doubts import Doubt
 from ontoforum.coverage.holdings import Holding, Standing
 from ontoforum.coverage.verdict import Coverage, judge
-from ontoforum.store.content import post_queries, urls
+from ontoforum.store.content import forums, post_queries, urls
 from ontoforum.store.schema import gaps
 
 
@@ -30,4 +31,5 @@ def accounts_of(connection: Connection, forum_id: str) -> Accounts:
 def coverage_of(connection: Connection, forum: Row[Any], accounts: Accounts | None = None) -> Coverage:
     """A forum that no crawl has kept accounts for has all its links untried."""
     untried = forum.unexplained["untried"] if forum.unexplained else None
-    return judge(accounts or accounts_of(connection, forum.id), untried, forum.round_started is not None)
+    doubts = [Doubt(**it) for it in forums.doubts_of(forum) or ()]
+    return judge(accounts or accounts_of(connection, forum.id), untried, forum.round_started is not None, doubts)

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
+from ontoforum.store.content.forums import doubts_of
 from ontoforum.store.reports.boards import advertised_totals, summarise_boards
 from ontoforum.store.reports.coverage import coverage_of
 from ontoforum.store.schema import forums, pages, posts, runs, threads, urls
@@ -43,6 +44,7 @@ def forum_status(connection: Connection, forum: Row[Any], recent: int = 5) -> di
         "posts_deleted": held.get("deleted", 0),
         "posts_advertised": _posts_advertised(connection, forum.id),
         "coverage": None if forum.is_site else asdict(coverage_of(connection, forum)),
+        "doubts": doubts_of(forum) or [],
         "pages": page_count,
         "text_length": int(text_length),
         "urls": [dict(row) for row in connection.execute(found).mappings()],

@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pytest
 
 from ontoforum import analyze_page
+from ontoforum.learning.checks.samples import Sample
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
@@ -35,9 +36,9 @@ def page(top="", **second):
 
 def by_template(html):
     extractor = Extractor(Profile(Patterns(URL)))
-    for _ in range(4):
-        extractor.study(Page(page(), URL))
+    extractor.learn([Sample(Page(page(), URL), URL)])
     read = Page(html, URL)
+    extractor.learn([Sample(Page(page(), URL), URL), Sample(read, URL)])
     return extractor.read(read, extractor.locate(read))
 
 
@@ -68,6 +69,15 @@ def test_comments_in_markup_of_their_own_are_posts(read):
     posts = read(page(below=f'<ul class="comments">{comments}</ul>'))
     assert [post.text for post in posts] == [*TEXTS[:2], *said.values(), *TEXTS[2:]]
     assert [(post.author, post.parent) for post in posts[1:4]] == [(TALK[1].name, None), ("Ivo", 1), ("Una", 1)]
+
+
+def test_a_reply_that_is_pinned_above_the_opening_post_is_not_the_first():
+    posts = "".join(
+        f"""<div class="post" id="p70{number}"><a class="author" href="/users/{said.name}">{said.name}</a>
+        {said.at:%d %B %Y, %R} <a href="#p70{number}">#{number}</a><div class="words">{said.text}</div></div>"""
+        for number, said in zip((9, 1, 2, 3), (TALK[4], *TALK), strict=False)
+    )
+    assert [post.text for post in analyze_page(framed(posts), URL).posts] == [TEXTS[0], TEXTS[4], *TEXTS[1:3]]
 
 
 @either_way
@@ -133,13 +143,3 @@ def test_a_poll_above_the_posts_goes_with_the_first(results):
 @pytest.mark.parametrize("head", ['<a href="#p1">In reply to Marta</a>', 'in reply to <a href="?page=1#p1">Marta</a>'])
 def test_a_post_may_say_which_it_answers(head):
     assert [post.answers for post in by_template(page(head=head))] == [None, "1", None, None, None]
-
-
-def test_a_doubt_that_proves_idle_is_raised_ever_more_rarely():
-    extractor = Extractor(Profile(Patterns(URL)))
-    for _ in range(4):
-        extractor.study(Page(page(), URL))
-    pages = [Page(page(), URL) for _ in range(60)]
-    for it in pages:
-        extractor.read(it, extractor.locate(it), expected=50)
-    assert sum("columns" in vars(it) for it in pages) < 12

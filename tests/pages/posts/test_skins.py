@@ -7,6 +7,7 @@ import pytest
 
 from ontoforum import analyze_page
 from ontoforum.crawling.forum.posts.rows import post_rows
+from ontoforum.learning.checks.samples import Sample
 from ontoforum.learning.conventions import Conventions, Evidence
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns
@@ -27,6 +28,23 @@ def truth(skin, talk):
     return [(said.name, None if skin in UNDATED else f"{said.at:%F}", said.text, ()) for said in talk]
 
 
+def threads_of(*talks):
+    """The talks, each with words and hours of its own."""
+    return [
+        [
+            replace(
+                said,
+                text=f"{word}. {said.text} So much for {word}.",
+                at=said.at + timedelta(days=9 * number, hours=place),
+            )
+            for place, said in enumerate(talk)
+        ]
+        for number, (word, talk) in enumerate(
+            zip(("Rims", "Hubs", "Forks", "Cranks", "Bells", "Racks", "Locks"), talks, strict=True)
+        )
+    ]
+
+
 @every_skin
 @pytest.mark.parametrize("count", [5, 2, 1])
 def test_a_page_gives_each_authors_own_words_and_date(skin, count):
@@ -35,35 +53,24 @@ def test_a_page_gives_each_authors_own_words_and_date(skin, count):
 
 
 @every_skin
-def test_a_template_from_members_posts_reads_a_guests_too(skin):
+def test_a_template_from_members_posts_is_extended_to_a_guests(skin):
     members = [said for said in TALK if not said.is_guest]
+    talks = threads_of(members, members[1:], members[:2], members[2:], TALK, TALK[:1], TALK[2:3])
+    samples = [Sample(Page(thread_page(skin, talk), URL), str(number)) for number, talk in enumerate(talks)]
     extractor = Extractor(Profile(Patterns(URL)))
-    for talk in (members, members[1:], members[:2], members[2:]):
-        extractor.study(Page(thread_page(skin, talk), URL))
-    assert extractor.profile.template
-    for talk in (TALK, TALK[:1], TALK[2:3]):
-        page = Page(thread_page(skin, talk), URL)
-        assert told(extractor.read(page, extractor.locate(page))) == truth(skin, talk)
+    extractor.learn(samples[:4])
+    extractor.learn(samples, keeps_standing=True)
+    for sample, talk in zip(samples, talks, strict=True):
+        assert told(extractor.read(sample.page, extractor.locate(sample.page))) == truth(skin, talk)
 
 
 @pytest.mark.parametrize("skin", OLDER_SKINS)
 def test_a_forum_gives_each_authors_own_words_where_one_page_cannot(skin):
     members = [*(said for said in TALK if not said.is_guest), replace(TALK[4], name="Tove")]
-    talks = [
-        [
-            replace(said, text=f"{word}. {said.text} So much for {word}.", at=said.at + timedelta(hours=place))
-            for place, said in enumerate(talk)
-        ]
-        for word, talk in zip(
-            ("Rims", "Hubs", "Forks", "Cranks", "Bells", "Racks", "Locks"),
-            (members, members[1:], members[:2], members[3:], TALK, TALK[:1], TALK[2:3]),
-            strict=True,
-        )
-    ]
+    talks = threads_of(members, members[1:], members[:2], members[3:], TALK, TALK[:1], TALK[2:3])
     pages = [Page(thread_page(skin, talk), URL) for talk in talks]
     extractor, evidence = Extractor(Profile(Patterns(URL))), Evidence()
-    for page in pages[:4]:
-        extractor.study(page)
+    extractor.learn([Sample(page, str(number)) for number, page in enumerate(pages)])
     found = [extractor.read(page, extractor.locate(page)) for page in pages]
     for post in (post for posts in found for post in posts):
         evidence.observe(post.author, post.lines)

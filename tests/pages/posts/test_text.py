@@ -15,6 +15,7 @@ TEXTS = {
     "double-break": ("One<br>\n<br>two", "One\n\ntwo"),
     "inline": ("un<b>believ</b>able, <a href='/x'>see this</a>", "unbelievable, see this"),
     "list": ("Take<ul><li>oil</li><li>rags<ol><li>old</li></ol></li></ul>", "Take\n\n- oil\n- rags\n  1. old"),
+    "list-that-goes-on": ("<ol start=3><li>oil</li><li value=7>rags</li></ol>", "3. oil\n7. rags"),
     "code": ("Try<pre>if a:\n    b()\n\n&gt; c</pre>", "Try\n\nif a:\n    b()\n\n> c"),
     "code-with-breaks": ("Try<code>a<br>&nbsp;&nbsp;b</code>", "Try\n\na\n  b"),
     "code-in-line-boxes": ("Try<pre><div>a = 1</div><div>b = 2</div></pre>", "Try\n\na = 1\nb = 2"),

@@ -1,8 +1,8 @@
 """Settling posts and handing them to the feeds.
 
-A post waits in the store's outbox while something that the crawl has yet to learn could change it: whether some of its
-lines are a signature or the forum's own words, which of its date's numbers is the day, in which order replies are
-shown, or whether its thread is relevant.
+A post waits in the store's outbox while something that the crawl has yet to learn could change it: the template,
+whether some of its lines are a signature or the forum's own words, which of its date's numbers is the day, in which
+order replies are shown, or whether its thread is relevant.
 """
 
 import time
@@ -85,6 +85,8 @@ class Delivery:
             self._unsettled[thread_id] = doubts
 
     def settled(self) -> Iterator[dict[str, Any]]:
+        if not self.context.extractor.is_settled:
+            return
         now = time.monotonic()
         if now - self._last_check > LONGEST_WAIT:
             self._last_check = now
@@ -97,10 +99,19 @@ class Delivery:
             ready, self._ready = list(self._ready), {}
             yield from self._hand_over(ready)
 
-    def rest(self) -> Iterator[dict[str, Any]]:
-        """All that is owed, settled or not, those that an earlier run failed to deliver included."""
+    def apply_lessons(self) -> None:
+        """Bring the stored posts up to all that has been learned."""
         self._apply_date_order()
         self._apply_conventions()
+
+    def recall_anew(self) -> None:
+        """Take the evidence from the stored posts again, since another template has read some of them differently."""
+        self._evidence, self._recalled, self._judged = self._evidence.of_order_alone(), None, 0
+        self._recall()
+
+    def rest(self) -> Iterator[dict[str, Any]]:
+        """All that is owed, settled or not, those that an earlier run failed to deliver included."""
+        self.apply_lessons()
         self._ready, self._unsettled = {}, {}
         context = self.context
         with context.store.reading() as connection:
@@ -158,7 +169,7 @@ class Delivery:
             )
             if new.newest_first != old.newest_first:
                 corrections.turn_threads(connection, context.forum_id, new.newest_first)
-            forums.change(connection, context.forum_id, new.columns())
+            forums.set_conventions(connection, context.forum_id, new.columns())
 
     def _apply_date_order(self) -> None:
         context = self.context

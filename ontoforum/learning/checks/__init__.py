@@ -1,0 +1,1 @@
+"""The checks that a reading of a forum's thread pages has to pass, and the sample pages that they run on."""

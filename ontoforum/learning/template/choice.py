@@ -1,0 +1,171 @@
+"""Choosing a forum's template: page analysis proposes a reading, and steps from there are kept if the checks gain."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from heapq import nsmallest
+
+from selectolax.lexbor import LexborNode
+
+from ontoforum.learning.checks.samples import Reading, Site
+from ontoforum.learning.checks.table import Part, loss, roughness
+from ontoforum.learning.template.bodies import bodies_of, clutter, other_bodies, posts_at, without_forums_boxes
+from ontoforum.learning.template.bylines import Byline, other_bylines
+from ontoforum.learning.template.induction import induce
+from ontoforum.learning.template.model import REQUIRABLE, Template
+from ontoforum.pages.posts.extract import PostParts
+
+ANALYSIS = 0.5  # what it costs to contradict page analysis on one part of every post, beside the checks' weights
+TIES = 0.02
+BYLINES: tuple[Byline, ...] = ("author", "date")
+MOST_STEPS = 3
+BODIES_TRIED = 4
+READINGS_TRIED = 2
+NOTHING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A template, with its reading of the samples and what that costs."""
+
+    template: Template | None
+    reading: Reading
+    cost: float
+
+
+def read_samples(site: Site, template: Template | None) -> Reading:
+    return [template.locate(sample.page.document) if template else [] for sample in site.samples]
+
+
+def summary(parts: Iterable[PostParts]) -> list[Hashable]:
+    """All that decides what is stored of a page's posts, by which two readings of one page are compared."""
+    return [
+        (it.body.mem_id, it.author, it.when, _names(it.link), _names(it.anchor), *(node.mem_id for node in it.foreign))
+        for it in parts
+    ]
+
+
+def _names(node: LexborNode | None) -> tuple[str | None, ...]:
+    return () if node is None else tuple(map(node.attributes.get, ("href", "id", "name")))
+
+
+def choose(site: Site, standing: Template | None = None, keeps_standing: bool = False) -> Template | None:
+    """The template whose reading of the samples fails the checks least.
+
+    The `standing` one stays if it reads them just as the best does, and with `keeps_standing` unless it fails more.
+    """
+    old = read_samples(site, standing)
+    if standing and keeps_standing and loss(site, old, 1) < NOTHING:
+        return standing
+    search = Search(site)
+    best = search.improved(search.candidate(search.analysed, is_guess=True))
+    if standing is None:
+        return best.template
+    if keeps_standing or search.cost(old) < best.cost:
+        best = min(search.improved(Candidate(standing, old, search.cost(old))), best, key=lambda it: it.cost)
+    is_same = list(map(summary, old)) == list(map(summary, best.reading))
+    old_rank, new_rank = ((round(search.loss(it), 6), -_bylines(it)) for it in (old, best.reading))
+    is_as_good = keeps_standing and old_rank <= new_rank
+    return standing if is_same or is_as_good or best.template is None else best.template
+
+
+class Search:
+    """Goes from one reading of a site's samples to better ones."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.analysed = [sample.page.post_parts for sample in site.samples]
+        self._proposed = {part.body.mem_id: part for parts in self.analysed for part in parts}
+        self.posts = max(len(self._proposed), len(self.analysed))
+
+    def loss(self, reading: Reading, *parts: Part) -> float:
+        return loss(self.site, reading, self.posts, *parts)
+
+    def cost(self, reading: Reading, *parts: Part) -> float:
+        """The loss, and what decides between equal ones: page analysis, and then the less cluttered or rough."""
+        parts = parts or ("body", *BYLINES)
+        ties = roughness(self.site, reading, *parts) + (clutter(self.site, reading) if "body" in parts else 0)
+        return self.loss(reading, *parts) + ANALYSIS * self.dissent(reading, parts) + TIES * ties
+
+    def candidate(self, reading: Reading, is_guess: bool = False) -> Candidate:
+        """The template that reproduces a reading best. It requires a part of every post if the checks gain by that."""
+        site = self.site
+        template = induce([sample.page for sample in site.samples], without_forums_boxes(site, reading), is_guess)
+        found = read_samples(site, template)
+        candidates = [Candidate(template, found, self.cost(found) if any(found) else math.inf)]
+        for part in REQUIRABLE if template else ():
+            having = [[it for it in parts if it.has(part)] for parts in found]
+            # Dropping the posts that lack a part would otherwise mend every check on that part.
+            if template and any(having) and self.loss(having, "body") < self.loss(found, "body") - NOTHING:
+                candidates.append(Candidate(replace(template, required=[part]), having, self.cost(having)))
+        return min(candidates, key=lambda it: it.cost)
+
+    def improved(self, best: Candidate) -> Candidate:
+        """The candidate after the steps that lower its cost. Each goes to the best reading that a template can give."""
+        for _ in range(MOST_STEPS):
+            readings = map(self._with_best_bylines, (best.reading, *self._with_other_bodies(best.reading)))
+            found = best
+            for cost, reading in sorted(((self.cost(it), it) for it in readings), key=_first)[:READINGS_TRIED]:
+                for is_guess in (False, True):  # as a guess, it may take in more, which a required part then drops
+                    if cost < found.cost - NOTHING:
+                        found = min(found, self.candidate(reading, is_guess), key=lambda it: it.cost)
+            if found is best:
+                break
+            best = found
+        return best
+
+    def _with_other_bodies(self, reading: Reading) -> Iterator[Reading]:
+        """The few whose bodies alone do best, and better than the reading's own."""
+        site = self.site
+        if self.loss(reading, "body") < NOTHING:
+            return
+        known = {part.body.mem_id: part for parts in reading for part in parts}
+        rated = {}
+        for bodies in other_bodies(site, reading, self.analysed):
+            name = tuple(body for some in bodies for body in some)
+            if name and name not in rated:
+                bare = [[known.get(it.node.mem_id) or PostParts(it.node) for it in some] for some in bodies]
+                cleaned = without_forums_boxes(site, bare)
+                rated[name] = self.cost(cleaned, "body"), bodies
+        rated.pop(tuple(body for some in bodies_of(site, reading) for body in some), None)
+        own = self.cost(reading, "body")
+        for cost, bodies in nsmallest(BODIES_TRIED, rated.values(), key=_first):
+            if cost < own - NOTHING:
+                found = [[known.get(it.body.mem_id, it) for it in parts] for parts in posts_at(site, bodies)]
+                yield without_forums_boxes(site, found)
+
+    def _with_best_bylines(self, reading: Reading) -> Reading:
+        for byline in BYLINES:
+            for _ in range(MOST_STEPS):
+                if self.loss(reading, byline) < NOTHING:
+                    break
+                options = (reading, *other_bylines(self.site, reading, byline))
+                if (best := min(options, key=lambda it: round(self.cost(it, byline), 6))) is reading:
+                    break
+                reading = best
+        return reading
+
+    def dissent(self, reading: Reading, parts: Sequence[Part]) -> float:
+        """For each of the parts, the share of posts on which the reading and page analysis differ."""
+        posts = [(it, self._proposed.get(it.body.mem_id)) for some in reading for it in some]
+        shared = [(it, proposed) for it, proposed in posts if proposed]
+        shares = {
+            "body": 1 - 2 * len(shared) / max(len(posts) + len(self._proposed), 1),
+            "author": sum(it.author != proposed.author for it, proposed in shared) / max(len(posts), 1),
+            "date": sum(_moment(it) != _moment(proposed) for it, proposed in shared) / max(len(posts), 1),
+        }
+        return sum(shares[part] for part in parts)
+
+
+def _bylines(reading: Reading) -> int:
+    return sum(part.has(byline) for parts in reading for part in parts for byline in BYLINES)
+
+
+def _moment(part: PostParts) -> str | None:
+    return (part.when.machine or part.when.text) if part.when else None
+
+
+def _first(pair: tuple[float, object]) -> float:
+    return pair[0]

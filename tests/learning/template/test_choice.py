@@ -1,0 +1,93 @@
+"""The template that many pages bear out, and the doubts about one that they do not."""
+
+from dataclasses import replace
+
+import pytest
+
+from ontoforum.learning.checks.samples import Site
+from ontoforum.learning.template.choice import choose
+from ontoforum.learning.template.doubts import find_failures
+from ontoforum.learning.template.model import Finder, Template
+from ontoforum.pages.page import Page
+from ontoforum.pages.posts.extract import read_posts
+from tests.learning.template.layouts import LAYOUTS, PLAIN, Layout, site_of
+
+
+def read(template, samples):
+    documents = (sample.page.document for sample in samples)
+    pages = (read_posts(it, template.locate(it), None) for it in documents)
+    return [[(post.author, post.date and post.date[:16], post.text.split()) for post in posts] for posts in pages]
+
+
+def truth(threads, is_dated=True):
+    return [
+        [(it.name, f"{it.at:%FT%R}" if is_dated else None, " ".join(it.paragraphs).split()) for it in posts]
+        for posts in threads
+    ]
+
+
+def doubts(template, samples):
+    return {failure.check.name for failure in find_failures(Site(samples), template, posts=1000)}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_a_template_from_some_threads_reads_all_and_raises_no_doubt(layout):
+    samples, threads = site_of(layout, 16)
+    template = choose(Site(samples[:10]))
+    assert read(template, samples) == truth(threads, layout.is_dated)
+    assert doubts(template, samples) == set()
+
+
+@pytest.mark.parametrize("name", ["plain", "no dates and no links", "a question, answers and comments"])
+def test_the_site_alone_shows_the_posts_where_page_analysis_finds_none(name):
+    samples, threads = site_of(LAYOUTS[name])
+    for sample in samples:
+        sample.page.post_parts = []
+    assert read(choose(Site(samples)), samples) == truth(threads, LAYOUTS[name].is_dated)
+
+
+def spoilt(template, **parts):
+    body = parts.pop("body", template.body)
+    return replace(template, body=body, finders=template.finders | parts)
+
+
+@pytest.mark.parametrize(
+    ("parts", "doubt"),
+    [
+        ({"body": ["div.txt"]}, "unread_text"),
+        ({"body": ["div.post:first-child > div.text"]}, "counts"),
+        ({"body": ["div.text > p:first-child"]}, "unread_text"),
+        ({"body": ["div.post"]}, "foreign_words"),
+        ({"author": [Finder("a.autor", "before")]}, "missing_authors"),
+        ({"author": [Finder("span.rank", "before")]}, "constant_authors"),
+        ({"author": [Finder("a.author", "after")]}, "missing_authors"),
+        ({"date": [Finder("span.day", "before")]}, "missing_dates"),
+    ],
+)
+def test_a_wrong_selector_raises_a_doubt_and_gives_way_to_a_right_one(parts, doubt):
+    samples, threads = site_of(PLAIN)
+    wrong = spoilt(choose(Site(samples)), **parts)
+    assert doubt in doubts(wrong, samples)
+    assert read(choose(Site(samples), wrong, keeps_standing=True), samples) == truth(threads)
+
+
+def test_a_standing_template_that_reads_rightly_stays():
+    samples, _ = site_of(PLAIN)
+    standing = spoilt(choose(Site(samples)), body=["div.posts div.text"])
+    assert choose(Site(samples), standing) is standing
+
+
+def test_a_credit_between_two_pieces_of_a_body_starts_no_post():
+    post = """<div><span><b>{}</b></span> <i>2024-05-0{} 10:00</i><div><span class="words">Before.</span>
+        <table><tr><td><span><b>Code</b></span></td></tr></table><span class="words">After.</span></div></div>"""
+    page = Page(post.format("Ann", 1) + post.format("Bob", 2), "http://forum.test/t/1")
+    finders = {"author": [Finder("span > b", "before")], "date": [Finder("i", "before")], "link": [], "anchor": []}
+    assert [part.author for part in Template(["span.words"], finders).locate(page.document)] == ["Ann", "Bob"]
+
+
+def test_a_label_and_the_pages_date_are_no_byline_for_posts_that_have_none():
+    frame = "<h1>{title}</h1><p>Printed on 13 Sep 2022, 23:02</p>{posts}"
+    samples, threads = site_of(Layout(frame, "<div class='post'><b>Message</b><div class='text'>{p}</div></div>"))
+    template = choose(Site(samples))
+    assert read(template, samples) == [[(None, None, text) for *_, text in posts] for posts in truth(threads)]
+    assert doubts(template, samples) == {"missing_authors"}

@@ -13,7 +13,7 @@ from ontoforum.exports.source import ExportSource
 from ontoforum.store.sql import timestamp
 
 STANDARD_OUTPUT = "-"
-_WITH_NAMES = ("options", "reasons")  # a query, a board or a path may name someone
+_WITH_NAMES = ("options", "reasons", "doubts")  # a query, a board, a path or a link may name someone
 _WITHOUT_NAMES = ("format", "fields", "forum", "pseudonymize")
 
 

@@ -12,7 +12,7 @@ from ontoforum.learning.checks.samples import POSSIBLE_NAME, Reading, Sample, Si
 from ontoforum.learning.checks.tally import Tallies, each_post, pages
 from ontoforum.pages.attribution import STARTS_WITH_BY
 from ontoforum.pages.document import letters, text_of
-from ontoforum.pages.layout.name_spans import CLEAR_NAME
+from ontoforum.pages.layout.name_spans import CLEAR_NAME, leads_to_profile
 from ontoforum.pages.outline import Element
 from ontoforum.pages.vocabulary import GUESTS
 
@@ -49,8 +49,16 @@ def constant_authors(site: Site, reading: Reading) -> Tallies:
     """The same name throughout is a label or a menu. So are unmarked words that nearly every page has."""
 
     def is_constant(column: Column) -> bool:
-        labels = sum(site.is_frame(form := form_of(name), EVERY_PAGE) and form not in GUESTS for *_, name in column)
-        if labels > 0.7 * len(column) and not any(_is_marked(*post, CLEAR_NAME) for post in column):
+        labels = sum(
+            form_of(name) not in GUESTS
+            and any(site.is_frame(form_of(it), EVERY_PAGE) for it in (name, text_of(mark.node)))
+            for _, mark, name in column
+        )
+        members = (
+            leads_to_profile(it.link.get("href")) if it.link else _is_marked(at, it, name, CLEAR_NAME)
+            for at, it, name in column
+        )
+        if labels > 0.7 * len(column) and not any(members):
             return True
         threads = {sample.thread for sample, *_ in column}
         return len({name for *_, name in column}) == 1 and len(threads) > max(EVERY_PAGE * site.threads, 2)
@@ -59,9 +67,19 @@ def constant_authors(site: Site, reading: Reading) -> Tallies:
 
 
 def unlikely_authors(site: Site, reading: Reading) -> Tallies:
-    """Nothing shows that the text is a name: no link, no markup, no "by", nor that it opens a box as names do."""
+    """Nothing shows that the text is a name: no link, no markup, no "by", nor that it opens a box as names do.
+
+    Where most names link to profiles, a link to anything else shows nothing.
+    """
     columns = _columns(site, reading)
-    unmarked = [it for it in _unlisted(columns) if 2 * sum(_is_marked(*post, POSSIBLE_NAME) for post in it) < len(it)]
+    links = {mark: leads_to_profile(mark.link.get("href")) for it in columns for _, mark, _ in it if mark.link}
+    others = {mark for mark, is_member in links.items() if not is_member}
+    others = others if 2 * len(others) < len(links) else set()
+    unmarked = [
+        column
+        for column in _unlisted(columns)
+        if 2 * sum(it[1] not in others and _is_marked(*it, POSSIBLE_NAME) for it in column) < len(column)
+    ]
     boxes = {box for column in columns if column not in unmarked for box in _boxes_opened(column)}
     return _failing(site, reading, (column for column in unmarked if boxes.isdisjoint(_boxes_opened(column))))
 

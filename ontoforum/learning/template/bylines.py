@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -36,13 +37,15 @@ def other_bylines(site: Site, reading: Reading, byline: Byline) -> Iterator[Read
             kind, seen = body.steps, Counter[Hashable]()
             columns[kind][id(part)] = NOTHING[byline]
             for element, texts, fields in _options(sample, bodies, number, byline):
-                slot = _slot(site, sample, body, element, texts)
-                seen[slot] += 1
-                columns[kind, slot, seen[slot]][id(part)] = fields
+                for slot in _slots(site, sample, body, element, texts):
+                    seen[slot] += 1
+                    columns[kind, slot, seen[slot]][id(part)] = fields
     lacking = {id(part) for parts in reading for part in parts if not getattr(part, next(iter(NOTHING[byline])))}
-    for column in columns.values():
+    distinct = {tuple((post, id(fields)) for post, fields in column.items()): column for column in columns.values()}
+    for column in distinct.values():
         if len(column) > 1 or len(site.samples) == 1:  # beside one post, anything may stand by chance
             yield _with(reading, column)
+    for column in distinct.values():  # last, as these contradict the posts that have the part, and the first wins a tie
         if 0 < len(gaps := {post: column[post] for post in lacking.intersection(column)}) < len(column):
             yield _with(reading, gaps)
 
@@ -66,8 +69,7 @@ def _options(sample: Sample, bodies: Sequence[Element], number: int, byline: Byl
 
 
 def _names(sample: Sample, record: Record) -> Iterator[Option]:
-    layout = sample.page.layout
-    for name in layout.names.within(record):
+    for name in sample.page.layout.names.each_within(record, least=-math.inf):
         found = FIELD.fullmatch(name.text)
         if text := bare_name(found[2]) if found else name.text:
             yield name.element, range(name.piece, name.piece + 1), {"author": text, "author_node": name.element.node}
@@ -79,12 +81,15 @@ def _dates(sample: Sample, record: Record) -> Iterator[Option]:
             yield span.element, span.pieces, {"when": span.when, "date_node": span.element.node}
 
 
-def _slot(site: Site, sample: Sample, body: Element, element: Element, texts: range) -> Hashable:
-    """Where a text stands: its side of the body, the blocks around it, and the forum's label before it."""
+def _slots(site: Site, sample: Sample, body: Element, element: Element, texts: range) -> Iterator[Hashable]:
+    """Where a text stands: its side of the body, the forum's label before it, and the blocks around it.
+
+    Its own inline element counts in one slot and not in the other, as a guest's name has another than a member's.
+    """
     side = 0 if body.holds(element) else 1 if element.index > body.index else -1
-    blocks = [it for it in islice(element.lineage(), 6) if it.tag not in DRESSING or it.classes][:2]
-    pieces = sample.page.layout.outline.pieces
-    found = FIELD.match(pieces[texts.start].text) if texts else None
-    before = sample.forms[texts.start - 1] if texts and blocks and texts.start > blocks[0].first else ""
-    label = form_of(found[1]) if found else before if site.is_frame(before) else ""
-    return side, label, *(it.step for it in blocks)
+    around = [it for it in islice(element.lineage(), 6) if it.tag not in DRESSING or it.classes]
+    found = FIELD.match(sample.page.layout.outline.pieces[texts.start].text) if texts else None
+    for blocks in dict.fromkeys((tuple(around[:2]), tuple(it for it in around if it.tag not in DRESSING)[:2])):
+        before = sample.forms[texts.start - 1] if texts and blocks and texts.start > blocks[0].first else ""
+        label = form_of(found[1]) if found else before if site.is_frame(before) else ""
+        yield side, label, *(it.step for it in blocks)

@@ -91,7 +91,7 @@ class _Search:
 
         A box with a class of its own goes first, or else a guest's post would get the next link, such as an editor's.
         """
-        members = {at: found for at in range(len(self._posts)) if (found := self._read(at, links))}
+        members = {at: found for at in range(len(self._posts)) if (found := self._read(at, links)) and found[0]}
         boxes = {at: box for at, (_, node) in members.items() if (box := _box_around_link(node)) is not None}
         bodies = {body.mem_id for example in self._examples for body in example.bodies}
         if any(box.mem_id in bodies for box in boxes.values()):

@@ -67,13 +67,13 @@ class Names:
             self._found[span] = list(self.each_within(record))
         return self._found[span]
 
-    def each_within(self, record: Record) -> Iterator[NameSpan]:
-        """The possible names in a record, judged only as far as they are taken."""
+    def each_within(self, record: Record, least: float = -1.0) -> Iterator[NameSpan]:
+        """The possible names in a record that score above `least`, judged only as far as they are taken."""
         judged = self._judged
         for number in span_between(self._pieces, record.start, record.end):
             if number not in judged:
                 judged[number] = self._judge(number)
-            if name := judged[number]:
+            if (name := judged[number]) and name.score > least:
                 yield name
 
     def _judge(self, number: int) -> NameSpan | None:
@@ -97,7 +97,7 @@ class Names:
         if element.link and "tag" in element.link.get("rel").split():
             return None
         score = _name_score(text, element) + self._score_of_surroundings(number, text, href)
-        return NameSpan(text, element, piece.place, score, number) if score > -1 else None
+        return NameSpan(text, element, piece.place, score, number)
 
     def _score_of_surroundings(self, number: int, text: str, href: str) -> float:
         piece, dated = self._pieces[number], self._dated

@@ -9,11 +9,9 @@ from dataclasses import dataclass, field
 
 from ontoforum.pages.document import letters
 from ontoforum.pages.links.titles import Link
-from ontoforum.pages.posts.extract import Post
 
 LISTS = re.compile(r"/(?:ul|ol|dl)(?:/(?:li|dd))?(?=[/#]|$)")
 REPLY_MARKS = re.compile(r"(?:^|(?<=\] ))(?:(?:re|aw|sv|odp|ynt|отв|回复|答复)(?:\[\d+\]|\^\d+)? ?[:：]\s*)+", re.I)
-LONGEST_MARK = 6  # letters of a "Re:" in any language
 LEAST_REPLIES = 0.25  # as a share of a flat list, to take it for one of messages
 
 
@@ -46,23 +44,6 @@ def are_messages(links: Sequence[Link]) -> bool:
 def is_nested(trees: Sequence[Tree]) -> bool:
     """Whether they come from the lines' indentation, which says what each answers."""
     return any(parent for tree in trees for _, parent in tree.messages)
-
-
-def without_reply_tree(posts: list[Post], title: str | None) -> list[Post]:
-    """A message's page may list its whole thread below it, and that list may pass for a second post."""
-    subject = letters(REPLY_MARKS.sub("", title or ""))
-    if len(posts) != 2 or not subject:
-        return posts
-    names = {letters(post.author) for post in posts if post.author}
-    return [post for post in posts if not _is_reply_tree(post, subject, names)] or posts
-
-
-def _is_reply_tree(post: Post, subject: str, names: set[str]) -> bool:
-    """Each line begins with the subject, and has a date. A single one also has the name of one who wrote the page."""
-    lines = [letters(line) for line in post.text.splitlines() if letters(line)]
-    is_list = len(lines) > 1 or any(name in line for name in names for line in lines)
-    rests = [line.partition(subject)[2] if 0 <= line.find(subject) <= LONGEST_MARK else "" for line in lines]
-    return is_list and all(any(map(str.isdigit, rest)) for rest in rests)
 
 
 def _by_nesting(links: Sequence[Link]) -> list[Tree]:

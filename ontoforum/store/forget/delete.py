@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import letters
 from ontoforum.pages.posts.redact import SIGNS_OF_TYPED_QUOTES, texts_shown, typed_quotes
-from ontoforum.store import schema
+from ontoforum.store import corrections, schema
 from ontoforum.store.content import file_needs, files, tombstones
 from ontoforum.store.content import outbox as outbox_store
 from ontoforum.store.content.page_cache import compress, download_of
@@ -19,9 +19,8 @@ from ontoforum.store.forget.pages import redacted, shows_forgotten
 from ontoforum.store.forget.quotations import unquoted
 from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import IndexEntry
-from ontoforum.store.schema import forums, gaps, metadata, outbox, pages, posts, revisions, runs, threads, urls
+from ontoforum.store.schema import forums, gaps, metadata, pages, posts, revisions, runs, threads, urls
 from ontoforum.store.sql import batches, upsert
-from ontoforum.store.watches import watch_matches
 from ontoforum.urls.normalize import address, host_of
 from ontoforum.urls.states import Problem, State
 
@@ -180,13 +179,7 @@ class Eraser:
         self.removed["threads"] += self.connection.execute(delete(threads).where(threads.c.id == thread_id)).rowcount
 
     def _delete(self, rows: Sequence[Row[Any]]) -> None:
-        keyword_index.remove(self.connection, [IndexEntry(post.number, post.indexed_title, post.text) for post in rows])
-        for batch in batches(rows):
-            numbers = [post.number for post in batch]
-            self.connection.execute(delete(revisions).where(revisions.c.post_id.in_([post.id for post in batch])))
-            watch_matches.forget(self.connection, [post.id for post in batch])
-            self.connection.execute(delete(outbox).where(outbox.c.number.in_(numbers)))
-            self.connection.execute(delete(posts).where(posts.c.number.in_(numbers)))
+        corrections.remove(self.connection, rows)
         self.removed["posts"] += len(rows)
 
     def _unquote(self, table: Table, which: ColumnElement[bool], row: Row[Any]) -> bool:

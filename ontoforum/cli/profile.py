@@ -100,6 +100,9 @@ def _lines(learned: dict[str, Any]) -> Iterator[str]:
     for role, looks in learned.get("next_links", {}).items():
         yield from (f"{role + ' next':12} {look}" for look in looks)
     for name, finders in (learned["template"] or {}).items():
+        if isinstance(finders, bool):
+            yield from ["post bylines are cut from the text"] * finders
+            continue
         shown = [finder if isinstance(finder, str) else _in_words(finder) for finder in finders]
         if shown:
             yield f"post {name:7} {', else '.join(shown)}"

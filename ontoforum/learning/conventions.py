@@ -170,7 +170,7 @@ class Evidence:
             return max(self._rises, self._falls) < 4 * STEPS_TO_JUDGE
         name, _, form = (subject or "").partition("\0")
         place = self._places[name]
-        is_labelled = max(place.forms.values()) > 0.2 * place.lines
+        is_labelled = max(place.forms.values(), default=0) > 0.2 * place.lines
         return len(place.authors[None]) < AUTHORS_TO_JUDGE or (
             is_labelled and len(place.authors[form]) < AUTHORS_NEEDED
         )

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import compress, islice, pairwise
 
 from ontoforum.learning.checks.rows import DAY, days_of
-from ontoforum.learning.checks.samples import POSSIBLE_NAME, Reading, Sample, Site, form_of
+from ontoforum.learning.checks.samples import LIKELY_NAME, POSSIBLE_NAME, Reading, Sample, Site, form_of
 from ontoforum.learning.checks.tally import Tallies, each_post, pages
 from ontoforum.pages.attribution import STARTS_WITH_BY
 from ontoforum.pages.document import letters, text_of
 from ontoforum.pages.layout.name_spans import CLEAR_NAME, leads_to_profile
 from ontoforum.pages.outline import Element
+from ontoforum.pages.posts.extract import PostParts
 from ontoforum.pages.vocabulary import GUESTS
 
 EVERY_PAGE = 0.8  # of the threads
@@ -67,21 +69,35 @@ def constant_authors(site: Site, reading: Reading) -> Tallies:
 
 
 def unlikely_authors(site: Site, reading: Reading) -> Tallies:
-    """Nothing shows that the text is a name: no link, no markup, no "by", nor that it opens a box as names do.
-
-    Where most names link to profiles, a link to anything else shows nothing.
-    """
+    """Nothing shows that the text is a name: no link, no markup, no "by", nor that it stands where names do."""
     columns = _columns(site, reading)
-    links = {mark: leads_to_profile(mark.link.get("href")) for it in columns for _, mark, _ in it if mark.link}
-    others = {mark for mark, is_member in links.items() if not is_member}
-    others = others if 2 * len(others) < len(links) else set()
-    unmarked = [
-        column
-        for column in _unlisted(columns)
-        if 2 * sum(it[1] not in others and _is_marked(*it, POSSIBLE_NAME) for it in column) < len(column)
-    ]
+    unlikely = [*_strays(site, columns), *_unmarked(columns, POSSIBLE_NAME)]
+    return _failing(site, reading, (column for column in columns if column in unlikely))
+
+
+def without_strays(site: Site, reading: Reading) -> Reading:
+    """The reading without the authors that are a menu, or that cannot stand beside its others. None is better."""
+    marks = {mark.node.mem_id for column in _strays(site, _columns(site, reading)) for _, mark, _ in column}
+
+    def is_stray(part: PostParts) -> bool:
+        return part.author_node is not None and part.author_node.mem_id in marks
+
+    return [[replace(it, author=None, author_node=None) if is_stray(it) else it for it in parts] for parts in reading]
+
+
+def _strays(site: Site, columns: list[Column]) -> list[Column]:
+    """Where most authors are plainly names, a link has to be as plain. A guest's name has none to show."""
+    doubtful = _unmarked(columns, LIKELY_NAME)
+    is_plain = 2 * sum(map(len, doubtful)) < sum(map(len, columns))
+    links = [it for it in doubtful if it[0][1].link] if is_plain else []
+    menus = [it for it in _unlisted(columns) if site.is_menu(it[0][1])]
+    return [it for it in columns if it in links or it in menus]
+
+
+def _unmarked(columns: list[Column], least: float) -> list[Column]:
+    unmarked = [it for it in _unlisted(columns) if 2 * sum(_is_marked(*post, least) for post in it) < len(it)]
     boxes = {box for column in columns if column not in unmarked for box in _boxes_opened(column)}
-    return _failing(site, reading, (column for column in unmarked if boxes.isdisjoint(_boxes_opened(column))))
+    return [column for column in unmarked if boxes.isdisjoint(_boxes_opened(column))]
 
 
 def _columns(site: Site, reading: Reading) -> list[Column]:

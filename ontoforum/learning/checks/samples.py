@@ -112,6 +112,11 @@ class Site:
         """Whether more than this share of the threads show a text, so that it is the forum's."""
         return self._threads_with[form] > max(share * self.threads, 1)
 
+    def is_menu(self, element: Element) -> bool:
+        """Whether it is a link in a place that says just the same on every page that has it, in three threads or more."""
+        texts = self._links_by_place.get(element.steps, {})
+        return len({sample.thread for sample in texts}) > 2 and len(set(map(tuple, texts.values()))) == 1
+
     def has_own_text(self, sample: Sample, element: Element) -> bool:
         """Whether it has any text, however short, that no other thread has and that is no link, name, date or title."""
         layout = sample.page.layout
@@ -202,6 +207,15 @@ class Site:
         constant = set.intersection(*dates) if self.threads > 1 else set()
         dated = (sample.row.days or own - constant for sample, own in zip(self.samples, dates, strict=True))
         return 2 * sum(map(bool, dated)) > len(self.samples)
+
+    @cached_property
+    def _links_by_place(self) -> dict[str, dict[Sample, list[str]]]:
+        places: dict[str, dict[Sample, list[str]]] = {}
+        for sample in self.samples:
+            for piece, form in zip(sample.page.layout.outline.pieces, sample.forms, strict=True):
+                if piece.element.link:
+                    places.setdefault(piece.element.steps, {}).setdefault(sample, []).append(form)
+        return places
 
     @cached_property
     def _threads_with(self) -> Counter[str]:

@@ -9,6 +9,7 @@ from heapq import nsmallest
 
 from selectolax.lexbor import LexborNode
 
+from ontoforum.learning.checks.bylines import without_strays
 from ontoforum.learning.checks.samples import Reading, Site
 from ontoforum.learning.checks.table import Part, loss, roughness
 from ontoforum.learning.template.bodies import bodies_of, clutter, other_bodies, posts_at, without_forums_boxes
@@ -92,7 +93,8 @@ class Search:
     def candidate(self, reading: Reading, is_guess: bool = False) -> Candidate:
         """The template that reproduces a reading best. It requires a part of every post if the checks gain by that."""
         site = self.site
-        template = induce([sample.page for sample in site.samples], without_forums_boxes(site, reading), is_guess)
+        cleaned = without_forums_boxes(site, without_strays(site, reading))
+        template = induce([sample.page for sample in site.samples], cleaned, is_guess)
         found = read_samples(site, template)
         candidates = [Candidate(template, found, self.cost(found) if any(found) else math.inf)]
         for part in REQUIRABLE if template else ():

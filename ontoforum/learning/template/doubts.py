@@ -38,7 +38,7 @@ def find_failures(
     for check in CHECKS:
         tallies = list(check.tally(site, reading))
         whole, recent = Finding.of(tallies), Finding.of([it for it in tallies if it[0] in latest])
-        if whole.failed >= min(FEWEST, whole.judged) and whole.share > check.limit and whole.example:
+        if whole.failed >= min(FEWEST, len(site.samples)) and whole.share > check.limit and whole.example:
             yield Failure(check, round(whole.share * posts) or whole.failed, whole.example.page.url)
         elif recent.failed >= FEWEST and recent.share > max(check.limit, MOSTLY) and recent.example:
             yield Failure(check, recent.failed, recent.example.page.url)

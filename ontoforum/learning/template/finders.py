@@ -77,8 +77,8 @@ class _Search:
             for finder in self._promising(side, within, aims):
                 for finders in [[*chosen, finder], [finder, *chosen]][: 1 + bool(chosen)]:
                     score, rest = self._outcome(finders)
-                    overrules = finders[-1] is not finder and ":nth-" in finder.selector
-                    if score > best_score + (1.3 if overrules else 0.01):  # a position may fit one post by chance
+                    is_bold = ":nth-" in finder.selector and bool(chosen)  # a position may fit one post by chance
+                    if score > best_score + (1.3 if is_bold else 0.01):
                         best, best_score, missed = finders, score, rest
                 if aims.keys().isdisjoint(missed):  # posts of another variant are for the next finder
                     break
@@ -102,7 +102,7 @@ class _Search:
             same = [at for at in boxed if boxed[at][0] == members[at][0]]
             are_guests = all(boxed[at][1].css_first("a") is None for at in boxed.keys() - set(same))
             if CLASS.fullmatch(selector) and are_guests and len(same) > MEMBERS * len(boxed):
-                return [finder, links]
+                return [finder] if len(same) == len(members) else [finder, links]
             if len(same) == len(members):
                 return [links, finder]
         return [links]

@@ -51,13 +51,18 @@ def induce(pages: Sequence[Page], reading: Sequence[Sequence[PostParts]], is_gue
     posts = [post for example in examples for post in example.posts if post]
     lines = {id(post): byline_lines(post.body, post.author, post.when) for post in posts if _has_inner_byline(post)}
     if cuts := sum(map(bool, lines.values())) > OWN_LINES * len(lines):
-        cut = {node.mem_id for nodes in lines.values() for node in nodes or ()}
+        # A box with a class is removed by that, which also holds where it has more than the name and the date.
+        cut = {node.mem_id for nodes in lines.values() for node in nodes or () if not _has_class(node)}
         posts = [replace(it, foreign=[node for node in it.foreign if node.mem_id not in cut]) for it in posts]
     return Template(body, finders, _removals(posts), cut_bylines=cuts)
 
 
 def _has_inner_byline(post: PostParts) -> bool:
     return any(node is not None and rise_to(post.body, node, 0) == 0 for node in (post.author_node, post.date_node))
+
+
+def _has_class(node: LexborNode) -> bool:
+    return node.is_element_node and "class" in node.attributes
 
 
 def _sound(pages: list[_Read]) -> list[_Read]:

@@ -95,7 +95,15 @@ class Candidate:
         """The addresses in the page's lists, and not in its menus."""
         groups = [it for it in self.page.groups[:8] if not it.in_margin]
         lists = [it for it in groups if is_listing(it) or it is groups[0] or (it is groups[1] and len(it.links) > 1)]
-        links = (it for group in lists for it in group.links if is_listing(group) or not _names_a_forum(it.label))
+        # A home page points to its forum, or to an old one too. More links of that kind are a list of boards.
+        links = (
+            link
+            for group in lists
+            for link in group.links
+            if is_listing(group)
+            or not _names_a_forum(link.label)
+            or sum(_names_a_forum(it.label) for it in group.links) > 2
+        )
         return {address(it.url) for it in links} - {*self.trail, *self.names}
 
     @cached_property

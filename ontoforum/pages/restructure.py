@@ -71,7 +71,8 @@ def box_paragraphs(tree: LexborHTMLParser) -> None:
 
 def _is_byline(node: LexborNode) -> bool:
     text = " ".join(node.text().split())
-    return len(text) < LONGEST_BYLINE and any(date.has_day and not date.weak for date in find_dates(text))
+    longest = LONGEST_BYLINE * (2 if _is_named(node) else 1)  # the forum's own line may go on with a note of editing
+    return len(text) < longest and any(date.has_day and not date.weak for date in find_dates(text))
 
 
 def _is_named(node: LexborNode) -> bool:

@@ -239,6 +239,8 @@ class ForumCrawl:
                     else problem
                 )
         if posts := self.templates.read(target, page, parts):
+            if len(posts) == 1:
+                yield from self.listings.rows.add_beside_message(page)
             return (yield from self.threads.read(target, result, parts, posts))
         if target.purpose is Purpose.UNLISTED:
             return Problem.NO_THREAD

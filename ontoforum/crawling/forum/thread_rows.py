@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.context import Context
-from ontoforum.learning.links.listing import Listed
+from ontoforum.learning.links.listing import Listed, messages_beside
 from ontoforum.pages.document import letters
+from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
 from ontoforum.store.sql import timestamp
@@ -144,6 +146,13 @@ class ThreadRows:
                 thread = Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self.context.round)
                 thread.board = row.within if row.is_row and row.within in self.context.boards else None
                 changes.targets.append(thread)
+
+    def add_beside_message(self, page: Page) -> Steps[None]:
+        """Where each message has a page, that may list replies which no listing has."""
+        if self._replies:
+            self.add_mentioned(changes := self.context.changes(), messages_beside(self.context.profile, page))
+            if changes.targets:
+                yield changes
 
     def is_reply(self, row: Listed) -> bool:
         """A tree's own row is none, even if it was split off another. Views may be numbered apart from messages."""

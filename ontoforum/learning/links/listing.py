@@ -192,6 +192,14 @@ def trees_on(profile: Profile, page: Page, lists: Lists) -> list[Tree]:
     return find_trees(list(lines.values()))
 
 
+def messages_beside(profile: Profile, page: Page) -> list[Listed]:
+    """The other messages that a message's own page lists, as in its thread's tree."""
+    patterns = profile.patterns
+    lines = (it for it in page.site_links if it.label and it.place != flattened(it.place) and it.may_be_requested)
+    links = (it for it in lines if patterns.is_first_page(it.url, "thread") and not patterns.is_view(it.url))
+    return [Listed(patterns.key(it.url, "thread"), it.url, it.label) for it in links]
+
+
 def links_beside(page: Page, tree: Tree, following: Tree | None) -> list[Link]:
     """The other links on the line of a tree's first message."""
     later = [link for link, _ in tree.messages[1:2]] + ([following.root] if following else [])

@@ -18,6 +18,7 @@ from ontoforum.pages.outline import Element
 from ontoforum.pages.vocabulary import LATEST
 
 OWN_DATE_MARKUP = re.compile(r"publish|created|post.?(?:date|time)", re.IGNORECASE)
+LONGEST_BYLINE = 8  # texts
 # Only the order of dates matters here, so any moment will do to count relative ones from.
 SOME_NOW = datetime(2100, 1, 1, tzinfo=UTC)
 
@@ -130,9 +131,9 @@ def _with_place_in_record(layout: Layout, record: Record) -> list[tuple[float, N
         for element in layout.outline.elements[record.start : min(record.end, record.start + 200)]
         if element.attributes and not body.holds(element) and element.tag in ("img", "a", "span")
     )
-    scored = []
+    scored, editors = [], _second_byline(layout, record)
     for order, name in enumerate(names):
-        score = name.score + 0.6 / (1 + order)
+        score = name.score + 0.6 / (1 + order) - 5.0 * (name.piece in editors)
         if body.holds(name.element):
             score -= 1.5 if name.piece - body.first < 3 else 3.5
         elif name.place > body.index:
@@ -141,6 +142,16 @@ def _with_place_in_record(layout: Layout, record: Record) -> list[tuple[float, N
             score += 0.6
         scored.append((score, name))
     return scored
+
+
+def _second_byline(layout: Layout, record: Record) -> range:
+    """The texts between a name with the post's date and a date of editing, which name the editor."""
+    for own, other in pairwise(layout.bylines_in(record)):
+        if other.is_other and not own.is_other and other.pieces.start - own.pieces.stop < LONGEST_BYLINE:
+            before = (it for it in layout.names.within(record) if 0 < own.pieces.start - it.piece < LONGEST_BYLINE / 2)
+            if any(name.score >= 2 and not record.pivot.holds(name.element) for name in before):
+                return range(own.pieces.stop, other.pieces.start)
+    return range(0)
 
 
 def _date_score(layout: Layout, record: Record, span: DateSpan) -> float:

@@ -118,3 +118,10 @@ def test_a_signature_that_an_author_of_many_posts_has_changed_counts_the_same_in
 def test_a_note_after_several_names_is_the_forums():
     learned = conventions([(f"{name} ({note})", "Hi") for name in NAMES for note in ("not checked", "UK")])
     assert [learned.author(it) for it in ("Ed (not checked)", "Ed (UK)", None)] == ["Ed", "Ed (UK)", None]
+
+
+def test_a_label_stays_open_for_new_evidence_that_has_not_met_it():
+    doubts = Evidence().observe("Ann", lines_of_markup('<p>Fine day</p><div class="thanks">Thanked by Bo</div>', URL))
+    labels = [doubt for doubt in doubts if doubt[0] == "label"]
+    assert labels
+    assert all(map(Evidence().is_open, labels))

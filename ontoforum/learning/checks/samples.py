@@ -113,7 +113,7 @@ class Site:
         return self._threads_with[form] > max(share * self.threads, 1)
 
     def is_menu(self, element: Element) -> bool:
-        """Whether it is a link in a place that says just the same on every page that has it, in three threads or more."""
+        """Whether it is a link in a place that says just the same wherever it is, in three threads or more."""
         texts = self._links_by_place.get(element.steps, {})
         return len({sample.thread for sample in texts}) > 2 and len(set(map(tuple, texts.values()))) == 1
 

@@ -148,3 +148,10 @@ def test_a_request_to_log_in_is_not_stored_as_a_members_words(tmp_path):
     assert not any("to read on" in post["text"] for post in crawled.items)
     assert "log in" in doubts(tmp_path)["withheld_posts"]["message"]
     assert crawled.report.coverage["verdict"] != "complete"
+
+
+def test_the_profile_shows_every_field_of_a_template(tmp_path):
+    crawl(generate_plain(), tmp_path)
+    load_edited(tmp_path, cut_bylines=True, required=["date"], date=[{"before": "time", "label": "On"}])
+    shown = run(profile, tmp_path).stdout
+    assert all(words in shown for words in ("bylines are cut", "post required date", "after 'On'"))

@@ -141,3 +141,32 @@ def test_an_entry_that_answers_only_by_its_files_name(folder, tmp_path):
     for _ in range(2):
         assert crawl(site, tmp_path, ORIGIN + "/b/1.html" if folder is None else None).report.outcome == "finished"
         assert known(tmp_path, "thread") == IN_THEIR_BOARDS
+
+
+@pytest.mark.parametrize("start", ["/", "/b/2.html"])
+def test_a_home_page_that_lists_several_forums_has_them_as_boards(start, tmp_path):
+    pages = with_boards(plain_url)
+    forums = "".join(
+        f"<li>{link(f'/b/{n}.html', name)}" for n, name in enumerate(("Forum", "Old forum", "New forum"), 1)
+    )
+    pages["/"] = page(
+        "Garden club", f"<p>We have met on Saturdays since the old orchard was cleared.</p><ul>{forums}</ul>"
+    )
+    crawl(Site(pages), tmp_path, ORIGIN + start)
+    assert known(tmp_path, "thread").keys() == IN_THEIR_BOARDS.keys()
+
+
+def test_replies_that_only_the_pages_of_other_messages_list(tmp_path):
+    def tree(thread, posts):
+        lines = (f"<li>{link(f'{post.id}.html', thread.title)} <i>{post.author}</i>" for post in posts)
+        return "<ul>".join(lines) + "</ul>" * (len(posts) - 1)
+
+    def message(thread, post):
+        byline = f"<b>{post.author}</b> <i>{post.date:%Y-%m-%d %H:%M}</i>"
+        return page(thread.title, f"{byline}<pre>{post.text}</pre><ul>{tree(thread, thread.posts)}</ul>")
+
+    folded = [it for it in THREADS if len(it.posts) > 1][-2:]
+    trees = (tree(it, it.posts[:1] if it in folded else it.posts) for it in THREADS)
+    pages = {f"/list/{post.id}.html": message(it, post) for it in THREADS for post in it.posts}
+    crawl(Site(pages | {"/list/": page("Threads", f"<ul>{''.join(trees)}</ul>")}), tmp_path, ORIGIN + "/list/")
+    assert len(stored_posts(tmp_path)) == len(pages)

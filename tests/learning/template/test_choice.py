@@ -10,7 +10,7 @@ from ontoforum.learning.template.doubts import find_failures
 from ontoforum.learning.template.model import Finder, Template
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import read_posts
-from tests.learning.template.layouts import LAYOUTS, PLAIN, Layout, site_of
+from tests.learning.template.layouts import COUNTED, LAYOUTS, PLAIN, Layout, site_of
 
 
 def read(template, samples):
@@ -91,3 +91,41 @@ def test_a_label_and_the_pages_date_are_no_byline_for_posts_that_have_none():
     template = choose(Site(samples))
     assert read(template, samples) == [[(None, None, text) for *_, text in posts] for posts in truth(threads)]
     assert doubts(template, samples) == {"missing_authors"}
+
+
+def with_posts_changed(layout, change):
+    """The site, with the markup of the first post of every fourth thread changed."""
+    samples, threads = site_of(layout, 16)
+    for sample, posts in list(zip(samples, threads, strict=True))[::4]:
+        sample.page = Page(change(sample.page.document.tree.html, posts[0].name), sample.page.url)
+    return samples, threads
+
+
+def test_no_menu_or_stray_link_is_the_author_of_a_post_that_has_none():
+    frame = "<div class='menu'><a class='users' href='/users/'>people</a></div><h1>{title}</h1>{posts}"
+    frame += "<div class='related'><p><a href='/t/1'>{other}</a></p></div>"
+    samples, threads = with_posts_changed(
+        replace(PLAIN, page=frame, row=COUNTED),
+        lambda html, name: html.replace(f'<a class="author" href="/users/{name}">{name}</a> ', "", 1).replace(
+            '<span class="rank">Rider</span>', "", 1
+        ),
+    )
+    expected = [[post.name for post in posts] for posts in threads]
+    for authors in expected[::4]:
+        authors[0] = None
+    assert [[author for author, *_ in posts] for posts in read(choose(Site(samples)), samples)] == expected
+
+
+def test_the_member_who_edited_a_guests_post_is_not_its_author():
+    post = (
+        "<div class='post'><div class='text'>{p}</div><span class='meta'><span class='author'>"
+        "<a href='/users/{name}'>{name}</a></span> <span class='published'>{at:%d %b %Y, %H:%M}</span></span></div>"
+    )
+    edit = '<br><a href="/users/warden">warden</a> <span class="updated">30 Dec 2021, 10:00</span>'
+
+    def by_guest(html, name):
+        html = html.replace(f'<a href="/users/{name}">{name}</a>', name, 1)
+        return html.replace("</span></span></div>", f"</span>{edit}</span></div>", 1)
+
+    samples, threads = with_posts_changed(replace(PLAIN, post=post, row=COUNTED), by_guest)
+    assert read(choose(Site(samples)), samples) == truth(threads)

@@ -104,7 +104,8 @@ class Candidate:
             or not _names_a_forum(link.label)
             or sum(_names_a_forum(it.label) for it in group.links) > 2
         )
-        return {address(it.url) for it in links} - {*self.trail, *self.names}
+        below = (address(it.url) for it in links if not _is_ancestor(address(it.url), address(self.url)))
+        return set(below) - {*self.trail, *self.names}
 
     @cached_property
     def advertised(self) -> list[int]:
@@ -205,6 +206,8 @@ class Entries:
 
 def _may_reach_further(candidate: Candidate, best: Candidate) -> bool:
     """Whether a page is worth requests, when another is known to lead to boards or threads."""
+    if candidate.page.kind == "thread" and not candidate.names & set(best.trail):
+        return False  # its menus and sidebars may well lead to boards
     if (len(best.boards) == 1 and best.boards.keys() <= candidate.names) or candidate.is_twin_of(best):
         return True
     if (best.boards and best.is_above(candidate)) or candidate.continues(best):

@@ -209,12 +209,12 @@ class ForumCrawl:
         if target.is_board and target.key != ENTRY and not target.shown and self._is_in_doubt(target, page):
             origin, title = context.page_of(context.boards.get(target.board or ENTRY)), target.title or ""
             self.listings.show_threads()
+            outcome = context.learner.meet(target.url, title, page, origin)
             if origin and is_further_page(target.url, title, page, origin) and not context.profile.edited:
-                context.learner.meet(target.url, title, page, origin)
                 self.boards.drop(changes := context.changes(), target)
                 yield changes
                 return Problem.NO_BOARD
-            if context.learner.meet(target.url, title, page, origin) is Outcome.THREAD:
+            if outcome is Outcome.THREAD:
                 return (yield from self._read_as_thread(target, result))
         return (yield from self.listings.read(target, result, page))
 

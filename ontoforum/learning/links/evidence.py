@@ -15,7 +15,7 @@ from ontoforum.urls.normalize import address, locator
 
 Hope = Literal["boards", "index_flip", "thread_flip", "thread_view", "trees"]
 WITH_A_DIGIT = re.compile(r"[^/?&=]*\d[^/?&=]*")
-MOST_GROUPS = 150
+MOST_GROUPS = 150  # apart from those that the patterns are derived from
 MOST_SAMPLES = 8  # of one group
 MOST_URLS = 200  # of one group, from which its regex is made
 DECISIVE_LEAD = 2  # in pages
@@ -150,8 +150,10 @@ class Table:
 
     def add(self, hope: Hope, shape: str, place: str, links: Iterable[Example] = ()) -> Group:
         """Put links into their group, which keeps the most promising few."""
-        if (hope, shape, place) not in self._groups and len(self._groups) >= MOST_GROUPS:
-            del self._groups[min(self._groups, key=lambda name: _weight(self._groups[name]))]
+        if (hope, shape, place) not in self._groups:
+            leads = [name for name, it in self._groups.items() if not (it.is_list or it.has_yielded)]
+            if len(leads) >= MOST_GROUPS:
+                del self._groups[min(leads, key=lambda name: _weight(self._groups[name]))]
         group = self._groups.setdefault((hope, shape, place), Group(hope, shape, place))
         fresh = {link.url: link for link in links}
         unseen = [url for url in fresh if url not in group.urls]
@@ -197,4 +199,4 @@ def _signs(lead: Lead) -> set[str]:
 
 
 def _weight(group: Group) -> tuple[bool, float]:
-    return bool(group.outcomes or group.is_list), max((it.promise for it in group.examples), default=0)
+    return bool(group.outcomes), max((it.promise for it in group.examples), default=0)

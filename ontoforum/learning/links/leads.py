@@ -65,27 +65,28 @@ def lists_on(profile: Profile, page: Page, lists: Lists, table: Table, boards_fi
 
     With `boards_first`, what stands beside a list of boards can wait, since the boards will explain most of it.
     """
-    patterns, has_lists = profile.patterns, bool(lists)
+    patterns = profile.patterns
     for role, group in lists:
-        rule = patterns.rule_for(group.links[0].url, role)
+        known = table.get("boards", group.shape, group.place)
+        is_main = group is next(it for its, it in lists if its == role)
         # A regex for boards, or one with no id, may match other pages too, so a list in a new place proves itself.
-        is_sure = group.place in profile.places[role] or (role == "thread" and rule and not rule.is_vague)
-        is_main, known = group is lists[0][1], table.get("boards", group.shape, group.place)
+        is_sure = group.place in profile.places[role] or (role == "thread" and patterns.id_in(group.links[0].url, role))
         is_due = (is_main and not is_sure) or (known and known.outcomes and known.is_open())
-        yield _offer(page, group, DUE + 2 if is_due else 0, is_main)._replace(is_list=True)
+        if known or group.place not in profile.places[role] or not all(patterns.role_of(it.url) for it in group.links):
+            yield _offer(page, group, DUE + 2 if is_due else 0, is_main)._replace(is_list=True)
     groups = own_groups(page, profile)[:GROUPS_CONSIDERED]
+    groups = [it for it in groups if not (patterns.pages["thread"] and is_on_threads_too(it, profile))]
+    unknown = [it for it in groups if not (lists and role_of(it, profile))]
+    # A box of recent threads explains no page.
     lists = [it for it in lists if it[0] == "index" or not is_on_threads_too(it[1], profile)]
-    unknown = [it for it in groups if not (has_lists and role_of(it, profile))]
-    flaws = {id(it): _flaws(page, it) for it in unknown if not any(is_column_of(it, *other) for other in lists)}
-    ranked = sorted((it for it in unknown if id(it) in flaws), key=lambda it: -it.score * FLAW ** flaws[id(it)])
-    for rank, group in enumerate(
-        it for it in ranked if not (patterns.pages["thread"] and is_on_threads_too(it, profile))
-    ):
-        if not lists and (not patterns.pages["thread"] or (group is groups[0] and not group.in_margin)):
+    unknown = [it for it in unknown if not any(is_column_of(it, *other) for other in lists)]
+    unknown = [it for it in unknown if not (it.people > 0.5 and _sounds_like_no_list(it))]
+    for rank, group in enumerate(sorted(unknown, key=lambda it: -it.score * FLAW ** _flaws(it))):
+        if not lists and (not patterns.pages["thread"] or rank == _flaws(group) == 0):
             yield _offer(page, group, DUE + 1 - rank / 20, is_main=True)
         elif any(group.place == other.place for _, other in lists) and not _sounds_like_no_list(group):
             yield _offer(page, group, DUE, is_main=False)
-        elif is_listing(group) and not (group.jumps or flaws[id(group)]):
+        elif is_listing(group) and not (group.jumps or _flaws(group)):
             can_wait = boards_first and any(role == "index" for role, _ in lists)
             yield _offer(page, group, DUE - 2 * can_wait, is_main=False)
 
@@ -124,15 +125,14 @@ def whole_threads(profile: Profile, page: Page, lists: Lists) -> Iterator[Offer]
 
 def tree_indexes(profile: Profile, page: Page, lists: Lists) -> Iterator[Offer]:
     """Where a flat list has single messages: the links that may show them as trees."""
-    patterns, lines = profile.patterns, [link for role, group in lists if role == "thread" for link in group.links]
+    lines = [link for _, group in lists for link in group.links]
     if are_messages(lines) and not profile.tree_links and not is_nested(trees_on(profile, page, lists)):
-        near = tokens_of(page.url.rpartition("/")[0] + "/")
-        others = [it for it in page.links if patterns.role_of(it.url) != "thread" and near <= tokens_of(it.url)]
-        others = [it for it in others if address(it.url) != address(page.url) and not _in_rows(it, lists)]
-        for link in sorted(others, key=lambda it: not _speaks_of_threads(it))[:LINKS_CONSIDERED]:
-            yield Offer(
-                "trees", "", link.look, [(link.url, link.label, DUE + _speaks_of_threads(link))], is_private=True
-            )
+        folder, places = page.url.rpartition("/")[0], [it.element.index for it in lines]
+        rows = range(min(places), max(places) + 1)
+        others = [it for it in page.links if it.url.startswith(folder) and it.element.index not in rows]
+        promises = {it: DUE + bool(THREAD_COUNT.search(f"{it.label} {it.url.removeprefix(folder)}")) for it in others}
+        for link in sorted(others, key=lambda it: -promises[it])[:LINKS_CONSIDERED]:
+            yield Offer("trees", "", link.look, [(link.url, link.label, promises[link])], is_private=True)
 
 
 def board_of_thread(profile: Profile, page: Page) -> Iterator[Offer]:
@@ -157,7 +157,7 @@ def other_links(profile: Profile, page: Page, listing: Listing) -> Iterator[Offe
         text, group = locator(link.url), group_of.get(link.url)
         is_back = address(link.url) in (address(page.url), address(profile.entry)) or is_view_of(text, own)
         is_flip = link.url in flips or patterns.is_flip(link.url, "index") or patterns.is_flip(link.url, "thread")
-        is_near = _is_kin(text, own, profile)
+        is_near = text.startswith(own.rstrip("/") + "/") and text.count("/") > locator(profile.entry).count("/")
         is_name = leads_to_profile(text) or (group and group.people > 0.5 and not is_near)
         is_title = first <= link.element.index < last or text.startswith(threads)
         if not any((is_back, is_flip, is_name, is_title, link.jumps, repeats_itself(link.url))):
@@ -205,21 +205,15 @@ def ways_on(
 def _offer(page: Page, group: LinkGroup, promise: float, is_main: bool) -> Offer:
     """The fullest boards and the longest threads come first, since they show best what they are."""
     rows = read_row_counts(page.layout, group.rows[:30]) if promise else []
-    sizes = [max(it.threads or 0, it.posts or 0, it.replies or 0) or min(it.numbers, default=0) for it in rows]
+    sizes = [it.posts or it.replies or it.threads or min(it.numbers, default=0) for it in rows]
     links = [(it.url, it.label, promise + min(size or 0, 3) / 100) for it, size in zip_longest(group.links, sizes)]
     return Offer("boards", group.shape, group.place, links, is_main, is_private=True)
 
 
-def _flaws(page: Page, group: LinkGroup) -> int:
+def _flaws(group: LinkGroup) -> int:
     """How many things speak against its links being the titles of boards or threads."""
-    # A category's page has only a few of the boards that stand right below its heading.
-    is_heading = any(
-        len(it.links) > len(group.links) and is_listing(it) and it.people < 0.5 and not group.surrounds(it)
-        for it in page.groups[:4]
-        if 2 * it.score > group.score and all(any(row.holds(link.element) for link in it.links) for row in group.rows)
-    )
     is_stray = len(group.links) == 1 and not group.dated
-    return sum(map(bool, (_sounds_like_no_list(group), is_heading, is_stray, group.in_margin, group.people > 0.5)))
+    return sum((_sounds_like_no_list(group), is_stray, group.in_margin, group.people > 0.5))
 
 
 def _sounds_like_no_list(group: LinkGroup) -> bool:
@@ -227,19 +221,3 @@ def _sounds_like_no_list(group: LinkGroup) -> bool:
     return bool(
         TAGS.search(text) or FUNCTION_PAGE.search(text) or leads_to_profile(text.rstrip("/").rpartition("/")[0] + "/")
     )
-
-
-def _speaks_of_threads(link: Link) -> bool:
-    return THREAD_COUNT.search(link.label) is not None or "thread" in link.url.rpartition("/")[2]
-
-
-def _in_rows(link: Link, lists: Lists) -> bool:
-    return any(group.rows[0].pivot.index < link.element.index < group.rows[-1].end for _, group in lists)
-
-
-def _is_kin(text: str, own: str, profile: Profile) -> bool:
-    """Below this page, or in the folder of a known board or thread, as a deeper sub-board is."""
-    entry, rules = locator(profile.entry).rpartition("/")[0] + "/", profile.patterns.pages.values()
-    known = [own, *(example for some in rules for rule in some for example in rule.examples)]
-    folder = text.removeprefix(entry).partition("/")
-    return bool(folder[2]) and any(it.removeprefix(entry).partition("/")[0] == folder[0] for it in known)

@@ -66,7 +66,7 @@ class LinkLearner:
             due = [it for it in group.examples if it.source == source and it.promise >= leads.DUE]
             group.examples = [it._replace(promise=0) if it in due else it for it in group.examples]
         self.offer(leads.lists_on(profile, page, lists, self.table, boards_first), source, name)
-        if any(role == "thread" for role, _ in lists[:1]):
+        if lists := [it for it in lists if it[0] == "thread"]:
             self.offer(leads.boards_in_rows(profile, page, lists), source)
             self.offer(leads.whole_threads(profile, page, lists), source)
             self.offer(leads.tree_indexes(profile, page, lists) if seeks_trees else (), source)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from ontoforum.learning.itf.patterns import ROLES, Patterns, Role
+from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.page_flipping import tokens_of
+from ontoforum.learning.links.trees import flattened
 from ontoforum.learning.profile import Profile
 from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.titles import block_of
 from ontoforum.pages.page import Page
-from ontoforum.urls.normalize import address, locator, skeleton
+from ontoforum.urls.normalize import address, locator
 
 Lists = list[tuple[Role, LinkGroup]]
 TAGS = re.compile(r"[/?&;=](?:tag(?:s|ged)?|labels?|keywords?)(?:[/=]|$)", re.IGNORECASE)
@@ -23,11 +24,7 @@ FUNCTION_PAGE = re.compile(
 
 
 def role_of(group: LinkGroup, profile: Profile) -> Role | None:
-    """The role whose patterns most of the group's links match. If both do, its place decides, or the more exact one."""
-    placed = [role for role in ROLES if group.place in profile.places[role]]
-    role = profile.patterns.role_of_most([link.url for link in group.links])
-    rules = [profile.patterns.rule_for(group.links[0].url, it) for it in ROLES] if len(placed) == 1 else [None]
-    return placed[0] if role and len({rule and rule.looseness for rule in rules}) == 1 and all(rules) else role
+    return profile.patterns.role_of_most([link.url for link in group.links])
 
 
 def is_listing(group: LinkGroup) -> bool:
@@ -38,48 +35,31 @@ def is_listing(group: LinkGroup) -> bool:
 def main_lists(profile: Profile, page: Page) -> Lists:
     """The groups whose links are the titles of this page's own boards and threads."""
     lists: Lists = []
-    groups, above = own_groups(page, profile), {crumb.url for crumb in page.breadcrumbs}
-    is_entry = address(page.url) == address(profile.entry)
-    for group in groups:
-        if not (role := role_of(group, profile)):
-            continue
-        if (
-            role == "index"
-            and all(it.url in above or FUNCTION_PAGE.search(locator(it.url)) for it in group.links)
-            and len(group.links) < 3
-        ):
-            continue
-        if is_on_threads_too(group, profile) and any(its == role for its, _ in lists):
-            continue
-        is_top = group is groups[0]
-        is_kin = (is_listing(group) or not group.in_margin) and any(
-            group.place == other.place and role == its_role for its_role, other in lists
-        )
-        is_placed = group.place in profile.places[role] and (not group.in_margin or (is_entry and not lists))
-        may_be_titles = (is_top or is_placed or (is_kin and role == "index")) and not _are_profiles(
-            group, role, profile
-        )
-        if group.people >= 0.5 and not may_be_titles:
-            continue
-        rule = profile.patterns.rule_for(group.links[0].url, role)
-        is_exact = rule is not None and not rule.is_vague
-        stands_alone = not any(is_column_of(group, *other) for other in lists)
-        # The best group of an empty board is its menu, and a vague pattern matches that too.
-        is_list = is_listing(group) or (is_top and (is_exact or profile.edited or page.chances["index"] > 0.5))
-        has_taught = rule is not None and locator(group.links[0].url) in rule.examples
-        is_list |= is_placed and (is_exact or len(group.links) == 1 or is_top or has_taught)
-        if (is_kin and (stands_alone or is_exact or group.people < 0.1)) or (
-            stands_alone and is_list and ((is_placed and group.in_margin) or not _is_aside(group, role, lists, page))
-        ):
+    for rank, group in enumerate(own_groups(page, profile)):
+        if (role := role_of(group, profile)) and _is_list(profile, page, group, role, lists, is_top=rank == 0):
             lists.append((role, group))
-    boards = [group for role, group in lists if role == "index" and not group.recurs]
-    return sorted(lists, key=lambda it: it[0] == "thread" and any(_is_last_posts(it[1], some) for some in boards))
+    return lists
 
 
-def _is_last_posts(group: LinkGroup, boards: LinkGroup) -> bool:
-    return any(row.pivot.index < it.element.index < row.end for row in boards.rows for it in group.links[:1]) and all(
-        sum(row.holds(it.element) for it in group.links) < 2 for row in boards.rows
-    )
+def _is_list(profile: Profile, page: Page, group: LinkGroup, role: Role, lists: Lists, is_top: bool) -> bool:
+    """It is if it stands where such lists do. Elsewhere it needs the look of rows, or a regex with an id."""
+    rule, kin = profile.patterns.rule_for(group.links[0].url, role), [it for its, it in lists if its == role]
+    is_exact, is_kin = profile.edited or bool(rule and not rule.is_vague), any(_is_same_list(group, it) for it in kin)
+    is_placed = group.place in profile.places[role]
+    if (kin and is_on_threads_too(group, profile)) or (group.people >= 0.5 and _are_profiles(group, role, profile)):
+        return False
+    if group.in_margin:  # some entries have their boards in a menu, and nowhere else
+        return not lists and (is_placed or (is_top and is_exact)) and address(page.url) == address(profile.entry)
+    if any(is_column_of(group, *other) for other in lists):
+        return is_kin and group.people < (0.5 if is_exact else 0.1)
+    is_titled = is_placed or ((is_top or group.people < 0.5) and (is_listing(group) or (is_top and is_exact)))
+    return is_kin or (is_titled and not (role == "thread" and _is_aside(group, lists, page)))
+
+
+def _is_same_list(group: LinkGroup, other: LinkGroup) -> bool:
+    """The lines of a tree stand in one list at any depth."""
+    is_in_tree = (flattened(group.place), group.shape) == (flattened(other.place), other.shape)
+    return group.place == other.place or is_in_tree
 
 
 def _are_profiles(group: LinkGroup, role: Role, profile: Profile) -> bool:
@@ -89,57 +69,39 @@ def _are_profiles(group: LinkGroup, role: Role, profile: Profile) -> bool:
     return is_own and not all(known)
 
 
-def _is_aside(group: LinkGroup, role: Role, lists: Lists, page: Page) -> bool:
+def _is_aside(group: LinkGroup, lists: Lists, page: Page) -> bool:
     """A box of recent threads after the main list is no part of it; pinned threads before it are."""
-    if role != "thread" or group.in_margin:
-        return group.in_margin and page.chances["index"] < 0.9
-    first = group.links[0].element.index
-    earlier = [other for _, other in lists if other.links[-1].element.index < first]
-    return (
-        bool(earlier)
-        and group.counted < 0.5
-        and (any(other.counted >= 0.5 for other in earlier) or not page.pager or any(it == "thread" for it, _ in lists))
-    )
+    earlier = [(role, it) for role, it in lists if it.links[-1].element.index < group.links[0].element.index]
+    return group.counted < 0.5 and any(it.counted >= 0.5 or role == "thread" or not page.pager for role, it in earlier)
 
 
 def own_groups(page: Page, profile: Profile) -> list[LinkGroup]:
-    """The page's groups that may be its own lists.
-
-    Left out are those that lead back to the entry or to this page, the menus and sidebars that the entry has too,
-    and whatever only adds to the rows of threads, as tags and names do.
-    """
+    """The page's groups without those that lead back or that the entry has too, the likeliest lists first."""
     is_entry = address(page.url) == address(profile.entry)
     if is_entry:
         profile.entry_lists = [(it.place, {link.url for link in it.links}) for it in page.groups]
     groups = [it for it in page.groups if not _leads_back(it, page, profile)]
     groups = [it for it in groups if is_entry or not _is_in_frame(it, profile.entry_lists, profile)]
-    groups.sort(key=lambda it: is_on_threads_too(it, profile))
-    for place, group in enumerate(groups[1:4], 1):
-        if is_listing(group) and not group.jumps and role_of(group, profile) == "thread":
-            outranking = groups[:place]
-            if all(_follows_in_rows(it, group) and role_of(it, profile) != "thread" for it in outranking):
-                return groups[place:]
-    return groups
+    places = {place for some in profile.places.values() for place in some}
+    return sorted(groups, key=lambda it: (is_on_threads_too(it, profile), it.in_margin or it.place not in places))
 
 
 def _leads_back(group: LinkGroup, page: Page, profile: Profile) -> bool:
     """Whether it leads to the entry, to a board above, or to this very listing, of which this may be a later page."""
-    own, back = locator(page.url), (address(profile.entry), address(page.url))
-    board = profile.patterns.board_within(page.url)
+    patterns, own = profile.patterns, locator(page.url)
+    crumbs = [it.url for it in page.breadcrumbs if len(group.links) < 3 and patterns.role_of(it.url) != "thread"]
+    back = set(map(address, (profile.entry, page.url, *crumbs)))
     is_list = len(group.links) > 1 and min(group.dated, group.counted) >= 0.5
-    if board and not is_list and all(_is_view_of_board(link.url, board, profile.patterns) for link in group.links):
-        return True
-    if len(group.links) == 1:
-        url, patterns = group.links[0].url, profile.patterns
-        is_first_page = patterns.is_flip(page.url, "index") and patterns.role_of(url) == "index"
-        if (is_first_page and tokens_of(url) <= tokens_of(page.url)) or any(it.url == url for it in page.breadcrumbs):
-            return True
-    return all(address(link.url) in back or is_view_of(locator(link.url), own) for link in group.links)
+    # Until threads are known, a link with the board's id may be one of those.
+    board = patterns.board_within(page.url) if patterns.pages["thread"] and not is_list else None
 
+    def leads_back(url: str) -> bool:
+        role = patterns.role_of(url)
+        is_view = is_view_of(locator(url), own) or (board and role != "thread" and patterns.board_within(url) == board)
+        is_first_page = role == "index" and tokens_of(url) <= tokens_of(page.url) and patterns.is_flip(page.url, role)
+        return any((address(url) in back, is_view, is_first_page))
 
-def _is_view_of_board(url: str, board: str, patterns: Patterns) -> bool:
-    """Whether a URL is the board's with another order or page. Until threads are known, it may be one of those."""
-    return patterns.board_within(url) == board and patterns.role_of(url) != "thread" and bool(patterns.pages["thread"])
+    return all(leads_back(link.url) for link in group.links)
 
 
 def is_on_threads_too(group: LinkGroup, profile: Profile) -> bool:
@@ -172,17 +134,13 @@ def is_column_of(group: LinkGroup, role: Role, rows: LinkGroup) -> bool:
         return is_in_each_row or {block_of(it.element) for it in group.links} <= {
             block_of(it.element) for it in rows.links
         }
-    if not group.recurs and not _follows_in_rows(group, rows) and role == "thread":
-        return False  # it has the titles, and the others are the rows' last posts
-    inside = sum(rows.row_of(link.element) is not None for link in group.links)
-    follows = group.links[0].element.index > rows.links[0].element.index
-    is_in_rows = (
-        follows
-        and len(rows.links) > 1
-        and inside > 0.7 * len(group.links)
-        and skeleton(locator(group.links[0].url)) != skeleton(locator(rows.links[0].url))
+    if role == "index":
+        return rows.surrounds(group)
+    # What stands first in each row has the titles, and the threads beside it are the rows' last posts.
+    follows = _follows_in_rows(group, rows)
+    return (follows and len(rows.links) > 1 and group.shape != rows.shape) or (
+        (follows or group.recurs) and rows.surrounds(group)
     )
-    return rows.surrounds(group) or (role == "thread" and is_in_rows)
 
 
 def is_view_of(text: str, own: str) -> bool:

@@ -61,12 +61,9 @@ class PageFlipper:
 
     def last_page(self, page: Page, owner: str, number: int, role: Role, foreign: Collection[str] = ()) -> int | None:
         """The highest page that the pager offers, by a link or by a script, if the page has a pager."""
-        numbered = [it for it in self._own_pager(page, owner, role, foreign) if it.number and it.strength > 1]
-        numbers = [
-            it.number
-            for it in numbered
-            if it.number and (self.is_learned(it.url, role) or address(it.url) == address(owner))
-        ]
+        links = (it for it in self._own_pager(page, owner, role, foreign) if it.strength > 1)
+        own = (it for it in links if self.is_learned(it.url, role) or address(it.url) == address(owner))
+        numbers = [it.number for it in own if it.number]
         return last_scripted_page(page.document, number) or (max(number, *numbers) if numbers else None)
 
     def belongs(self, url: str, owner: str, page: Page, role: Role) -> bool:
@@ -79,11 +76,7 @@ class PageFlipper:
         if number is not None:
             other = patterns.id_in(url, role)
             kept = number in tokens if number.isdecimal() else number in url
-            # A rule that was wrongly learned from a pager takes the page's number for an id.
-            is_misread = patterns.rule_for(url, role) is not patterns.rule_for(owner, role) and tokens_of(owner) < set(
-                tokens
-            )
-            return kept and (other in (None, number) or is_misread or _extends(url, owner))
+            return kept and (other in (None, number) or _extends(url, owner))
         return any(tokens_of(it) <= set(tokens) for it in (owner, page.url))
 
     def overshoots(self, role: Role) -> bool:
@@ -142,7 +135,7 @@ class PageFlipper:
         return [it for it in links if not (role == "index" and patterns.is_flip(it.url, "thread") and it.strength < 3)]
 
     def _like_proven_links(self, page: Page, owner: str, role: Role) -> list[str]:
-        """The links that look like one that a probe has found, or match a person's regex, the nearest page first."""
+        """The links that look like one that has led on, or match a person's regex, the nearest page first."""
         profile, patterns = self.profile, self.profile.patterns
         looks, here = profile.next_links[role], (address(page.url), address(owner))
         found = []

@@ -69,9 +69,9 @@ class Samples:
         may_be_thread = (is_titled or is_classed) and (is_trusted or is_alike)
         if vote <= PLAINLY_THREAD and self._is_listing(sample, lists, rows, vote, is_trusted):
             # A switch of style or order leads to a listing too, but to none that is called so.
-            is_row = group.is_main and len(group.urls) > 1
+            is_row = (group.is_main and len(group.urls) > 1) or group.place in (IN_ROWS, ABOVE_THREADS)
             return Outcome.LISTING if is_titled or is_row or link.promise < DUE else Outcome.OTHER
-        if not may_be_thread or (vote <= PLAINLY_THREAD and share <= 0.5 and not is_classed):
+        if not may_be_thread or max(share, page.chances["thread"]) <= 0.5:
             return Outcome.EMPTY if rows is None and is_titled else Outcome.OTHER
         if self._is_alias(sample):
             return Outcome.COPY
@@ -147,8 +147,8 @@ class Samples:
     def _is_alias(self, sample: Sample) -> bool:
         """Whether a lesser list's link is only another way to a thread, as one to its last post is."""
         (group, link), patterns = sample.lead, self._profile.patterns
-        if group.is_main and (group.is_list or len(group.urls) > 2):
-            return False
+        if group.place in (ABOVE_THREADS, IN_ROWS) or (group.is_main and (group.is_list or len(group.urls) > 2)):
+            return not group.is_main
         own = patterns.rule_for(link.url, "thread")
         return any(
             patterns.rule_for(url, "thread") not in (None, own) or (own is None and patterns.is_flip(url, "thread"))

@@ -73,11 +73,14 @@ class Sketch:
     def own_list(self, groups: Iterable[LinkGroup], shape: str, others: Collection[Sketch]) -> LinkGroup | None:
         """The first group that may be titles which this page lists. Its own link has this `shape`.
 
-        Not so are the links that others have in the same place, its peers from their lists, and its replies.
+        Not so are the links that others have in the same place, its peers from their lists, its replies and its posts.
         """
         subject = letters(self.page.document.heading)[-TITLE_COMPARED:] or "\0"
         placed = {(link.place, link.url) for it in others for link in it.page.site_links}
         for group in (it for it in groups if not it.in_margin and it.people < 0.9):
+            titles = {title for it in group.links if (title := letters(DIGITS.sub("", it.label)))}
+            if group.jumps and 2 * len(titles) <= len(group.links):
+                continue  # permalinks, which all have one sign or a number
             peers = set[str]().union(*(it.linked for it in others if group.shape == shape))
             known = [
                 (it.place, it.url) in placed or it.url in peers or subject in letters(it.label) for it in group.links
@@ -89,7 +92,7 @@ class Sketch:
     def prose_share(self, rows: LinkGroup | None, others: Collection[Sketch]) -> float:
         """From 0 if what only this page has is a list of titles, to 1 if it is somebody's words."""
         weights, pieces = self._own_weights(others), self.page.layout.outline.pieces
-        spans = [span_between(pieces, row.start, row.end) for row in rows.rows] if rows else []
+        spans = [span_between(pieces, row.start, row.end) for row in rows.rows] if rows and len(rows.rows) > 1 else []
         prose = sum(weights) - sum(min(sum(weights[span.start : span.stop]), EXCERPT) for span in spans)
         titles = sum(len(label) for label in {link.label for link in rows.links}) if rows else 0
         return max(prose, 0) / (max(prose, 0) + titles + NOTICE)

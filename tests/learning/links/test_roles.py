@@ -46,6 +46,43 @@ def test_a_classifier_that_always_says_the_same_costs_no_thread(kind, tmp_path, 
     assert known(tmp_path, "thread") == IN_THEIR_BOARDS
 
 
+@pytest.mark.parametrize(("opening", "closing"), [("<ul><li>", "</li></ul>"), ("<br>&nbsp;└ ", "")])
+def test_trees_whose_lines_lead_into_one_page_for_each_thread(opening, closing, tmp_path):
+    def tree(thread):
+        lines = [
+            f"{link(f'{plain_url(thread)}#{post.id}', 'Re: ' * bool(n) + thread.title)} {post.author} {post.date:%F}"
+            for n, post in enumerate(thread.posts)
+        ]
+        return f"<li>{lines[0]}{''.join(opening + line + closing for line in lines[1:])}</li>"
+
+    pages = with_boards(plain_url)
+    for number, name in enumerate(BOARDS, 1):
+        pages[f"/b/{number}.html"] = page(name, f"<ul>{''.join(map(tree, threads_in(name)))}</ul>")
+    crawl(Site(pages), tmp_path)
+    assert known(tmp_path, "thread") == IN_THEIR_BOARDS
+
+
+def test_a_permalink_in_each_post_is_no_list(tmp_path):
+    pages = with_boards(plain_url)
+    for thread in THREADS:
+        for post in thread.posts:
+            permalink = link(f"{plain_url(thread)}?post={post.id}#{post.id}", "¶")
+            words = f'<div class="words">{post.text}'
+            pages[plain_url(thread)] = pages[plain_url(thread)].replace(words, f"<h4>{permalink}</h4>{words[:99]}")
+    site = Site(pages)
+    crawl(site, tmp_path)
+    assert known(tmp_path, "thread") == IN_THEIR_BOARDS
+    assert sum("?post=" in path for path in site.asked) <= 1  # the closing search may hope for a pager
+
+
+def test_a_thread_whose_sidebar_lists_the_boards_is_not_the_entry(tmp_path):
+    pages, start = with_boards(plain_url), plain_url(THREADS[4])
+    boards = rows([link(f"/b/{n}.html", name), "6 topics"] for n, name in enumerate((*BOARDS, "All"), 1))
+    pages[start] = thread_page(max(THREADS, key=lambda it: len(it.posts))).replace("</body>", f"{boards}</body>")
+    crawl(Site(pages), tmp_path, ORIGIN + start)
+    assert saved(tmp_path, "profile")["entry"] == f"{ORIGIN}/"
+
+
 def test_boards_that_only_the_menu_of_every_page_has(tmp_path):
     menu = "<nav>" + "".join(f"<p>{link(f'/b/{n}.html', name)}</p>" for n, name in enumerate(BOARDS, 1)) + "</nav>"
     pages = with_boards(plain_url) | {"/": page("Our talks", "<p>The forum has closed. Choose a board.</p>")}

@@ -15,7 +15,7 @@ from ontoforum.crawling.forum.threads import is_same_thread
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.evidence import Example, Lead, Outcome
 from ontoforum.learning.links.leads import DUE, PROMISING, ways_on
-from ontoforum.learning.links.listing import Listed, read_listing
+from ontoforum.learning.links.listing import read_listing
 from ontoforum.learning.links.page_flipping import HOPES, steps_from
 from ontoforum.learning.links.samples import THREADS, Sample
 from ontoforum.pages.document import letters
@@ -64,7 +64,7 @@ class More:
             return False
         self._pages_at_last_pass, self._changes = context.pages_read, context.changes()
         self._doubts, self._suspects = _Doubts(context.accounts()), {}
-        self.listings.read_again(self._changes, self._doubts.unproven | self._sources_of_unknown_boards())
+        self.listings.read_again(self._changes)
         if not self._changes.targets:
             yield from self._offer_pagers("index")
             yield from self._offer_pagers("thread")
@@ -79,11 +79,6 @@ class More:
         context.note_profile(self._changes)
         yield self._changes
         return bool(self._changes.targets)
-
-    def _sources_of_unknown_boards(self) -> set[str]:
-        links = (link for group in self.context.learner.table.groups("boards") for link in group.examples)
-        patterns, boards = self.context.patterns, self.listings.boards
-        return {it.source for it in links if patterns.role_of(it.url) == "index" and not boards.known(it.url)}
 
     def _offer_pagers(self, role: Role) -> Steps[None]:
         """Enter the links that might turn a suspect's last page."""
@@ -151,10 +146,7 @@ class More:
 
     def _of_thread(self, sample: Sample) -> Outcome:
         """Threads of a new form need a board that lacks some. A link that every page has leads to none."""
-        (group, link), patterns = sample.lead, self.context.patterns
-        if patterns.id_in(link.url, "thread") and patterns.is_first_page(link.url, "thread") and link.label:
-            row = Listed(patterns.key(link.url, "thread"), link.url, link.label)
-            self.listings.rows.add_mentioned(self._changes, [row])
+        group, link = sample.lead
         is_due = link.promise >= DUE or link.source in self._doubts.short | self._doubts.empty
         if not is_due or (link.source != ENTRY and address(link.url) in self._menu("index")):
             return Outcome.COPY
@@ -172,7 +164,10 @@ class More:
         is_itself = bool(threads) and sample.origin is not None and self._is_itself(link, sample.origin.page, page)
         title = link.label if is_named else page.document.heading
         if sample.outcome is Outcome.LISTING and not is_itself:
-            if self._is_board(listing.threads, threads, is_named) or not (listing.threads or listing.boards):
+            # While some boards are unread, a thread that no listing had is no news.
+            least = sum(not row.pinned for row in listing.threads) * (1 if self._doubts.is_partial else 0.5)
+            is_board = len(threads) >= max(least, 1) and (is_named or not self._doubts.is_partial)
+            if is_board or not (listing.threads or listing.boards):
                 self.listings.boards.add(changes, link.url, title, link.source)
                 return Outcome.LISTING
             if any(it.threads or context.patterns.id_in(it.url, "index") for it in boards):
@@ -180,13 +175,6 @@ class More:
                 return Outcome.WANTED
         rows.add_mentioned(changes, [] if self._doubts.is_partial else threads)
         return Outcome.COPY
-
-    def _is_board(self, rows: list[Listed], unknown: list[Listed], is_named: bool) -> bool:
-        """While some boards are unread, a thread that no listing had is no news."""
-        own = sum(not row.pinned for row in rows)
-        return bool(unknown) and (
-            is_named and len(unknown) >= own if self._doubts.is_partial else 2 * len(unknown) >= own
-        )
 
     def _is_itself(self, link: Example, first: Page, page: Page) -> bool:
         """Whether a listing is the very board that links to it. If it is its next page, that is learned."""
@@ -256,7 +244,6 @@ class _Doubts:
         self.short |= set() if any(it.holding.held for it in boards) else {ENTRY}
         parents = {it.holding.board for it in boards}
         self.empty = {it.holding.key for it in boards if not (it.holding.held or it.witness)} - parents
-        self.unproven = {it.holding.key for it in boards if it.finding is not Finding.AGREES or not it.holding.held}
         has_unlisted = any(it.holding.is_unlisted for it in accounts.threads)
         self.least_promise = PROMISING - 0.5 * (has_unlisted or any(it.finding is Finding.UNWITNESSED for it in boards))
         self.is_partial = any(

@@ -182,13 +182,13 @@ def test_an_entry_that_answers_only_by_its_files_name(folder, tmp_path):
 
 @pytest.mark.parametrize("start", ["/", "/b/2.html"])
 def test_a_home_page_that_lists_several_forums_has_them_as_boards(start, tmp_path):
-    pages = with_boards(plain_url)
-    forums = "".join(
-        f"<li>{link(f'/b/{n}.html', name)}" for n, name in enumerate(("Forum", "Old forum", "New forum"), 1)
-    )
-    pages["/"] = page(
-        "Garden club", f"<p>We have met on Saturdays since the old orchard was cleared.</p><ul>{forums}</ul>"
-    )
+    names = enumerate(("Forum", "Old forum", "New forum"), 1)
+    forums = "".join(f"<li>{link(f'/b/{number}.html', name)}" for number, name in names)
+    news = "".join(f"<h2>News</h2><p>{thread.posts[0].text[::-1]}</p>" for thread in THREADS)
+    pages = with_boards(plain_url) | {"/": page("Garden club", f"{news}<ul>{forums}</ul>")}
+    for number, name in enumerate(BOARDS, 1):
+        lines = ([link(plain_url(it), it.title), "3 replies", "2021-05-06 10:00"] for it in threads_in(name))
+        pages[f"/b/{number}.html"] = page(name, rows(lines))
     crawl(Site(pages), tmp_path, ORIGIN + start)
     assert known(tmp_path, "thread").keys() == IN_THEIR_BOARDS.keys()
 

@@ -121,11 +121,12 @@ def test_the_member_who_edited_a_guests_post_is_not_its_author():
         "<div class='post'><div class='text'>{p}</div><span class='meta'><span class='author'>"
         "<a href='/users/{name}'>{name}</a></span> <span class='published'>{at:%d %b %Y, %H:%M}</span></span></div>"
     )
-    edit = '<br><a href="/users/warden">warden</a> <span class="updated">30 Dec 2021, 10:00</span>'
+    edit = '<br><span class="author"><a class="nickname" href="/users/warden">warden</a></span> <span class="updated">30 Dec 2021, 10:00</span>'
 
     def by_guest(html, name):
         html = html.replace(f'<a href="/users/{name}">{name}</a>', name, 1)
         return html.replace("</span></span></div>", f"</span>{edit}</span></div>", 1)
 
     samples, threads = with_posts_changed(replace(PLAIN, post=post, row=COUNTED), by_guest)
+    assert [sample.page.post_parts[0].author for sample in samples] == [posts[0].name for posts in threads]
     assert read(choose(Site(samples)), samples) == truth(threads)

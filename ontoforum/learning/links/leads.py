@@ -39,6 +39,7 @@ from ontoforum.urls.normalize import address, is_file, locator, repeats_itself, 
 DUE = 5.0  # a link of this promise is fetched before its page is read
 PROMISING = 2.0  # and one of this at the end, even where the accounts agree
 FLAW = 0.4  # by which each thing that speaks against a group multiplies its score
+LISTS_KEPT = 20  # of those that the patterns explain; they keep a regex as wide as it has had to be
 GROUPS_CONSIDERED = 12
 LINKS_CONSIDERED = 3  # for a view of a whole thread, or for a list of trees
 ABOVE_THREADS = "above threads"  # the place of the links that lead from a thread to its board
@@ -72,7 +73,8 @@ def lists_on(profile: Profile, page: Page, lists: Lists, table: Table, boards_fi
         # A regex for boards, or one with no id, may match other pages too, so a list in a new place proves itself.
         is_sure = group.place in profile.places[role] or (role == "thread" and patterns.id_in(group.links[0].url, role))
         is_due = (is_main and not is_sure) or (known and known.outcomes and known.is_open())
-        if known or group.place not in profile.places[role] or not all(patterns.role_of(it.url) for it in group.links):
+        is_explained = group.place in profile.places[role] and all(patterns.role_of(it.url) for it in group.links)
+        if known or not is_explained or sum(it.is_list for it in table.groups()) < LISTS_KEPT:
             yield _offer(page, group, DUE + 2 if is_due else 0, is_main)._replace(is_list=True)
     groups = own_groups(page, profile)[:GROUPS_CONSIDERED]
     groups = [it for it in groups if not (patterns.pages["thread"] and is_on_threads_too(it, profile))]

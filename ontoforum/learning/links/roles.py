@@ -6,7 +6,7 @@ from ontoforum.learning.itf.generalise import escape
 from ontoforum.learning.itf.patterns import ROLES, Patterns, Role, Rule
 from ontoforum.learning.links.evidence import Group, Outcome, Table
 from ontoforum.learning.profile import Profile
-from ontoforum.urls.normalize import locator
+from ontoforum.urls.normalize import locator, skeleton
 
 
 class Roles:
@@ -31,7 +31,8 @@ class Roles:
             for group in (it for it, its in proven if its == role):
                 self._learn(group, role, groups)
         for group in (it for it in groups if it.is_list and not it.count(*set(Outcome) - {Outcome.EMPTY})):
-            if presumed := patterns.role_of_most(group.urls):
+            is_threads = _form(group) in {_form(it) for it, role in proven if role == "thread"}
+            if presumed := patterns.role_of_most(group.urls) or ("thread" if is_threads else None):
                 self._learn(group, presumed, groups)
         for group in self._table.groups("boards"):
             group.is_private |= patterns.role_of_most(list(group.urls)[:3]) == "thread"
@@ -78,6 +79,10 @@ def _unrefuted(rules: list[Rule], role: Role, groups: list[Group]) -> list[Rule]
         return is_made_from and all(it.role != role and it.count(Outcome.COPY, Outcome.THREAD) for it in own)
 
     return [rule for rule in rules if not is_refuted(rule)]
+
+
+def _form(group: Group) -> tuple[str, str]:
+    return group.place, skeleton(locator(next(iter(group.urls))))
 
 
 def _examples(patterns: Patterns, group: Group) -> list[str]:

@@ -50,6 +50,13 @@ def test_a_regex_goes_when_its_evidence_turns_and_comes_back_with_it(is_saved):
     assert regexes(learner, "index") == [r"/tag/(?P<id>\d+)"]
 
 
+def test_a_regex_stays_wide_enough_for_the_lists_that_were_read_by_it():
+    learner = LinkLearner(Profile(Patterns(ORIGIN + "/")))
+    lead_to(learner, "/june/8", "/june/9").group.is_list = True
+    learner.record(lead_to(learner, "/may/1", "/may/2"), Outcome.THREAD)
+    assert regexes(learner, "thread") == [r"/[^/?]+/(?P<id>\d+)"]
+
+
 def test_an_edited_profile_is_left_as_it_stands():
     learner = LinkLearner(Profile.from_dict({"entry": ORIGIN, "edited": True, "patterns": {"thread": ["/x/.+"]}}))
     learner.record(lead_to(learner, "/t/1", "/t/2"), Outcome.THREAD)

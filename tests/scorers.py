@@ -13,8 +13,10 @@ from tests.synthetic import Reply
 
 ENGINES = ("bbpress", "flaskbb", "fluxbb", "machina", "mybb", "nodebb", "phorum", "phpbb", "smf")
 REAL_FORUMS = (
-    *("centertao", "cfnet", "emojibattler", "expressjs", "gameplay", "hmail", "imagej", "kotik"),
-    *("momopeds", "nfk", "oem", "ogm", "squarepenguin", "tti", "ugubuntu", "vapor"),
+    *("bitcointalk", "centertao", "cfmeta", "cfnet", "dndwikidot", "emojibattler", "expressjs", "farset", "gameplay"),
+    *("geoloqi", "goolist", "hmail", "i3faq", "imagej", "kotik", "losers", "lsqa", "momopeds", "nfk", "nouns", "oem"),
+    *("ogm", "opendcl", "oshwa", "politepix", "proofgold", "radixtalk", "sakura", "squarepenguin", "tracks", "tti"),
+    *("ugubuntu", "uosnabble", "vapor", "webmidi", "x21"),
 )
 
 

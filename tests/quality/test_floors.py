@@ -1,5 +1,8 @@
 """The figures in docs/quality.md may not slip. CPU time is no part of this: see benchmarks/."""
 
+from functools import cache
+from statistics import fmean
+
 import pytest
 
 from scripts.train_page_kinds import cross_validate, read_examples
@@ -28,8 +31,12 @@ RECORDING_FLOORS = {
     "board": 0.95,
     "quotes": 0.99,
 }
-REAL_FLOORS = {"found": 0.99, "real": 0.99, "board": 0.93, "efficiency": 0.68}
-PROVED_COMPLETE = ("emojibattler", "expressjs", "gameplay", "hmail", "kotik", "ogm", "squarepenguin", "tti", "vapor")
+REAL_FLOORS = {"passes": 1, "found": 0.99, "real": 0.99, "board": 0.97}
+PROVED_COMPLETE = (
+    *("emojibattler", "expressjs", "gameplay", "hmail", "kotik", "nfk", "nouns", "ogm", "opendcl", "oshwa"),
+    *("politepix", "radixtalk", "squarepenguin", "tti", "uosnabble", "vapor", "webmidi"),
+)
+score_once = cache(score_real_forum)
 
 
 @pytest.fixture
@@ -54,11 +61,18 @@ def test_a_threads_stripped_down_view_is_not_taken_for_the_entry(corpora):
     assert below(figures, {"found": 0.995, "board": 0.95}) == {}
 
 
+@pytest.mark.xdist_group("real forums")
 @pytest.mark.parametrize("name", REAL_FORUMS)
-def test_a_real_forum_is_crawled_whole(corpora, name):
-    figures = score_real_forum(corpora, name)
-    assert below(figures, REAL_FLOORS | {"exact": 0.85 if name in ("imagej", "ugubuntu") else 0.95}) == {}
+def test_a_real_forum_is_crawled_whole_and_raises_no_doubt(corpora, name):
+    figures = score_once(corpora, name)
+    assert below(figures, REAL_FLOORS) == {}
+    assert not figures["false_alarm"]
     assert figures["complete"] or name not in PROVED_COMPLETE
+
+
+@pytest.mark.xdist_group("real forums")
+def test_few_requests_to_real_forums_are_wasted(corpora):
+    assert fmean(score_once(corpora, name)["efficiency"] for name in REAL_FORUMS) >= 0.93
 
 
 @pytest.mark.parametrize("engine", ["flarum", "mylittleforum"])

@@ -6,9 +6,8 @@ from collections.abc import Callable, Generator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
-from ontoforum.crawling.engine.health import Endings
+from ontoforum.crawling.engine.health import Endings, obstacle_of_unread
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.pages.error_pages import find_obstacle
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
@@ -63,7 +62,7 @@ class LearningFetcher:
         self.sitemaps = result.sitemaps or self.sitemaps
         if result.page and self.endings.is_cut_short(result.page):
             result = Result(page=result.page if is_seed else None, problem=Problem.CUT_SHORT)
-        elif result.page and result.page.kind == "other" and (obstacle := find_obstacle(result.page.document)):
+        elif result.page and result.page.kind == "other" and (obstacle := obstacle_of_unread(result.page)):
             # Even a login form's navigation can lead to the entry, but it is no example of anything.
             result = Result(page=result.page if is_seed else None, problem=obstacle)
         if result.problem:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from ontoforum.pages.document import letters, text_of
-from ontoforum.pages.error_pages import FEW_LINKS, find_obstacle
+from ontoforum.pages.error_pages import FEW_LINKS, MUST_SIGN_IN, find_obstacle
 from ontoforum.pages.page import Page
 from ontoforum.urls.normalize import address
 from ontoforum.urls.states import Problem
@@ -72,6 +72,13 @@ def is_same_name(one: str, other: str) -> bool:
         (place for place, pair in enumerate(zip(shorter, longer, strict=False)) if pair[0] != pair[1]), len(shorter)
     )
     return len(longer) - len(shorter) <= 14 and longer.endswith(shorter[start:])
+
+
+def obstacle_of_unread(page: Page) -> Problem | None:
+    """The obstacle on a page that no template has read. A login form may stand beside a lone short post."""
+    obstacle = find_obstacle(page.document)
+    has_post = obstacle is Problem.LOGIN_WALL and any(part.author and part.when for part in page.post_parts)
+    return None if has_post and not MUST_SIGN_IN.search(page.document.visible_text) else obstacle
 
 
 def problem_of_empty(page: Page, title: str | None) -> Problem | None:

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from ontoforum.crawling.engine.fetcher import Steps
-from ontoforum.crawling.engine.health import is_about, problem_of_empty
+from ontoforum.crawling.engine.health import is_about, obstacle_of_unread, problem_of_empty
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.forum import rounds
 from ontoforum.crawling.forum.boards import Boards
@@ -27,7 +27,7 @@ from ontoforum.learning.links.evidence import Outcome
 from ontoforum.learning.links.lists import main_lists
 from ontoforum.learning.links.page_flipping import is_further_page
 from ontoforum.learning.profile import stable_id
-from ontoforum.pages.error_pages import find_obstacle, links_without_scripts
+from ontoforum.pages.error_pages import links_without_scripts
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
@@ -198,7 +198,7 @@ class ForumCrawl:
             and (problem := problem_of_empty(page, target.title))
         ):
             return problem
-        if page.kind != "thread" and (obstacle := find_obstacle(page.document)):
+        if page.kind != "thread" and (obstacle := obstacle_of_unread(page)):
             return obstacle
         if (yield from self.templates.hold(target, result, page)):
             yield from self.release()

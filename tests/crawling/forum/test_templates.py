@@ -12,7 +12,9 @@ from ontoforum.cli.profile import profile
 from ontoforum.cli.status import status
 from ontoforum.learning import extractor
 from ontoforum.learning.template.model import Finder
+from ontoforum.pages.page import Page
 from tests.crawling.forums import live, timeless, truth
+from tests.learning.links.sites import ORIGIN, THREADS, Site, page, with_boards
 from tests.offline import crawl, stored_posts
 from tests.synthetic import generate_plain
 
@@ -155,3 +157,14 @@ def test_the_profile_shows_every_field_of_a_template(tmp_path):
     load_edited(tmp_path, cut_bylines=True, required=["date"], date=[{"before": "time", "label": "On"}])
     shown = run(profile, tmp_path).stdout
     assert all(words in shown for words in ("bylines are cut", "post required date", "after 'On'"))
+
+
+def test_a_lone_short_post_beside_a_login_form_is_read_even_as_the_seed(tmp_path, monkeypatch):
+    form = '<form><input name="user"><input type="password" name="word"></form>'
+    pages = with_boards(lambda thread: f"/t/{thread.id}.html")
+    byline = '<b class="author">Ann</b> <span class="date">11 February 2007 08:59</span>'
+    post = f'<div class="said"><div class="who">{byline}</div><div class="words">Any help? Thanks!</div></div>'
+    pages[seed := f"/t/{THREADS[0].id}.html"] = page(THREADS[0].title, form + post)
+    monkeypatch.setattr(Page, "chances", {"index": 0.05, "thread": 0.25, "other": 0.7})
+    crawl(Site(pages), tmp_path, ORIGIN + seed)
+    assert "Any help? Thanks!" in {post["text"] for post in stored_posts(tmp_path)}

@@ -121,7 +121,8 @@ def test_the_member_who_edited_a_guests_post_is_not_its_author():
         "<div class='post'><div class='text'>{p}</div><span class='meta'><span class='author'>"
         "<a href='/users/{name}'>{name}</a></span> <span class='published'>{at:%d %b %Y, %H:%M}</span></span></div>"
     )
-    edit = '<br><span class="author"><a class="nickname" href="/users/warden">warden</a></span> <span class="updated">30 Dec 2021, 10:00</span>'
+    edit = '<br><span class="author"><a class="nickname" href="/users/warden">warden</a></span>'
+    edit += ' <span class="updated">30 Dec 2021, 10:00</span>'
 
     def by_guest(html, name):
         html = html.replace(f'<a href="/users/{name}">{name}</a>', name, 1)

@@ -24,6 +24,7 @@ from ontoforum.crawling.forum.templates import Templates
 from ontoforum.crawling.forum.threads import ThreadReader
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.links.evidence import Outcome
+from ontoforum.learning.links.listing import Listed
 from ontoforum.learning.links.lists import main_lists
 from ontoforum.learning.links.page_flipping import is_further_page
 from ontoforum.learning.profile import stable_id
@@ -301,7 +302,7 @@ class ForumCrawl:
             "thread", key, 1, target.url, title=target.title, board=target.board, listed_round=context.round
         )
         changes = context.changes()
-        if thread.round < context.round:
+        if thread.round < context.round and not self.listings.rows.is_reply(Listed(key, target.url, "")):
             context.fetcher.keep(target.url, result)
             context.queue(changes, thread, Purpose.UPDATE if thread.fetched_at else Purpose.NEW)
         yield changes

@@ -33,6 +33,7 @@ class Identity:
         self.revisits = revisits
         self._to_check = BREADCRUMBS_TO_CHECK
         self._listed_with_crumbs = self._listed_without = 0
+        self._has_unlisted = False  # such a thread may yet turn up in a listing, under another URL
 
     def settle(self, changes: Changes, target: Target, page: Page, first: Post) -> Steps[Problem | None]:
         """Returns a problem if the page is not to be stored under this target."""
@@ -87,7 +88,9 @@ class Identity:
             self._listed_with_crumbs += named is not None
             self._listed_without += named is None
         elif named is None and not target.fetched_at and self._listed_with_crumbs > 10 * self._listed_without + 2:
-            return Problem.NO_THREAD  # such as an article with comments, whose URL is like a thread's
+            # The entry may be a board with threads of its own.
+            if address(context.profile.entry) not in (address(crumb.url) for crumb in page.breadcrumbs[1:]):
+                return Problem.NO_THREAD  # such as an article with comments, whose URL is like a thread's
         if named is None:
             if (
                 listed in (None, ENTRY)
@@ -122,7 +125,8 @@ class Identity:
             proper = Target("thread", other[0], 1, other[1], round=context.round)
             proper.skip(Problem.DUPLICATE)
             changes.targets.append(proper)
-        if context.round == 1 and target.purpose is not Purpose.UNLISTED:
+        self._has_unlisted |= target.purpose is Purpose.UNLISTED
+        if context.round == 1 and not self._has_unlisted:
             return None
         with context.store.reading() as connection:
             twin = post_queries.thread_opened_by(

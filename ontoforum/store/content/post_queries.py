@@ -76,9 +76,9 @@ def thread_opened_by(
 ) -> str | None:
     """The thread that starts with this very post, whatever its URL was then."""
     query = select(posts.c.thread_id, posts.c.text, posts.c.date).join(threads, threads.c.id == posts.c.thread_id)
-    query = query.where(
-        posts.c.forum_id == forum_id, posts.c.author == author, posts.c.position == 1, threads.c.title == title
-    )
+    query = query.where(posts.c.forum_id == forum_id, posts.c.position == 1, threads.c.title == title)
+    if author:  # on another kind of page, the template may not have found it yet
+        query = query.where(posts.c.author == author)
     for row in connection.execute(query):
         if text.startswith(row.text) and is_same_date(row.date, date):
             return str(row.thread_id)

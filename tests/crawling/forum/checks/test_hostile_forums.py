@@ -17,7 +17,7 @@ def named(traits):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 900_021, 900_023, 910_007])
 def test_every_post_or_not_complete(seed, tmp_path):
     assert not trial(generate_hostile(seed), tmp_path).is_silent
 

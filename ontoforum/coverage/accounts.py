@@ -39,6 +39,7 @@ class Account:
 
     holding: Holding
     is_full: bool  # its last page is, so another may follow
+    is_nearly_full: bool = False  # as a first page is, where later ones repeat the opening post
     finding: Finding = Finding.UNREAD
     lacking: int = 0  # threads of a board, or posts of a thread
     witness: str = ""  # the one that says so
@@ -73,7 +74,11 @@ def _opened(holdings: Sequence[Holding], has_pinned: bool = False) -> list[Accou
     sizes = [it.page_size for it in holdings if it.page_size and not (has_pinned and it.pages < 3)]
     longest = max((it.page_size or it.shown or 0 for it in holdings), default=0)
     full = min(statistics.multimode(sizes)) if sizes else NEARLY_FULL * longest
-    return [Account(it, not it.is_ended and (it.shown is None or 0 < it.shown >= full)) for it in holdings]
+
+    def reaches(holding: Holding, size: float) -> bool:
+        return not holding.is_ended and (holding.shown is None or 0 < holding.shown >= size)
+
+    return [Account(it, reaches(it, full), reaches(it, full - (it.pages == 1))) for it in holdings]
 
 
 def _reconcile_threads(accounts: Sequence[Account]) -> list[Meaning]:
@@ -91,7 +96,7 @@ def _reconcile_threads(accounts: Sequence[Account]) -> list[Meaning]:
             account.lacking = max(lacking or 0, 1) * (holding.standing is not Standing.NONE)
             continue
         gaps = (holding.last_number or 0) - holding.held if has_numbers and holding.last_number else None
-        may_go_on = account.is_full or (holding.last_page or 0) > holding.pages
+        may_go_on = account.is_nearly_full or (holding.last_page or 0) > holding.pages
         if lacking and gaps == 0 and holding.held > 1 and not may_go_on:
             lacking = 0  # replies are read, and are numbered without a gap, so it is the count that is out of date
         elif lacking is None and gaps is not None and (gaps > 0 or not account.is_full):
@@ -139,6 +144,9 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
         is_own_count = all(it.counted == "threads" for it in of_threads[:1])
         if board not in is_listed and lacking and not (board.is_full and is_own_count):
             lacking = None
+        counts, found = samples[board].counts, samples[board].found["threads" + WITH_SUB_BOARDS]
+        if not lacking and board.is_full and board.holding.held < counts.get("threads", [0])[-1] < found:
+            lacking = None  # the count fits neither its own threads nor those with its sub-boards'
         if lacking and posts_lacking == 0 and not board.is_full:
             lacking = 0  # with every post there, it is the count of threads that is out of date
         _settle(
@@ -151,11 +159,11 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
         if board.finding is Finding.UNWITNESSED and not any(it.holding.standing is not Standing.NONE for it in own):
             board.finding = Finding.AGREES
         # Counts that are often off prove no shortfall. Still, a board is not proved whole against its own.
-        counts, found = samples[board].counts, samples[board].found["threads" + WITH_SUB_BOARDS]
         # The total in a category's heading can pass for one board's count, and then the others have none.
         most = found + uncounted[board.holding.board]
         is_short = counts.get("threads", [0])[0] > most or (not found and any(low for low, _ in counts.values()))
-        if lacking is None and board in is_listed and is_short:
+        is_unlisted = bool(own) and board.holding.key != ENTRY and (board.holding.pages, board.holding.shown) == (1, 0)
+        if lacking is None and board in is_listed and (is_short or is_unlisted):
             board.finding = Finding.UNWITNESSED if board.finding is Finding.AGREES else board.finding
         _weigh_posts(board, own, posts_lacking)
     return of_threads + of_posts

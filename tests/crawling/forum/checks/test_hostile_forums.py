@@ -9,6 +9,7 @@ from tests.scoring import count_mistakes
 from tests.synthetic import HOSTILE, generate_hostile, generate_plain
 from tests.synthetic.traits import SCRIPT_PAGERS
 
+ONCE_WRONGLY_COMPLETE = (900_021, 900_023, 910_007, 910_145, 910_177, 910_219, 910_247)
 ONE_TRAIT = [{name: value} for name, values in HOSTILE.items() if name != "script_pager" for value in values]
 
 
@@ -17,7 +18,7 @@ def named(traits):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [*range(40), 900_021, 900_023, 910_007])
+@pytest.mark.parametrize("seed", [*range(40), *ONCE_WRONGLY_COMPLETE])
 def test_every_post_or_not_complete(seed, tmp_path):
     assert not trial(generate_hostile(seed), tmp_path).is_silent
 

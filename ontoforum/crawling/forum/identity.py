@@ -87,10 +87,8 @@ class Identity:
         if target.purpose is not Purpose.UNLISTED:
             self._listed_with_crumbs += named is not None
             self._listed_without += named is None
-        elif named is None and not target.fetched_at and self._listed_with_crumbs > 10 * self._listed_without + 2:
-            # The entry may be a board with threads of its own.
-            if address(context.profile.entry) not in (address(crumb.url) for crumb in page.breadcrumbs[1:]):
-                return Problem.NO_THREAD  # such as an article with comments, whose URL is like a thread's
+        elif named is None and not target.fetched_at and self._lacks_usual_trail(page):
+            return Problem.NO_THREAD  # such as an article with comments, whose URL is like a thread's
         if named is None:
             if (
                 listed in (None, ENTRY)
@@ -106,6 +104,12 @@ class Identity:
         if listed and not target.is_pinned:
             self._to_check = self._to_check - 1 if listed == target.board else 10 * BREADCRUMBS_TO_CHECK
         return None
+
+    def _lacks_usual_trail(self, page: Page) -> bool:
+        """Whether listed threads name their boards, and this page does not even name an entry that is a board."""
+        trail = {address(crumb.url) for crumb in page.breadcrumbs[1:]}
+        is_usual = self._listed_with_crumbs > 10 * self._listed_without + 2
+        return is_usual and address(self.context.profile.entry) not in trail
 
     def _named_board(self, target: Target, page: Page) -> tuple[str, str] | None:
         """The label and URL of the board in the page's breadcrumbs, or for want of a listing, in its byline."""

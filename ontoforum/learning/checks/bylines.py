@@ -65,7 +65,11 @@ def constant_authors(site: Site, reading: Reading) -> Tallies:
         threads = {sample.thread for sample, *_ in column}
         return len({name for *_, name in column}) == 1 and len(threads) > max(EVERY_PAGE * site.threads, 2)
 
-    return _failing(site, reading, filter(is_constant, _unlisted(_columns(site, reading))))
+    columns = _columns(site, reading)
+    constant = list(filter(is_constant, _unlisted(columns)))
+    # One guest may well write in every thread, and then stands where the others do.
+    boxes = {box for column in columns if column not in constant for box in _boxes_opened(column)}
+    return _failing(site, reading, (column for column in constant if boxes.isdisjoint(_boxes_opened(column))))
 
 
 def unlikely_authors(site: Site, reading: Reading) -> Tallies:

@@ -48,6 +48,8 @@ def _is_list(profile: Profile, page: Page, group: LinkGroup, role: Role, lists: 
     is_placed = group.place in profile.places[role]
     if (kin and is_on_threads_too(group, profile)) or (group.people >= 0.5 and _are_profiles(group, role, profile)):
         return False
+    if not (is_exact or is_placed) and any(FUNCTION_PAGE.search(locator(link.url)) for link in group.links):
+        return False  # a regex with no id matches the menu too
     if group.in_margin:  # some entries have their boards in a menu, and nowhere else
         return not lists and (is_placed or (is_top and is_exact)) and address(page.url) == address(profile.entry)
     if any(is_column_of(group, *other) for other in lists):

@@ -104,7 +104,7 @@ def test_a_focused_crawl_finds_its_topic_cheaply(corpora, topic):
 
 
 def test_best_first_reaches_the_topic_early(corpora):
-    arguments = topic_arguments(corpora, "sci.med", "-a focus=order")
+    arguments = topic_arguments(corpora, "sci.med", "-a focus=order -s CONCURRENT_REQUESTS_PER_DOMAIN=1")
     figures = score_recordings(corpora, *arguments, engines=["fluxbb"])["mean"]
     assert figures["recall"] == 1
     assert figures["cost_to_90"] <= 0.55

@@ -131,3 +131,13 @@ def test_the_member_who_edited_a_guests_post_is_not_its_author():
     samples, threads = with_posts_changed(replace(PLAIN, post=post, row=COUNTED), by_guest)
     assert [sample.page.post_parts[0].author for sample in samples] == [posts[0].name for posts in threads]
     assert read(choose(Site(samples)), samples) == truth(threads)
+
+
+def test_one_guest_may_write_in_every_thread():
+    linked = "<a class='author' href='/users/{name}'>{name}</a>"
+    post = PLAIN.post.replace(linked, f"<div class='who'>{linked}</div>")
+    page = PLAIN.page.replace("{posts}", "{posts}" + post.replace(linked, "<span class='author'>Zorblatt</span>"))
+    samples, _ = site_of(replace(PLAIN, page=page, post=post, row="<li><a href='/t/{number}'>{title}</a></li>"))
+    template = spoilt(choose(Site(site_of(replace(PLAIN, post=post))[0])), author=[Finder(".author", "before")])
+    assert {posts[-1][0] for posts in read(template, samples)} == {"Zorblatt"}
+    assert "constant_authors" not in doubts(template, samples)

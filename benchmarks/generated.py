@@ -36,7 +36,7 @@ def measure(title: str, count: int, **traits: int) -> None:
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 100
     measure("forums", count)
     measure("forums of six threads", count, threads=6)
 

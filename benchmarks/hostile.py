@@ -11,7 +11,7 @@ from statistics import fmean
 from tests.hostile import trial
 from tests.synthetic import generate_hostile
 
-FIRST_SEED = 740_000
+FIRST_SEED = 920_000
 
 
 def main() -> None:

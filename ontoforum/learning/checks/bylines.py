@@ -66,10 +66,7 @@ def constant_authors(site: Site, reading: Reading) -> Tallies:
         return len({name for *_, name in column}) == 1 and len(threads) > max(EVERY_PAGE * site.threads, 2)
 
     columns = _columns(site, reading)
-    constant = list(filter(is_constant, _unlisted(columns)))
-    # One guest may well write in every thread, and then stands where the others do.
-    boxes = {box for column in columns if column not in constant for box in _boxes_opened(column)}
-    return _failing(site, reading, (column for column in constant if boxes.isdisjoint(_boxes_opened(column))))
+    return _failing(site, reading, _apart(list(filter(is_constant, _unlisted(columns))), columns))
 
 
 def unlikely_authors(site: Site, reading: Reading) -> Tallies:
@@ -100,8 +97,13 @@ def _strays(site: Site, columns: list[Column]) -> list[Column]:
 
 def _unmarked(columns: list[Column], least: float) -> list[Column]:
     unmarked = [it for it in _unlisted(columns) if 2 * sum(_is_marked(*post, least) for post in it) < len(it)]
-    boxes = {box for column in columns if column not in unmarked for box in _boxes_opened(column)}
-    return [column for column in unmarked if boxes.isdisjoint(_boxes_opened(column))]
+    return _apart(unmarked, columns)
+
+
+def _apart(some: list[Column], columns: list[Column]) -> list[Column]:
+    """Those of some columns that open no box which another does. A guest's name stands where the members' do."""
+    boxes = {box for column in columns if column not in some for box in _boxes_opened(column)}
+    return [column for column in some if boxes.isdisjoint(_boxes_opened(column))]
 
 
 def _columns(site: Site, reading: Reading) -> list[Column]:

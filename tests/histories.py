@@ -208,10 +208,10 @@ class History:
         posts = self._posts()
         self._has_posts = bool(posts)
         deleted, doubled = ledger.wrongly_deleted(posts), ledger.doubled(posts)
-        # No reading sees through a cache that stays stale. Without numbers, a stale page hides a move, and a post that
-        # is pushed onto the next page looks like one that was sent twice.
+        # No reading sees through a cache that stays stale. Without numbers, a stale or failed page hides a move, and a
+        # post that is pushed onto the next page looks like one that was sent twice.
         self._excused.update(deleted if is_stale else ())
-        self._excused.update(doubled if (is_stale or moves) and not self.forum.traits.post_ids else ())
+        self._excused.update(doubled if (trouble or moves) and not self.forum.traits.post_ids else ())
         self._note("A live post is marked deleted", [ledger.place(it) for it in deleted if it not in self._excused])
         self._note("A post is stored twice", [ledger.place(it) for it in doubled if it not in self._excused])
         self._note("A stored post has words that no post had", ledger.invented(posts))

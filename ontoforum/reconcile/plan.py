@@ -71,7 +71,8 @@ class _Planner:
         self.offset = self.rows.offset
         self.own = listings.by_board(forum.threads)
         self.balances = listings.balances(forum.boards, forum.threads, self.offset)
-        self.listed = {key for board in forum.boards for page in listings.last_reading(board) for key in page.entries}
+        pages = ((board, page) for board in forum.boards for page in listings.last_reading(board))
+        self.listed = {key: (board, page.page) for board, page in pages for key in page.entries}
         self.requested: set[tuple[Kind, str]] = set()
         self.waiting: list[tuple[Inquiry, Request, int]] = []  # old findings that are due, each with its cost
         self.absent: list[tuple[Thread, Inquiry]] = []
@@ -98,15 +99,20 @@ class _Planner:
         """A thread that has left its listing was deleted, merged or moved, and its address tells which."""
         threads, round_now = {it.key: it for it in self.forum.threads}, self.forum.round
         for board in self.forum.boards:
-            # One that a parent or a list of recent threads has may never have been in this board's own listing.
             balance, old = self.balances[board.key], self.old.get(("index", board.key))
             is_new = board.is_reread and not (old and old.finding == findings.of_board(balance))
             for thread in listings.dropped(board, threads, self.own[board.key]):
-                if thread.key not in self.listed or (is_new and (balance.threads or 0) < 0):
-                    self.result.unlisted.append(thread)
-                    if thread.is_read or thread.held:
-                        self._request(Request("thread", thread.key, 1, Purpose.RECOUNT))
-                        self.old.setdefault(("thread", thread.key), Inquiry("thread", thread.key, DROPPED, round_now))
+                if thread.key in self.listed:
+                    # One that a parent or a list of recent threads has may never have been in this board's listing.
+                    other, page = self.listed[thread.key]
+                    has_moved = other.parent == board.parent if balance.threads is None else balance.threads < 0
+                    if not (is_new and has_moved):
+                        continue
+                    self._request(Request("index", other.key, page, Purpose.REPAIR))  # whose row now speaks for it
+                self.result.unlisted.append(thread)
+                if thread.is_read or thread.held:
+                    self._request(Request("thread", thread.key, 1, Purpose.RECOUNT))
+                    self.old.setdefault(("thread", thread.key), Inquiry("thread", thread.key, DROPPED, round_now))
 
     def _weigh_thread(self, thread: Thread, unclaimed: set[str]) -> None:
         forum, found, old = self.forum, thread.discrepancies, self.old.get(("thread", thread.key))

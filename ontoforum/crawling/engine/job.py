@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.store.changes import Changes
 from ontoforum.urls.states import Problem
 
+T = TypeVar("T")
 Item = dict[str, Any]
 Output = Changes | Fetch | Item
 # Work that yields a fetch for learning waits for its result. Work that yields None waits for any other result.
@@ -78,7 +79,7 @@ class Job:
                 yield output
 
 
-def without_fetches(work: Work) -> Iterator[Changes | Item]:
+def without_fetches(work: Generator[Fetch | T | None, Any, None]) -> Iterator[T]:
     """What the work gives if each of its fetches is dropped."""
     answer = None
     while True:

@@ -106,6 +106,8 @@ class Identity:
         if context.scope.excludes(label, url):
             return Problem.OUTSIDE_SCOPE
         target.board = self.boards.by_trail(changes, target, url, label)
+        if target.fetched_at and listed != target.board:
+            target.latest = None  # that was by its row in the board that it has left
         if listed and not target.is_pinned:
             self._to_check = self._to_check - 1 if listed == target.board else 10 * BREADCRUMBS_TO_CHECK
         return None

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
 
 from ontoforum.crawling.engine.fetcher import Steps
-from ontoforum.crawling.engine.messages import Fetch, Result
+from ontoforum.crawling.engine.job import without_fetches
+from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.forum.crawl import ForumCrawl
 from ontoforum.crawling.run import backlog
 from ontoforum.store.changes import Changes
-from ontoforum.urls.states import Problem, State
+from ontoforum.urls.states import State
 
 
 class CacheCrawl(ForumCrawl):
@@ -34,13 +34,5 @@ class CacheCrawl(ForumCrawl):
         waiting = deque(it for it in context.targets.find(kind="thread", state=State.PENDING) if not it.fetched_at)
         while context.extractor.ready and (target := context.frontier.pop() or (waiting and waiting.popleft())):
             if not target.fetched_at and target.kind == "thread" and (result := context.fetcher.cached(target.url)):
-                yield from _without_requests(self.read(target, result))
+                yield from without_fetches(self.read(target, result))
         return False
-
-
-def _without_requests(steps: Steps[None]) -> Steps[None]:
-    answer = None
-    with suppress(StopIteration):
-        while True:
-            step = steps.send(answer)
-            answer = Result(problem=Problem.DROPPED) if isinstance(step, Fetch) else (yield step)

@@ -102,9 +102,7 @@ class Templates:
         changes = context.changes()
         if outdated := [it for it in self._used if it != context.profile.template]:
             for target in (yield from self._reread(outdated, "reread")):
-                context.targets.queue(
-                    changes, target, Purpose.REPAIR
-                )  # whether it has a further page was judged by its posts
+                context.targets.queue(changes, target, Purpose.REPAIR)
             self._used = []
             for target in context.targets.find(kind="thread", state=State.FAILED, reason=Problem.NO_POSTS):
                 context.count(f"failed/{target.problem}", -(target.round == context.round))
@@ -134,14 +132,16 @@ class Templates:
         """Store the cached threads again: all, or those that an `outdated` template reads differently.
 
         While no post has been delivered, the first reading is taken back, so that it leaves no trace in the ids.
-        Returns the last pages of the threads that now show another number of posts there.
+        Returns the pages that the crawl has to read once more: those that the cache lacks, as it does where a post was
+        forgotten, and last pages that now show another number of posts, since a further page may follow.
         """
         context, extractor = self.context, self.context.extractor
         fetched = sorted(context.targets.find(kind="thread", state=State.FETCHED), key=lambda it: (it.key, it.page))
-        resized, load = [], lru_cache(PAGES_AT_HAND)(self._samples.load)
+        unfinished: list[Target] = []
+        load = lru_cache(PAGES_AT_HAND)(self._samples.load)
         for _, group in groupby(fetched, lambda it: it.key):
             pages = list(group)
-            if outdated is not None and not any(self._is_misread(load(it), outdated) for it in pages):
+            if outdated is not None and not any(self._may_be_misread(load(it), outdated) for it in pages):
                 continue
             if not extractor.is_settled:
                 with context.store.writing() as connection:
@@ -151,16 +151,17 @@ class Templates:
             shown = pages[-1].shown
             for target in pages:
                 result = load(target)
-                parts = extractor.locate(result.page) if result and result.page else []
-                if result and result.page and (parts or self._has_no_post(target, result.page)):
+                if not (result and result.page):
+                    unfinished.append(target)
+                elif (parts := extractor.locate(result.page)) or self._has_no_post(target, result.page):
                     yield from self._threads.store_again(target, result, extractor.read(result.page, parts))
                     context.count(counter)
-            resized += pages[-1:] * (pages[-1].shown != shown)
+            unfinished += pages[-1:] * (pages[-1].shown != shown)
         yield context.settling()
         with context.store.writing() as connection:
             identities.drop_unused(connection, context.forum_id)
         self._threads.delivery.recall_anew()
-        return resized
+        return unfinished
 
     def _was_seen(self, target: Target, page: Page, parts: list[PostParts]) -> bool:
         """Whether an earlier run has read just the same on this page, so that it is no reason for another template."""
@@ -181,9 +182,9 @@ class Templates:
         selectors = profile.template.body if denied and profile.template else []
         return any(map(page.document.select, selectors)) or any(it.is_on(target.url) for it in denied)
 
-    def _is_misread(self, result: Result | None, outdated: Sequence[Template]) -> bool:
+    def _may_be_misread(self, result: Result | None, outdated: Sequence[Template]) -> bool:
         if not (result and (page := result.page)):
-            return False
+            return True
         now = summary(self.context.extractor.locate(page))
         return any(summary(template.locate(page.document)) != now for template in outdated)
 

@@ -47,21 +47,20 @@ def passage_mark(thread_id: str, text: str) -> str:
     return mark("passage", thread_id, letters(text) or text)
 
 
-def content_marks(thread_id: str, author: str | None, date: str | None, text: str) -> list[str]:
-    """The marks by which a post is known in its thread under another number and, given its minute, another name."""
-    minute, words = (date or "")[:MINUTE], passage_mark(thread_id, text)
-    return [mark("content", author, minute, words), *[mark("minute", minute, words)] * ("T" in minute)]
-
-
-def post_marks(number: str | None, author: str | None, date: str | None, text: str, is_timed: bool) -> list[str]:
-    """The marks by which a post is known in any thread and under any engine. Each takes two things that it has."""
-    words, day = letters(text), (date or "")[:DAY]
-    marks = [mark("number", number, part) for part in (author, day) if number and part]
+def post_marks(
+    thread_id: str, number: str | None, author: str | None, date: str | None, text: str, is_timed: bool
+) -> list[str]:
+    """The marks by which a post is known under another number, name, thread or engine. Each takes two of its parts."""
+    words, passage = letters(text), passage_mark(thread_id, text)
+    day, minute = (date or "")[:DAY], (date or "")[:MINUTE]
+    marks = [mark("content", author, minute, passage)]
+    marks += [mark("number", number, part) for part in (author, day) if number and part]
     if len(words) >= SHORTEST_SENTENCE:
         marks += [mark("text", words, part) for part in (author, day) if part]
     if is_timed and date:
-        marks.append(mark("moment", author, date[:MINUTE], words))
-        marks += [] if number else [mark("moment", author, date[:MINUTE])]
+        marks.append(mark("moment", author, minute, words))
+        # Only a number tells an edit, or a renamed author, from another post of the same minute.
+        marks += [] if number else [mark("moment", author, minute), mark("minute", minute, passage)]
     return marks
 
 

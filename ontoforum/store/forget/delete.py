@@ -19,7 +19,6 @@ from ontoforum.store.content.posts import Written
 from ontoforum.store.content.tombstones import (
     FORUM,
     Forgotten,
-    content_marks,
     mark,
     passage_mark,
     post_marks,
@@ -175,11 +174,9 @@ class Eraser:
             self._stand_ins[post.id] = FORGOTTEN + mark("post", post.id)
             marks |= {mark("post", post.id), mark("post", post.alias or post.id), mark("credit", post.id, post.author)}
             earlier = self.connection.scalars(select(revisions.c.text).where(revisions.c.post_id == post.id)).all()
+            number, is_timed = self._numbers.get(post.id), "T" in (post.date or "")
             for text in (post.text, *earlier):
-                marks.update(content_marks(thread_id, post.author, post.date, text))
-                marks.update(
-                    post_marks(self._numbers.get(post.id), post.author, post.date, text, "T" in (post.date or ""))
-                )
+                marks.update(post_marks(thread_id, number, post.author, post.date, text, is_timed))
                 marks.update([passage_mark(thread_id, text)], *sentence_marks(text))
                 texts.append(letters(text))
         # While the words are still here, any excerpt of them can be found, however it was cut.

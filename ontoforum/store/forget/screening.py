@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from ontoforum.reconcile.identity import Basis, Match
 from ontoforum.store.content.page_cache import CacheEntry
 from ontoforum.store.content.posts import PostRow, ThreadPage, Written
-from ontoforum.store.content.tombstones import FORUM, Forgotten, content_marks, mark, post_marks
+from ontoforum.store.content.tombstones import FORUM, Forgotten, mark, post_marks
 from ontoforum.store.forget.pages import redacted, shows_forgotten
 from ontoforum.store.forget.quotations import unquoted
 from ontoforum.store.schema import posts, threads
@@ -65,8 +65,6 @@ def _is_forgotten(forgotten: Forgotten, post: PostRow, match: Match, own_mark: s
     if match.basis in (Basis.SAME, Basis.REPEAT, Basis.MOVED):
         return bool(forgotten.among(marks))
     marks += [mark("post", name) for name in (post.id, post.spare_id, match.id)]
-    marks += content_marks(thread_id, post.author, post.date, post.text)
-    marks += post_marks(
-        own_mark if own_mark.startswith("#") else None, post.author, post.date, post.text, post.is_timed
-    )
+    number = own_mark if own_mark.startswith("#") else None
+    marks += post_marks(thread_id, number, post.author, post.date, post.text, post.is_timed)
     return bool(forgotten.among(marks)) or forgotten.has_all_of(post.text)

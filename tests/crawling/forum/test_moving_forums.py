@@ -2,6 +2,7 @@
 
 import pytest
 
+from ontoforum.crawling.forum import identity
 from tests.crawling.forums import deleted, live, longest, query, tiny_forum, truth, with_traits, words
 from tests.exports.exporting import command
 from tests.offline import crawl, stored_posts
@@ -185,6 +186,35 @@ def test_a_short_forgotten_post_without_a_number_stays_out_when_its_author_is_re
     forum.rename_member(thread.posts[1].member, "Renamed")
     crawl(forum, tmp_path, refresh="all")
     assert "Quite so." not in [it["text"] for it in stored_posts(tmp_path)]
+
+
+def test_a_numbered_post_is_not_taken_for_a_forgotten_one_with_its_words_and_minute(crawled, tmp_path):
+    thread = longest(crawled)[0]
+    first = crawled.add_reply(thread, text="Quite so.")
+    crawl(crawled, tmp_path)
+    (post,) = (it for it in stored_posts(tmp_path) if it["text"] == "Quite so.")
+    assert command("forget", tmp_path, "--yes", "--post", post["id"]).exit_code == 0
+    second = crawled.add_reply(thread, text="Quite so.")
+    second.date, second.author = first.date, "Someone Else"
+    crawl(crawled, tmp_path, refresh="all")
+    assert [it["author"] for it in stored_posts(tmp_path) if it["text"] == "Quite so."] == ["Someone Else"]
+
+
+@pytest.mark.parametrize("breadcrumbs", [0, 99], ids=["by-listings", "by-breadcrumbs"])
+def test_a_thread_moves_between_two_boards_readings_and_then_loses_its_last_post(tmp_path, monkeypatch, breadcrumbs):
+    monkeypatch.setattr(identity, "BREADCRUMBS_TO_CHECK", breadcrumbs)
+    forum = tiny_forum(counts="none")
+    order = [it for url in crawl(forum, tmp_path).asked for it in forum.boards if it.url == url]
+    old, new = list(dict.fromkeys(it.url for it in order))[:2]
+    thread = next(it for it in forum.threads if it.board.url == old and len(it.posts) > 1)
+    board = next(it for it in forum.boards if it.url == new)
+    forum.add_reply(thread)
+    forum.add_thread(board)
+    crawl(forum, tmp_path, answer=just_before(new, lambda: forum.move_thread(thread, board)))
+    forum.delete_post(thread, len(thread.posts))
+    crawl(forum, tmp_path, refresh="all")
+    assert live(tmp_path) == truth(forum.threads)
+    assert {it["board"] for it in stored_posts(tmp_path) if it["title"] == thread.title} == {board.name}
 
 
 def test_nightly_refreshes_do_not_grow_the_observations(crawled, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from ontoforum.cli.audit import audit
+from ontoforum.cli.forget import forget
 from ontoforum.cli.profile import profile
 from ontoforum.cli.status import status
 from ontoforum.learning import extractor
@@ -66,6 +67,18 @@ def test_a_poor_first_template_leaves_no_trace(spoil, post_ids, tmp_path, monkey
     crawled = crawl(generate_plain(post_ids=post_ids), tmp_path / "poor")
     assert timeless(crawled.items) == timeless(stored_posts(tmp_path / "poor")) == expected
     assert crawled.report.counts["posts/new"] == len(expected)
+
+
+def test_a_better_template_also_mends_a_page_from_which_a_post_was_forgotten(tmp_path, monkeypatch):
+    forum, choose = generate_plain(), extractor.choose
+    with monkeypatch.context() as patch:
+        rank = {"author": [Finder(".author__rank", "before")]}
+        patch.setattr(extractor, "choose", lambda site, *_: replace(it := choose(site), finders=it.finders | rank))
+        crawl(forum, tmp_path)
+    post = next(it for it in stored_posts(tmp_path) if it["position"] == 2)
+    assert run(forget, tmp_path, "--yes", "--post", post["id"]).exit_code == 0
+    crawl(forum, tmp_path, refresh="all")
+    assert live(tmp_path) == [it for it in truth(forum.threads) if it[:2] != (post["title"], 2)]
 
 
 def test_a_new_theme_is_learned_by_the_update_that_meets_it(tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
@@ -106,9 +107,9 @@ class KeywordIndexPipeline(_Pipeline):
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Changes) and (item.written.index or item.written.unindex):
-            with self.store.staging() as connection:
-                keyword_index.remove(connection, item.written.unindex)
-                keyword_index.add(connection, item.written.index)
+            # SQLite writes out a segment of the index at each later statement, so pages that commit together share one.
+            self.store.defer(partial(keyword_index.remove, entries=item.written.unindex))
+            self.store.defer(partial(keyword_index.add, entries=item.written.index))
         return item
 
 

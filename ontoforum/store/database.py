@@ -43,6 +43,7 @@ class Store:
         self.backend = _backend(self.folder, os.environ.get(URL_VARIABLE) if url is None else url)
         self.name = self.backend.name
         self._is_staging, self._waiting_since = False, 0.0
+        self._deferred: list[Callable[[Connection], None]] = []
         with self._errors_explained():
             self._connection = self.backend.connect(create)
         try:
@@ -78,17 +79,23 @@ class Store:
                 self.rollback()
                 raise
 
+    def defer(self, write: Callable[[Connection], None]) -> None:
+        """Have a write made at the end of the staged transaction, after those that were deferred before it."""
+        self._deferred.append(write)
+
     def commit(self, may_wait: bool = False) -> None:
         """What `may_wait` is committed together with what follows within a moment, and before any other write."""
         self._waiting_since = self._waiting_since or time.monotonic()
         if may_wait and time.monotonic() - self._waiting_since < LONGEST_TRANSACTION:
             return
         with self.staging() as connection:
+            for write in self._deferred:
+                write(connection)
             connection.commit()
-        self._is_staging, self._waiting_since = False, 0.0
+        self._is_staging, self._waiting_since, self._deferred = False, 0.0, []
 
     def rollback(self) -> None:
-        self._is_staging, self._waiting_since = False, 0.0
+        self._is_staging, self._waiting_since, self._deferred = False, 0.0, []
         with self._errors_explained():
             self._connection.rollback()
 

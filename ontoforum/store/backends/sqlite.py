@@ -1,5 +1,6 @@
 """The store as one SQLite file in the data folder."""
 
+import json
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
@@ -31,7 +32,12 @@ class SQLite:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.name = str(path)
-        self.engine = create_engine(URL.create("sqlite", database=str(path)))
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            # Each post has five lists, nearly all of which are empty.
+            json_serializer=lambda value: "[]" if value == [] else json.dumps(value),
+            json_deserializer=lambda text: [] if text == "[]" else json.loads(text),
+        )
         event.listen(self.engine, "connect", _configure)
 
     def connect(self, create: bool) -> Connection:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ontoforum.coverage.doubts import Doubt
@@ -20,6 +20,7 @@ from ontoforum.learning.profile import Profile
 from ontoforum.learning.template.doubts import FEWEST, Failure, find_failures
 from ontoforum.pages.page import Page
 from ontoforum.store.content import forums, page_cache, post_queries, urls
+from ontoforum.store.content.urls import ReadPage
 from ontoforum.store.database import Store
 from ontoforum.urls.states import Problem, State
 from ontoforum.urls.targets import Target
@@ -58,7 +59,7 @@ class CachedSamples:
     def draw(self, size: int, also: Collection[str] = ()) -> list[Sample]:
         """So many pages, mostly of threads with replies, then those with these URLs, and those with examples."""
         fetched = self._fetched()
-        samples = self._samples_of([*self._drawn(fetched, size), *(it for it in fetched if it.url in also)])
+        samples = self._samples_at([*self._drawn(fetched, size), *(it for it in fetched if it.url in also)])
         if len(samples) < size and (self._profile.examples or not samples):
             with self._store.reading() as connection:  # learning has fetched them, or they gave no post
                 unread = page_cache.urls_of(connection, self._forum_id, self._profile.patterns.host, "thread")
@@ -89,10 +90,10 @@ class CachedSamples:
             failed = urls.find(connection, self._forum_id, kind="thread", state=State.FAILED, reason=Problem.NO_POSTS)
         assert forum is not None
         fetched = self._fetched()
-        last_round = max((it.round for it in (*fetched, *failed)), default=0)
+        last_round = max([it.round for it in fetched] + [it.round for it in failed], default=0)
         recent = sorted((it for it in fetched if it.round == last_round), key=lambda it: lot(it.url))
         latest = recent[:LATEST_CHECKED] if len(recent) < len(fetched) else []
-        samples = self._samples_of([*latest, *self._drawn(fetched, CHECKED)])
+        samples = self._samples_at([*latest, *self._drawn(fetched, CHECKED)])
         boilerplate = Conventions.from_columns(forum.signatures, forum.conventions).boilerplate
         site = Site(samples, self._profile.date_order, boilerplate)
         found = {it.check: it for it in find_failures(site, self._profile.template, held, samples[: len(latest)])}
@@ -106,20 +107,25 @@ class CachedSamples:
             doubts.append(Doubt("no_posts", "thread pages give no post", posts, failed[0].url))
         return [asdict(doubt) for doubt in doubts]
 
-    def _fetched(self) -> list[Target]:
+    def _fetched(self) -> list[ReadPage]:
         with self._store.reading() as connection:
-            return urls.find(connection, self._forum_id, kind="thread", state=State.FETCHED)
+            return urls.read_pages(connection, self._forum_id)
 
-    def _drawn(self, fetched: Sequence[Target], size: int) -> Iterator[Target]:
+    def _drawn(self, fetched: Sequence[ReadPage], size: int) -> Iterator[ReadPage]:
         """Those whose rows are at hand come first. Every third may be a lone post, and the others have replies."""
         self._read_listings(())
         shuffled = sorted(fetched, key=lambda it: (self._row_key(it) not in self._rows, lot(it.url)))
-        talks = iter(sorted(shuffled, key=lambda it: max(it.posts or 0, it.shown or 0) < 2))
-        others, taken = iter(shuffled), set[Target]()
+        talks = iter(sorted(shuffled, key=lambda it: not it.has_replies))
+        others, taken = iter(shuffled), set[ReadPage]()
         for turn in range(min(size, len(fetched))):
-            target = next(it for it in (others if turn % 3 == 2 else talks) if it not in taken)
-            taken.add(target)
-            yield target
+            page = next(it for it in (others if turn % 3 == 2 else talks) if it not in taken)
+            taken.add(page)
+            yield page
+
+    def _samples_at(self, pages: Sequence[ReadPage]) -> list[Sample]:
+        with self._store.reading() as connection:
+            found = [urls.find(connection, self._forum_id, kind="thread", key=it.key, page=it.page) for it in pages]
+        return self._samples_of(chain.from_iterable(found))
 
     def _samples_of(self, targets: Iterable[Target]) -> list[Sample]:
         samples = {}
@@ -143,7 +149,7 @@ class CachedSamples:
         counts = (target.counts or {}) | ({MESSAGE: [1, 1]} if is_message else {})
         return Sample(page, target.key, replace(row, counts=counts), is_message or not is_paged)
 
-    def _row_key(self, target: Target) -> str:
+    def _row_key(self, target: Target | ReadPage) -> str:
         key = self._key_of(target.url) if target.page > 1 else None
         return key or target.key
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
 from typing import Any
 
 from sqlalchemy import Row
@@ -22,7 +21,7 @@ from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import Post, PostParts
 from ontoforum.store import corrections
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import forums, post_queries
+from ontoforum.store.content import forums, post_queries, urls
 from ontoforum.store.updates import identities
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
@@ -136,11 +135,12 @@ class Templates:
         forgotten, and last pages that now show another number of posts, since a further page may follow.
         """
         context, extractor = self.context, self.context.extractor
-        fetched = sorted(context.targets.find(kind="thread", state=State.FETCHED), key=lambda it: (it.key, it.page))
+        with context.store.reading() as connection:
+            keys = sorted({it.key for it in urls.read_pages(connection, context.forum_id)})
         unfinished: list[Target] = []
         load = lru_cache(PAGES_AT_HAND)(self._samples.load)
-        for _, group in groupby(fetched, lambda it: it.key):
-            pages = list(group)
+        for key in keys:
+            pages = [it for it in context.targets.pages_of("thread", key) if it.state is State.FETCHED]
             if outdated is not None and not any(self._may_be_misread(load(it), outdated) for it in pages):
                 continue
             if not extractor.is_settled:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, Text, bindparam, func, select, update
 
@@ -24,6 +24,16 @@ _AS_THEY_ARE = (
 )
 _NO_PATH = LinkPath()
 _TARGETS = select(*urls.c[(*_AS_THEY_ARE, "state", "reason", "trail", "activity")])
+
+
+class ReadPage(NamedTuple):
+    """A thread's page that was read, in a fifth of the memory that its `Target` takes."""
+
+    key: str
+    page: int
+    url: str
+    round: int
+    has_replies: bool
 
 
 @cache
@@ -64,6 +74,16 @@ def by_owner(connection: Connection, forum_id: str, kind: str) -> Iterator[list[
     query = _TARGETS.filter_by(forum_id=forum_id, kind=kind).order_by(urls.c.key, urls.c.page)
     targets = map(_target_of, connection.execute(query.execution_options(yield_per=BATCH)))
     return (list(pages) for _, pages in groupby(targets, key=attrgetter("key")))
+
+
+def read_pages(connection: Connection, forum_id: str) -> list[ReadPage]:
+    """All the thread pages that were read, thread by thread."""
+    query = select(*urls.c["key", "page", "url", "round", "posts", "shown"]).order_by(urls.c.key, urls.c.page)
+    query = query.filter_by(forum_id=forum_id, kind="thread", state=State.FETCHED).execution_options(yield_per=BATCH)
+    return [
+        ReadPage(key, page, url, in_round, max(posts or 0, shown or 0) > 1)
+        for key, page, url, in_round, posts, shown in connection.execute(query)
+    ]
 
 
 def message_urls(connection: Connection, forum_id: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ from ontoforum.store.reports import browse
 from ontoforum.urls.normalize import address, host_of, locator
 
 THREADS_KEPT = 16  # whose permalinks stay in memory
+URLS_KEPT = 4096
 LETTERS_COMPARED = 30  # of a quotation's start
 _LAST_SEGMENT = re.compile(r"[^/]+/?$")
 
@@ -37,6 +38,7 @@ class PostLinks:
         self._forum_id = forum_id
         self._patterns = patterns
         self._permalinks = lru_cache(THREADS_KEPT)(partial(_by_permalink, connection))
+        self._thread_at = lru_cache(URLS_KEPT)(self._find_thread)
 
     def resolve(self, post: Mapping[str, Any], url: str) -> Linked | None:
         """What a link in this post leads to, or None if the store does not hold that."""
@@ -59,7 +61,7 @@ class PostLinks:
                     return Linked(held.thread_id, held.id)
         return permalinks.get((address(page), "")) or (Linked(thread_id) if thread_id and permalinks else None)
 
-    def _thread_at(self, url: str) -> str | None:
+    def _find_thread(self, url: str) -> str | None:
         if self._patterns and self._patterns.role_of(url) == "thread":
             key = self._patterns.key(url, "thread")
             if first := urls.first_pages(self._connection, self._forum_id, "thread", [key]).get(key):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, select
+from sqlalchemy import Connection, Row, bindparam, delete, func, select
 
 from ontoforum.store.content.page_cache import Download
 from ontoforum.store.schema import file_contents, file_urls
@@ -17,6 +17,7 @@ from ontoforum.urls.states import Problem
 
 UNKNOWN_TYPE = "application/octet-stream"
 _HELD = select(file_urls, file_contents.c.size).join(file_contents)
+_AT_ADDRESS = _HELD.where(file_urls.c.forum_id == bindparam("forum"), file_urls.c.address == bindparam("at"))
 
 
 @dataclass(slots=True)
@@ -42,9 +43,7 @@ def save(connection: Connection, forum_id: str, entry: FileEntry) -> None:
 
 def find(connection: Connection, forum_id: str, url: str) -> Row[Any] | None:
     """The file that is held for a URL, with its `digest`, `content_type` and `size`, and without its bytes."""
-    return connection.execute(
-        _HELD.where(file_urls.c.forum_id == forum_id, file_urls.c.address == address(url))
-    ).first()
+    return connection.execute(_AT_ADDRESS, {"forum": forum_id, "at": address(url)}).first()
 
 
 def with_digest(connection: Connection, digest: str) -> Row[Any] | None:

@@ -19,10 +19,9 @@ SENTENCE_END = 48  # letters by which a sentence is known when it has been cut s
 _SENTENCES = re.compile(r"[.!?…]\s|[\n。！？]")
 
 
-_ANY = {
-    key: select(tombstones.c.mark).where(tombstones.c[key] == bindparam("owner")).limit(1)
-    for key in ("forum_id", "host")
-}
+_ALL = {key: select(tombstones.c.mark).where(tombstones.c[key] == bindparam("owner")) for key in ("forum_id", "host")}
+_ANY = {key: query.limit(1) for key, query in _ALL.items()}
+_AMONG = {key: query.where(tombstones.c.mark.in_(bindparam("marks"))) for key, query in _ALL.items()}
 
 
 def mark(*parts: str | None) -> str:
@@ -75,19 +74,22 @@ class Forgotten:
     def __init__(self, connection: Connection, forum_id: str | None, host: str = "") -> None:
         self.connection = connection
         self._key, self._owner = ("forum_id", forum_id) if forum_id else ("host", host)
+        self._loaded: set[str] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.connection.execute(_ANY[self._key], {"owner": self._owner}).all())
 
-    def all_marks(self) -> set[str]:
-        return set(self.connection.scalars(select(tombstones.c.mark).where(tombstones.c[self._key] == self._owner)))
+    def load(self) -> None:
+        """Read all marks now, for a pass over a whole forum. Those that are added later are not seen."""
+        self._loaded = set(self.connection.scalars(_ALL[self._key], {"owner": self._owner}))
 
     def among(self, marks: Iterable[str]) -> set[str]:
-        own = select(tombstones.c.mark).where(tombstones.c[self._key] == self._owner)
+        if self._loaded is not None:
+            return self._loaded.intersection(marks)
         return {
             found
             for batch in batches(list(set(marks)))
-            for found in self.connection.scalars(own.where(tombstones.c.mark.in_(batch)))
+            for found in self.connection.scalars(_AMONG[self._key], {"owner": self._owner, "marks": batch})
         }
 
     def without_authors(self, names: list[str]) -> list[str]:

@@ -82,6 +82,7 @@ class Eraser:
     def finish(self) -> Counter[str]:
         """Remove the quotations, mentions, reply links and cached pages that show what was forgotten."""
         connection, own = self.connection, posts.c.forum_id == self.forum.id
+        self._forgotten.load()
         self._erase_observations()
         for post in chain.from_iterable(self._rows(posts, own, _has_quotes(posts))):
             if self._unquote(posts, posts.c.number == post.number, post):

@@ -3,13 +3,11 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from urllib.parse import urljoin
 
 from ontoforum.pages.decoding import decode
-from ontoforum.pages.document import fold_spaces, letters
+from ontoforum.pages.document import absolute_url, fold_spaces, letters
 from ontoforum.pages.outline import INLINE
 from ontoforum.pages.posts.redact import page_without
 from ontoforum.store.content.page_cache import REDACTED, Download
@@ -22,7 +20,10 @@ LABELS_KEPT = 10_000
 _OF_THE_ORIGINAL = ("etag", "last-modified", "content-length", REDACTED.lower())
 _TAG = re.compile(r"<[^<>]*>")
 _INLINE_TAG = re.compile(rf"</?(?:{'|'.join(INLINE)})\b[^<>]*>", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""\b(href|title|alt|content)=(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE)
+# It starts with the sign, which is found much sooner than any of the names in any case.
+_ATTRIBUTE = re.compile(
+    r"""=(?:(?<=\b(href)=)|(?<=\btitle=)|(?<=\balt=)|(?<=\bcontent=))(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE
+)
 
 
 def shows_forgotten(forgotten: Forgotten, download: Download, encoding: str) -> bool:
@@ -32,18 +33,18 @@ def shows_forgotten(forgotten: Forgotten, download: Download, encoding: str) -> 
 
 
 class PageScan:
-    """`shows_forgotten` for a pass over the cache. It reads the marks once, and judges a repeated label once.
+    """`shows_forgotten` for a pass over the cache. It judges a repeated label once.
 
     Of names it looks only for `authors`, who are being forgotten now: no cached page shows an earlier one.
     """
 
     def __init__(self, forgotten: Forgotten, authors: Sequence[str]) -> None:
-        self._marks = marks = forgotten.all_marks()
-        self._is_forgotten = lru_cache(LABELS_KEPT)(lambda label: not marks.isdisjoint(_marks_of_label(label, authors)))
+        self._forgotten = forgotten
+        self._is_forgotten = lru_cache(LABELS_KEPT)(lambda it: bool(forgotten.among(_marks_of_label(it, authors))))
 
     def shows_forgotten(self, download: Download, encoding: str) -> bool:
         links, labels = _links_and_labels(download, encoding)
-        return not self._marks.isdisjoint(links) or any(map(self._is_forgotten, labels))
+        return bool(self._forgotten.among(links)) or any(map(self._is_forgotten, labels))
 
 
 def redacted(
@@ -62,10 +63,11 @@ def _links_and_labels(download: Download, encoding: str) -> tuple[set[str], set[
     """The marks of a page's links, and its pieces of text as they stand in the markup."""
     markup, url = decode(download.body, None, encoding)[0], download.url
     links, labels = {mark("link", address(url))}, {*_TAG.split(markup), *_TAG.split(_INLINE_TAG.sub("", markup))}
-    for name, *spellings in set(_ATTRIBUTE.findall(markup)):
-        if name.lower() == "href":
-            with suppress(ValueError):
-                links.add(mark("link", address(urljoin(url, html.unescape("".join(spellings))))))
+    for is_link, *spellings in set(_ATTRIBUTE.findall(markup)):
+        if is_link:
+            href = html.unescape("".join(spellings)).partition("#")[0]
+            if link := absolute_url(url, href):
+                links.add(mark("link", address(link)))
         else:
             labels.add("".join(spellings))
     return links, labels

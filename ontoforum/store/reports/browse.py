@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select, update
 
 from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.content.tombstones import FORUM
@@ -14,7 +14,12 @@ from ontoforum.store.sql import batches
 from ontoforum.urls.normalize import address
 from ontoforum.urls.targets import Target
 
-_PAGE_FACTS = select(*pages.c["address", "number", "thread_id", "kind", "rank", "text_length"])
+# The website export runs these for every thread or link, and building a statement costs more than running it.
+_PAGE_FACTS = select(*pages.c["address", "number", "thread_id", "kind", "rank", "text_length"]).where(
+    pages.c.address.in_(bindparam("addresses"))
+)
+_THREAD = select(threads, WHY).where(threads.c.id == bindparam("thread"))
+_LIVE_POSTS = select(func.count()).where(posts.c.thread_id == bindparam("thread"), posts.c.status == "live")
 
 
 def post_records(connection: Connection, numbers: Sequence[int]) -> list[dict[str, Any]]:
@@ -43,7 +48,7 @@ def posts_numbered(connection: Connection, forum_id: str, number: str, post_id: 
 
 
 def load_thread(connection: Connection, thread_id: str) -> Row[Any] | None:
-    return connection.execute(select(threads, WHY).where(threads.c.id == thread_id)).first()
+    return connection.execute(_THREAD, {"thread": thread_id}).first()
 
 
 def thread_outline(connection: Connection, thread_id: str) -> Sequence[Any]:
@@ -59,8 +64,7 @@ def load_posts(connection: Connection, ids: Sequence[str]) -> list[Row[Any]]:
 
 
 def count_live_posts(connection: Connection, thread_id: str) -> int:
-    live = select(func.count()).select_from(posts).filter_by(thread_id=thread_id, status="live")
-    return connection.execute(live).scalar_one()
+    return connection.execute(_LIVE_POSTS, {"thread": thread_id}).scalar_one()
 
 
 def thread_pages(connection: Connection, thread: Row[Any], key: str) -> list[Target]:
@@ -130,7 +134,7 @@ def cached_among(connection: Connection, wanted: Iterable[str]) -> dict[str, Row
     found = {
         row.address: row
         for batch in batches(list(set(addresses.values())))
-        for row in connection.execute(_PAGE_FACTS.where(pages.c.address.in_(batch)))
+        for row in connection.execute(_PAGE_FACTS, {"addresses": batch})
     }
     return {url: found[reduced] for url, reduced in addresses.items() if reduced in found}
 

@@ -12,6 +12,7 @@ from sqlalchemy import Row
 
 from ontoforum.cli.support.common import dir_option, echo_json, json_option, printable
 from ontoforum.coverage.verdict import Coverage
+from ontoforum.crawling.report import FINISHED
 from ontoforum.scheduling.problems import ForumProblem, Health, check_forums, to_minute
 from ontoforum.store.database import Store
 from ontoforum.store.reports.status import all_forums, forum_status, found_urls, recent_runs
@@ -111,7 +112,7 @@ def _table(shown: list[dict[str, Any]]) -> Iterator[str]:
         yield COLUMNS.format(
             "!" * bool(kinds),
             to_minute(run["started_at"]),
-            run["outcome"] or "running/killed",
+            _outcome(run) or "running/killed",
             f"{run['counts'].get('posts/new', 0):,}",
             f"{found.get('posts', 0):,}",
             (found.get("coverage") or {}).get("verdict", ""),
@@ -166,8 +167,12 @@ def _run_line(run: dict[str, Any]) -> str:
     if interval := counts.get("recall_interval"):
         figures += f" ({interval[0]:.0%} to {interval[1]:.0%}, by its own judgement)"
     started = to_minute(run["started_at"])
-    outcome = run["outcome"] or "running, or killed"
+    outcome = _outcome(run) or "running, or killed"
     return f"run {run['id']}  {started} UTC  {outcome}: {figures}  [{' '.join(['v' + run['version'], *options])}]"
+
+
+def _outcome(run: dict[str, Any]) -> str | None:
+    return "previewed" if run["outcome"] == FINISHED and run["counts"].get("preview") else run["outcome"]
 
 
 def _url_line(found: dict[str, Any]) -> str:

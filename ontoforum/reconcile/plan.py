@@ -108,7 +108,8 @@ class _Planner:
                     has_moved = other.parent == board.parent if balance.threads is None else balance.threads < 0
                     if not (is_new and has_moved):
                         continue
-                    self._request(Request("index", other.key, page, Purpose.REPAIR))  # whose row now speaks for it
+                    if thread.held and not self.budget.asked["thread", thread.key]:
+                        self._request(Request("index", other.key, page, Purpose.REPAIR))  # its row there counts now
                 self.result.unlisted.append(thread)
                 if thread.is_read or thread.held:
                     self._request(Request("thread", thread.key, 1, Purpose.RECOUNT))

@@ -109,3 +109,4 @@ def test_the_entry_spider_and_the_preview(tmp_path):
     assert {board["name"]: board["threads"] for board in shown["boards"]} == sizes
     assert 0.5 * forum.needed < shown["requests"] < 1.5 * forum.needed
     assert not live(tmp_path / "data")
+    assert "UTC  previewed: " in ontoforum("status", "--dir", tmp_path / "data").stdout

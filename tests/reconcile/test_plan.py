@@ -111,3 +111,12 @@ def test_a_promised_page_that_stays_empty_has_the_pages_before_it_read_again_eve
         facts.inquiries = found.inquiries
         rounds += [facts.round for it in found.requests if (it.key, it.page) == ("t0", 1)]
     assert rounds == [2, 3, 4, 6, 10]
+
+
+def test_the_row_of_a_thread_that_has_moved_to_a_sibling_is_read_again_once_a_run():
+    facts = forum(listed="t0 t2 t3")
+    facts.boards[1].threads = facts.boards[1].posts = None
+    facts.boards.append(Board("c", "", read_at="6", observations=[Observation(1, "6", ("t1",), "6", True)]))
+    first = plan(facts, Budget())
+    assert [(it.key, it.page) for it in first.requests] == [("c", 1), ("t1", 1)]
+    assert "c" not in [it.key for it in plan(facts, first.budget).requests]

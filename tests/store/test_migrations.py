@@ -1,7 +1,7 @@
 """A store that the release of format 1 wrote is upgraded, in either database."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import patch
@@ -79,19 +79,24 @@ def test_the_next_crawl_neither_doubles_nor_revises_a_post(old):
     assert len(list(ontoforum.Corpus(old).search("Boris"))) == THREADS
 
 
+@contextmanager
+def in_format_2(folder):
+    released = patch.object(migrations, "UPGRADES", migrations.UPGRADES[:1])
+    with released, Store(folder) as store, store.writing() as connection:
+        yield connection
+
+
 @pytest.fixture
-def format_2(old, monkeypatch):
+def format_2(old):
     """The same store in format 2, from which the second post of each thread was forgotten."""
-    with monkeypatch.context() as released:
-        released.setattr(migrations, "UPGRADES", migrations.UPGRADES[:1])
-        with Store(old) as store, store.writing() as connection:
-            connection.exec_driver_sql(
-                "INSERT INTO gaps SELECT id, thread_id, page, position, fetched_at, status, '' FROM posts "
-                "WHERE position = 2"
-            )
-            rows = connection.execute(select(posts).filter_by(position=2)).all()
-            tombstones.add(connection, rows[0].forum_id, "club.test", [tombstones.mark("post", it.id) for it in rows])
-            corrections.remove(connection, rows)
+    with in_format_2(old) as connection:
+        connection.exec_driver_sql(
+            "INSERT INTO gaps SELECT id, thread_id, page, position, fetched_at, status, '' FROM posts "
+            "WHERE position = 2"
+        )
+        rows = connection.execute(select(posts).filter_by(position=2)).all()
+        tombstones.add(connection, rows[0].forum_id, "club.test", [tombstones.mark("post", it.id) for it in rows])
+        corrections.remove(connection, rows)
     return old
 
 
@@ -112,14 +117,12 @@ def test_an_upgrade_that_is_cut_short_goes_on_and_says_how_far_it_is(format_2, m
     ]
 
 
-def test_a_job_that_failed_before_the_upgrade_is_a_problem_after_it(old, monkeypatch):
-    with monkeypatch.context() as released:
-        released.setattr(migrations, "UPGRADES", migrations.UPGRADES[:1])
-        with Store(old) as store, store.writing() as connection:
-            connection.exec_driver_sql(
-                "INSERT INTO scheduled_jobs VALUES ('forum a', 'lab.toml', 'https://a.test/', '2020-01-01', 5, 'job', "
-                "'node', '2020-01-01', false, true, false, 'lost', 'It was lost.', null)"
-            )
+def test_a_job_that_failed_before_the_upgrade_is_a_problem_after_it(old):
+    with in_format_2(old) as connection:
+        connection.exec_driver_sql(
+            "INSERT INTO scheduled_jobs VALUES ('forum a', 'lab.toml', 'https://a.test/', '2020-01-01', 5, 'job', "
+            "'node', '2020-01-01', false, true, false, 'lost', 'It was lost.', null)"
+        )
     with Store(old) as store, store.reading() as connection:
         found = check_forums(connection, datetime.now(UTC))
     assert [list(map(str, it.problems)) for it in found] == [["failed (lost): It was lost."], []]

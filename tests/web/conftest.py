@@ -8,7 +8,7 @@ from ontoforum.web.site import Site
 from tests.commands import FULL_SPEED
 from tests.offline import crawl
 from tests.synthetic import generate
-from tests.web.serving import CHROMIUM, chromium
+from tests.web.serving import CHROMIUM, chromium, serving
 from tests.web.visitor import TRAITS, Visitor
 
 PATIENCE = 20_000  # ms
@@ -25,6 +25,12 @@ def crawled(forum, tmp_path_factory):
     folder = tmp_path_factory.mktemp("crawled")
     assert crawl(forum, folder, ontology="health").report.outcome == "finished"
     return folder
+
+
+@pytest.fixture(scope="module")
+def server(crawled):
+    with serving(crawled) as server:
+        yield server
 
 
 @pytest.fixture

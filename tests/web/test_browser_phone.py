@@ -5,17 +5,11 @@ from playwright.sync_api import expect
 
 from tests.exports.exporting import export
 from tests.offline import stored_posts
-from tests.web.serving import follow, press, serving
+from tests.web.serving import follow, press
 
 pytestmark = pytest.mark.slow
 
 WIDTH = 360
-
-
-@pytest.fixture(scope="module")
-def server(crawled):
-    with serving(crawled) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")

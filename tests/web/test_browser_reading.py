@@ -25,12 +25,6 @@ WRITTEN = """<blockquote><p>Is it safe?</p></blockquote>
 
 
 @pytest.fixture(scope="module")
-def server(crawled):
-    with serving(crawled) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
 def posts(crawled):
     return stored_posts(crawled)
 

@@ -187,6 +187,7 @@ class HostJob(Job):
                 report.coverage = asdict(coverage_of(connection, forum))
         report.outcome = cut_short or crawl.stopped or crawl.outcome(report)
         counts = {**report.counts, **report.topic_figures(), "threshold": context.topic and context.focus.threshold}
+        counts |= {"preview": 1} if crawl.is_preview else {}
         with store.writing() as connection:
             forums.record_run(connection, context.run_id, counts, report.outcome)
 

@@ -65,8 +65,7 @@ def latest_results(connection: Connection, finished: str, lacking: Collection[st
     def latest(*conditions: ColumnElement[bool]) -> ScalarSelect[int]:
         is_whole = each.c.options["only"].as_string().is_(None)
         is_live = each.c.options["refresh"].as_string().is_distinct_from("cache")
-        # A preview finishes too, but leaves the round open.
-        is_preview = (each.c.outcome == finished) & (each.c.finished_at > forums.c.round_started)
+        is_preview = (each.c.outcome == finished) & each.c.counts["preview"].as_string().is_not(None)
         chosen = select(each.c.id).where(each.c.forum_id == forums.c.id, is_whole, is_live, is_preview.is_not(True))
         return chosen.where(*conditions).order_by(each.c.id.desc()).limit(1).correlate(forums).scalar_subquery()
 

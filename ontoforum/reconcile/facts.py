@@ -50,7 +50,9 @@ class Board:
     pages: int = 1
     read_at: str = ""  # its first page
     is_read: bool = True
+    is_gone: bool = False  # it is not found
     is_reread: bool = False
+    listed_round: int | None = None  # in which a listing last had a row with its counts or date
     observations: Sequence[Observation] = ()  # of this round
 
     @property
@@ -83,3 +85,4 @@ class Forum:
     round_started: str = ""
     run_started: str = ""
     has_failures: bool = False  # some page has failed that may yet be had
+    is_partly_hidden: bool = False  # a login has shown more than this run can see

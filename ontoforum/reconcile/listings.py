@@ -94,6 +94,8 @@ def dropped(board: Board, threads: Mapping[str, Thread], own: Sequence[Thread]) 
 
     Where the reading is of some pages only, the dates tell which threads belong on them, if they are in order.
     """
+    if board.is_gone:
+        return [it for it in own if it.listed_round is not None]
     if not (pages := last_reading(board)):
         return []
     shown = [key for page in pages for key in page.entries]
@@ -106,6 +108,13 @@ def dropped(board: Board, threads: Mapping[str, Thread], own: Sequence[Thread]) 
         return is_in_reach and (pages[-1].is_last or (is_dated and is_older(dates[-1], thread.latest)))
 
     return [it for it in own if it.key not in keys and it.listed_round is not None and belongs(it)]
+
+
+def dropped_boards(boards: Sequence[Board], in_round: int) -> list[Board]:
+    """Those whose parents this round has read, and whose rows it has not seen."""
+    read = {it.key for it in boards if it.observations}
+    unseen = (it for it in boards if it.listed_round is not None and it.listed_round < in_round)
+    return [it for it in unseen if it.parent in read and (it.is_read or it.is_gone)]
 
 
 def is_older(one: str | None, other: str | None) -> bool:

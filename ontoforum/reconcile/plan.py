@@ -48,6 +48,7 @@ class Plan:
     requests: list[Request] = field(default_factory=list)
     inquiries: list[Inquiry] = field(default_factory=list)  # all that are open
     unlisted: list[Thread] = field(default_factory=list)  # that their boards no longer list
+    unlisted_boards: list[Board] = field(default_factory=list)  # that their parents no longer list
     deletions: list[Thread] = field(default_factory=list)  # whose missing posts are proved to be gone
     needs_look: bool = False  # posts are absent, and the entry may tell where they went
 
@@ -79,6 +80,7 @@ class _Planner:
 
     def plan(self) -> Plan:
         forum, result = self.forum, self.result
+        self._drop_boards()
         self._drop_threads()
         unclaimed = {post for it in forum.threads for post in it.discrepancies.missing}
         for thread in forum.threads:
@@ -94,6 +96,14 @@ class _Planner:
         if not (result.requests or result.unlisted):
             self._prove_deletions()
         return result
+
+    def _drop_boards(self) -> None:
+        """A board that has lost its row was deleted, merged or hidden, and its address tells which."""
+        forum = self.forum
+        for board in () if forum.is_partly_hidden else listings.dropped_boards(forum.boards, forum.round):
+            self.result.unlisted_boards.append(board)
+            if board.is_read and not board.observations:
+                self._request(Request("index", board.key, 1, Purpose.RECOUNT))
 
     def _drop_threads(self) -> None:
         """A thread that has left its listing was deleted, merged or moved, and its address tells which."""

@@ -43,6 +43,8 @@ class ListingReader:
         """Returns a problem if the page is not what the target promised."""
         context, profile = self.context, self.context.profile
         is_repair, is_entry = target.purpose is Purpose.REPAIR, target.key == ENTRY and target.page == 1
+        if target.is_board and target.shown and not is_entry and address(page.url) == address(profile.entry):
+            return Problem.NOT_FOUND  # as many forums say it
         may_be_thread = (
             target.page > 1 and not context.flipper.is_learned(target.url, "index") and page.kind == "thread"
         )

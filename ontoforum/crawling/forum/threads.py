@@ -179,10 +179,12 @@ class ThreadReader:
         # Even a page just like an earlier one is, if the pager numbers it and the posts on it are all alike.
         is_numbered = (series.last_page or 0) >= target.page and len(set(marks)) == 1 < len(marks)
         is_trite = len(set(marks)) < len(marks) or all(len(post.text) <= TELLING_TEXT for post in posts)
-        may_be_alike = is_counted and (is_numbered or (is_trite and hash(tuple(marks)) not in series.pages))
-        if set(marks) <= series.seen and not may_be_alike:
+        is_learned, is_other = flipper.is_learned(target.url, "thread"), hash(tuple(marks)) not in series.pages
+        may_be_alike = is_counted and (is_numbered or (is_trite and is_other))
+        # Its posts have been pushed on from the pages before it, as by a merge or a smaller page size.
+        has_shifted = is_learned and is_other and len(set(marks)) > 1
+        if set(marks) <= series.seen and not (may_be_alike or has_shifted):
             return Problem.NOTHING_NEW
-        is_learned = flipper.is_learned(target.url, "thread")
         if (series.name or not is_learned) and not is_same_thread(self.context, target, page, series.name, is_learned):
             return Problem.ANOTHER_THREAD
         flipper.note(target.url, target.owner, "thread", leads_on=True)

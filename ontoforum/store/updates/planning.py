@@ -26,12 +26,14 @@ def boards_and_threads(connection: Connection, forum_id: str, round_started: str
     boards, threads = [], []
     for pages in urls.by_owner(connection, forum_id, "index"):
         first, holding = pages[0], Holding.of(pages)
-        if holding.standing is not Standing.NONE:
-            board = Board(
-                first.key, first.board, _exact(first, first.threads), _exact(first, first.posts), first.latest
-            )
+        is_gone = first.state is State.FAILED and first.problem is Problem.NOT_FOUND
+        if is_gone or holding.standing is not Standing.NONE:
+            board = Board(first.key, first.board, latest=first.latest)
+            if holding.standing is not Standing.NONE:
+                board.threads, board.posts = _exact(first, first.threads), _exact(first, first.posts)
             board.pages, board.read_at = holding.pages, first.fetched_at or ""
             board.is_read, board.is_reread = holding.standing is Standing.READ, ("index", first.key) in reread
+            board.is_gone, board.listed_round = is_gone, first.listed_round if first.counts or first.latest else None
             board.observations = seen.get(first.key, ())
             boards.append(board)
     held, found = post_queries.posts_held(connection, forum_id), discrepancies_of(connection, forum_id)

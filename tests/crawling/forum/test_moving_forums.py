@@ -1,5 +1,8 @@
 """Stories in which a forum changes while it is crawled, or in which several troubles meet."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 
 from ontoforum.crawling.forum import identity
@@ -215,6 +218,43 @@ def test_a_thread_moves_between_two_boards_readings_and_then_loses_its_last_post
     crawl(forum, tmp_path, refresh="all")
     assert live(tmp_path) == truth(forum.threads)
     assert {it["board"] for it in stored_posts(tmp_path) if it["title"] == thread.title} == {board.name}
+
+
+def test_a_page_of_posts_that_a_smaller_page_size_has_pushed_on_does_not_end_its_thread(tmp_path):
+    forum = tiny_forum(counts="none", threads=16, posts_per_page=4, mean_posts=4.0)
+    seconds = {forum.page_url(it, 2): it for it in forum.threads if len(it.posts) > 4}
+    *_, second = (it for it in crawl(forum, tmp_path / "trial").asked if it in seconds)
+    asked = crawl(forum, tmp_path, answer=just_before(second, lambda: forum.set_page_sizes(posts=2))).asked
+    assert forum.page_url(seconds[second], 3) in asked[: asked.index(forum.entry, asked.index(second))]
+    assert live(tmp_path) == truth(forum.threads)
+
+
+def without_board(forum, board, is_redirected=False):
+    """The same forum once the board and its threads are deleted."""
+
+    def get(url):
+        reply = forum.peek(url, [board])
+        return replace(reply, status=301, location=forum.entry) if is_redirected and url == board.url else reply
+
+    return SimpleNamespace(entry=forum.entry, now=forum.now, get=get)
+
+
+@pytest.mark.parametrize("is_redirected", [False, True], ids=["not-found", "redirect"])
+def test_a_board_is_deleted_with_its_threads(tmp_path, is_redirected):
+    forum = tiny_forum(boards=3, threads=12)
+    crawl(forum, tmp_path)
+    gone = forum.boards[1]
+    run = crawl(without_board(forum, gone, is_redirected), tmp_path)
+    assert live(tmp_path) == truth(it for it in forum.threads if it.board is not gone) != truth(forum.threads)
+    assert (run.report.coverage["verdict"], run.report.coverage["posts_listed"]) == ("complete", len(live(tmp_path)))
+    assert is_whole(crawl(forum, tmp_path), forum, tmp_path)
+
+
+def test_a_board_that_is_deleted_before_it_is_read_does_not_stay_missing(tmp_path):
+    forum = tiny_forum(boards=3, threads=12)
+    *_, gone = (it for url in crawl(forum, tmp_path / "trial").asked for it in forum.boards if it.url == url)
+    crawl(forum, tmp_path, answer=lambda url: (it := forum.peek(url, [gone])).status == 404 and (404, it.body))
+    assert crawl(without_board(forum, gone), tmp_path).report.coverage["verdict"] == "complete"
 
 
 def test_nightly_refreshes_do_not_grow_the_observations(crawled, tmp_path):

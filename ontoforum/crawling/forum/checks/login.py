@@ -53,7 +53,7 @@ class Login:
             return
         self._unchecked.append(target)
         is_entry = target.is_board and target.key == ENTRY
-        if result.shows_member is False and is_entry and self._has_members_posts():
+        if result.shows_member is False and is_entry and self.has_members_posts():
             yield self._stop()
             return
         if target.is_board and target.state is State.FETCHED and len(self._to_compare) < LISTINGS_COMPARED:
@@ -167,7 +167,7 @@ class Login:
         self.failures.outcome = "login_lost"
         return self._read_again()
 
-    def _has_members_posts(self) -> bool:
+    def has_members_posts(self) -> bool:
         with self.context.store.reading() as connection:
             return post_queries.has_members_posts(connection, self.context.forum_id)
 

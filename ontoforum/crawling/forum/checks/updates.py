@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.forum.boards import Boards
@@ -59,20 +61,21 @@ class Updates:
             boards, threads = planning.boards_and_threads(connection, context.forum_id, started)
             inquiries = planning.open_inquiries(connection, context.forum_id)
         has_failures = any(map(_may_hold_posts, context.targets.find(state=State.FAILED)))
-        return Forum(
-            boards, threads, inquiries, context.round, started, timestamp(context.fetcher.started), has_failures
-        )
+        is_partly_hidden = not self.login.is_given and self.login.has_members_posts()
+        run_started = timestamp(context.fetcher.started)
+        return Forum(boards, threads, inquiries, context.round, started, run_started, has_failures, is_partly_hidden)
 
     def _apply(self, forum: Forum, found: Plan) -> Changes:
         context, changes = self.context, self.context.changes()
         still_open, before = {(it.kind, it.key) for it in found.inquiries}, set(forum.inquiries)
         changes.inquiries = [it for it in found.inquiries if it not in before]
         changes.closed_inquiries = [it for it in forum.inquiries if (it.kind, it.key) not in still_open]
-        for thread in context.targets.threads([it.key for it in found.unlisted]).values():
-            thread.listed_round = None
-            if thread.problem is Problem.NOT_FOUND and not thread.fetched_at:
-                thread.title = None  # it has gone before it was read, and is no dead link
-            changes.targets.append(thread)
+        threads = context.targets.threads([it.key for it in found.unlisted]).values()
+        for first in (*threads, *(context.boards[it.key] for it in found.unlisted_boards)):
+            first.listed_round = None
+            if first.problem is Problem.NOT_FOUND and not first.fetched_at:
+                first.title = None  # it has gone before it was read, and is no dead link
+            changes.targets.append(first)
         if found.requests:
             context.fetcher.outdate()
             self._has_asked = True
@@ -173,11 +176,10 @@ class Updates:
         return changes
 
     def _is_site_well(self) -> Steps[bool]:
-        """Whether a thread that this round has listed shows its posts now."""
+        """Whether some thread shows its posts now. One that this round has listed is the likeliest to exist."""
         context = self.context
-        for thread in context.targets.find(
-            kind="thread", page=1, state=State.FETCHED, listed_round=context.round, most=2
-        ):
+        find = partial(context.targets.find, kind="thread", page=1, state=State.FETCHED, most=2)
+        for thread in find(listed_round=context.round) or find():
             result = yield Fetch(thread.url)
             page = result.page if result else None
             if page and not context.fetcher.endings.is_cut_short(page) and context.extractor.locate(page):

@@ -51,6 +51,7 @@ class Board:
     read_at: str = ""  # its first page
     is_read: bool = True
     is_gone: bool = False  # it is not found
+    lost_page: int = 0  # as of a thread
     is_reread: bool = False
     listed_round: int | None = None  # in which a listing last had a row with its counts or date
     observations: Sequence[Observation] = ()  # of this round

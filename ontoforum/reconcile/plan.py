@@ -88,7 +88,10 @@ class _Planner:
         # A board's counts say little while its threads are in doubt.
         is_settled = not (result.requests or result.unlisted)
         for board in forum.boards:
-            if is_settled and board.is_read:
+            if board.lost_page and board.is_reread:
+                request = Request("index", board.key, board.lost_page - 1, Purpose.RECOUNT)
+                self._weigh_lost_page(request, board.lost_page, read_at="")
+            elif is_settled and board.is_read:
                 self._weigh_board(board)
             elif old := self.old.get(("index", board.key)):
                 result.inquiries.append(old)
@@ -128,7 +131,8 @@ class _Planner:
     def _weigh_thread(self, thread: Thread, unclaimed: set[str]) -> None:
         forum, found, old = self.forum, thread.discrepancies, self.old.get(("thread", thread.key))
         if thread.lost_page:
-            self._weigh_lost_page(thread, old)
+            request = Request("thread", thread.key, findings.first_page_to_read(thread.lost_page - 1), Purpose.RECOUNT)
+            self._weigh_lost_page(request, thread.lost_page, thread.read_at)
             return
         if not (thread.is_read or thread.is_gone):
             self.result.inquiries += [old] if old else []
@@ -165,15 +169,12 @@ class _Planner:
         else:
             self.result.inquiries.append(inquiry)
 
-    def _weigh_lost_page(self, thread: Thread, old: Inquiry | None) -> None:
-        """The promise may be out of date, as after a change of page size, so the pages before it are read again."""
-        text = f"page {thread.lost_page} lost"
-        inquiry = old if old and old.finding == text else Inquiry("thread", thread.key, text, self.forum.round)
-        if self._is_due(inquiry, thread.read_at):
-            page = findings.first_page_to_read(thread.lost_page - 1)
-            self.waiting.append(
-                (inquiry, Request("thread", thread.key, page, Purpose.RECOUNT), thread.lost_page - page)
-            )
+    def _weigh_lost_page(self, request: Request, lost_page: int, read_at: str) -> None:
+        """The pager that promised it may be out of date, as after a deletion, so what precedes it is read again."""
+        text, old = f"page {lost_page} lost", self.old.get((request.kind, request.key))
+        inquiry = old if old and old.finding == text else Inquiry(request.kind, request.key, text, self.forum.round)
+        if self._is_due(inquiry, read_at):
+            self.waiting.append((inquiry, request, lost_page - request.page))
         else:
             self.result.inquiries.append(inquiry)
 
@@ -260,9 +261,9 @@ class _Planner:
             if is_unexplained(inquiry) or cost <= budget.spare * max(forum.round - inquiry.round, 1):
                 budget.spare -= 0 if is_unexplained(inquiry) else cost
                 self._request(request)
-                is_board = inquiry.kind == "index"
-                tries = inquiry.tries + (not is_board)  # a board's try counts once it has reached the end
-                inquiry = replace(inquiry, round=forum.round, tries=tries, page=request.page * is_board, row="")
+                is_search = request.purpose is Purpose.BALANCE
+                tries = inquiry.tries + (not is_search)  # a search counts once it has reached the board's end
+                inquiry = replace(inquiry, round=forum.round, tries=tries, page=request.page * is_search, row="")
             self.result.inquiries.append(inquiry)
 
     def _prove_deletions(self) -> None:

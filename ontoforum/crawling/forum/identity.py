@@ -130,7 +130,11 @@ class Identity:
         """A new URL may be a "moved" stub, another name for a thread, or a known thread under a new URL scheme."""
         context = self.context
         if other := self.other_thread(target, page):
-            if context.targets.threads([other[0]]):
+            if known := context.targets.threads([other[0]]).get(other[0]):
+                # A stub has no count of its own. This thread was merged into the other since its row was read.
+                if target.posts and target.posts != known.posts and known.state is State.FETCHED:
+                    context.fetcher.forget(known.url)
+                    context.targets.queue(changes, known, Purpose.RECOUNT)
                 return Problem.DUPLICATE
             target.thread_id = stable_id(context.forum_id, other[0])
             proper = Target("thread", other[0], 1, other[1], round=context.round)

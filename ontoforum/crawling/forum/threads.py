@@ -181,9 +181,9 @@ class ThreadReader:
         is_trite = len(set(marks)) < len(marks) or all(len(post.text) <= TELLING_TEXT for post in posts)
         is_learned, is_other = flipper.is_learned(target.url, "thread"), hash(tuple(marks)) not in series.pages
         may_be_alike = is_counted and (is_numbered or (is_trite and is_other))
-        # Its posts have been pushed on from the pages before it, as by a merge or a smaller page size.
-        has_shifted = is_learned and is_other and len(set(marks)) > 1
-        if set(marks) <= series.seen and not (may_be_alike or has_shifted):
+        # A page past the end repeats a whole page, or one post. Other repeats were pushed on, or only look alike.
+        is_further = is_learned and is_other and len(marks) > 1
+        if set(marks) <= series.seen and not (may_be_alike or is_further):
             return Problem.NOTHING_NEW
         if (series.name or not is_learned) and not is_same_thread(self.context, target, page, series.name, is_learned):
             return Problem.ANOTHER_THREAD

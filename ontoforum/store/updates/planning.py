@@ -34,7 +34,7 @@ def boards_and_threads(connection: Connection, forum_id: str, round_started: str
             board.pages, board.read_at = holding.pages, first.fetched_at or ""
             board.is_read, board.is_reread = holding.standing is Standing.READ, ("index", first.key) in reread
             board.is_gone, board.listed_round = is_gone, first.listed_round if first.counts or first.latest else None
-            board.observations = seen.get(first.key, ())
+            board.observations, board.lost_page = seen.get(first.key, ()), _lost_page(pages)
             boards.append(board)
     held, found = post_queries.posts_held(connection, forum_id), discrepancies_of(connection, forum_id)
     for pages in urls.by_owner(connection, forum_id, "thread"):
@@ -47,14 +47,19 @@ def boards_and_threads(connection: Connection, forum_id: str, round_started: str
             thread.is_read, thread.is_gone = holding.standing is Standing.READ, is_gone
             thread.is_reread, thread.is_pinned = ("thread", name) in reread, first.is_pinned
             thread.listed_round, thread.discrepancies = first.listed_round, found.pop(name, Discrepancies())
-            lost = (it.page for it in pages[1:] if it.state is State.FAILED and it.problem in _ABSENT)
-            thread.lost_page = min(lost, default=0) if first.state is State.FETCHED and not first.messages else 0
+            thread.lost_page = _lost_page(pages)
             if is_gone:
                 thread.read_at = max(
                     (it.time for it in observations.Log(connection, forum_id, "thread", name).near(1)), default=""
                 )
             threads.append(thread)
     return boards, threads
+
+
+def _lost_page(pages: Sequence[Target]) -> int:
+    first, *later = pages
+    lost = (it.page for it in later if it.state is State.FAILED and it.problem in _ABSENT)
+    return min(lost, default=0) if first.state is State.FETCHED and not first.messages else 0
 
 
 def _exact(row: Target, count: int | None) -> int | None:

@@ -1,6 +1,7 @@
 """Stories in which a forum changes while it is crawled, or in which several troubles meet."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
@@ -227,6 +228,46 @@ def test_a_page_of_posts_that_a_smaller_page_size_has_pushed_on_does_not_end_its
     asked = crawl(forum, tmp_path, answer=just_before(second, lambda: forum.set_page_sizes(posts=2))).asked
     assert forum.page_url(seconds[second], 3) in asked[: asked.index(forum.entry, asked.index(second))]
     assert live(tmp_path) == truth(forum.threads)
+
+
+def test_a_deletion_hides_in_the_counts_that_an_unread_thread_was_merged_into_a_read_one(tmp_path):
+    forum = tiny_forum(threads=16)
+    by_url = {it.url: it for it in forum.threads}
+    order = [by_url[it] for it in crawl(forum, tmp_path / "trial").asked if it in by_url]
+    target, source = next(it for it in order if len(it.posts) > 2), [it for it in order if len(it.posts) == 1][-1]
+    assert order.index(target) < order.index(source)
+    source.posts[0].date = target.posts[1].date
+
+    def moderate():
+        forum.delete_post(target, 2)
+        forum.merge_threads(source, target, redirect=True)
+
+    crawl(forum, tmp_path, answer=just_before(source.url, moderate))
+    assert {it[2:] for it in truth(forum.threads)} <= {it[2:] for it in live(tmp_path)}
+
+
+def test_the_last_writer_bumps_a_thread_without_numbers_times_or_a_count_onto_a_new_page(tmp_path):
+    traits = {"counts": "none", "pager": "next", "dates": "relative", "now": datetime.now(UTC)}
+    forum = tiny_forum(posts_per_page=4, **traits, **IDS["no-ids"])
+    thread = next(it for it in forum.threads if len(it.posts) == 1)
+    crawl(forum, tmp_path)
+    for _ in range(5):
+        forum.add_reply(thread, "bump", thread.posts[0].author)
+    crawl(forum, tmp_path)
+    assert sum(it["text"] == "bump" for it in stored_posts(tmp_path)) == 5
+
+
+def test_a_board_loses_its_last_page_while_it_is_paged(tmp_path):
+    forum = tiny_forum(threads=16)
+    board = forum.boards[0]
+    *_, last = forum.page_urls(board)
+    own = [it for it in forum.threads if it.board is board]
+
+    def prune():
+        while last in forum.page_urls(board):
+            forum.delete_thread(own.pop())
+
+    assert is_whole(crawl(forum, tmp_path, answer=just_before(last, prune)), forum, tmp_path)
 
 
 def without_board(forum, board, is_redirected=False):

@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from ontoforum.learning.links.listing import Listed
 from ontoforum.pages.document import letters
+from ontoforum.reconcile.identity import DAY
 from ontoforum.urls.normalize import address, locator, skeleton
 from ontoforum.urls.states import Problem, State
 from ontoforum.urls.targets import ENTRY, Target
@@ -104,6 +105,8 @@ def _is_retitled(old: Target, row: Listed, board: str) -> bool:
 
 def _may_have_changed(old: Target, row: Listed) -> bool:
     """Whether a row has nothing that would show a reply since the thread was read."""
-    if row.is_dated_exactly or row.posts is not None or row.activity is not None or not old.fetched_at:
+    if row.is_dated_exactly or row.posts is not None or not old.fetched_at:
         return False
-    return row.latest is None or row.latest[:10] >= (old.fetched_at or "")[: min(len(row.latest), 10)]
+    if row.latest is None:
+        return row.activity is None
+    return row.latest[:DAY] >= old.fetched_at[: min(len(row.latest), DAY)]  # its last writer may have written again

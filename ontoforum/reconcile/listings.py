@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from ontoforum.reconcile.facts import Board, Thread
+from ontoforum.reconcile.facts import Board, Forum, Thread
 from ontoforum.reconcile.identity import DAY, MINUTE
 from ontoforum.reconcile.observations import Observation, readings
 
@@ -110,11 +110,11 @@ def dropped(board: Board, threads: Mapping[str, Thread], own: Sequence[Thread]) 
     return [it for it in own if it.key not in keys and it.listed_round is not None and belongs(it)]
 
 
-def dropped_boards(boards: Sequence[Board], in_round: int) -> list[Board]:
+def dropped_boards(forum: Forum) -> list[Board]:
     """Those whose parents this round has read, and whose rows it has not seen."""
-    read = {it.key for it in boards if it.observations}
-    unseen = (it for it in boards if it.listed_round is not None and it.listed_round < in_round)
-    return [it for it in unseen if it.parent in read and (it.is_read or it.is_gone)]
+    read = {it.key for it in forum.boards if it.read_at >= forum.round_started}
+    unseen = (it for it in forum.boards if it.listed_round is not None and it.listed_round < forum.round)
+    return [it for it in unseen if it.parent in read and (it.read_at or it.is_gone)]
 
 
 def is_older(one: str | None, other: str | None) -> bool:

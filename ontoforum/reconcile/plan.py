@@ -103,9 +103,9 @@ class _Planner:
     def _drop_boards(self) -> None:
         """A board that has lost its row was deleted, merged or hidden, and its address tells which."""
         forum = self.forum
-        for board in () if forum.is_partly_hidden else listings.dropped_boards(forum.boards, forum.round):
+        for board in () if forum.is_partly_hidden else listings.dropped_boards(forum):
             self.result.unlisted_boards.append(board)
-            if board.is_read and not board.observations:
+            if not board.is_gone and board.read_at < forum.round_started:
                 self._request(Request("index", board.key, 1, Purpose.RECOUNT))
 
     def _drop_threads(self) -> None:

@@ -291,10 +291,11 @@ def test_a_board_is_deleted_with_its_threads(tmp_path, is_redirected):
     assert is_whole(crawl(forum, tmp_path), forum, tmp_path)
 
 
-def test_a_board_that_is_deleted_before_it_is_read_does_not_stay_missing(tmp_path):
-    forum = tiny_forum(boards=3, threads=12)
+@pytest.mark.parametrize("page", [1, 2])
+def test_a_board_that_is_deleted_before_a_page_of_it_is_read_does_not_stay_missing(tmp_path, page):
+    forum = tiny_forum(boards=3, threads=18, threads_per_page=3)
     *_, gone = (it for url in crawl(forum, tmp_path / "trial").asked for it in forum.boards if it.url == url)
-    crawl(forum, tmp_path, answer=lambda url: (it := forum.peek(url, [gone])).status == 404 and (404, it.body))
+    crawl(forum, tmp_path, answer=lambda url: url in forum.page_urls(gone)[page - 1 :] and (404, "Not found"))
     assert crawl(without_board(forum, gone), tmp_path).report.coverage["verdict"] == "complete"
 
 

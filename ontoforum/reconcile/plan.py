@@ -93,7 +93,7 @@ class _Planner:
                 self._weigh_lost_page(request, board.lost_page, read_at="")
             elif is_settled and board.is_read:
                 self._weigh_board(board)
-            elif old := self.old.get(("index", board.key)):
+            elif not board.is_gone and (old := self.old.get(("index", board.key))):
                 result.inquiries.append(old)
         self._take_up_old_findings()
         if not (result.requests or result.unlisted):
@@ -119,7 +119,7 @@ class _Planner:
                     # One that a parent or a list of recent threads has may never have been in this board's listing.
                     other, page = self.listed[thread.key]
                     has_moved = other.parent == board.parent if balance.threads is None else balance.threads < 0
-                    if not (is_new and has_moved):
+                    if not (board.is_gone or (is_new and has_moved)):
                         continue
                     if thread.held and not self.budget.asked["thread", thread.key]:
                         self._request(Request("index", other.key, page, Purpose.REPAIR))  # its row there counts now

@@ -74,6 +74,10 @@ class Target:
         return self.kind == "index" and self.page == 1
 
     @property
+    def is_not_found(self) -> bool:
+        return self.state is State.FAILED and self.problem is Problem.NOT_FOUND
+
+    @property
     def rereads(self) -> bool:
         return Trait.REREADS in self.purpose.traits
 

@@ -104,7 +104,7 @@ class ThreadRows:
     def _is_aside(self, thread: Target, row: Listed, listing: Target, board: str) -> bool:
         """Whether a row is of a thread that another listing speaks for, and does not show it to have moved here."""
         own = self.context.boards.get(thread.board or ENTRY)
-        if not (thread.listed_round is not None and own and own.key != ENTRY and own.shown):
+        if not (thread.listed_round is not None and own and own.key != ENTRY and own.shown) or own.is_not_found:
             return False
         if listing.key == own.key or row.messages:
             return False
@@ -193,8 +193,10 @@ class ThreadRows:
 
     def _describe(self, changes: Changes, thread: Target, row: Listed, board: str, change: Change) -> None:
         # Breadcrumbs, or a sub-board's listing, may have placed it better than this row can.
+        own = None if thread.board is None else self.context.boards.get(thread.board)
         keeps_board = (
-            thread.board in self.context.boards
+            own is not None
+            and not own.is_not_found
             and thread.fetched_at
             and (
                 row.pinned

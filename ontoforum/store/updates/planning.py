@@ -26,20 +26,20 @@ def boards_and_threads(connection: Connection, forum_id: str, round_started: str
     boards, threads = [], []
     for pages in urls.by_owner(connection, forum_id, "index"):
         first, holding = pages[0], Holding.of(pages)
-        is_gone = first.state is State.FAILED and first.problem is Problem.NOT_FOUND
-        if is_gone or holding.standing is not Standing.NONE:
+        if first.is_not_found or holding.standing is not Standing.NONE:
             board = Board(first.key, first.board, latest=first.latest)
             if holding.standing is not Standing.NONE:
                 board.threads, board.posts = _exact(first, first.threads), _exact(first, first.posts)
             board.pages, board.read_at = holding.pages, first.fetched_at or ""
             board.is_read, board.is_reread = holding.standing is Standing.READ, ("index", first.key) in reread
-            board.is_gone, board.listed_round = is_gone, first.listed_round if first.counts or first.latest else None
+            board.is_gone = first.is_not_found
+            board.listed_round = first.listed_round if first.counts or first.latest else None
             board.observations, board.lost_page = seen.get(first.key, ()), _lost_page(pages)
             boards.append(board)
     held, found = post_queries.posts_held(connection, forum_id), discrepancies_of(connection, forum_id)
     for pages in urls.by_owner(connection, forum_id, "thread"):
         first, holding = pages[0], Holding.of(pages)
-        is_gone = first.state is State.FAILED and first.problem is Problem.NOT_FOUND and bool(first.fetched_at)
+        is_gone = first.is_not_found and bool(first.fetched_at)
         if is_gone or holding.standing is not Standing.NONE:
             name = first.thread_id or ""
             thread = Thread(first.key, first.board, _exact(first, first.posts), first.latest, held.pop(name, 0))

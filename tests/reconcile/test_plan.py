@@ -120,3 +120,11 @@ def test_the_row_of_a_thread_that_has_moved_to_a_sibling_is_read_again_once_a_ru
     first = plan(facts, Budget())
     assert [(it.key, it.page) for it in first.requests] == [("c", 1), ("t1", 1)]
     assert "c" not in [it.key for it in plan(facts, first.budget).requests]
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_change_in_a_board_that_cannot_be_read_holds_up_deletions_unless_the_board_is_gone(is_gone):
+    facts = with_absent_post(forum())
+    facts.boards.append(Board("c", "", is_read=False, is_gone=is_gone))
+    facts.inquiries = [Inquiry("index", "c", "posts +1", 1, is_change=True)]
+    assert bool(plan(facts, Budget()).deletions) is is_gone

@@ -291,18 +291,6 @@ def test_a_board_is_deleted_with_its_threads(tmp_path, is_redirected):
     assert is_whole(crawl(forum, tmp_path), forum, tmp_path)
 
 
-def test_a_board_that_was_short_of_its_count_holds_up_no_deletion_once_it_is_gone(tmp_path):
-    forum = tiny_forum(boards=3, threads=12)
-    crawl(forum, tmp_path)
-    gone = forum.boards[1]
-    stale = forum.peek(gone.url).body
-    forum.add_thread(gone)
-    run = crawl(forum, tmp_path, answer=lambda url: url == gone.url and (200, stale))
-    assert "not yet explained" in str(run.report.summary())
-    crawl(without_board(forum, gone), tmp_path)
-    assert live(tmp_path) == truth(it for it in forum.threads if it.board is not gone)
-
-
 @pytest.mark.parametrize("page", [1, 2])
 def test_a_board_that_is_deleted_before_a_page_of_it_is_read_does_not_stay_missing(tmp_path, page):
     forum = tiny_forum(boards=3, threads=18, threads_per_page=3)

@@ -134,7 +134,7 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
     of_threads = learn_meanings([samples[board] for board in is_listed], BOARD_THREAD_LABELS)
     of_posts = learn_meanings([samples[board] for board in is_held], BOARD_POST_LABELS)
     is_counted = any(meaning.is_trusted and meaning.agreeing for meaning in of_threads)
-    is_paged, believes_pagers = any(it.holding.page_size for it in read), _believes_pagers(read)
+    believes_pagers = _believes_pagers(read)
     beyond = dict(pair for node in nodes.values() if node.is_category for pair in _beyond_total(node, by_key))
     for board in read:
         lacking = 0 if beyond.get(board) == 0 else shortfall(of_threads, samples[board])
@@ -147,12 +147,8 @@ def _reconcile_boards(accounts: Accounts) -> list[Meaning]:
             lacking = None  # the count fits neither its own threads nor those with its sub-boards'
         if lacking and posts_lacking == 0 and not board.is_full:
             lacking = 0  # with every post there, it is the count of threads that is out of date
-        _settle(
-            board,
-            posts_lacking if lacking is None and not posts_lacking else lacking,
-            believes_pagers,
-            is_counted or is_paged,
-        )
+        # Where no board is counted, nothing would show that a thread slipped between two pages as they were read.
+        _settle(board, posts_lacking if lacking is None and not posts_lacking else lacking, believes_pagers, is_counted)
         own = threads_in[board.holding.key]
         if board.finding is Finding.UNCOUNTED and not any(it.holding.standing is not Standing.NONE for it in own):
             board.finding = Finding.AGREES

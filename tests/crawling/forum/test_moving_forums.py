@@ -270,6 +270,14 @@ def test_a_board_loses_its_last_page_while_it_is_paged(tmp_path):
     assert is_whole(crawl(forum, tmp_path, answer=just_before(last, prune)), forum, tmp_path)
 
 
+def test_a_paged_board_without_counts_is_not_called_complete(tmp_path):
+    forum = tiny_forum(threads=9, counts="none")
+    for thread in forum.threads:
+        forum.add_reply(thread)
+    reasons = crawl(forum, tmp_path).report.coverage["reasons"]
+    assert reasons[0].startswith("2 boards")
+
+
 def without_board(forum, board, is_redirected=False):
     """The same forum once the board and its threads are deleted."""
 

@@ -10,9 +10,9 @@ from sqlalchemy import Connection, Row
 
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import stable_id
+from ontoforum.pages.content.quotations import POST_NUMBER
 from ontoforum.pages.document import letters
 from ontoforum.pages.posts.permalinks import POST_PARAMETER
-from ontoforum.pages.posts.quotations import POST_NUMBER
 from ontoforum.store.content import urls
 from ontoforum.store.reports import browse
 from ontoforum.urls.normalize import address, host_of, locator

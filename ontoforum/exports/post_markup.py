@@ -11,12 +11,12 @@ import nh3
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ontoforum.pages.attribution import is_credit
+from ontoforum.pages.content.boilerplate import is_boilerplate, is_unseen
+from ontoforum.pages.content.quotations import BOXES, LONGEST_CREDIT, QUOTE_NAMES
+from ontoforum.pages.content.references import DECORATION
 from ontoforum.pages.document import absolute_url, fold_spaces, text_of
 from ontoforum.pages.limits import TooLarge, check_markup
 from ontoforum.pages.outline import HEADINGS
-from ontoforum.pages.posts.boilerplate import is_boilerplate, is_unseen
-from ontoforum.pages.posts.quotations import BOXES, LONGEST_CREDIT, QUOTE_NAMES
-from ontoforum.pages.posts.references import DECORATION
 from ontoforum.urls.normalize import address
 
 # Given a URL of the forum's, the address of our own copy, or None if there is none.

@@ -11,8 +11,8 @@ from itertools import pairwise
 from typing import Any
 
 from ontoforum.learning.signatures import Marks, Signatures
-from ontoforum.pages.posts.lines import Line
-from ontoforum.pages.posts.text import ANY_RULE, NAVIGATION, Boilerplate, closing_notes, form_of, last_rule, place_of
+from ontoforum.pages.content.lines import Line
+from ontoforum.pages.content.text import ANY_RULE, NAVIGATION, Boilerplate, closing_notes, form_of, last_rule, place_of
 from ontoforum.pages.vocabulary import GUESTS
 
 AUTHORS_NEEDED = 3  # who have the same words in the same place, for these to be the forum's

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from ontoforum.pages.posts.lines import Line
-from ontoforum.pages.posts.text import SIGNATURE_RULE, closing_marks, last_rule
+from ontoforum.pages.content.lines import Line
+from ontoforum.pages.content.text import SIGNATURE_RULE, closing_marks, last_rule
 
 SHORTEST = 15  # bytes, which suits dense scripts too; "Thanks, Ann" may well be typed twice
 LONGEST_LINE = 400

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from ontoforum.pages.content.boilerplate import UNSEEN_NAMES
+from ontoforum.pages.content.text import read_body
 from ontoforum.pages.document import fold_spaces
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, is_hidden
 from ontoforum.pages.page import Page
-from ontoforum.pages.posts.boilerplate import UNSEEN_NAMES
-from ontoforum.pages.posts.text import read_body
 from ontoforum.urls.normalize import address, is_file
 
 MENU_NAMES = re.compile(r"(?<![a-z])(?:menu|nav|navigation|breadcrumbs?)(?![a-z])", re.IGNORECASE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ontoforum.pages.posts.redact import names_in
+from ontoforum.pages.content.redact import names_in
 from ontoforum.pseudonyms.cues import names_in_cues
 from ontoforum.pseudonyms.given_names import GIVEN_NAMES
 from ontoforum.pseudonyms.index import Evidence, NameIndex, parts_of

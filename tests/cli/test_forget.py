@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select, update
 
-from ontoforum.pages.posts.redact import names_in, without_quotes
+from ontoforum.pages.content.redact import names_in, without_quotes
 from ontoforum.store import compaction
 from ontoforum.store.content.page_cache import decompress
 from ontoforum.store.database import Store

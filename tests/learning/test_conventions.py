@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from ontoforum.learning.conventions import Conventions, Evidence
-from ontoforum.pages.posts.text import compose, lines_of_markup
+from ontoforum.pages.content.text import compose, lines_of_markup
 
 URL = "http://club.test/t/1"
 NAMES = ("Ann", "Bo", "Cy", "Di")

@@ -14,10 +14,10 @@ from sqlalchemy import Row
 
 from ontoforum.crawling.run.context import Context
 from ontoforum.learning.conventions import Conventions, Doubt, Evidence
+from ontoforum.pages.content.references import body_fields
+from ontoforum.pages.content.text import compose, lines_of_markup
 from ontoforum.pages.dates import find_dates
 from ontoforum.pages.posts.extract import Post
-from ontoforum.pages.posts.references import body_fields
-from ontoforum.pages.posts.text import compose, lines_of_markup
 from ontoforum.store import corrections
 from ontoforum.store.content import forums, outbox, post_queries
 from ontoforum.store.sql import batches

@@ -9,10 +9,10 @@ from itertools import islice, product
 from ontoforum.learning.checks.rows import MESSAGE
 from ontoforum.learning.checks.samples import Reading, Sample, Site, form_of
 from ontoforum.learning.checks.tally import Tallies, each_post, pages
+from ontoforum.pages.content.text import WORD
 from ontoforum.pages.layout.name_spans import CLEAR_NAME
 from ontoforum.pages.outline import Element, between, is_hidden
 from ontoforum.pages.posts.extract import PostParts
-from ontoforum.pages.posts.text import WORD
 from ontoforum.urls.actions import is_sign_in
 from ontoforum.urls.normalize import host_of
 

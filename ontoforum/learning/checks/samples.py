@@ -14,6 +14,9 @@ from selectolax.lexbor import LexborNode
 from ontoforum.learning.checks.rows import Row
 from ontoforum.learning.examples import Example
 from ontoforum.pages.attribution import bare_name, name_of
+from ontoforum.pages.content.boilerplate import is_unseen
+from ontoforum.pages.content.reader import CONTROLS, read_lines
+from ontoforum.pages.content.text import CUSTOMARY_BOILERPLATE, Body, Boilerplate, compose
 from ontoforum.pages.dates import DateOrder
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout.date_spans import When
@@ -21,10 +24,7 @@ from ontoforum.pages.layout.measures import DIGITS, RICH_TEXT
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import HEADINGS, Element, is_hidden
 from ontoforum.pages.page import Page
-from ontoforum.pages.posts.boilerplate import is_unseen
 from ontoforum.pages.posts.extract import PostParts, with_continuations
-from ontoforum.pages.posts.reader import CONTROLS, read_lines
-from ontoforum.pages.posts.text import CUSTOMARY_BOILERPLATE, Body, Boilerplate, compose
 
 TELLING = 30  # bytes of letters, which two threads do not share by chance
 UNIQUE = 0.85  # of a place's texts; people hardly ever repeat themselves, and signatures and notices do

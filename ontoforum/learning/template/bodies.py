@@ -9,12 +9,12 @@ from dataclasses import replace
 from itertools import islice
 
 from ontoforum.learning.checks.samples import Reading, Sample, Site
+from ontoforum.pages.content.quotations import QUOTE_NAMES
 from ontoforum.pages.layout.measures import RICH_TEXT
 from ontoforum.pages.outline import Element
 from ontoforum.pages.posts.candidates import outermost
 from ontoforum.pages.posts.extract import PostParts, locate_posts
 from ontoforum.pages.posts.locate import column_of
-from ontoforum.pages.posts.quotations import QUOTE_NAMES
 
 TYPED = RICH_TEXT | {"blockquote", "table", "details"}  # what authors can make, unless it has a name
 WRITTEN_NAMES = re.compile(rf"{QUOTE_NAMES.pattern}|code|spoil", re.IGNORECASE)

@@ -1,1 +1,1 @@
-"""A page's posts: finding them, and reading their text, bylines and permalinks."""
+"""A page's posts: finding them, with their bylines and permalinks."""

@@ -8,12 +8,12 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, partial
 from itertools import islice
 
+from ontoforum.pages.content.boilerplate import is_button_row
 from ontoforum.pages.document import letters
 from ontoforum.pages.layout.measures import DIGITS, Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import HEADINGS, INLINE, Element, between
-from ontoforum.pages.posts.boilerplate import is_button_row
 from ontoforum.pages.vocabulary import BUTTONS
 from ontoforum.urls.actions import is_action
 

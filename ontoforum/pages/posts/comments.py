@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from ontoforum.pages.content.boilerplate import is_signature
+from ontoforum.pages.content.quotations import QUOTE_NAMES
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import Element, between, is_hidden
-from ontoforum.pages.posts.boilerplate import is_signature
-from ontoforum.pages.posts.quotations import QUOTE_NAMES
 
 COMMENT_NAMES = re.compile(r"comment|repl(?:y|ies)|answer", re.IGNORECASE)
 LEVELS = 4  # between a comment's text and the box that also holds its byline

@@ -8,6 +8,12 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from ontoforum.pages.content.lines import Line
+from ontoforum.pages.content.markup import standalone_markup
+from ontoforum.pages.content.polls import Poll, find_poll
+from ontoforum.pages.content.reader import read_lines
+from ontoforum.pages.content.references import File, answered_posts, files_of
+from ontoforum.pages.content.text import Quote, compose
 from ontoforum.pages.dates import DateOrder, DateText
 from ontoforum.pages.document import Document, letters, text_of
 from ontoforum.pages.embedded import Embedded
@@ -18,14 +24,8 @@ from ontoforum.pages.layout.records import Record
 from ontoforum.pages.outline import HEADINGS, INLINE, Element
 from ontoforum.pages.posts.byline_lines import loose_byline
 from ontoforum.pages.posts.bylines import choose_authors, choose_dates
-from ontoforum.pages.posts.lines import Line
 from ontoforum.pages.posts.locate import Column
-from ontoforum.pages.posts.markup import standalone_markup
 from ontoforum.pages.posts.permalinks import choose_anchors, choose_permalinks, identify
-from ontoforum.pages.posts.polls import Poll, find_poll
-from ontoforum.pages.posts.reader import read_lines
-from ontoforum.pages.posts.references import File, answered_posts, files_of
-from ontoforum.pages.posts.text import Quote, compose
 
 INDENT = re.compile(r"(?:margin|padding)-(?:left|inline-start)\s*:\s*(\d+)")
 INTERRUPTIONS = "table, blockquote, pre, div"

@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
 
+from ontoforum.pages.content.boilerplate import is_signature
+from ontoforum.pages.content.quotations import QUOTE_NAMES
 from ontoforum.pages.layout.measures import Layout
 from ontoforum.pages.layout.name_spans import CLEAR_NAME, NAME_MARKUP
 from ontoforum.pages.layout.records import Record, records_around
 from ontoforum.pages.outline import Element, between, is_hidden
-from ontoforum.pages.posts.boilerplate import is_signature
 from ontoforum.pages.posts.candidates import are_lines, candidate_columns, outermost, share_of_teasers
 from ontoforum.pages.posts.comments import find_comments
-from ontoforum.pages.posts.quotations import QUOTE_NAMES
 
 COLUMNS_WEIGHED = 24
 MOST_PLAUSIBLE = 1.8

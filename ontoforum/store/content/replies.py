@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import Connection, bindparam, select
 
-from ontoforum.pages.posts.references import typed_mentions
+from ontoforum.pages.content.references import typed_mentions
 from ontoforum.store.schema import posts
 
 POSTS_SEARCHED = 100

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from ontoforum.errors import UserError
+from ontoforum.pages.content.redact import names_in
 from ontoforum.pages.document import letters
-from ontoforum.pages.posts.redact import names_in
 from ontoforum.reconcile.identity import DAY, MINUTE
 from ontoforum.store.schema import tombstones
 from ontoforum.store.sql import batches, upsert

@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, Text, cast, delete, func, or_, select, update
 
+from ontoforum.pages.content.redact import SIGNS_OF_TYPED_QUOTES, texts_shown, typed_quotes
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import letters
-from ontoforum.pages.posts.redact import SIGNS_OF_TYPED_QUOTES, texts_shown, typed_quotes
 from ontoforum.reconcile.observations import FORGOTTEN, REMOVED
 from ontoforum.store import corrections, schema
 from ontoforum.store.content import file_needs, files, page_cache, tombstones

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from ontoforum.pages.content.redact import page_without
 from ontoforum.pages.decoding import decode
 from ontoforum.pages.document import absolute_url, fold_spaces, letters
 from ontoforum.pages.outline import INLINE
-from ontoforum.pages.posts.redact import page_without
 from ontoforum.store.content.page_cache import REDACTED, Download
 from ontoforum.store.content.tombstones import Forgotten, mark, sentence_marks
 from ontoforum.urls.normalize import address

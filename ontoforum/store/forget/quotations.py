@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ontoforum.pages.posts.redact import typed_quotes, without_quotes, without_typed_quotes
+from ontoforum.pages.content.redact import typed_quotes, without_quotes, without_typed_quotes
 from ontoforum.store.content.tombstones import Forgotten
 
 

@@ -23,8 +23,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import CreateColumn
 
-from ontoforum.pages.posts.references import body_fields, files_in_markup, typed_mentions
-from ontoforum.pages.posts.text import Boilerplate, compose, lines_of_markup
+from ontoforum.pages.content.references import body_fields, files_in_markup, typed_mentions
+from ontoforum.pages.content.text import Boilerplate, compose, lines_of_markup
 from ontoforum.store.content.tombstones import Forgotten
 from ontoforum.store.schema import LongKey, RowId
 

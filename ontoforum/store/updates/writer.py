@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select, update
 
-from ontoforum.pages.posts.text import is_same_post
+from ontoforum.pages.content.text import is_same_post
 from ontoforum.reconcile.identity import Basis, Match
 from ontoforum.reconcile.observations import FORGOTTEN, REMOVED, Observation, latest
 from ontoforum.store.content import outbox, replies

@@ -9,10 +9,10 @@ from ontoforum.learning.checks.samples import Sample
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns
 from ontoforum.learning.profile import Profile
+from ontoforum.pages.content.references import body_fields, typed_mentions
+from ontoforum.pages.content.text import compose, lines_of_markup
 from ontoforum.pages.layout.name_spans import leads_to_profile
 from ontoforum.pages.page import Page
-from ontoforum.pages.posts.references import body_fields, typed_mentions
-from ontoforum.pages.posts.text import compose, lines_of_markup
 from ontoforum.urls.normalize import host_of
 from tests.pages.skins import TALK, URL, framed
 

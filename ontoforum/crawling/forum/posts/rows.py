@@ -6,10 +6,10 @@ from dataclasses import asdict
 
 from ontoforum.learning.conventions import Conventions
 from ontoforum.learning.profile import stable_id
+from ontoforum.pages.content.references import body_fields
+from ontoforum.pages.content.text import compose
 from ontoforum.pages.placeholders import is_placeholder
 from ontoforum.pages.posts.extract import Post
-from ontoforum.pages.posts.references import body_fields
-from ontoforum.pages.posts.text import compose
 from ontoforum.store.content.posts import PostRow
 
 

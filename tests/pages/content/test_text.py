@@ -3,7 +3,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from ontoforum.pages.attribution import bare_name, credited_name, is_credit
-from ontoforum.pages.posts.text import read_body
+from ontoforum.pages.content.text import read_body
 
 
 def read(html):

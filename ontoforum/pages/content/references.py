@@ -9,11 +9,11 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ontoforum.pages.attribution import LONGEST_NAME
+from ontoforum.pages.content.boilerplate import is_signature
+from ontoforum.pages.content.quotations import POST_NUMBER, QUOTE_NAMES
+from ontoforum.pages.content.text import Body
 from ontoforum.pages.document import Document, absolute_url, fold_spaces, letters, text_of
 from ontoforum.pages.layout.name_spans import leads_to_profile
-from ontoforum.pages.posts.boilerplate import is_signature
-from ontoforum.pages.posts.quotations import POST_NUMBER, QUOTE_NAMES
-from ontoforum.pages.posts.text import Body
 from ontoforum.pages.vocabulary import IN_REPLY_TO
 from ontoforum.urls.normalize import host_of, locator, without_session
 

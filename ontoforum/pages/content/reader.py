@@ -5,9 +5,7 @@ from collections.abc import Collection
 
 from selectolax.lexbor import LexborNode
 
-from ontoforum.pages.document import absolute_url, fold_spaces, text_of
-from ontoforum.pages.outline import HEADINGS, INLINE, NUMBERED_CLASS
-from ontoforum.pages.posts.boilerplate import (
+from ontoforum.pages.content.boilerplate import (
     BUTTON_BOXES,
     closing_edit_note,
     is_button_row,
@@ -15,8 +13,10 @@ from ontoforum.pages.posts.boilerplate import (
     is_ruled_ending,
     is_unseen,
 )
-from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line, with_marked_lines_as_quotes
-from ontoforum.pages.posts.quotations import BOXES, QUOTE_NAMES, add_quotation, is_quote_box
+from ontoforum.pages.content.lines import PLAIN_TEXT, BodyLink, Line, with_marked_lines_as_quotes
+from ontoforum.pages.content.quotations import BOXES, QUOTE_NAMES, add_quotation, is_quote_box
+from ontoforum.pages.document import absolute_url, fold_spaces, text_of
+from ontoforum.pages.outline import HEADINGS, INLINE, NUMBERED_CLASS
 from ontoforum.pages.vocabulary import CODE_LABEL
 from ontoforum.urls.normalize import host_of
 

@@ -7,10 +7,10 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from ontoforum.pages.attribution import credited_name, is_credit
+from ontoforum.pages.content.boilerplate import is_fold
+from ontoforum.pages.content.lines import Line, Quotation
 from ontoforum.pages.document import letters, text_of
 from ontoforum.pages.layout.name_spans import leads_to_profile
-from ontoforum.pages.posts.boilerplate import is_fold
-from ontoforum.pages.posts.lines import Line, Quotation
 from ontoforum.pages.vocabulary import UNFOLD_LABEL
 
 BOXES = frozenset(("div", "aside", "table", "fieldset", "figure", "section", "dl"))

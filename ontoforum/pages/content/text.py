@@ -7,9 +7,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ontoforum.pages.posts.boilerplate import is_edit_note
-from ontoforum.pages.posts.lines import PLAIN_TEXT, BodyLink, Line
-from ontoforum.pages.posts.reader import read_lines
+from ontoforum.pages.content.boilerplate import is_edit_note
+from ontoforum.pages.content.lines import PLAIN_TEXT, BodyLink, Line
+from ontoforum.pages.content.reader import read_lines
 
 SIGNATURE_RULE = re.compile(r"--|_{12,50}")
 ANY_RULE = re.compile(r"—|([-_=~*—–─·•])\1{2,120}")

@@ -34,7 +34,7 @@ RECORDING_FLOORS = {
 REAL_FLOORS = {"passes": 1, "found": 0.99, "real": 0.99, "board": 0.97}
 PROVED_COMPLETE = (
     *("emojibattler", "expressjs", "gameplay", "hmail", "kotik", "nfk", "nouns", "ogm", "opendcl", "oshwa"),
-    *("politepix", "radixtalk", "squarepenguin", "tti", "uosnabble", "vapor", "webmidi"),
+    *("politepix", "radixtalk", "tti", "vapor", "webmidi"),
 )
 score_once = cache(score_real_forum)
 

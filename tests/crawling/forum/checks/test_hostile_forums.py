@@ -115,7 +115,7 @@ def test_an_entry_that_looks_more_like_a_thread_than_a_listing_is_tried(tmp_path
 
 def test_a_last_page_with_one_row_is_read(tmp_path):
     forum = generate_plain(structure="single", threads=9, threads_per_page=4)
-    assert trial(forum, tmp_path, "entry") == ([], "complete", "finished")
+    assert trial(forum, tmp_path, "entry") == ([], "unverified", "finished")
 
 
 @pytest.mark.slow

@@ -82,7 +82,7 @@ class ImportCrawl(ForumCrawl):
         for target in changes.targets:
             if listing and target.state is State.FETCHED and address(target.url) in addresses:
                 target.fetched_at = timestamp(listing.fetched_at)  # so that a live crawl knows how stale it is
-            is_lost = target.state is State.FAILED and target.problem is Problem.NOT_FOUND and target.page > 1
+            is_lost = target.is_not_found and target.page > 1
             if is_lost and not self._answers.has(target.url):
                 target.give_up(Problem.NOT_ARCHIVED)
                 self.context.count(f"failed/{Problem.NOT_FOUND}", -1)

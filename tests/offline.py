@@ -70,7 +70,7 @@ def crawl(
                 if steps == kill_at:
                     raise Killed
                 if isinstance(output, Fetch):
-                    if problem := output.target and work.crawl.context.policy.admit(output.target):
+                    if problem := output.target and work.crawl.targets.policy.admit(output.target):
                         work.receive(output, Result(problem=problem, is_refusal=True))
                     else:
                         in_flight.append(output)

@@ -126,8 +126,8 @@ class JobSpider(Spider):
         """What the spider middleware judges. A request that is not the crawl's own has only to match the patterns."""
         if own := self._fetches.get(request.meta.get(TICKET, "")):
             job, fetch = own
-            return (job.crawl.context.policy, fetch.target) if job.crawl and fetch.target else None
-        known = (job.crawl.context.patterns for job in self._jobs if job.crawl)
+            return (job.crawl.targets.policy, fetch.target) if job.crawl and fetch.target else None
+        known = (job.crawl.run.patterns for job in self._jobs if job.crawl)
         patterns = next((it for it in known if it.host == host_of(request.url)), None)
         return Policy(patterns), Target("thread", "", 1, request.url, problem=None if patterns else Problem.OFF_SITE)
 
@@ -137,7 +137,7 @@ class JobSpider(Spider):
 
     def pages_waiting(self) -> int | None:
         """None until a forum has been found."""
-        sizes = [len(job.crawl.context.frontier) for job in self._jobs if job.crawl]
+        sizes = [len(job.crawl.targets.frontier) for job in self._jobs if job.crawl]
         return sum(sizes) if sizes else None
 
     async def _wind_up(self) -> None:

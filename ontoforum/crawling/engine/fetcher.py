@@ -16,6 +16,7 @@ from ontoforum.store.sql import timestamp
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, host_of, locator
 from ontoforum.urls.states import Problem
+from ontoforum.urls.targets import Target
 
 T = TypeVar("T")
 # A step of a crawl yields changes, which are committed before it goes on, and fetches, whose results it is sent.
@@ -110,6 +111,11 @@ class LearningFetcher:
             if download and download.fetched_at >= (since or download.fetched_at)
             else None
         )
+
+    def page_of(self, target: Target | None) -> Page | None:
+        """The cached page of a board or thread that has been read."""
+        result = self.cached(target.url) if target and target.fetched_at else None
+        return result.page if result else None
 
     def keep(self, url: str, result: Result) -> None:
         self._recent[address(url)] = result

@@ -8,7 +8,10 @@ from datetime import UTC, datetime
 
 from ontoforum.coverage.accounts import WITH_SUB_BOARDS
 from ontoforum.coverage.counts import Meaning
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.engine.fetcher import LearningFetcher
+from ontoforum.crawling.run.facts import Run
+from ontoforum.crawling.run.targets import Targets
+from ontoforum.learning.links.learner import LinkLearner
 from ontoforum.learning.links.listing import Listed, Listing
 from ontoforum.learning.links.trails import crumbs_below_entry
 from ontoforum.pages.document import letters
@@ -25,25 +28,24 @@ POST_COUNTS = ("posts", "replies")
 
 
 class Boards:
-    """Keeps the context's boards, and queues those that this round has to read."""
+    """Keeps the crawl's boards, and queues those that this round has to read."""
 
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self._by_address = {address(board.url): board for board in context.boards.values()}
+    def __init__(self, run: Run, targets: Targets, fetcher: LearningFetcher, learner: LinkLearner) -> None:
+        self._run, self._targets, self._fetcher, self._learner = run, targets, fetcher, learner
+        self._by_address = {address(board.url): board for board in self._targets.boards.values()}
         self._quiet: set[Target] = set()
         self._meanings: dict[str, list[Meaning]] = {}  # of the rows' counts
         self._on_entry: set[Target] = set()
-        self._rules = list(context.patterns.pages["index"])  # by which the boards were met
+        self._rules = list(self._run.patterns.pages["index"])  # by which the boards were met
 
     def look_again(self) -> None:
         """The listings are about to be read once more in this round, so no board counts as unchanged yet."""
         self._quiet.clear()
 
     def known(self, url: str) -> Target | None:
-        context = self.context
-        if len(self._by_address) < len(context.boards):
-            self._by_address |= {address(board.url): board for board in context.boards.values()}
-        return context.boards.get(context.patterns.key(url, "index")) or self._by_address.get(address(url))
+        if len(self._by_address) < len(self._targets.boards):
+            self._by_address |= {address(board.url): board for board in self._targets.boards.values()}
+        return self._targets.boards.get(self._run.patterns.key(url, "index")) or self._by_address.get(address(url))
 
     def add(
         self,
@@ -55,34 +57,32 @@ class Boards:
         objection: Problem | None = None,
     ) -> Target:
         """Queue a board, unless this round has done so or has found it unchanged."""
-        context = self.context
         if not (board := self.known(url)):
-            board = Target("index", context.patterns.key(url, "index"), 1, url, board=parent, rank=rank)
+            board = Target("index", self._run.patterns.key(url, "index"), 1, url, board=parent, rank=rank)
             board.title = COUNTS_IN_LABEL.sub("", title)
             self._by_address[address(url)] = board
-            context.meet_board(board)
+            self._targets.meet_board(board)
         is_waiting = (
-            board.state is State.FAILED and not board.is_due(context.round) and context.options.refresh != "all"
+            board.state is State.FAILED and not board.is_due(self._run.round) and self._run.options.refresh != "all"
         )
-        if board.state is State.PENDING and board.round == context.round:
+        if board.state is State.PENDING and board.round == self._run.round:
             board.problem = board.problem and objection
         elif board in self._quiet or is_waiting:
             pass
-        elif board.round < context.round or (board.problem is Problem.BELOW_AVERAGE and not objection):
+        elif board.round < self._run.round or (board.problem is Problem.BELOW_AVERAGE and not objection):
             board.url = url
-            context.targets.queue(changes, board, Purpose.UPDATE if board.fetched_at else Purpose.NEW, objection)
+            self._targets.queue(changes, board, Purpose.UPDATE if board.fetched_at else Purpose.NEW, objection)
         return board
 
     def named(self, changes: Changes, name: str) -> Target:
         """The board that a thread names without linking to it."""
-        context = self.context
         board = next(
-            (it for it in context.boards.values() if it.key and letters(it.title or "") == letters(name)), None
+            (it for it in self._targets.boards.values() if it.key and letters(it.title or "") == letters(name)), None
         )
         if board is None:
-            board = Target("index", f"name:{name}", 1, "", title=name, board=ENTRY, round=context.round)
+            board = Target("index", f"name:{name}", 1, "", title=name, board=ENTRY, round=self._run.round)
             board.skip(Problem.NO_LISTING)
-            context.meet_board(board)
+            self._targets.meet_board(board)
             changes.targets.append(board)
         return board
 
@@ -90,14 +90,13 @@ class Boards:
         self, changes: Changes, source: Target, listing: Listing, ranks: dict[Listed, float], objection: Problem | None
     ) -> None:
         """Take in the boards that a listing has as rows, or mentions."""
-        context = self.context
         # A list that has this very board in it is a menu, and not its sub-boards.
         is_menu = source.key != ENTRY and any(row.key == source.key for row in listing.boards)
-        above = {address(url) for _, url in source.breadcrumbs or ()} | {address(context.profile.entry)}
+        above = {address(url) for _, url in source.breadcrumbs or ()} | {address(self._run.profile.entry)}
         rows = [
             it
             for it in listing.boards + listing.other_boards
-            if it.key != source.key and address(it.url) != address(context.profile.entry)
+            if it.key != source.key and address(it.url) != address(self._run.profile.entry)
         ]
         self._note_quiet([row for row in rows if row.is_row and not is_menu])
         for row in rows:
@@ -109,19 +108,19 @@ class Boards:
                 board.title = COUNTS_IN_LABEL.sub("", row.title)
                 if board.board in (None, ENTRY) and not self.is_above(board.key, parent):
                     board.board = parent
-                if row.counts or row.latest or board.listed_round != context.round:
+                if row.counts or row.latest or board.listed_round != self._run.round:
                     self._describe(changes, board, row, source)
-                context.meet_board(board)
-            if row.is_row or board.listed_round != context.round:
-                board.listed_round = context.round
+                self._targets.meet_board(board)
+            if row.is_row or board.listed_round != self._run.round:
+                board.listed_round = self._run.round
                 changes.targets.append(board)
 
     def place(self, board: Target, page: Page) -> None:
         """A board's own breadcrumbs say best where it belongs."""
         crumbs = [
             it
-            for it in crumbs_below_entry(self.context.profile, page)
-            if self.context.patterns.key(it.url, "index") != board.key
+            for it in crumbs_below_entry(self._run.profile, page)
+            if self._run.patterns.key(it.url, "index") != board.key
         ]
         # Some themes draw a board's sub-boards as they would draw a trail.
         crumbs = [
@@ -141,54 +140,53 @@ class Boards:
 
     def by_trail(self, changes: Changes, thread: Target, url: str, label: str) -> str:
         """The key of a thread's board, given the last board in its breadcrumbs."""
-        named, listed = self.add(changes, url, label, None), self.context.boards.get(thread.board or ENTRY)
+        named, listed = self.add(changes, url, label, None), self._targets.boards.get(thread.board or ENTRY)
         board = listed if listed and listed.key != ENTRY and self._is_sub_board(listed, named) else named
         # Only what is learned in this round can be withdrawn, and a tag has one count at most.
-        is_in_doubt = listed and self.context.round == 1 and not ((listed.threads and listed.posts) or thread.is_pinned)
-        self.context.learner.note_trail(board.url, thread.url, names_it=True)
+        is_in_doubt = listed and self._run.round == 1 and not ((listed.threads and listed.posts) or thread.is_pinned)
+        self._learner.note_trail(board.url, thread.url, names_it=True)
         if listed and listed is not board and listed.key != ENTRY and is_in_doubt:
-            self.context.learner.note_trail(listed.url, thread.url, names_it=False)
+            self._learner.note_trail(listed.url, thread.url, names_it=False)
         return board.key
 
     def _is_sub_board(self, board: Target, parent: Target) -> bool:
         """A trail may stop at a board's parent. The pages of tags are found below a board too, but are built apart."""
-        patterns = self.context.patterns
+        patterns = self._run.patterns
         is_alike = patterns.rule_for(board.url, "index") is patterns.rule_for(parent.url, "index")
         names_it = any(self.known(url) is parent for _, url in board.breadcrumbs or ())
         return names_it or (is_alike and self.is_above(parent.key, board.key))
 
     def follow_rules(self) -> Changes:
         """Drop the boards whose regex the learner has withdrawn, and take back those whose regex has returned."""
-        context, changes = self.context, self.context.changes()
-        before, self._rules = self._rules, list(context.patterns.pages["index"])
-        for board in list(context.boards.values()) if before != self._rules else ():
+        changes = self._run.changes()
+        before, self._rules = self._rules, list(self._run.patterns.pages["index"])
+        for board in list(self._targets.boards.values()) if before != self._rules else ():
             had, has = (any(it.match(locator(board.url)) for it in rules) for rules in (before, self._rules))
             if had and not has and board.key != ENTRY:
                 self.drop(changes, board)
             elif has and not had and board.problem is Problem.NO_BOARD:
-                context.targets.queue(changes, board)
+                self._targets.queue(changes, board)
         return changes
 
     def drop(self, changes: Changes, board: Target) -> None:
         """It is no board. Its threads go to its parent, which is read again from the cache."""
-        context = self.context
-        parent = context.boards.get(board.board or ENTRY) or context.boards[ENTRY]
-        with context.store.writing() as connection:
-            urls.move_threads(connection, context.forum_id, board.key, parent.key)
+        parent = self._targets.boards.get(board.board or ENTRY) or self._targets.boards[ENTRY]
+        with self._run.store.writing() as connection:
+            urls.move_threads(connection, self._run.forum_id, board.key, parent.key)
             corrections.set_board(
-                connection, context.forum_id, board.key, parent.key, context.targets.board_name(parent.key)
+                connection, self._run.forum_id, board.key, parent.key, self._targets.board_name(parent.key)
             )
-        for page in {board, *context.targets.pages_of("index", board.key)}:
+        for page in {board, *self._targets.pages_of("index", board.key)}:
             page.skip(Problem.NO_BOARD)
-            page.round = context.round
+            page.round = self._run.round
             changes.targets.append(page)
-        for page in context.targets.pages_of("index", parent.key):
+        for page in self._targets.pages_of("index", parent.key):
             if page.state is State.FETCHED:
-                context.targets.queue(changes, page, Purpose.REPAIR)
+                self._targets.queue(changes, page, Purpose.REPAIR)
 
     def is_dropped(self, page: Target) -> bool:
         """Whether this is a page of a listing that has turned out to be no board."""
-        board = self.context.boards.get(page.key) if page.kind == "index" else None
+        board = self._targets.boards.get(page.key) if page.kind == "index" else None
         return board is not None and board.problem is Problem.NO_BOARD
 
     def is_above(self, key: str, other: str | None) -> bool:
@@ -200,14 +198,16 @@ class Boards:
         while key is not None and key not in seen:
             seen.add(key)
             yield key
-            key = self.context.boards[key].board if key in self.context.boards else None
+            key = self._targets.boards[key].board if key in self._targets.boards else None
 
     def _left_to_parent(self, mention: Listed) -> Target | None:
         """The board, if its parent's page has a row for it, which tells whether it needs a request."""
-        context, board = self.context, self.known(mention.url)
-        parent = context.boards.get(board.board) if board and board.board and board.counts else None
-        is_due = parent is not None and parent.state is State.PENDING and context.scope.covers(parent.key)
-        return board if board and is_due and context.options.refresh != "all" and self._was_read_lately(board) else None
+        board = self.known(mention.url)
+        parent = self._targets.boards.get(board.board) if board and board.board and board.counts else None
+        is_due = parent is not None and parent.state is State.PENDING and self._targets.scope.covers(parent.key)
+        return (
+            board if board and is_due and self._run.options.refresh != "all" and self._was_read_lately(board) else None
+        )
 
     def _describe(self, changes: Changes, board: Target, row: Listed, source: Target) -> None:
         """Remember a board's row. The entry's stands, as a category's page may draw it differently."""
@@ -221,13 +221,12 @@ class Boards:
 
     def _note_quiet(self, rows: list[Listed]) -> None:
         """Find the boards whose rows show that nothing in or below them has changed since they were read."""
-        context = self.context
-        if context.options.refresh == "all":
+        if self._run.options.refresh == "all":
             return
         pairs = [(board, row) for row in rows if (board := self.known(row.url))]
         shown = {board for board, _ in pairs}
         children: dict[str | None, list[Target]] = {}
-        for board in context.boards.values() if pairs else ():
+        for board in self._targets.boards.values() if pairs else ():
             children.setdefault(board.board, []).append(board)
         for board, row in pairs:
             is_repeat = board.problem is Problem.DUPLICATE and board.counts == row.counts
@@ -249,7 +248,7 @@ class Boards:
                         board,
                         *(
                             it
-                            for it in context.boards.values()
+                            for it in self._targets.boards.values()
                             if hidden and self.is_above(board.key, it.key) and it not in shown
                         ),
                     ]
@@ -257,20 +256,19 @@ class Boards:
 
     def _note_news(self, changes: Changes, board: Target, row: Listed) -> None:
         """A row that has changed is remembered only together with the duty to read its board."""
-        context = self.context
         is_same = (board.threads, board.posts, board.activity) == (row.threads, row.posts, row.activity)
         if board.fetched_at and not (is_same and (board.latest == row.latest or not row.is_dated_exactly)):
-            is_waiting = board.state is State.FAILED and board.round < context.round
-            if is_waiting or (board.state is State.FETCHED and board.fetched_at < context.fetcher.fresh_after):
-                context.targets.queue(changes, board, Purpose.UPDATE)
+            is_waiting = board.state is State.FAILED and board.round < self._run.round
+            if is_waiting or (board.state is State.FETCHED and board.fetched_at < self._fetcher.fresh_after):
+                self._targets.queue(changes, board, Purpose.UPDATE)
 
     def _was_read_lately(self, board: Target) -> bool:
-        if board.state is not State.FETCHED or not board.fetched_at or board.round == self.context.round:
+        if board.state is not State.FETCHED or not board.fetched_at or board.round == self._run.round:
             return False
-        return datetime.now(UTC) - datetime.fromisoformat(board.fetched_at) < self.context.board_interval
+        return datetime.now(UTC) - datetime.fromisoformat(board.fetched_at) < self._run.board_interval
 
     def _counts_sub_boards(self, hidden: list[Target]) -> bool:
-        self._meanings = self._meanings or self.context.accounts().meanings
+        self._meanings = self._meanings or self._run.accounts().meanings
         meaning = next((it for it in self._meanings["boards"] if it.is_trusted and it.name in POST_COUNTS), None)
         return bool(meaning and meaning.counted.endswith(WITH_SUB_BOARDS)) and all(map(self._was_read_lately, hidden))
 

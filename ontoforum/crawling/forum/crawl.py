@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
-
-from sqlalchemy import Row
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.health import is_about, obstacle_of_unread, problem_of_empty
@@ -17,8 +14,7 @@ from ontoforum.crawling.forum.checks.steps import Checks
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.templates import Templates
 from ontoforum.crawling.forum.threads import ThreadReader
-from ontoforum.crawling.run.context import Context
-from ontoforum.crawling.run.crawl import Crawl
+from ontoforum.crawling.run.crawl import Crawl, Start
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.links.evidence import Outcome
 from ontoforum.learning.links.listing import Listed
@@ -40,21 +36,28 @@ class ForumCrawl(Crawl):
 
     is_live = True  # the forum may change, and can be asked again
 
-    def __init__(self, context: Context, setup: Setup, forum: Row[Any]) -> None:
-        super().__init__(context, setup, forum)
-        self.boards = Boards(context)
-        self.listings = ListingReader(context, self.boards)
-        self.threads = ThreadReader(context, self.boards, self.delivery)
-        self.templates = Templates(context, self.threads, forum)
-        self._login = Login(context, self.failures, forum)
-        self._checks = Checks(context, self.listings, self.failures, self._login, setup, self.is_live)
+    def __init__(self, start: Start, setup: Setup) -> None:
+        super().__init__(start, setup)
+        run, targets, fetcher, model = self.run, self.targets, self.fetcher, self.model
+        self.boards = Boards(run, targets, fetcher, model.learner)
+        self.listings = ListingReader(run, targets, fetcher, model, self.boards)
+        self.threads = ThreadReader(run, targets, fetcher, model, self.boards, self.delivery)
+        self.templates = Templates(run, targets, fetcher, model.extractor, self.threads, self.forum)
+        self._login = Login(run, targets, fetcher, model.extractor, self.failures, self.forum)
+        self._checks = Checks(self, self.listings, self._login, setup, self.is_live)
         self._boards_outside_scope: deque[Target] = deque()
         self._plain_versions: set[Target] = set()
         self._redirected: set[Target] = set()  # requested where their like redirect to
 
     def begin(self, has_new_options: bool, seeded: Sequence[str]) -> Changes:
         changes = super().begin(has_new_options, seeded)
-        self._checks.begin(self.forum, seeded)
+        learner = self.model.learner
+        learner.load(self.forum.unexplained or {})
+        if self.run.options.refresh == "all":
+            learner.table.reconsider()
+        elif self.run.round > 1:
+            learner.doubt_failures(self.run.round)
+        self._checks.begin(seeded)
         return changes
 
     def skip(self, refused: list[tuple[Target, Problem]]) -> Changes:
@@ -64,21 +67,20 @@ class ForumCrawl(Crawl):
         return super().skip(refused)
 
     def read(self, target: Target, result: Result) -> Steps[None]:
-        context = self.context
         if target in self._redirected:
             result = yield from self._as_listed(target, result)
         if result.is_unchanged:
             result = self._from_cache(target, result)
         if self.boards.is_dropped(target):
             result = Result(problem=Problem.NO_BOARD)  # dropped while this page was on its way
-        problem, page, had_failed = result.problem, result.page, target.attempts > 0 and context.round > 1
+        problem, page, had_failed = result.problem, result.page, target.attempts > 0 and self.run.round > 1
         may_be_lost = target.page > 1 and target.rereads  # and then lead to another of its thread's pages
         if page is not None and problem is None:
-            if context.fetcher.endings.is_cut_short(page):
+            if self.fetcher.endings.is_cut_short(page):
                 problem = Problem.CUT_SHORT
             elif target.kind == "index":
                 problem = yield from self._read_listing(target, result, page)
-            elif context.extractor.ready:
+            elif self.model.extractor.ready:
                 problem = yield from self._read_thread(target, result, page)
             else:
                 problem = yield from self._hold(target, result, page)
@@ -86,7 +88,7 @@ class ForumCrawl(Crawl):
                     return
         if problem and page and target not in self._plain_versions and (plain := links_without_scripts(page.document)):
             self._plain_versions.add(target)
-            result = yield from context.fetcher.get(plain[0])
+            result = yield from self.fetcher.get(plain[0])
             yield from self.read(target, result)
             return
         if problem:
@@ -98,16 +100,15 @@ class ForumCrawl(Crawl):
         else:
             self.failures.note_success(target, had_failed)
             if not may_be_lost:
-                context.learner.redirects.note(target.kind, target.url, page.url if page else target.url)
-            context.policy.note_reading(target, None)
-            context.count(f"pages/{target.kind}")
+                self.model.learner.redirects.note(target.kind, target.url, page.url if page else target.url)
+            self.targets.policy.note_reading(target, None)
+            self.run.count(f"pages/{target.kind}")
             yield self.boards.follow_rules()
             yield from self.templates.review()
-        context.targets.series_of.pop(target, None)
+        self.targets.series_of.pop(target, None)
         yield from self._login.after_page(target, result)
 
     def on_idle(self) -> Steps[bool]:
-        context = self.context
         if self.stopped:
             return False
         if self.templates.held:
@@ -115,23 +116,25 @@ class ForumCrawl(Crawl):
             return True
         if (yield from self.templates.review(is_idle=True)):
             return True
-        changes = context.changes()
+        changes = self.run.changes()
         # The entry's threads, if it lists any, could not be told from other links before a board had been read.
         self.listings.read_again(changes, [ENTRY])
-        for target in context.targets.find(state=State.SKIPPED, reason=Problem.NO_PATTERN):
-            if context.patterns.allows(target.owner):  # its regex was withdrawn, and has returned
+        for target in self.targets.find(state=State.SKIPPED, reason=Problem.NO_PATTERN):
+            if self.run.patterns.allows(target.owner):  # its regex was withdrawn, and has returned
                 is_unlisted = target.kind == "thread" and target.page == 1 and target.listed_round is None
-                context.targets.queue(changes, target, Purpose.UNLISTED if is_unlisted else Purpose.NEW)
-        while not changes.targets and self._boards_outside_scope and context.scope.missing(context.scope.wanted):
+                self.targets.queue(changes, target, Purpose.UNLISTED if is_unlisted else Purpose.NEW)
+        while (
+            not changes.targets and self._boards_outside_scope and self.targets.scope.missing(self.targets.scope.wanted)
+        ):
             # A board that is asked for may be inside one that is not.
             board = self._boards_outside_scope.popleft()
-            if board.state is State.SKIPPED and not context.scope.is_excluded(board.key):
-                context.targets.queue(changes, board, Purpose.FIND_BOARD)
+            if board.state is State.SKIPPED and not self.targets.scope.is_excluded(board.key):
+                self.targets.queue(changes, board, Purpose.FIND_BOARD)
         if not changes.targets and not self.is_preview:
             changes = self.verdicts.reconsider() if self.verdicts else changes
             for board in self._boards_outside_scope:
-                if board.state is State.SKIPPED and context.scope.covers(board.key):
-                    context.targets.queue(changes, board)
+                if board.state is State.SKIPPED and self.targets.scope.covers(board.key):
+                    self.targets.queue(changes, board)
         yield changes
         return bool(changes.targets) or (not self.is_preview and (yield from self.check()))
 
@@ -149,7 +152,7 @@ class ForumCrawl(Crawl):
     def release(self) -> Steps[None]:
         """Read the thread pages that have waited for the template."""
         for target, result in self.templates.release():
-            if self.context.extractor.ready:
+            if self.model.extractor.ready:
                 yield from self.read(target, result)
             else:
                 yield self.failures.fail(target, Problem.NO_POSTS)
@@ -161,7 +164,7 @@ class ForumCrawl(Crawl):
 
     def _fetch_of(self, target: Target) -> Fetch:
         fetch = super()._fetch_of(target)
-        fetch.url = self.context.learner.redirects.destination(target.kind, target.url)
+        fetch.url = self.model.learner.redirects.destination(target.kind, target.url)
         if fetch.url != target.url:
             self._redirected.add(target)
         return fetch
@@ -170,7 +173,7 @@ class ForumCrawl(Crawl):
         """The answer as if the redirect had been followed. If the page is not where its like are, it is followed."""
         self._redirected.remove(target)
         if result.problem in (Problem.NOT_FOUND, Problem.FORBIDDEN, Problem.ROBOTS_TXT):
-            return (yield from self.context.fetcher.get(target.url))
+            return (yield from self.fetcher.get(target.url))
         if result.download:
             result.download.requested = target.url
         return result
@@ -191,13 +194,12 @@ class ForumCrawl(Crawl):
         return None
 
     def _read_listing(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
-        context = self.context
         if target.is_board and target.key != ENTRY and not target.shown and self._is_in_doubt(target, page):
-            origin, title = context.page_of(context.boards.get(target.board or ENTRY)), target.title or ""
+            origin, title = self.fetcher.page_of(self.targets.boards.get(target.board or ENTRY)), target.title or ""
             self.listings.show_threads()
-            outcome = context.learner.meet(target.url, title, page, origin)
-            if origin and is_further_page(target.url, title, page, origin) and not context.profile.edited:
-                self.boards.drop(changes := context.changes(), target)
+            outcome = self.model.learner.meet(target.url, title, page, origin)
+            if origin and is_further_page(target.url, title, page, origin) and not self.run.profile.edited:
+                self.boards.drop(changes := self.run.changes(), target)
                 yield changes
                 return Problem.NO_BOARD
             if outcome is Outcome.THREAD:
@@ -205,7 +207,7 @@ class ForumCrawl(Crawl):
         return (yield from self.listings.read(target, result, page))
 
     def _read_thread(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
-        parts = self.context.extractor.locate(page)
+        parts = self.model.extractor.locate(page)
         if target.fetched_at and target.page == 1 and self._has_gone_elsewhere(target, page):
             return (yield from self._follow_merge(target, page))
         if not parts and page.chances["thread"] < LEFT_TO_THE_TEMPLATE:
@@ -236,61 +238,58 @@ class ForumCrawl(Crawl):
         """Whether a stored thread's URL now leads to another thread, as after a merge."""
         if address(page.url) == address(target.url) or not (other := self.threads.identity.other_thread(target, page)):
             return False
-        return stable_id(self.context.forum_id, other[0]) != target.thread_id and bool(
-            self.context.patterns.id_in(other[1], "thread") or not is_about(page, target.title)
+        return stable_id(self.run.forum_id, other[0]) != target.thread_id and bool(
+            self.run.patterns.id_in(other[1], "thread") or not is_about(page, target.title)
         )
 
     def _follow_merge(self, target: Target, page: Page) -> Steps[Problem]:
-        context = self.context
         key, url = self.threads.identity.other_thread(target, page) or ("", "")
-        merged = context.targets.threads([key]).get(key) or Target("thread", key, 1, url, board=target.board)
-        if merged.state is not State.PENDING and (merged.fetched_at or "") < context.fetcher.fresh_after:
-            context.targets.queue(
-                changes := context.changes(), merged, Purpose.RECOUNT if merged.fetched_at else Purpose.NEW
+        merged = self.targets.threads([key]).get(key) or Target("thread", key, 1, url, board=target.board)
+        if merged.state is not State.PENDING and (merged.fetched_at or "") < self.fetcher.fresh_after:
+            self.targets.queue(
+                changes := self.run.changes(), merged, Purpose.RECOUNT if merged.fetched_at else Purpose.NEW
             )
             yield changes
         return Problem.NOT_FOUND
 
     def _is_listing(self, target: Target, page: Page) -> bool:
         """Where boards and threads have URLs of one shape, only the page tells which it is."""
-        patterns = self.context.patterns
+        patterns = self.run.patterns
         is_threads_own = patterns.id_in(page.url, "thread") and not patterns.rule_for(page.url, "index")
         if is_threads_own and target.title and is_about(page, target.title):
             return False
-        return self.context.learner.meet(target.url, target.title or "", page) is Outcome.LISTING
+        return self.model.learner.meet(target.url, target.title or "", page) is Outcome.LISTING
 
     def _is_in_doubt(self, board: Target, page: Page) -> bool:
         """Whether a board's page may be a thread or a further page, as it lacks a list or has a number in its name."""
-        profile = self.context.profile
+        profile = self.run.profile
         is_placed = any(group.place in profile.places[role] for role, group in main_lists(profile, page))
         is_numbered = any(map(str.isdigit, board.title or "")) and not board.counts
         return not is_placed or is_numbered or profile.patterns.rule_for(board.url, "thread") is not None
 
     def _read_as_board(self, target: Target, result: Result) -> Steps[Problem]:
-        context = self.context
         landed = result.page.url if result.page else target.url
         if address(landed) != address(target.url) and self.boards.known(landed) and not self.boards.known(target.url):
             return Problem.NOT_FOUND  # as many forums say it, and some on a bad day
-        if address(target.url) != address(context.profile.entry) and (
-            context.patterns.rule_for(target.url, "index") or not context.patterns.id_in(target.url, "thread")
+        if address(target.url) != address(self.run.profile.entry) and (
+            self.run.patterns.rule_for(target.url, "index") or not self.run.patterns.id_in(target.url, "thread")
         ):
-            context.fetcher.keep(target.url, result)
-            self.boards.add(changes := context.changes(), target.url, target.title or "", target.board)
+            self.fetcher.keep(target.url, result)
+            self.boards.add(changes := self.run.changes(), target.url, target.title or "", target.board)
             yield changes
         return Problem.DUPLICATE
 
     def _read_as_thread(self, target: Target, result: Result) -> Steps[Problem]:
         """A thread was taken for a board. It is read as what it is."""
-        context = self.context
-        if not context.patterns.rule_for(target.url, "thread"):
-            context.learner.take_as_thread(target.url)
-        key = context.patterns.key(target.url, "thread")
-        thread = context.targets.threads([key]).get(key) or Target(
-            "thread", key, 1, target.url, title=target.title, board=target.board, listed_round=context.round
+        if not self.run.patterns.rule_for(target.url, "thread"):
+            self.model.learner.take_as_thread(target.url)
+        key = self.run.patterns.key(target.url, "thread")
+        thread = self.targets.threads([key]).get(key) or Target(
+            "thread", key, 1, target.url, title=target.title, board=target.board, listed_round=self.run.round
         )
-        changes = context.changes()
-        if thread.round < context.round and not self.listings.rows.is_reply(Listed(key, target.url, "")):
-            context.fetcher.keep(target.url, result)
-            context.targets.queue(changes, thread, Purpose.UPDATE if thread.fetched_at else Purpose.NEW)
+        changes = self.run.changes()
+        if thread.round < self.run.round and not self.listings.rows.is_reply(Listed(key, target.url, "")):
+            self.fetcher.keep(target.url, result)
+            self.targets.queue(changes, thread, Purpose.UPDATE if thread.fetched_at else Purpose.NEW)
         yield changes
         return Problem.DUPLICATE

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import partial
 
-from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.health import is_about, is_same_name, name_of, problem_of_empty
 from ontoforum.crawling.engine.messages import Result
 from ontoforum.crawling.engine.search import Search
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.thread_rows import ThreadRows
-from ontoforum.crawling.run.context import Context
-from ontoforum.crawling.run.targets import PageSeries
+from ontoforum.crawling.run.facts import Run
+from ontoforum.crawling.run.model import Model
+from ontoforum.crawling.run.targets import PageSeries, Targets
 from ontoforum.learning.links.evidence import Example
 from ontoforum.learning.links.leads import other_links
 from ontoforum.learning.links.listing import Listed, Listing, read_listing
@@ -32,54 +33,56 @@ from ontoforum.urls.targets import ENTRY, Target
 class ListingReader:
     """Turns a fetched listing into changes."""
 
-    def __init__(self, context: Context, boards: Boards) -> None:
-        self.context = context
+    def __init__(self, run: Run, targets: Targets, fetcher: LearningFetcher, model: Model, boards: Boards) -> None:
+        self._run, self._targets, self._fetcher, self._model = run, targets, fetcher, model
         self.boards = boards
-        self.rows = ThreadRows(context, boards)
+        self.rows = ThreadRows(run, targets, fetcher, boards)
         self._full_page = 0  # the most threads seen on a page
         self._read_with: dict[Target, int] = {}
 
     def read(self, target: Target, result: Result, page: Page) -> Steps[Problem | None]:
         """Returns a problem if the page is not what the target promised."""
-        context, profile = self.context, self.context.profile
+        profile = self._run.profile
         is_repair, is_entry = target.purpose is Purpose.REPAIR, target.key == ENTRY and target.page == 1
         if target.is_board and target.shown and not is_entry and address(page.url) == address(profile.entry):
             return Problem.NOT_FOUND  # as many forums say it
         may_be_thread = (
-            target.page > 1 and not context.flipper.is_learned(target.url, "index") and page.kind == "thread"
+            target.page > 1 and not self._model.flipper.is_learned(target.url, "index") and page.kind == "thread"
         )
-        if not (may_be_thread or context.scope.is_excluded(target.key) or self._is_notice(target, page)):
+        if not (may_be_thread or self._targets.scope.is_excluded(target.key) or self._is_notice(target, page)):
             yield from self._explain(target, page, boards_first=is_entry and not is_repair)
         if tree := self._tree_index(page):
-            found = context.fetcher.cached(tree, context.round_started) or (yield from context.fetcher.get(tree))
+            found = self._fetcher.cached(tree, self._run.round_started) or (yield from self._fetcher.get(tree))
             if not found.page:
                 return found.problem
             page = found.page
-        listing = read_listing(profile, page, context.extractor)
-        is_again = (target.fetched_at or "") > timestamp(context.round_started)
-        series = context.targets.series_of.get(target) or PageSeries(is_again=is_again and target.page == 1)
+        listing = read_listing(profile, page, self._model.extractor)
+        is_again = (target.fetched_at or "") > timestamp(self._run.round_started)
+        series = self._targets.series_of.get(target) or PageSeries(is_again=is_again and target.page == 1)
         if may_be_thread and not (listing.threads or listing.boards):
             return Problem.ANOTHER_THREAD
         if problem := self._check(target, page, listing, series):
             return problem
-        changes = context.changes(target)
+        changes = self._run.changes(target)
         if target.page == 1:
             self._read_with[target] = self.model_version()
-            context.learner.offer(other_links(profile, page, listing), target.key)
-            context.profile_changes.add_links(changes)
+            self._model.learner.offer(other_links(profile, page, listing), target.key)
+            self._model.add_links(changes)
             if not is_entry:
                 self.boards.place(target, page)
-        ranks = {row: context.focus.link_rank(context.match(row.title)) for row in listing.boards + listing.threads}
+        ranks = {
+            row: self._targets.focus.link_rank(self._run.match(row.title)) for row in listing.boards + listing.threads
+        }
         counted = [ranks[row] for row in listing.threads or listing.boards]
-        objection = None if is_repair else context.focus.saw_listing(counted, is_entry)
+        objection = None if is_repair else self._targets.focus.saw_listing(counted, is_entry)
         changes.page = result.cache_entry("index", sum(counted))
-        context.count("dropped/no_pattern", 0 if is_repair else len({link.url for link in listing.unmatched}))
+        self._run.count("dropped/no_pattern", 0 if is_repair else len({link.url for link in listing.unmatched}))
         self.boards.add_listed(changes, target, listing, ranks, objection)
         was_misread = is_repair and not target.shown and bool(listing.threads)
         if was_misread:
-            context.flipper.reconsider("index")
-        series.next_pages = context.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
-        if len(listing.threads) < self._full_page // 2 and context.flipper.overshoots("index"):
+            self._model.flipper.reconsider("index")
+        series.next_pages = self._model.flipper.onward(page, target.owner, target.page, "index", listing.thread_pagers)
+        if len(listing.threads) < self._full_page // 2 and self._model.flipper.overshoots("index"):
             series.next_pages = []
         if is_entry and listing.boards and not series.next_pages:
             # A box of recent threads on the entry: their boards list them too, and know more about them.
@@ -89,7 +92,7 @@ class ListingReader:
         target.shown = series.shown = len(listing.threads)
         self._full_page = max(self._full_page, target.shown)
         target.last_page = (
-            context.flipper.last_page(page, target.owner, target.page, "index", listing.thread_pagers)
+            self._model.flipper.last_page(page, target.owner, target.page, "index", listing.thread_pagers)
             if listing.threads
             else None
         )
@@ -108,7 +111,7 @@ class ListingReader:
 
     def model_version(self) -> int:
         """A number that changes whenever listings would be read differently."""
-        profile = self.context.profile
+        profile = self._run.profile
         return hash((str(profile.patterns.pages), str(profile.places), str(profile.next_links["index"])))
 
     def outdated(self) -> list[Target]:
@@ -121,37 +124,36 @@ class ListingReader:
         for board in self.outdated():
             if keys is None or board.key in keys:
                 self._read_with[board] = self.model_version()  # once for each change, whatever comes of it
-                self.context.targets.queue(changes, board, Purpose.REPAIR)
+                self._targets.queue(changes, board, Purpose.REPAIR)
 
     def show_threads(self) -> None:
         """Give the learner the frame of threads that the crawl has read, unless it has one."""
-        context = self.context
         read = (
             []
-            if context.learner.samples.threads
-            else context.targets.find(kind="thread", page=1, state=State.FETCHED, most=2)
+            if self._model.learner.samples.threads
+            else self._targets.find(kind="thread", page=1, state=State.FETCHED, most=2)
         )
-        context.learner.samples.threads += map(Sketch, filter(None, map(context.page_of, read)))
+        self._model.learner.samples.threads += map(Sketch, filter(None, map(self._fetcher.page_of, read)))
 
     def _explain(self, target: Target, page: Page, boards_first: bool) -> Steps[None]:
         """Try the links that the profile does not explain. A stored thread is never regrouped by a list of trees."""
-        context, scope = self.context, self.context.scope
+        scope = self._targets.scope
 
         def may_fetch(link: Example) -> bool:
             # Until a board is known, no link can be said to be outside the scope.
-            pages = context.patterns.pages
-            is_first_look = not pages["index"] or (not pages["thread"] and len(context.boards) == 1)
+            pages = self._run.patterns.pages
+            is_first_look = not pages["index"] or (not pages["thread"] and len(self._targets.boards) == 1)
             is_covered = scope.covers(target.key) or is_first_look or scope.includes(link.label, link.url)
             self.show_threads()
             return is_covered and not scope.excludes(link.label, link.url)
 
-        survey = partial(context.learner.survey, page, target.key, boards_first, seeks_trees=context.round == 1)
-        search = Search(context.fetcher, context.learner)
-        yield from search.explain(page, target.key, may_fetch, survey, context.round_started)
+        survey = partial(self._model.learner.survey, page, target.key, boards_first, seeks_trees=self._run.round == 1)
+        search = Search(self._fetcher, self._model.learner)
+        yield from search.explain(page, target.key, may_fetch, survey, self._run.round_started)
 
     def _tree_index(self, page: Page) -> str | None:
         """Where a list of messages is to be had as trees. A list of months has such links too, and is none."""
-        profile = self.context.profile
+        profile = self._run.profile
         if not (profile.tree_links and any(role == "thread" for role, _ in main_lists(profile, page))):
             return None
         links = (it.url for it in page.site_links if it.look in profile.tree_links)
@@ -159,13 +161,13 @@ class ListingReader:
 
     def _is_notice(self, target: Target, page: Page) -> bool:
         """Whether a page that stands where a listing once did is nothing to learn from."""
-        title = self.context.profile.name if target.key == ENTRY else target.title
+        title = self._run.profile.name if target.key == ENTRY else target.title
         has_name = letters(title or "") in letters(page.document.heading)
         return bool(target.fetched_at) and not has_name and page.kind == "other"
 
     def _check(self, target: Target, page: Page, listing: Listing, series: PageSeries) -> Problem | None:
         """Whether the page is this board's, and a further one. A link that led to one is learned."""
-        flipper = self.context.flipper
+        flipper = self._model.flipper
         is_menu = any(row.key == target.key for row in listing.boards)
         rows = listing.threads or ([] if is_menu else listing.boards)
         if not rows and (problem := self._problem_of_empty(target, page, series)):
@@ -200,7 +202,7 @@ class ListingReader:
 
     def _problem_of_empty(self, target: Target, page: Page, series: PageSeries) -> Problem | None:
         """A page with no list is believed if it bears the board's name, or if the board has never claimed any."""
-        problem = problem_of_empty(page, self.context.profile.name if target.key == ENTRY else target.title)
+        problem = problem_of_empty(page, self._run.profile.name if target.key == ENTRY else target.title)
         if target.page == 1 and target.threads == 0 and is_about(page, target.title):
             return None
         is_framed = len(page.site_links) > 2 and find_obstacle(page.document) is None
@@ -209,7 +211,7 @@ class ListingReader:
             claims_nothing = target.page == 1 and not (target.threads or target.posts or target.shown)
             return None if is_own or claims_nothing else problem
         has_had_boards = (
-            target.is_board and target.key == ENTRY and len(self.context.boards) > 1 and self.context.round > 1
+            target.is_board and target.key == ENTRY and len(self._targets.boards) > 1 and self._run.round > 1
         )
         return problem or (
             Problem.ERROR_PAGE if has_had_boards or (target.page == 1 and target.shown and target.threads) else None
@@ -225,11 +227,10 @@ class ListingReader:
         was_misread: bool,
     ) -> None:
         """An update reads on only until the listing shows what an earlier round saw."""
-        context = self.context
         if not series.next_pages:
-            context.targets.retire(changes, target, target.page + 1, Problem.NOTHING_NEW)
+            self._targets.retire(changes, target, target.page + 1, Problem.NOTHING_NEW)
             return
-        stored = next(iter(context.targets.find(kind="index", key=target.key, page=series.next_pages[0].page)), None)
+        stored = next(iter(self._targets.find(kind="index", key=target.key, page=series.next_pages[0].page)), None)
         if stored and stored.state is State.PENDING:
             return  # an earlier reading of the board goes on from there
         purpose = Purpose.NEW
@@ -247,11 +248,11 @@ class ListingReader:
             if target.page > 1 and target.page.bit_count() == 1 and stored.state is State.FETCHED:
                 return  # the plan says whether to go on
             purpose = Purpose.BALANCE
-        elif target.purpose is Purpose.UPDATE and stored and (series.is_again or context.options.refresh != "all"):
+        elif target.purpose is Purpose.UPDATE and stored and (series.is_again or self._run.options.refresh != "all"):
             if has_caught_up:
                 return
             purpose = Purpose.UPDATE if stored.state is State.FETCHED else Purpose.NEW
-        context.targets.queue_next_page(changes, target, series, purpose, objection)
+        self._targets.queue_next_page(changes, target, series, purpose, objection)
 
 
 def _latest_further_on(rows: list[Listed]) -> str | None:

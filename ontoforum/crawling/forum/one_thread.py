@@ -68,30 +68,28 @@ class _ThreadCrawl(ForumCrawl):
 
     def begin(self, has_new_options: bool, seeded: Sequence[str]) -> Changes:
         """`seeded` starts with the URL that was asked for, and goes on with those that its page gives itself."""
-        context = self.context
         self.asked = seeded[0]
-        backlog.recall_boards(context)
-        changes = context.changes()
+        backlog.recall_boards(self.run, self.targets)
+        changes = self.run.changes()
         self.thread = thread = self._find(seeded)
         if thread:
             is_unlisted = thread.title is None or thread.purpose is Purpose.UNLISTED
             purpose = Purpose.REFRESH if thread.fetched_at else Purpose.UNLISTED if is_unlisted else Purpose.RELEVANT
-            context.targets.queue(changes, thread, purpose)
+            self.targets.queue(changes, thread, purpose)
         return changes
 
     def on_idle(self) -> Steps[bool]:
         yield from self.release()
-        return bool(self.context.frontier) and not self.stopped
+        return bool(self.targets.frontier) and not self.stopped
 
     def outcome(self, report: Report) -> str:
-        context = self.context
         report.url = self.asked
         if self.thread is None:
             report.detail = "No thread of this forum has such an address."
             return "thread_failed"
-        pages = context.targets.pages_of("thread", self.thread.key)
-        with context.store.reading() as connection:
-            held = post_queries.posts_held(connection, context.forum_id).get(context.thread_id(self.thread), 0)
+        pages = self.targets.pages_of("thread", self.thread.key)
+        with self.run.store.reading() as connection:
+            held = post_queries.posts_held(connection, self.run.forum_id).get(self.run.thread_id(self.thread), 0)
         report.counts["posts/in_thread"] = held
         unread = (page for page in pages if page.state is State.FAILED or page.problem is Problem.ROBOTS_TXT)
         if problem := self.thread.problem or next((page.problem for page in unread), None):
@@ -101,11 +99,11 @@ class _ThreadCrawl(ForumCrawl):
 
     def _find(self, seeded: Sequence[str]) -> Target | None:
         """The thread's first page: as the store knows it, or else by the forum's patterns."""
-        context, patterns = self.context, self.context.patterns
+        patterns = self.run.patterns
         firsts = [url for url in seeded if patterns.is_first_page(url, "thread")]
-        keys = [page.key for page in context.targets.find(kind="thread", url=self.asked)]
+        keys = [page.key for page in self.targets.find(kind="thread", url=self.asked)]
         keys += [patterns.key(url, "thread") for url in firsts]
-        known = context.targets.threads(keys)
+        known = self.targets.threads(keys)
         for key in keys:
             if key in known and known[key].problem is not Problem.DUPLICATE:
                 return known[key]

@@ -20,8 +20,8 @@ class CacheCrawl(ForumCrawl):
     reads_round = False
 
     def begin(self, has_new_options: bool, seeded: Sequence[str]) -> Changes:
-        backlog.recall_boards(self.context)
-        return self.context.changes()
+        backlog.recall_boards(self.run, self.targets)
+        return self.run.changes()
 
     def next_fetch(self) -> Steps[Fetch | None]:
         yield from ()
@@ -29,10 +29,9 @@ class CacheCrawl(ForumCrawl):
 
     def on_idle(self) -> Steps[bool]:
         """Pages that gave no post before are read too, and the cached ones that follow them."""
-        context = self.context
         yield from self.templates.extract_again()
-        waiting = deque(it for it in context.targets.find(kind="thread", state=State.PENDING) if not it.fetched_at)
-        while context.extractor.ready and (target := context.frontier.pop() or (waiting and waiting.popleft())):
-            if not target.fetched_at and target.kind == "thread" and (result := context.fetcher.cached(target.url)):
+        waiting = deque(it for it in self.targets.find(kind="thread", state=State.PENDING) if not it.fetched_at)
+        while self.model.extractor.ready and (target := self.targets.frontier.pop() or (waiting and waiting.popleft())):
+            if not target.fetched_at and target.kind == "thread" and (result := self.fetcher.cached(target.url)):
                 yield from without_fetches(self.read(target, result))
         return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 
-from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.forum.boards import Boards
 from ontoforum.crawling.forum.posts.news import (
     NOT_COMPARABLE,
@@ -15,7 +15,8 @@ from ontoforum.crawling.forum.posts.news import (
     risen,
     tells_of_reply,
 )
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.run.facts import Run
+from ontoforum.crawling.run.targets import Targets
 from ontoforum.learning.links.listing import Listed, messages_beside
 from ontoforum.learning.links.page_flipping import steps_from
 from ontoforum.pages.page import Page
@@ -35,13 +36,13 @@ PAST_THE_END = (Problem.NOTHING_NEW, Problem.NOT_FOUND, Problem.ANOTHER_THREAD)
 class ThreadRows:
     """Keeps each thread's first page up with the row that lists it."""
 
-    def __init__(self, context: Context, boards: Boards) -> None:
-        self.context = context
+    def __init__(self, run: Run, targets: Targets, fetcher: LearningFetcher, boards: Boards) -> None:
+        self._run, self._targets, self._fetcher = run, targets, fetcher
         self.boards = boards
-        with context.store.reading() as connection:
+        with self._run.store.reading() as connection:
             # Where each message has a page, the keys of those that open no thread.
             self._replies = {
-                context.patterns.key(it, "thread") for it in urls.message_urls(connection, context.forum_id)
+                self._run.patterns.key(it, "thread") for it in urls.message_urls(connection, self._run.forum_id)
             }
 
     def add_listed(
@@ -54,10 +55,9 @@ class ThreadRows:
         is_again: bool,
     ) -> bool:
         """Returns whether the listing has reached threads that an earlier reading saw just as they are."""
-        context = self.context
         self._note_replies(changes, rows)
         rows = [row for row in rows if not self.is_reply(row)]
-        known = context.targets.threads([row.key for row in rows])
+        known = self._targets.threads([row.key for row in rows])
         has_caught_up = False
         for place, row in enumerate(rows):
             old = known.get(row.key)
@@ -65,29 +65,29 @@ class ThreadRows:
                 continue
             if old and is_another_thread(old, row, listing.key):
                 row.key = f"{row.key}@{locator(row.url)}"
-                old = context.targets.threads([row.key]).get(row.key)
+                old = self._targets.threads([row.key]).get(row.key)
             board = self._board_of(changes, row, listing)
             if old and self._is_aside(old, row, listing, board):
                 has_caught_up = not self._note_growth(changes, old, row, objection)
                 continue
-            change = compare(old, row, board, context.round, self._may_have_moved_on(old, listing, board))
+            change = compare(old, row, board, self._run.round, self._may_have_moved_on(old, listing, board))
             if old and change is Change.UNKNOWN and not self._is_worth_asking(old, row, rows, listing):
                 change = Change.SAME
             thread = old or Target("thread", row.key, 1, row.url)
             if not row.pinned:
-                is_unread = thread.listed_round == context.round > thread.round and context.round > 1
+                is_unread = thread.listed_round == self._run.round > thread.round and self._run.round > 1
                 has_caught_up = change is Change.SAME or (change is Change.SEEN and (is_again or is_unread))
             has_replies = old is not None and tells_of_reply(old, row)
             is_own_row = listing.key == board == thread.board and not has_replies
             if change is not Change.SEEN or is_own_row or self._knows_better(thread, row, board):
                 self._describe(changes, thread, row, board, change)
-                if board != listing.key and row.posts is not None and context.boards[board].shown:
+                if board != listing.key and row.posts is not None and self._targets.boards[board].shown:
                     thread.activity = NOT_COMPARABLE  # its own board draws the row differently
                 # An undated row above a recent one, in a list by latest activity, is recent too.
-                if row.latest and context.scope.since and not row.pinned:
+                if row.latest and self._targets.scope.since and not row.pinned:
                     thread.latest = max(it.latest or "" for it in rows[place:] if not it.pinned)
                 thread.rank = ranks[row]
-            thread.listed_round = context.round
+            thread.listed_round = self._run.round
             if thread.purpose is Purpose.UNLISTED:
                 thread.purpose = Purpose.NEW
             changes.targets.append(thread)
@@ -99,11 +99,11 @@ class ThreadRows:
         """A row that names a board is believed, since a tag or a list of popular threads has those of others."""
         if row.label and listing.key == ENTRY:
             return self.boards.named(changes, row.label).key
-        return row.within if row.within and row.within in self.context.boards else listing.key
+        return row.within if row.within and row.within in self._targets.boards else listing.key
 
     def _is_aside(self, thread: Target, row: Listed, listing: Target, board: str) -> bool:
         """Whether a row is of a thread that another listing speaks for, and does not show it to have moved here."""
-        own = self.context.boards.get(thread.board or ENTRY)
+        own = self._targets.boards.get(thread.board or ENTRY)
         if not (thread.listed_round is not None and own and own.key != ENTRY and own.shown) or own.is_not_found:
             return False
         if listing.key == own.key or row.messages:
@@ -122,17 +122,17 @@ class ThreadRows:
             has_risen = not any(row.key in it.entries for it in seen)
         else:
             has_risen = row.key in risen([it.key for it in rows if not it.pinned], own.entries)
-        read_at = max(it.fetched_at or "" for it in self.context.targets.pages_of("thread", thread.key))
-        return has_risen or read_at < timestamp(datetime.now(UTC) - self.context.board_interval)
+        read_at = max(it.fetched_at or "" for it in self._targets.pages_of("thread", thread.key))
+        return has_risen or read_at < timestamp(datetime.now(UTC) - self._run.board_interval)
 
     def _observed(self, listing: Target) -> list[Observation]:
         """What this page and those next to it have shown before."""
-        with self.context.store.reading() as connection:
-            return Log(connection, self.context.forum_id, "index", listing.key).near(listing.page)
+        with self._run.store.reading() as connection:
+            return Log(connection, self._run.forum_id, "index", listing.key).near(listing.page)
 
     def _note_growth(self, changes: Changes, thread: Target, row: Listed, objection: Problem | None) -> bool:
         """Such a row may be drawn differently, or be older. Returns whether it tells of a reply."""
-        thread.listed_round = self.context.round
+        thread.listed_round = self._run.round
         changes.targets.append(thread)
         if has_grown := tells_of_reply(thread, row) and thread.state is not State.PENDING:
             thread.posts, thread.latest = row.posts or thread.posts, row.latest or thread.latest
@@ -143,47 +143,46 @@ class ThreadRows:
         """Another list may draw the same row differently, and so may the same page once more has been learned."""
         if old is None or listing.purpose is Purpose.REPAIR:
             return False
-        is_old = (old.fetched_at or self.context.fetcher.fresh_after) < self.context.fetcher.fresh_after
+        is_old = (old.fetched_at or self._fetcher.fresh_after) < self._fetcher.fresh_after
         return is_old or (old.board == board and listing.purpose is not Purpose.NEW)
 
     def add_mentioned(self, changes: Changes, rows: list[Listed]) -> None:
         """Threads that a sidebar or a 'last post' column mentions are fetched at the end, if no list has had them."""
         known = {
-            *self.context.targets.threads([row.key for row in rows]),
+            *self._targets.threads([row.key for row in rows]),
             *(it.key for it in changes.targets if it.kind == "thread"),
         }
         for row in rows:
             if row.key not in known and not self.is_reply(row):
                 known.add(row.key)
-                thread = Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self.context.round)
-                thread.board = row.within if row.is_row and row.within in self.context.boards else None
+                thread = Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self._run.round)
+                thread.board = row.within if row.is_row and row.within in self._targets.boards else None
                 changes.targets.append(thread)
 
     def add_beside_message(self, page: Page) -> Steps[None]:
         """Where each message has a page, that may list replies which no listing has."""
         if self._replies:
-            self.add_mentioned(changes := self.context.changes(), messages_beside(self.context.profile, page))
+            self.add_mentioned(changes := self._run.changes(), messages_beside(self._run.profile, page))
             yield changes
 
     def is_reply(self, row: Listed) -> bool:
         """A tree's own row is none, even if it was split off another. Views may be numbered apart from messages."""
-        return row.key in self._replies and not (row.counts or self.context.patterns.is_view(row.url))
+        return row.key in self._replies and not (row.counts or self._run.patterns.is_view(row.url))
 
     def _note_replies(self, changes: Changes, rows: list[Listed]) -> None:
         """A box of recent messages, or a member's page, may have offered a tree's replies as threads."""
-        context = self.context
-        keys = {context.patterns.key(url, "thread") for row in rows for url, _ in (row.messages or ())[1:]}
+        keys = {self._run.patterns.key(url, "thread") for row in rows for url, _ in (row.messages or ())[1:]}
         self._replies |= keys
-        for target in context.targets.threads(list(keys)).values() if keys else ():
+        for target in self._targets.threads(list(keys)).values() if keys else ():
             if target.state in (State.PENDING, State.UNLISTED) and not (
-                target.messages or context.patterns.is_view(target.url)
+                target.messages or self._run.patterns.is_view(target.url)
             ):
                 target.skip(Problem.DUPLICATE)
                 changes.targets.append(target)
 
     def _knows_better(self, thread: Target, row: Listed, board: str) -> bool:
         """A parent may list its sub-boards' threads, and every board the announcements. The deeper board is theirs."""
-        if thread.listed_round != self.context.round or thread.board is None:
+        if thread.listed_round != self._run.round or thread.board is None:
             return True
         if thread.counts and not row.counts:
             return False  # a list of somebody's posts
@@ -193,7 +192,7 @@ class ThreadRows:
 
     def _describe(self, changes: Changes, thread: Target, row: Listed, board: str, change: Change) -> None:
         # Breadcrumbs, or a sub-board's listing, may have placed it better than this row can.
-        own = None if thread.board is None else self.context.boards.get(thread.board)
+        own = None if thread.board is None else self._targets.boards.get(thread.board)
         keeps_board = (
             own is not None
             and not own.is_not_found
@@ -202,16 +201,16 @@ class ThreadRows:
                 row.pinned
                 or board == ENTRY
                 or self.boards.is_above(board, thread.board)
-                or (change is not Change.GROWN and thread.listed_round == self.context.round)
+                or (change is not Change.GROWN and thread.listed_round == self._run.round)
             )
         )
         if not keeps_board and thread.board != board:
             thread.board = board
-            if thread.thread_id and "board" not in self.context.profile.captions:
-                changes.refiled[thread.thread_id] = (board, self.context.targets.board_name(board))
+            if thread.thread_id and "board" not in self._run.profile.captions:
+                changes.refiled[thread.thread_id] = (board, self._targets.board_name(board))
         is_later_page = change is not Change.NEW_ADDRESS and (steps_from(thread.url, row.url) or 0) > 0
         is_newer = (change is not Change.SAME or thread.title is None) and not is_later_page
-        if is_newer or not self.context.patterns.allows(thread.url):
+        if is_newer or not self._run.patterns.allows(thread.url):
             thread.url = row.url
         if not thread.fetched_at or change in WITH_NEWS:
             thread.title = row.title
@@ -223,8 +222,7 @@ class ThreadRows:
     def _queue(
         self, changes: Changes, thread: Target, change: Change, has_replies: bool, objection: Problem | None
     ) -> None:
-        context = self.context
-        pages = context.targets.pages_of("thread", thread.key) if thread.state is State.FETCHED else []
+        pages = self._targets.pages_of("thread", thread.key) if thread.state is State.FETCHED else []
         pages = [it for it in pages[1:] if it.problem not in PAST_THE_END]
         tail = next((page for page in pages if page.state is not State.FETCHED), pages[-1] if pages else thread)
         thread.attempts, thread.retry_round = 0, None
@@ -236,4 +234,4 @@ class ThreadRows:
         else:
             page = 1 if change is Change.RETITLED or thread.messages else first_page_to_read(tail.page)
             purpose = (Purpose.UPDATE if change is Change.SHRUNK else Purpose.REFRESH) if thread.fetched_at else purpose
-        context.targets.queue_thread(changes, thread, page, purpose, objection)
+        self._targets.queue_thread(changes, thread, page, purpose, objection)

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import Any
-
-from sqlalchemy import Row
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Result
@@ -17,7 +14,7 @@ from ontoforum.crawling.imports.answers import Answers
 from ontoforum.crawling.imports.old_listings import OldListings
 from ontoforum.crawling.imports.strays import Strays
 from ontoforum.crawling.report import Report
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.run.crawl import Start
 from ontoforum.crawling.setup import Setup
 from ontoforum.pages.posts.extract import read_posts
 from ontoforum.store.changes import Changes
@@ -34,22 +31,22 @@ class ImportCrawl(ForumCrawl):
 
     is_live = False
 
-    def __init__(self, context: Context, setup: Setup, forum: Row[Any], answers: Answers) -> None:
-        super().__init__(context, setup, forum)
+    def __init__(self, start: Start, setup: Setup, answers: Answers) -> None:
+        super().__init__(start, setup)
         self._answers, self._catalogue = answers, answers.catalogue
-        self._strays = Strays(context, answers, self.delivery, self.read)
-        self._old_listings = OldListings(context, answers, self._strays.unread_threads)
+        self._strays = Strays(self.run, self.targets, self.model, answers, self.delivery, self.read)
+        self._old_listings = OldListings(self.run, self.targets, self.model, answers, self._strays.unread_threads)
 
     def read(self, target: Target, result: Result) -> Steps[None]:
         """What the store holds of a page stands, unless the archive has a newer capture."""
         if result.problem is Problem.NOT_ARCHIVED and target.page > 1 and not target.fetched_at:
-            result = self.context.fetcher.cached(target.url) or result  # it was found under another name
+            result = self.fetcher.cached(target.url) or result  # it was found under another name
         time = timestamp(result.download.fetched_at) if result.download else ""
         is_redacted = result.download is not None and result.download.is_redacted
         if target.fetched_at and (time < target.fetched_at or (is_redacted and time == target.fetched_at)):
             target.finish(target.fetched_at)
-            self.context.targets.series_of.pop(target, None)
-            yield self.context.changes(target)
+            self.targets.series_of.pop(target, None)
+            yield self.run.changes(target)
             return
         if result.problem is Problem.NOT_ARCHIVED:
             result = Result(problem=self._meaning_of_hole(target))
@@ -85,8 +82,8 @@ class ImportCrawl(ForumCrawl):
             is_lost = target.is_not_found and target.page > 1
             if is_lost and not self._answers.has(target.url):
                 target.give_up(Problem.NOT_ARCHIVED)
-                self.context.count(f"failed/{Problem.NOT_FOUND}", -1)
-                self.context.count(f"failed/{Problem.NOT_ARCHIVED}")
+                self.run.count(f"failed/{Problem.NOT_FOUND}", -1)
+                self.run.count(f"failed/{Problem.NOT_ARCHIVED}")
         for each in chain(self._earlier(changes), [changes]):
             if each is not changes and changes.thread:
                 changes.thread.matching = None  # it was made before these were stored
@@ -99,7 +96,7 @@ class ImportCrawl(ForumCrawl):
         if not (page := changes.thread):
             return
         ids, time = [post.id for post in page.posts], page.fetched_at
-        with self.context.store.reading() as connection:
+        with self.run.store.reading() as connection:
             has_deleted = any(it.held and it.held.status != "live" for it in identities.match(connection, page).matches)
             deleted = held.deleted_after(connection, ids, time) if has_deleted else []
             if deleted and held.has_all(connection, ids, time):
@@ -112,30 +109,30 @@ class ImportCrawl(ForumCrawl):
         """Only a listing or its count says that a page existed. With NOT_FOUND, the crawl asks the pager."""
         if target.page == 1:
             return Problem.NOT_ARCHIVED if target.title or target.key == ENTRY else Problem.NOT_FOUND
-        series = self.context.targets.series_of.get(target)
+        series = self.targets.series_of.get(target)
         if target.kind != "thread" or series is None or target.posts is None or series.posts == target.posts - 1:
             return Problem.NOT_FOUND
         return Problem.NOT_ARCHIVED if series.posts < target.posts else Problem.NOTHING_NEW
 
     def _earlier(self, changes: Changes) -> Iterator[Changes]:
         """They teach nothing: a post that is met again and again would pass for its author's signature."""
-        context, newest = self.context, changes.thread
+        newest = changes.thread
         if not (newest and changes.page and len(self._catalogue.captures(changes.page.download.url)) > 1):
             return
         url, thread_id = changes.page.download.url, newest.thread["id"]
-        with context.store.reading() as connection:
+        with self.run.store.reading() as connection:
             since = held.last_reading(connection, thread_id, newest.page)
         for result in self._answers.between(url, since or "", newest.fetched_at):
             page, download = result.page, result.download
-            if not (page and download) or context.fetcher.endings.is_cut_short(page):
+            if not (page and download) or self.fetcher.endings.is_cut_short(page):
                 continue
-            parts = context.extractor.locate(page) or (page.post_parts if page.kind == "thread" else [])
-            if posts := read_posts(page.document, parts, context.profile.date_order, context.profile.language):
+            parts = self.model.extractor.locate(page) or (page.post_parts if page.kind == "thread" else [])
+            if posts := read_posts(page.document, parts, self.run.profile.date_order, self.run.profile.language):
                 rows = post_rows(thread_id, posts, self.delivery.conventions, is_first_page=newest.page == 1)
                 for row in rows:
-                    row.concepts = context.match(row.text).concepts()
+                    row.concepts = self.run.match(row.text).concepts()
                 earlier = replace(
                     newest, posts=rows, fetched_at=timestamp(download.fetched_at), matching=None, stubs=()
                 )
-                context.count("captures/earlier")
-                yield Changes(context.forum_id, context.run_id, thread=earlier)
+                self.run.count("captures/earlier")
+                yield Changes(self.run.forum_id, self.run.id, thread=earlier)

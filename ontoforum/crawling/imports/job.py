@@ -6,9 +6,6 @@ import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
-
-from sqlalchemy import Row
 
 from ontoforum.archives.archive import Archive
 from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
@@ -19,8 +16,7 @@ from ontoforum.crawling.imports.answers import Answers, FileAnswers
 from ontoforum.crawling.imports.crawl import ImportCrawl
 from ontoforum.crawling.imports.overlap import TELLING_TEXT
 from ontoforum.crawling.report import Report
-from ontoforum.crawling.run.context import Context
-from ontoforum.crawling.run.crawl import Crawl
+from ontoforum.crawling.run.crawl import Crawl, Start
 from ontoforum.crawling.run.job import HostJob
 from ontoforum.crawling.setup import Setup
 from ontoforum.learning.entry import fallback_entry
@@ -69,7 +65,7 @@ class ArchiveJob(HostJob):
         return self.fetcher.encoding
 
     def has_posts(self, page: Page) -> bool:
-        return bool(self.crawl and self.crawl.context.extractor.locate(page))
+        return bool(self.crawl and self.crawl.model.extractor.locate(page))
 
     def advance(self) -> Iterator[Output]:
         for output in super().advance():
@@ -87,9 +83,9 @@ class ArchiveJob(HostJob):
         contents = f"It has web pages of {', '.join(hosts)}" if hosts else "It has no web page"
         return Report("".join(self._chosen[:1]), "not_in_archive", contents)
 
-    def new_crawl(self, kind: type[Crawl], context: Context, forum: Row[Any]) -> Crawl:
+    def new_crawl(self, kind: type[Crawl], start: Start) -> Crawl:
         self.report.is_of_archive = True
-        return ImportCrawl(context, self.setup, forum, self.answers)
+        return ImportCrawl(start, self.setup, self.answers)
 
     def _answered(self, work: Work) -> Work:
         """The work with its fetches answered, and in their place what the archive has to be asked."""
@@ -184,7 +180,7 @@ class ArchiveJob(HostJob):
             return held.has_any_text(connection, forum_ids, [it.text for it in posts if len(it.text) > TELLING_TEXT])
 
     def _answer_to(self, fetch: Fetch) -> Steps[Result]:
-        if fetch.target and self.crawl and (problem := self.crawl.context.policy.admit(fetch.target)):
+        if fetch.target and self.crawl and (problem := self.crawl.targets.policy.admit(fetch.target)):
             return Result(problem=problem, is_refusal=True)
         if fetch.is_sitemap:
             return Result(problem=Problem.NOT_ARCHIVED)  # the archive's own index has all that one could name

@@ -6,8 +6,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from ontoforum.crawling.forum.posts.rows import post_rows
-from ontoforum.crawling.run.context import Context
-from ontoforum.crawling.run.delivery import Delivery
+from ontoforum.crawling.run.facts import Run
+from ontoforum.learning.conventions import Conventions
+from ontoforum.learning.extractor import Extractor
 from ontoforum.pages.page import Page
 from ontoforum.pages.posts.extract import read_posts
 from ontoforum.reconcile.identity import number_mark, words_mark
@@ -24,13 +25,13 @@ class Overlap(NamedTuple):
     thread_url: str | None = None
 
 
-def overlap_of(context: Context, delivery: Delivery, page: Page) -> Overlap:
-    profile, parts = context.profile, context.extractor.locate(page) if context.extractor.ready else page.post_parts
-    rows = post_rows("", read_posts(page.document, parts, profile.date_order, profile.language), delivery.conventions)
+def overlap_of(run: Run, extractor: Extractor, conventions: Conventions, page: Page) -> Overlap:
+    profile, parts = run.profile, extractor.locate(page) if extractor.ready else page.post_parts
+    rows = post_rows("", read_posts(page.document, parts, profile.date_order, profile.language), conventions)
     marks = [mark for it in rows for mark in (number_mark(it.key, 0), words_mark(it.author, it.text)) if mark]
     threads: Counter[str] = Counter()
-    with context.store.reading() as connection:
-        others = held.posts_like(connection, context.forum_id, marks, [it.date for it in rows if it.date])
+    with run.store.reading() as connection:
+        others = held.posts_like(connection, run.forum_id, marks, [it.date for it in rows if it.date])
         for row in rows:
             by_author = (it for it in others if it.author == row.author)
             twins = (

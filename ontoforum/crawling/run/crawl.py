@@ -4,25 +4,28 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from sqlalchemy import Row
 
-from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.focused_frontier import FocusedFrontier
 from ontoforum.crawling.engine.messages import Fetch, Result
 from ontoforum.crawling.options import Options
 from ontoforum.crawling.policy import CrawlPolicy
 from ontoforum.crawling.report import Report
 from ontoforum.crawling.run import backlog
-from ontoforum.crawling.run.context import Context
 from ontoforum.crawling.run.delivery import Delivery
+from ontoforum.crawling.run.facts import Run
 from ontoforum.crawling.run.failures import Failures
+from ontoforum.crawling.run.model import Model
 from ontoforum.crawling.run.outcome import outcome_of
+from ontoforum.crawling.run.targets import Targets
 from ontoforum.crawling.scope import Scope
 from ontoforum.crawling.setup import Setup, focus_for
 from ontoforum.learning.conventions import Conventions
 from ontoforum.learning.itf.patterns import Patterns
+from ontoforum.learning.links.learner import LinkLearner
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import page_cache
 from ontoforum.store.sql import timestamp
@@ -30,24 +33,40 @@ from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import Target
 
 
+class Start(NamedTuple):
+    """What a job hands to a crawl."""
+
+    run: Run
+    forum: Row[Any]  # the stored row, as the run has found it
+    fetcher: LearningFetcher
+    learner: LinkLearner
+
+
 class Crawl(ABC):
-    """Takes pages from the frontier. A subclass says what becomes of each, and what is left to do at the end."""
+    """Takes pages from the frontier. A subclass says what becomes of each, and what is left to do at the end.
+
+    It holds the crawl's state, and gives each of its parts only those objects that the part needs.
+    """
 
     reads_round: ClassVar[bool] = True  # it opens or resumes a round, and ends it if it is not cut short
 
-    def __init__(self, context: Context, setup: Setup, forum: Row[Any]) -> None:
-        """`forum` is the stored row, as the run has found it."""
-        self.context = context
-        self.forum = forum
-        self.failures = Failures(context)
+    def __init__(self, start: Start, setup: Setup) -> None:
+        run, forum, self.fetcher, learner = start
+        self.run, self.forum, self.model = run, forum, Model(learner)
+        boards: dict[str, Target] = {}
+        frontier = self.new_frontier(setup, run.options, run.patterns, boards)
+        focus = frontier.policy.focus
+        focus.has_labels = run.options.has_labels
         conventions = Conventions.from_columns(forum.signatures, forum.conventions)
-        self.delivery = Delivery(context, conventions, setup.pseudonymize)
+        self.delivery = Delivery(run, self.model.extractor, focus, conventions, setup.pseudonymize)
+        self.targets = Targets(run, boards, frontier, lambda: self.delivery.conventions.newest_first)
+        self.failures = Failures(run, self.targets, self.fetcher, self.model.flipper)
         self.is_preview = setup.is_preview
         self.verdicts = None
-        if context.topic:
+        if self.run.topic:
             from ontoforum.crawling.run.verdicts import Verdicts  # only now, as it takes NumPy to start
 
-            self.verdicts = Verdicts(context)
+            self.verdicts = Verdicts(run, self.targets)
 
     @classmethod
     def new_frontier(
@@ -64,11 +83,11 @@ class Crawl(ABC):
 
     def begin(self, has_new_options: bool, seeded: Sequence[str]) -> Changes:
         """Queue what the run starts with. The `seeded` pages may be linked from nowhere."""
-        return backlog.begin(self.context, self.forum, has_new_options)
+        return backlog.begin(self.run, self.targets, self.forum, has_new_options)
 
     def next_fetch(self) -> Steps[Fetch | None]:
         """The next page that needs a request. On the way, read those that learning or the cache can give."""
-        while not self.stopped and (target := self.context.frontier.pop()):
+        while not self.stopped and (target := self.targets.frontier.pop()):
             if self._is_due(target):
                 if not (known := self._at_hand(target)):
                     return self._fetch_of(target)
@@ -79,8 +98,8 @@ class Crawl(ABC):
         """Record the pages whose requests the policy has refused."""
         for target, problem in refused:
             target.skip(problem)
-            self.context.targets.series_of.pop(target, None)
-        return self.context.changes(*(target for target, _ in refused))
+            self.targets.series_of.pop(target, None)
+        return self.run.changes(*(target for target, _ in refused))
 
     @abstractmethod
     def read(self, target: Target, result: Result) -> Steps[None]:
@@ -97,7 +116,7 @@ class Crawl(ABC):
 
     def outcome(self, report: Report) -> str:
         """How a crawl that ran to its end came out. The details go into the report."""
-        return outcome_of(self.context, report, self.failures.is_forbidden, self.is_preview)
+        return outcome_of(self.run, self.targets, self.fetcher, report, self.failures.is_forbidden, self.is_preview)
 
     def _is_due(self, target: Target) -> bool:
         return target.state is State.PENDING
@@ -106,25 +125,24 @@ class Crawl(ABC):
         return Fetch(target.url, target, headers=self._headers(target), backoff=self.failures.backoff)
 
     def _at_hand(self, target: Target) -> Result | None:
-        context = self.context
         is_repair = target.purpose is Purpose.REPAIR
-        if not (is_repair or context.fetcher.holds(target.url)) or context.policy.refusal(target):
+        if not (is_repair or self.fetcher.holds(target.url)) or self.targets.policy.refusal(target):
             return None
         # A listing of an earlier round would undo what newer ones have said.
-        since = context.round_started if target.kind == "index" else None
-        known = context.fetcher.take(target.url) or (context.fetcher.cached(target.url, since) if is_repair else None)
+        since = self.run.round_started if target.kind == "index" else None
+        known = self.fetcher.take(target.url) or (self.fetcher.cached(target.url, since) if is_repair else None)
         time = timestamp(known.download.fetched_at) if known and known.download else ""
-        is_outdated = target.rereads and not is_repair and time < context.fetcher.fresh_after
+        is_outdated = target.rereads and not is_repair and time < self.fetcher.fresh_after
         return None if is_outdated else known
 
     def _from_cache(self, target: Target, answer: Result) -> Result:
         """The cached page, of which the server has said that it is still what it would send."""
-        with self.context.store.reading() as connection:
+        with self.run.store.reading() as connection:
             download = page_cache.load(connection, target.url)
         if download is None or answer.download is None:
             return Result(problem=Problem.UNCHANGED)
         download.fetched_at = answer.download.fetched_at
-        return Result.of(download, self.context.fetcher.encoding)
+        return Result.of(download, self.fetcher.encoding)
 
     def _headers(self, target: Target) -> dict[str, str]:
         """The validators of the cached page. One that is read again as it did not add up must pass every cache."""
@@ -132,5 +150,5 @@ class Crawl(ABC):
             return {"Cache-Control": "no-cache"}
         if not target.fetched_at and target.purpose not in (Purpose.UPDATE, Purpose.REFRESH):
             return {}
-        with self.context.store.reading() as connection:
+        with self.run.store.reading() as connection:
             return page_cache.validators(connection, target.url)

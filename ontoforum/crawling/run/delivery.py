@@ -12,8 +12,10 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.run.facts import Run
+from ontoforum.focus.modes import Focus
 from ontoforum.learning.conventions import Conventions, Doubt, Evidence
+from ontoforum.learning.extractor import Extractor
 from ontoforum.pages.content.references import body_fields
 from ontoforum.pages.content.text import compose, lines_of_markup
 from ontoforum.pages.dates import find_dates
@@ -33,9 +35,10 @@ NEXT_PAGE: Doubt = ("next page", None)
 class Delivery:
     """Corrects stored posts as the crawl learns, and takes those that are settled out of the outbox."""
 
-    def __init__(self, context: Context, conventions: Conventions, pseudonymize: bool = False) -> None:
-        self.context = context
-        context.targets.is_newest_first = conventions.newest_first
+    def __init__(
+        self, run: Run, extractor: Extractor, focus: Focus, conventions: Conventions, pseudonymize: bool = False
+    ) -> None:
+        self._run, self._extractor, self._focus = run, extractor, focus
         self.conventions = conventions  # as they are applied to all stored posts
         self.threads_read: set[str] = set()  # in this run, if it has a topic
         self._pseudonymize = pseudonymize
@@ -46,7 +49,7 @@ class Delivery:
         self._doubts: dict[str, set[Doubt]] = {}  # by thread: those raised since it was last stored
         self._unsettled: dict[str, set[Doubt]] = {}
         self._ready: dict[str, int] = {}
-        self._order_applied = context.profile.date_order
+        self._order_applied = self._run.profile.date_order
         self._last_sent = self._last_check = 0.0
 
     def learn_from(self, thread_id: str, posts: list[Post]) -> Conventions:
@@ -66,7 +69,7 @@ class Delivery:
         """With a topic, the posts of a thread that is not yet known to be relevant wait for the crawl's end."""
         self._apply_date_order()
         doubts = self._doubts.pop(thread_id, set())
-        if self.context.topic:
+        if self._run.topic:
             self.threads_read.add(thread_id)
             if not is_relevant:
                 self._ready.pop(thread_id, None)
@@ -77,7 +80,7 @@ class Delivery:
             doubts.add(DATES)
         if len(posts) > 1:
             doubts.add(("order", None))
-        if (self.conventions.newest_first or self.context.topic) and not is_last:
+        if (self.conventions.newest_first or self._run.topic) and not is_last:
             doubts.add(NEXT_PAGE)  # which may change their positions, or their thread's rank
         if self._is_settled(doubts):
             self._ready[thread_id] = self._ready.get(thread_id, 0) + len(posts)
@@ -86,7 +89,7 @@ class Delivery:
             self._unsettled[thread_id] = doubts
 
     def settled(self) -> Iterator[dict[str, Any]]:
-        if not self.context.extractor.is_settled:
+        if not self._extractor.is_settled:
             return
         now = time.monotonic()
         if now - self._last_check > LONGEST_WAIT:
@@ -114,31 +117,30 @@ class Delivery:
         """All undelivered posts, settled or not, those that an earlier run failed to deliver included."""
         self.apply_learned()
         self._ready, self._unsettled = {}, {}
-        context = self.context
-        with context.store.reading() as connection:
-            waiting = outbox.waiting_threads(connection, context.forum_id, context.run_id, context.focus.delivers_all)
+        with self._run.store.reading() as connection:
+            waiting = outbox.waiting_threads(connection, self._run.forum_id, self._run.id, self._focus.delivers_all)
         yield from self._hand_over(waiting)
 
     def _hand_over(self, thread_ids: list[str]) -> Iterator[dict[str, Any]]:
         for batch in batches(thread_ids):
             while True:
-                with self.context.store.writing() as connection:
-                    records = outbox.take(connection, batch, self.context.run_id, 10 * BATCH)
-                self.context.count("posts/delivered", len(records))
+                with self._run.store.writing() as connection:
+                    records = outbox.take(connection, batch, self._run.id, 10 * BATCH)
+                self._run.count("posts/delivered", len(records))
                 yield from records
                 if len(records) < 10 * BATCH:
                     break
 
     def _is_settled(self, doubts: set[Doubt]) -> bool:
-        if NEXT_PAGE in doubts or (DATES in doubts and self.context.profile.date_order is None):
+        if NEXT_PAGE in doubts or (DATES in doubts and self._run.profile.date_order is None):
             return False
         return not any(self._evidence.is_open(doubt) for doubt in doubts if doubt != DATES)
 
     def _recall(self) -> set[int]:
         """Take the posts of earlier runs as evidence, once. Returns marks by which they are known if met again."""
         if self._recalled is None:
-            with self.context.store.reading() as connection:
-                rows = post_queries.latest_markup(connection, self.context.forum_id, POSTS_RECALLED)
+            with self._run.store.reading() as connection:
+                rows = post_queries.latest_markup(connection, self._run.forum_id, POSTS_RECALLED)
             for row in rows:
                 self._evidence.observe(row.author, lines_of_markup(row.html, row.url))
             self._recalled = {hash((row.thread_id, row.html)) for row in rows}
@@ -149,7 +151,7 @@ class Delivery:
         """Draw the conventions again, and read the stored posts that a change bears on from their markup."""
         if self._evidence.posts == self._judged:
             return
-        context, old = self.context, self.conventions
+        old = self.conventions
         self._judged = self._evidence.posts
         new = self.conventions = self._evidence.conventions(old, self._has_all)
         if new == old:
@@ -161,28 +163,26 @@ class Delivery:
             if (fields["text"], fields["quotes"], author) == (row.text, row.quotes, row.author):
                 return {}
             del fields["mentions"]  # they depend on the thread too
-            return fields | {"author": author, "concepts": context.match(fields["text"]).concepts()}
+            return fields | {"author": author, "concepts": self._run.match(fields["text"]).concepts()}
 
         authors, markup = new.differences(old)
-        with context.store.writing() as connection:
+        with self._run.store.writing() as connection:
             corrections.reread(
-                connection, context.forum_id, correct, authors=authors, markup=markup, pseudonymize=self._pseudonymize
+                connection, self._run.forum_id, correct, authors=authors, markup=markup, pseudonymize=self._pseudonymize
             )
-            forums.set_conventions(connection, context.forum_id, new.columns())
+            forums.set_conventions(connection, self._run.forum_id, new.columns())
             if new.newest_first != old.newest_first:
-                corrections.turn_threads(connection, context.forum_id)
-        context.targets.is_newest_first = new.newest_first
+                corrections.turn_threads(connection, self._run.forum_id)
 
     def _apply_date_order(self) -> None:
-        context = self.context
-        order = context.profile.date_order
+        order = self._run.profile.date_order
         if order == self._order_applied:
             return
         self._order_applied = order
 
         def resolve(text: str, fetched_at: datetime) -> str | None:
             dates = find_dates(text)
-            return dates[0].resolve(fetched_at, order, context.profile.language) if dates else None
+            return dates[0].resolve(fetched_at, order, self._run.profile.language) if dates else None
 
-        with context.store.writing() as connection:
-            corrections.redate(connection, context.forum_id, resolve)
+        with self._run.store.writing() as connection:
+            corrections.redate(connection, self._run.forum_id, resolve)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.messages import Fetch
 from ontoforum.crawling.run import backlog
-from ontoforum.crawling.run.context import Context
-from ontoforum.crawling.run.targets import PageSeries
+from ontoforum.crawling.run.facts import Run
+from ontoforum.crawling.run.targets import PageSeries, Targets
+from ontoforum.learning.links.page_flipping import PageFlipper
 from ontoforum.reconcile.observations import Observation
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import post_queries
@@ -50,8 +51,8 @@ MOST_REFUSALS = 15  # in a row, before a page that was open is asked for again
 class Failures:
     """Records the pages that a crawl gives up on, and watches for runs of them."""
 
-    def __init__(self, context: Context) -> None:
-        self.context = context
+    def __init__(self, run: Run, targets: Targets, fetcher: LearningFetcher, flipper: PageFlipper) -> None:
+        self._run, self._targets, self._fetcher, self._flipper = run, targets, fetcher, flipper
         self.outcome: str | None = None  # once the crawl has to stop
         self.is_forbidden = False  # whether robots.txt now forbids what earlier runs were allowed
         self._forbidden: list[Target] = []
@@ -76,15 +77,14 @@ class Failures:
 
     def fail(self, target: Target, problem: Problem) -> Changes:
         """Give up on a page, and go on by another way if its board or thread has one."""
-        context = self.context
-        changes = context.changes(target)
-        series = context.targets.series_of.pop(target, None)
-        is_vouched_for = target.key == ENTRY or target.listed_round == context.round
+        changes = self._run.changes(target)
+        series = self._targets.series_of.pop(target, None)
+        is_vouched_for = target.key == ENTRY or target.listed_round == self._run.round
         if problem is Problem.NOT_FOUND and target.is_board and target.fetched_at and is_vouched_for:
             problem = Problem.ERROR_PAGE
         is_trial = (
             target.page > 1
-            and not context.flipper.is_learned(target.url, target.kind)
+            and not self._flipper.is_learned(target.url, target.kind)
             and not (series and series.messages)
         )
         is_past_end = self._is_past_end(target, problem, series, is_trial)
@@ -93,7 +93,7 @@ class Failures:
             is_counted = target.kind == "thread" and series is not None and series.posts == target.posts
             target.attempts = target.attempts + 1 if is_past_end and not is_counted else 0  # for DeadEnds
         is_failure = target.state is State.FAILED
-        context.count(f"{'failed' if is_failure else 'dropped'}/{target.problem}")
+        self._run.count(f"{'failed' if is_failure else 'dropped'}/{target.problem}")
         if (
             target.problem is Problem.NOTHING_NEW
             and series
@@ -101,10 +101,10 @@ class Failures:
             and series.posts == target.posts
             and not is_trial
         ):
-            context.flipper.note_dead_end("thread")
+            self._flipper.note_dead_end("thread")
         is_false_lead = target.problem is Problem.ANOTHER_THREAD or (is_trial and target.problem is Problem.NOTHING_NEW)
-        if is_false_lead and context.fetcher.may_have(target.url):  # a hole in an archive says nothing of the pager
-            context.flipper.note(target.url, target.owner, target.kind, leads_on=False)
+        if is_false_lead and self._fetcher.may_have(target.url):  # a hole in an archive says nothing of the pager
+            self._flipper.note(target.url, target.owner, target.kind, leads_on=False)
         following = None
         if (
             series
@@ -113,13 +113,13 @@ class Failures:
         ):
             # After a failure the page beyond it is tried, and after a false lead another link to the same page.
             series.next_pages = [it for it in series.next_pages if (it.page == target.page) != is_failure]
-            following = context.targets.queue_next_page(changes, target, series, target.purpose)
+            following = self._targets.queue_next_page(changes, target, series, target.purpose)
         if not following:
             self._note_end(changes, target)
-        context.policy.note_reading(target, problem)
+        self._targets.policy.note_reading(target, problem)
         is_first_failure = not target.attempts
-        if is_failure and target.retry_round != context.round + 1:
-            target.postpone(context.round)
+        if is_failure and target.retry_round != self._run.round + 1:
+            target.postpone(self._run.round)
         # By the end of the crawl, there are more samples from which to learn a template that reads it.
         is_unread = target.problem is Problem.NO_POSTS and target.kind == "thread" and len(self._to_retry) < 2
         if (problem in UNRETRIED or is_unread) and is_first_failure:
@@ -141,7 +141,7 @@ class Failures:
         if self.outcome or not refused or (len(refused) % MOST_REFUSALS and not is_last):
             return
         good = self._last_good
-        control = good if good and good.kind == "thread" else self.context.targets.any_thread() or good
+        control = good if good and good.kind == "thread" else self._targets.any_thread() or good
         result = (yield Fetch(control.url)) if control else None
         if control is None or result is None:
             is_block = not is_last
@@ -152,39 +152,38 @@ class Failures:
         if not is_block and (is_last or (control and control.kind == "thread")):
             self._streak = [pair for pair in self._streak if pair[1] not in REFUSALS]
         elif is_block:
-            context = self.context
-            self._stop(changes := context.changes(), "blocked")
-            for unasked in context.targets.find(state=State.SKIPPED, reason=Problem.LOGIN_WALL, round=context.round):
-                context.targets.queue(changes, unasked, Purpose.UPDATE if unasked.fetched_at else Purpose.NEW)
+            self._stop(changes := self._run.changes(), "blocked")
+            for unasked in self._targets.find(state=State.SKIPPED, reason=Problem.LOGIN_WALL, round=self._run.round):
+                self._targets.queue(changes, unasked, Purpose.UPDATE if unasked.fetched_at else Purpose.NEW)
             yield changes
 
     def retry(self) -> Changes:
         """Queue once more the pages that came broken, if the site has answered well in this run."""
-        changes = self.context.changes()
+        changes = self._run.changes()
         targets, self._to_retry = self._to_retry, []
         for target in targets if self._last_good else ():
             if target.state is State.FAILED and (target.page == 1 or self._is_still_failed(target)):
-                self.context.count(f"failed/{target.problem}", -1)
-                self.context.targets.queue(changes, target, target.purpose)
-        for target in backlog.due_for_retry(self.context) if self._has_recovered else ():
+                self._run.count(f"failed/{target.problem}", -1)
+                self._targets.queue(changes, target, target.purpose)
+        for target in backlog.due_for_retry(self._run, self._targets) if self._has_recovered else ():
             if backlog.is_dead_link(target):
-                backlog.queue_retry(self.context, changes, target)
+                backlog.queue_retry(self._targets, changes, target)
         return changes
 
     def _note_end(self, changes: Changes, target: Target) -> None:
         """Record that a board or thread does not have this page, if that is what its failure says."""
-        context, thread_id = self.context, self.context.thread_id(target)
-        end = Observation(target.page, timestamp(), (), is_last=True, members_only=context.has_login)
+        thread_id = self._run.thread_id(target)
+        end = Observation(target.page, timestamp(), (), is_last=True, members_only=self._run.has_login)
         if target.page > 1 and target.problem in (Problem.NOTHING_NEW, Problem.ANOTHER_THREAD):
             if target.kind == "thread":
                 changes.ends[thread_id] = end
             else:
                 changes.listings[target.key] = end
             if target.rereads:
-                context.targets.retire(changes, target, target.page + 1, Problem.NOTHING_NEW)
+                self._targets.retire(changes, target, target.page + 1, Problem.NOTHING_NEW)
         elif target.page == 1 and target.kind == "thread" and target.fetched_at and target.problem is Problem.NOT_FOUND:
-            context.targets.retire(changes, target, 2, Problem.NOT_FOUND)
-            if former_key(context, thread_id, target):
+            self._targets.retire(changes, target, 2, Problem.NOT_FOUND)
+            if former_key(self._run, thread_id, target):
                 target.skip(Problem.DUPLICATE)
             else:
                 changes.ends[thread_id] = end
@@ -192,8 +191,8 @@ class Failures:
     def _had_posts(self, target: Target) -> bool:
         if target.kind != "thread":
             return False
-        with self.context.store.reading() as connection:
-            return bool(post_queries.post_ids_on_page(connection, self.context.thread_id(target), target.page))
+        with self._run.store.reading() as connection:
+            return bool(post_queries.post_ids_on_page(connection, self._run.thread_id(target), target.page))
 
     def _check_robots(self) -> Steps[None]:
         """What robots.txt has always forbidden is left out. If it forbids what is held, the update is refused."""
@@ -201,15 +200,15 @@ class Failures:
         is_refused = any(target.fetched_at for target in forbidden)
         has_read_thread = self._last_good is not None and self._last_good.kind == "thread"
         if not (is_refused or has_read_thread) and any(it.kind == "thread" and it.page == 1 for it in forbidden):
-            result = (yield Fetch(held.url)) if (held := self.context.targets.any_thread()) else None
+            result = (yield Fetch(held.url)) if (held := self._targets.any_thread()) else None
             is_refused = result is not None and result.problem is Problem.ROBOTS_TXT
         if is_refused:
             self.is_forbidden = True
-            _postpone(changes := self.context.changes(), forbidden)
+            _postpone(changes := self._run.changes(), forbidden)
             yield changes
 
     def _is_still_failed(self, target: Target) -> bool:
-        return bool(self.context.targets.find(kind=target.kind, key=target.key, page=target.page, state=State.FAILED))
+        return bool(self._targets.find(kind=target.kind, key=target.key, page=target.page, state=State.FAILED))
 
     def _is_past_end(self, target: Target, problem: Problem, series: PageSeries | None, is_trial: bool) -> bool:
         """Whether a missing page is only a last page's "next". One that a number or a count has promised is not."""
@@ -244,8 +243,8 @@ class Failures:
         """It was not these pages that failed, so the next run resumes with them."""
         self.outcome = outcome
         # A page from the cache may have broken the streak, which began before it.
-        context, reasons = self.context, [*STOPPERS, *REFUSALS]
-        earlier = context.targets.find(state=State.FAILED, round=context.round, attempts=1, reasons=reasons)
+        reasons = [*STOPPERS, *REFUSALS]
+        earlier = self._targets.find(state=State.FAILED, round=self._run.round, attempts=1, reasons=reasons)
         pages = {(it.kind, it.key, it.page): it for it in (*earlier, *(it for it, _ in self._streak))}
         _postpone(changes, pages.values())
 
@@ -263,11 +262,11 @@ def _is_site_wide(problem: Problem) -> bool:
     return problem in (*STOPPERS, Problem.FORBIDDEN) and (problem in UNRETRIED or problem not in UNHEALTHY)
 
 
-def former_key(context: Context, thread_id: str, target: Target) -> str | None:
+def former_key(run: Run, thread_id: str, target: Target) -> str | None:
     """The key under which the thread was last read, if a change of URL scheme has given it two."""
-    with context.store.reading() as connection:
+    with run.store.reading() as connection:
         url = post_queries.thread_url(connection, thread_id)
     if url is None or url == target.owner:
         return None
-    key = context.patterns.key(url, "thread")
+    key = run.patterns.key(url, "thread")
     return None if key == target.key.partition("@")[0] else key

@@ -6,7 +6,7 @@ from collections import Counter, deque
 
 from ontoforum.crawling.engine.fetcher import Steps
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.run.facts import Run
 from ontoforum.crawling.setup import Setup
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import file_needs, files
@@ -31,24 +31,23 @@ DEEPEST_IMPORT = 4  # style sheets that name style sheets
 class FileFetcher:
     """Asks for each file that is not held, one at a time, and stores what came of it."""
 
-    def __init__(self, context: Context, setup: Setup, is_live: bool) -> None:
+    def __init__(self, run: Run, setup: Setup, is_live: bool) -> None:
         """`is_live` is False where an archive answers, which cannot be asked too often."""
-        self.context = context
+        self._run = run
         self._setup = setup
         self._patience = PATIENCE if is_live else {}
         self._seen: set[str] = set()
         self._streaks: dict[str, Counter[Problem]] = {}
         with self._setup.store.reading() as connection:
-            self._known = files.problems(connection, context.forum_id)
-            self._room = setup.files_size - files.totals(connection, context.forum_id)[1]
+            self._known = files.problems(connection, self._run.forum_id)
+            self._room = setup.files_size - files.totals(connection, self._run.forum_id)[1]
 
     def fetch_all(self) -> Steps[None]:
-        context = self.context
         for source in (file_needs.of_posts, file_needs.of_pages):
             after = 0
             while True:
                 with self._setup.store.reading() as connection:
-                    batch = source(connection, context.forum_id, after, context.options.has_topic)
+                    batch = source(connection, self._run.forum_id, after, self._run.options.has_topic)
                 if batch is None:
                     break
                 after, urls = batch
@@ -59,10 +58,12 @@ class FileFetcher:
                         self._seen.add(address(url))
                         yield from self._fetch(url)
                         with self._setup.store.reading() as connection:
-                            waiting += [(it, depth + 1) for it in file_needs.of_file(connection, context.forum_id, url)]
+                            waiting += [
+                                (it, depth + 1) for it in file_needs.of_file(connection, self._run.forum_id, url)
+                            ]
 
     def _fetch(self, url: str) -> Steps[None]:
-        context, options = self.context, self.context.options
+        options = self._run.options
         earlier = self._known.get(address(url), Problem.DROPPED)
         if earlier is None or (earlier in SETTLED and options.refresh != "all"):
             return
@@ -77,12 +78,12 @@ class FileFetcher:
         if result.download and len(result.download.body) > self._room:
             self._room, result = 0, Result(problem=Problem.NO_ROOM)
         self._room -= len(result.download.body) if result.download else 0
-        context.count(f"files/{result.problem or 'stored'}")
+        self._run.count(f"files/{result.problem or 'stored'}")
         if not (problem and problem is earlier):
-            yield Changes(context.forum_id, context.run_id, files=[FileEntry(url, result.download, result.problem)])
+            yield Changes(self._run.forum_id, self._run.id, files=[FileEntry(url, result.download, result.problem)])
 
     def _objection(self, url: str, streak: Counter[Problem]) -> Problem | None:
-        if self.context.options.files != "all" and not same_site(url, self.context.profile.entry):
+        if self._run.options.files != "all" and not same_site(url, self._run.profile.entry):
             return Problem.OFF_SITE
         if self._room <= 0:
             return Problem.NO_ROOM

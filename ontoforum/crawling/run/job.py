@@ -14,16 +14,14 @@ from ontoforum.crawling.engine.job import Job, Work
 from ontoforum.crawling.needs import saved_for
 from ontoforum.crawling.report import Report
 from ontoforum.crawling.run import backlog, loop, opening
-from ontoforum.crawling.run.context import Context
-from ontoforum.crawling.run.crawl import Crawl
+from ontoforum.crawling.run.crawl import Crawl, Start
+from ontoforum.crawling.run.facts import Run
 from ontoforum.crawling.run.files import FileFetcher
-from ontoforum.crawling.run.profile_changes import ProfileChanges
 from ontoforum.crawling.run.ranking import rerank
-from ontoforum.crawling.run.targets import Targets
 from ontoforum.crawling.setup import Setup
 from ontoforum.errors import UserError
-from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.links.learner import LinkLearner
+from ontoforum.learning.profile import Profile
 from ontoforum.seeds import Seed
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import forums, page_cache
@@ -31,7 +29,6 @@ from ontoforum.store.database import StoreError
 from ontoforum.store.reports.coverage import coverage_of
 from ontoforum.store.sql import timestamp
 from ontoforum.store.watches import watch_matches
-from ontoforum.urls.targets import Target
 
 
 class HostJob(Job):
@@ -71,8 +68,8 @@ class HostJob(Job):
             report.outcome, report.detail = "bad_input", str(error)
         self.file_report()
 
-    def new_crawl(self, kind: type[Crawl], context: Context, forum: Row[Any]) -> Crawl:
-        return kind(context, self.setup, forum)
+    def new_crawl(self, kind: type[Crawl], start: Start) -> Crawl:
+        return kind(start, self.setup)
 
     def give_up(self, seed: Seed, outcome: str | None, detail: str) -> None:
         """Record a seed that led to nothing to crawl."""
@@ -105,8 +102,8 @@ class HostJob(Job):
         self.setup.count(name, times)
 
     def complete(self, changes: Changes) -> Changes:
-        if self.crawl and changes.forum_id == self.crawl.context.forum_id:
-            self.crawl.context.profile_changes.add_profile(changes)
+        if self.crawl and changes.forum_id == self.crawl.run.forum_id:
+            self.crawl.model.add_profile(changes)
         return changes
 
     def note_written(self, changes: Changes) -> None:
@@ -123,80 +120,74 @@ class HostJob(Job):
         choices = opening.choices_for(setup, forum, self.is_live, self._note)
         self.needs, saved = choices.needs, choices.saved
         self.fetcher.use_encoding(self.needs.encoding)
-        context = self._context(kind, forum, learner, choices)
-        self.fetcher.forum_id, self.fetcher.run_id = forum_id, context.run_id
+        run = self._start_run(kind, forum, profile, choices)
+        self.fetcher.forum_id, self.fetcher.run_id = forum_id, run.id
+        crawl = self.new_crawl(kind, Start(run, forum, self.fetcher, learner))
         has_new_terms = choices.topic is not None and opening.save_topic(setup, choices.topic)
         is_new_topic = any(saved.get(key) != forum.options.get(key) for key in ("terms", "threshold"))
         if is_new_topic or has_new_terms or saved.get("focus") != forum.options.get("focus"):
-            rerank(context, is_new_topic)
-        self.crawl = self.new_crawl(kind, context, forum)
-        changes = self.crawl.begin(saved != forum.options, seeded)
+            rerank(run, crawl.targets.focus, is_new_topic)
+        self.crawl = crawl
+        changes = crawl.begin(saved != forum.options, seeded)
         changes.forum |= forums.profile_columns(profile.to_dict()) | {"options": saved}
         yield changes
 
-    def _context(self, kind: type[Crawl], forum: Row[Any], learner: LinkLearner, choices: opening.Choices) -> Context:
-        setup, profile = self.setup, learner.profile
+    def _start_run(self, kind: type[Crawl], forum: Row[Any], profile: Profile, choices: opening.Choices) -> Run:
+        setup = self.setup
         number, started = backlog.round_of(forum, self.fetcher.started, kind.reads_round)
-        boards: dict[str, Target] = {}
-        frontier = kind.new_frontier(setup, choices.options, profile.patterns, boards)
-        frontier.policy.focus.has_labels = choices.options.has_labels
-        return Context(
+        return Run(
+            id=opening.start_run(setup, forum.id, profile.entry, choices, self._note),
             store=setup.store,
             forum_id=forum.id,
-            run_id=opening.start_run(setup, forum.id, profile.entry, choices, self._note),
             round=number,
             round_started=started,
             options=choices.options,
             topic=choices.topic,
             has_login=setup.has_login(profile.entry),
             board_interval=timedelta(days=setup.board_interval),
-            fetcher=self.fetcher,
-            learner=learner,
-            extractor=Extractor(profile),
-            targets=Targets(setup.store, forum.id, number, boards, frontier),
-            profile_changes=ProfileChanges(learner),
+            profile=profile,
             counts=self.report.counts,
             count_by=self.count,
             note=self._note,
         )
 
     def _close(self, crawl: Crawl, cut_short: str | None) -> Work:
-        context, report, store = crawl.context, self.report, self.setup.store
+        run, report, store = crawl.run, self.report, self.setup.store
         yield crawl.skip(loop.take_refusals(self.arrived, report))
         late = [(it.target, result) for it, result in self.arrived if it.target and it.target.kind == "thread"]
         if cut_short:
             self.arrived.clear()
         yield from crawl.conclude(late if cut_short else ())
-        yield context.settling()
+        yield run.settling()
         if crawl.verdicts:
             report.relevant_threads, report.recall = crawl.verdicts.settle(crawl.delivery.threads_read)
             with store.writing() as connection:
-                since = timestamp(context.round_started)
-                watch_matches.note_judged(connection, context.forum_id, since, pseudonymize=self.setup.pseudonymize)
+                since = timestamp(run.round_started)
+                watch_matches.note_judged(connection, run.forum_id, since, pseudonymize=self.setup.pseudonymize)
         if not crawl.is_preview:
             yield from crawl.delivery.rest()
-        if context.topic and (warning := context.topic.language_warning(context.profile.language)):
+        if run.topic and (warning := run.topic.language_warning(run.profile.language)):
             self._note(warning)
         if crawl.reads_round and not (cut_short or crawl.stopped or crawl.is_preview):
             with store.writing() as connection:
-                forums.change(connection, context.forum_id, {"round_started": None})
-                page_cache.end_learning(connection, context.patterns.host, context.forum_id)
+                forums.change(connection, run.forum_id, {"round_started": None})
+                page_cache.end_learning(connection, run.patterns.host, run.forum_id)
         with store.reading() as connection:
-            forum = forums.load(connection, context.forum_id)
+            forum = forums.load(connection, run.forum_id)
             if forum and not (self.is_site or crawl.is_preview):
                 report.coverage = asdict(coverage_of(connection, forum))
         report.outcome = cut_short or crawl.stopped or crawl.outcome(report)
-        counts = {**report.counts, **report.topic_figures(), "threshold": context.topic and context.focus.threshold}
+        counts = {**report.counts, **report.topic_figures(), "threshold": run.topic and crawl.targets.focus.threshold}
         counts |= {"preview": 1} if crawl.is_preview else {}
         with store.writing() as connection:
-            forums.record_run(connection, context.run_id, counts, report.outcome)
+            forums.record_run(connection, run.id, counts, report.outcome)
 
     def _fetch_files(self, crawl: Crawl) -> Work:
         options = self.setup.options
         if not crawl.stopped and options.files != "off" and options.refresh != "cache":
-            yield from FileFetcher(crawl.context, self.setup, self.is_live).fetch_all()
+            yield from FileFetcher(crawl.run, self.setup, self.is_live).fetch_all()
             with self.setup.store.writing() as connection:
-                forums.add_counts(connection, crawl.context.run_id, self.report.counts)
+                forums.add_counts(connection, crawl.run.id, self.report.counts)
 
     def _note(self, text: str) -> None:
         self.report.notes.append(text)

@@ -19,7 +19,6 @@ RECORDED_EVERY = 1.0  # seconds
 
 def fetch_all(crawl: Crawl, arrived: deque[tuple[Fetch, Result]], setup: Setup, report: Report) -> Work:
     """Run the crawl until it has no closing step left. The driver puts the answers into `arrived`."""
-    context = crawl.context
     in_flight, recorded = 0, 0.0
     while True:
         while in_flight < setup.window and (fetch := (yield from crawl.next_fetch())):
@@ -40,12 +39,12 @@ def fetch_all(crawl: Crawl, arrived: deque[tuple[Fetch, Result]], setup: Setup, 
         fetch, result = arrived.popleft()
         assert fetch.target is not None
         in_flight -= 1
-        context.policy.note_answer(fetch.target)
+        crawl.targets.policy.note_answer(fetch.target)
         yield from crawl.read(fetch.target, result)
         if time.monotonic() - recorded > RECORDED_EVERY:
             recorded = time.monotonic()
             with setup.store.writing() as connection:
-                forums.record_run(connection, context.run_id, {**report.counts, "waiting": len(context.frontier)})
+                forums.record_run(connection, crawl.run.id, {**report.counts, "waiting": len(crawl.targets.frontier)})
 
 
 def take_refusals(arrived: deque[tuple[Fetch, Result]], report: Report) -> list[tuple[Target, Problem]]:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
 from ontoforum.crawling.engine.focused_frontier import FocusedFrontier
+from ontoforum.crawling.run.facts import Run
 from ontoforum.learning.links.page_flipping import Flip
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
-from ontoforum.store.database import Store
 from ontoforum.topics.matches import Matches
 from ontoforum.urls.states import Problem, Purpose, State
 from ontoforum.urls.targets import ENTRY, Target
@@ -39,31 +39,35 @@ class Targets:
     """Gives one object for each first page, and keeps the frontier and the store in step when a page is queued."""
 
     def __init__(
-        self, store: Store, forum_id: str, round_number: int, boards: dict[str, Target], frontier: FocusedFrontier
+        self, run: Run, boards: dict[str, Target], frontier: FocusedFrontier, is_newest_first: Callable[[], bool]
     ) -> None:
-        self.boards = boards
-        self.frontier = frontier
+        """`is_newest_first` tells whether a reply shifts all of its thread's pages."""
+        self.boards, self.frontier, self.policy = boards, frontier, frontier.policy
+        self.scope, self.focus = self.policy.scope, self.policy.focus
         self.series_of: dict[Target, PageSeries] = {}
-        self.is_newest_first = False  # whether a reply shifts all of its thread's pages
-        self._store, self._forum_id, self._round = store, forum_id, round_number
+        self._run, self._is_newest_first = run, is_newest_first
         self._threads: WeakValueDictionary[str, Target] = WeakValueDictionary()
 
     def find(self, **conditions: Any) -> list[Target]:
         """The stored targets that `urls.find` gives."""
-        with self._store.reading() as connection:
-            return list(map(self._in_use, urls.find(connection, self._forum_id, **conditions)))
+        with self._run.store.reading() as connection:
+            return list(map(self._in_use, urls.find(connection, self._run.forum_id, **conditions)))
 
     def pages_of(self, kind: str, key: str) -> list[Target]:
         return sorted(self.find(kind=kind, key=key), key=lambda target: target.page)
 
     def threads(self, keys: Sequence[str]) -> dict[str, Target]:
         """The first pages of those of these threads that are known."""
-        with self._store.reading() as connection:
-            found = urls.first_pages(connection, self._forum_id, "thread", keys)
+        with self._run.store.reading() as connection:
+            found = urls.first_pages(connection, self._run.forum_id, "thread", keys)
         return {key: self._in_use(target) for key, target in found.items()}
 
     def any_thread(self) -> Target | None:
         return next(iter(self.find(kind="thread", page=1, state=State.FETCHED, most=1)), None)
+
+    def meet_board(self, board: Target) -> None:
+        self.boards[board.key] = board
+        self.focus.meet_board(board.key, self._run.match(board.title))
 
     def board_name(self, key: str | None) -> str | None:
         board = self.boards.get(key) if key is not None and key != ENTRY else None
@@ -73,7 +77,7 @@ class Targets:
         self, changes: Changes, target: Target, purpose: Purpose = Purpose.NEW, objection: Problem | None = None
     ) -> None:
         """Make a page pending. The `objection` is for the policy to act on."""
-        target.queue(self._round, purpose, objection)
+        target.queue(self._run.round, purpose, objection)
         changes.targets.append(target)
         self.frontier.add(target)
         if target.kind == "thread" and target.page == 1:
@@ -83,10 +87,10 @@ class Targets:
         self, changes: Changes, first: Target, page: int, purpose: Purpose, objection: Problem | None = None
     ) -> None:
         """Queue a known thread from a page on, or from its first where a change would shift that too."""
-        pages = self.pages_of("thread", first.key) if page > 1 and not self.is_newest_first else []
+        pages = self.pages_of("thread", first.key) if page > 1 and not self._is_newest_first() else []
         start = next((it for it in pages if it.page == page), first)
         if start is not first:
-            first.round = self._round
+            first.round = self._run.round
             start.title, start.board, start.posts = first.title, first.board, first.posts
             start.latest, start.listed_round = first.latest, first.listed_round
             changes.targets.append(first)

@@ -10,11 +10,13 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.health import is_about, problem_of_empty
 from ontoforum.crawling.engine.messages import Fetch, Result
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.run.facts import Run
 from ontoforum.crawling.run.failures import Failures
+from ontoforum.crawling.run.targets import Targets
+from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.links.listing import read_listing
 from ontoforum.pages.page import Page
 from ontoforum.store.changes import Changes
@@ -32,10 +34,18 @@ CHECKED_EVERY = 100  # pages
 class Login:
     """Watches over the login, and has read again what was read while it may have been lost."""
 
-    def __init__(self, context: Context, failures: Failures, forum: Row[Any]) -> None:
-        self.context = context
+    def __init__(
+        self,
+        run: Run,
+        targets: Targets,
+        fetcher: LearningFetcher,
+        extractor: Extractor,
+        failures: Failures,
+        forum: Row[Any],
+    ) -> None:
+        self._run, self._targets, self._fetcher, self._extractor = run, targets, fetcher, extractor
         self.failures = failures
-        self.is_given = context.has_login
+        self.is_given = self._run.has_login
         self._is_shown = False  # the pages tell a member from a guest, and so the middleware can
         self._private_pages: list[tuple[str, str]] = [
             (kind, key) for kind, key in (forum.login or {}).get("witnesses", ())
@@ -48,7 +58,7 @@ class Login:
         """Check after the entry, after a page that was closed, and now and then."""
         if result.shows_member and not self._is_shown:
             self._is_shown = True
-            yield Changes(self.context.forum_id, self.context.run_id, forum=self._columns())
+            yield Changes(self._run.forum_id, self._run.id, forum=self._columns())
         if not self.is_given or self._is_shown or self.failures.outcome:
             return
         self._unchecked.append(target)
@@ -89,7 +99,7 @@ class Login:
         """One that opens suffices, since another may really be gone."""
         answers = []
         for kind, key in self._private_pages[: 1 if renews_login else None]:
-            for private in self.context.targets.find(kind=kind, key=key, page=1):
+            for private in self._targets.find(kind=kind, key=key, page=1):
                 answers.append(self._opens(private, (yield Fetch(private.url, renews_login=renews_login))))
                 if answers[-1]:
                     return True
@@ -99,10 +109,10 @@ class Login:
         """Give up the private pages that a guest can open by now, since they no longer show that the login holds."""
         self._are_private = True
         for kind, key in list(self._private_pages):
-            for page in self.context.targets.find(kind=kind, key=key, page=1):
+            for page in self._targets.find(kind=kind, key=key, page=1):
                 if self._opens(page, (yield Fetch(page.url, as_guest=True))):
                     self._private_pages.remove((kind, key))
-                    yield Changes(self.context.forum_id, self.context.run_id, forum=self._columns())
+                    yield Changes(self._run.forum_id, self._run.id, forum=self._columns())
 
     def _find_private_pages(self) -> Steps[bool]:
         """Compare the listings that were read since the last search with what a guest is shown."""
@@ -119,47 +129,45 @@ class Login:
                     found.append(candidate)
         if found:
             self._private_pages, self._are_private = [(it.kind, it.key) for it in found], True
-            yield Changes(self.context.forum_id, self.context.run_id, forum=self._columns())
+            yield Changes(self._run.forum_id, self._run.id, forum=self._columns())
         return bool(found)
 
     def _hidden(self, listing: Target, for_guests: Page) -> list[Target]:
         """What the member's page lists and the guest's does not. Failing that a thread, as its title may be public."""
-        context = self.context
-        own = context.fetcher.cached(listing.url, since=context.round_started)
+        own = self._fetcher.cached(listing.url, since=self._run.round_started)
         if not (own and own.page):
             return []
-        mine, theirs = (read_listing(context.profile, page, context.extractor) for page in (own.page, for_guests))
+        mine, theirs = (read_listing(self._run.profile, page, self._extractor) for page in (own.page, for_guests))
         public = {row.key for row in theirs.boards + theirs.other_boards + theirs.threads + theirs.other_threads}
-        boards = [context.boards.get(row.key) for row in mine.boards if row.key not in public]
+        boards = [self._targets.boards.get(row.key) for row in mine.boards if row.key not in public]
         keys = [row.key for row in mine.threads if row.key not in public] or [row.key for row in mine.threads[-1:]]
-        return [*filter(None, boards), *context.targets.threads(keys).values()]
+        return [*filter(None, boards), *self._targets.threads(keys).values()]
 
     def _opens(self, target: Target, result: Result | None) -> bool | None:
         """Whether the answer is this board or thread. None if the site is not well enough to say."""
-        context = self.context
         if result is None or result.page is None:
             return False if result and result.problem in CLOSED else None
         page = result.page
-        if context.fetcher.endings.is_cut_short(page):
+        if self._fetcher.endings.is_cut_short(page):
             return None
         if target.key != ENTRY and address(page.url) != address(target.url) and not is_about(page, target.title):
             return False
         if target.kind == "thread":
             has_content = page.kind == "thread"
         else:
-            listing = read_listing(context.profile, page, context.extractor)
+            listing = read_listing(self._run.profile, page, self._extractor)
             has_content = bool(listing.threads or (listing.boards and page.kind == "index"))
-        problem = None if has_content else problem_of_empty(page, target.title or context.profile.name)
+        problem = None if has_content else problem_of_empty(page, target.title or self._run.profile.name)
         return False if problem in CLOSED else None if problem else True
 
     def _read_again(self) -> Changes:
         """Queue the boards and threads that a guest's eyes may have seen."""
-        context, changes = self.context, self.context.changes()
+        changes = self._run.changes()
         for kind, key in dict.fromkeys((it.kind, it.key) for it in self._unchecked):
-            for page in context.targets.pages_of(kind, key):
+            for page in self._targets.pages_of(kind, key):
                 if page.state is State.FAILED or (page.page == 1 and page.state is State.FETCHED):
-                    context.fetcher.forget(page.url)
-                    context.targets.queue(changes, page, Purpose.RECOUNT if page.fetched_at else Purpose.NEW)
+                    self._fetcher.forget(page.url)
+                    self._targets.queue(changes, page, Purpose.RECOUNT if page.fetched_at else Purpose.NEW)
         self._unchecked.clear()
         return changes
 
@@ -168,8 +176,8 @@ class Login:
         return self._read_again()
 
     def has_members_posts(self) -> bool:
-        with self.context.store.reading() as connection:
-            return post_queries.has_members_posts(connection, self.context.forum_id)
+        with self._run.store.reading() as connection:
+            return post_queries.has_members_posts(connection, self._run.forum_id)
 
     def _columns(self) -> dict[str, Any]:
         return {"login": {"was_given": self.is_given, "was_shown": self._is_shown, "witnesses": self._private_pages}}

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from ontoforum.coverage.accounts import Account, Accounts, Finding
 from ontoforum.coverage.holdings import Standing
-from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.health import is_about, is_same_name, name_of
 from ontoforum.crawling.engine.search import Search
 from ontoforum.crawling.forum.listings import ListingReader
 from ontoforum.crawling.forum.threads import is_same_thread
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.run.facts import Run
+from ontoforum.crawling.run.model import Model
+from ontoforum.crawling.run.targets import Targets
 from ontoforum.learning.itf.patterns import Role
 from ontoforum.learning.links.evidence import Example, Lead, Outcome
 from ontoforum.learning.links.leads import DUE, PROMISING, ways_on
@@ -46,59 +48,60 @@ class Suspect(NamedTuple):
 class More:
     """Follows the table's leads, the pagers first, until one brings something that the crawl lacks."""
 
-    def __init__(self, context: Context, listings: ListingReader, requests: int) -> None:
-        self.context = context
+    def __init__(
+        self, run: Run, targets: Targets, fetcher: LearningFetcher, model: Model, listings: ListingReader, requests: int
+    ) -> None:
+        self._run, self._targets, self._fetcher, self._model = run, targets, fetcher, model
         self.listings = listings
-        self._search = Search(context.fetcher, context.learner, requests)
+        self._search = Search(self._fetcher, self._model.learner, requests)
         self._pages_at_last_pass = -1
         self._menus: dict[Role, set[str]] = {}
-        self._changes = context.changes()
+        self._changes = self._run.changes()
         self._doubts = _Doubts(Accounts([], []))
         self._suspects: dict[Example, Suspect] = {}
         self._unsettled: list[Sample] = []  # they may yet prove to be listings
 
     def search(self) -> Steps[bool]:
         """Returns whether something was learned, and pages were queued to profit from it."""
-        context, search = self.context, self._search
-        if self._pages_at_last_pass == context.pages_read:
+        search = self._search
+        if self._pages_at_last_pass == self._run.pages_read:
             return False
-        self._pages_at_last_pass, self._changes = context.pages_read, context.changes()
-        self._doubts, self._suspects = _Doubts(context.accounts()), {}
+        self._pages_at_last_pass, self._changes = self._run.pages_read, self._run.changes()
+        self._doubts, self._suspects = _Doubts(self._run.accounts()), {}
         self.listings.read_again(self._changes)
         if not self._changes.targets:
             yield from self._offer_pagers("index")
             yield from self._offer_pagers("thread")
             search.requests = 0
-            yield from search.run(self._worth, self._take, context.round_started)
-            context.count("probes", search.requests)
+            yield from search.run(self._worth, self._take, self._run.round_started)
+            self._run.count("probes", search.requests)
             while self._unsettled:
                 sample = self._unsettled.pop()
-                context.learner.record(sample.lead, sample.outcome or Outcome.OTHER)
-        context.learner.table.untried = len(search.untried)
-        context.profile_changes.add_links(self._changes)
+                self._model.learner.record(sample.lead, sample.outcome or Outcome.OTHER)
+        self._model.learner.table.untried = len(search.untried)
+        self._model.add_links(self._changes)
         yield self._changes
         return bool(self._changes.targets)
 
     def _offer_pagers(self, role: Role) -> Steps[None]:
         """Enter the links that might turn a suspect's last page."""
-        context = self.context
         for place, account in enumerate(self._doubts.suspects[role][:SUSPECTS]):
             pages, is_short = self._pages(role, account), account.finding is Finding.SHORT
             last = pages[-1]
-            page = (context.fetcher.cached(last.url) or (yield from context.fetcher.get(last.url))).page
+            page = (self._fetcher.cached(last.url) or (yield from self._fetcher.get(last.url))).page
             # Until some pager has worked, a full page may have one that looks like none.
-            least = 0 if is_short and not place else PROMISING if context.patterns.flips[role] else KEEPS_THE_ID
+            least = 0 if is_short and not place else PROMISING if self._run.patterns.flips[role] else KEEPS_THE_ID
             elsewhere = self._menu("index" if role == "thread" else "thread") | {address(it.url) for it in pages}
-            ways = ways_on(context.flipper, page, last.owner, role, last.title, elsewhere) if page else []
+            ways = ways_on(self._model.flipper, page, last.owner, role, last.title, elsewhere) if page else []
             for promise, link in ways[:LINKS_A_SUSPECT]:
                 if page and promise >= least:
                     example = Example(link.url, "", last.key, round(promise + 10 * (SUSPECTS - place), 2))
-                    regex = context.patterns.flip_rule(link.url, last.owner, role).regex
-                    context.learner.table.add(HOPES[role], regex, link.signature, [example])
+                    regex = self._run.patterns.flip_rule(link.url, last.owner, role).regex
+                    self._model.learner.table.add(HOPES[role], regex, link.signature, [example])
                     self._suspects[example] = Suspect(last, page, is_short)
 
     def _worth(self, lead: Lead) -> float | None:
-        context, (group, link) = self.context, lead
+        (group, link) = lead
         suspect = self._suspects.get(link)
         is_short = suspect.is_short if suspect else link.source in self._doubts.short
         # Where a board was only mentioned, no list takes in the next one that is.
@@ -110,32 +113,32 @@ class More:
         is_settled = group.role and not has_had_board
         if group.hope != "boards" or is_settled or link.promise + is_short < self._doubts.least_promise:
             return None
-        promise = link.promise + is_short - LIKE_A_FAILURE * context.learner.table.is_like_a_failure(lead)
+        promise = link.promise + is_short - LIKE_A_FAILURE * self._model.learner.table.is_like_a_failure(lead)
         promise -= IN_EVERY_MENU * (address(link.url) in self._menu("thread"))
-        is_held = context.patterns.rule_for(link.url, "thread") and self._known(
-            [context.patterns.key(link.url, "thread")]
+        is_held = self._run.patterns.rule_for(link.url, "thread") and self._known(
+            [self._run.patterns.key(link.url, "thread")]
         )
-        is_wanted = (link.source == ENTRY or context.scope.covers(link.source)) and not (
-            is_held or self.listings.boards.known(link.url) or context.scope.excludes(link.label, link.url)
+        is_wanted = (link.source == ENTRY or self._targets.scope.covers(link.source)) and not (
+            is_held or self.listings.boards.known(link.url) or self._targets.scope.excludes(link.label, link.url)
         )
         return promise if is_wanted and promise >= self._doubts.least_promise else None
 
     def _take(self, lead: Lead, page: Page) -> Outcome:
-        context, suspect = self.context, self._suspects.get(lead.link)
+        suspect = self._suspects.get(lead.link)
         if suspect is None:
             return self._take_board(lead, page)
         last, role = suspect.last, suspect.last.kind
         leads_on = (self._continues_board if role == "index" else self._continues_thread)(last, suspect.page, page)
-        context.flipper.note(lead.link.url, last.owner, role, leads_on, lead.group.place)
+        self._model.flipper.note(lead.link.url, last.owner, role, leads_on, lead.group.place)
         for account in self._doubts.may_go_on[role] if leads_on else ():
-            context.targets.queue(self._changes, self._pages(role, account)[-1], Purpose.REPAIR)
+            self._targets.queue(self._changes, self._pages(role, account)[-1], Purpose.REPAIR)
         return Outcome.WANTED if leads_on else Outcome.OTHER
 
     def _take_board(self, lead: Lead, page: Page) -> Outcome:
         """Enter a page, and settle what it and the earlier ones have turned out to be."""
-        context, learner = self.context, self.context.learner
+        learner = self._model.learner
         self.listings.show_threads()
-        origin = context.page_of(context.boards.get(lead.link.source))
+        origin = self._fetcher.page_of(self._targets.boards.get(lead.link.source))
         learner.note(lead, page, origin)
         self._unsettled.append(taken := learner.samples.kept[-1])
         for sample in [it for it in self._unsettled if it.outcome not in (Outcome.OTHER, Outcome.EMPTY)]:
@@ -157,8 +160,8 @@ class More:
 
     def _of_listing(self, sample: Sample) -> Outcome:
         """A listing is a board if it has threads that no other has, and is wanted too if it has unknown boards."""
-        context, link, page, changes = self.context, sample.lead.link, sample.sketch.page, self._changes
-        listing, rows = read_listing(context.profile, page, context.extractor), self.listings.rows
+        link, page, changes = sample.lead.link, sample.sketch.page, self._changes
+        listing, rows = read_listing(self._run.profile, page, self._model.extractor), self.listings.rows
         known = self._known([row.key for row in listing.threads])
         threads = [row for row in listing.threads if row.key not in known and not rows.is_reply(row)]
         boards = [row for row in listing.boards if not self.listings.boards.known(row.url)]
@@ -172,7 +175,7 @@ class More:
             if is_board or not (listing.threads or listing.boards) or (is_named and self._has_unknown_rows(sample)):
                 self.listings.boards.add(changes, link.url, title, link.source)
                 return Outcome.LISTING
-            if any(it.threads or context.patterns.id_in(it.url, "index") for it in boards):
+            if any(it.threads or self._run.patterns.id_in(it.url, "index") for it in boards):
                 self.listings.boards.add(changes, link.url, title, ENTRY)
                 return Outcome.WANTED
         rows.add_mentioned(changes, [] if self._doubts.is_partial else threads)
@@ -180,50 +183,48 @@ class More:
 
     def _has_unknown_rows(self, sample: Sample) -> bool:
         """Whether a listing's own rows stand where threads do, with URLs that no regex explains. It is then no copy."""
-        profile, (rows, _) = self.context.profile, self.context.learner.samples.own_content(sample)
+        profile, (rows, _) = self._run.profile, self._model.learner.samples.own_content(sample)
         links = rows.links if rows and rows.place in profile.places["thread"] else ()
         return any(not profile.patterns.role_of(link.url) for link in links)
 
     def _is_itself(self, link: Example, first: Page, page: Page) -> bool:
         """Whether a listing is the very board that links to it. If it is its next page, that is learned."""
-        context, board = self.context, self.context.boards[link.source]
+        board = self._targets.boards[link.source]
         if not (is_same_name(name_of(first), name_of(page)) and is_about(page, board.title)):
             return False
-        if not context.flipper.belongs(link.url, board.url, first, "index"):  # all windows may have one title
+        if not self._model.flipper.belongs(link.url, board.url, first, "index"):  # all windows may have one title
             return False
         found = next((it for it in first.site_links if it.url == link.url), None)
         # Beside a pager that works, it is a sort order.
-        has_pager = context.targets.find(kind="index", key=board.key, page=2, state=State.FETCHED)
+        has_pager = self._targets.find(kind="index", key=board.key, page=2, state=State.FETCHED)
         if found and not has_pager and steps_from(first.url, link.url) and self._continues_board(board, first, page):
-            context.flipper.note(link.url, board.url, "index", True, found.signature)
-            context.targets.queue(self._changes, board, Purpose.REPAIR)
+            self._model.flipper.note(link.url, board.url, "index", True, found.signature)
+            self._targets.queue(self._changes, board, Purpose.REPAIR)
         return True
 
     def _continues_board(self, board: Target, last: Page, page: Page) -> bool:
         """Whether a page has the board's name, and mostly threads that the board has not listed."""
-        context = self.context
         has_same_heading = letters(last.document.heading) == letters(page.document.heading)
         if not (is_same_name(name_of(last), name_of(page)) or (has_same_heading and is_about(page, board.title))):
             return False
-        rows = [it for it in read_listing(context.profile, page, context.extractor).threads if not it.pinned]
-        before = {it.key for it in read_listing(context.profile, last, context.extractor).threads}
+        rows = [it for it in read_listing(self._run.profile, page, self._model.extractor).threads if not it.pinned]
+        before = {it.key for it in read_listing(self._run.profile, last, self._model.extractor).threads}
         if (steps_from(last.url, page.url) or 0) > 0:  # it may well show threads that were met elsewhere
             return any(row.key not in before for row in rows)
-        known = context.targets.threads([row.key for row in rows]).values()  # it may be a sort order
+        known = self._targets.threads([row.key for row in rows]).values()  # it may be a sort order
         listed = before | {it.key for it in known if it.listed_round is not None and it.board == board.key}
         return sum(row.key not in listed for row in rows) > 0.5 * len(rows)
 
     def _continues_thread(self, thread: Target, last: Page, page: Page) -> bool:
-        context = self.context
-        if not is_same_thread(context, thread, page, name_of(last)):
+        if not is_same_thread(self._run.patterns, self._targets, thread, page, name_of(last)):
             return False
-        before, after = (context.extractor.read(it, context.extractor.locate(it)) for it in (last, page))
-        with context.store.reading() as connection:
-            held = {text[:80] for text in post_queries.texts_of(connection, context.thread_id(thread))}
+        before, after = (self._model.extractor.read(it, self._model.extractor.locate(it)) for it in (last, page))
+        with self._run.store.reading() as connection:
+            held = {text[:80] for text in post_queries.texts_of(connection, self._run.thread_id(thread))}
             held |= {post.text[:80] for post in before}
             first = next((post for post in after if post.text[:80] not in held), None)
             if first is None or post_queries.thread_opened_by(
-                connection, context.forum_id, first.author, first.text, first.date, thread.title
+                connection, self._run.forum_id, first.author, first.text, first.date, thread.title
             ):
                 return False
         # The same thread in the opposite order shows other posts too.
@@ -231,22 +232,18 @@ class More:
 
     def _known(self, keys: list[str]) -> set[str]:
         """Those of the threads that some listing has had, or that are settled without one."""
-        threads, settled = self.context.targets.threads(keys).values(), (Problem.FORGOTTEN, Problem.DUPLICATE)
+        threads, settled = self._targets.threads(keys).values(), (Problem.FORGOTTEN, Problem.DUPLICATE)
         return {it.key for it in threads if it.listed_round is not None or it.problem in settled}
 
     def _menu(self, role: Role) -> set[str]:
         """The addresses that a page of this role links to. On a page of the other role, they are the site's menu."""
         if role not in self._menus:
-            page = self.context.page_of(
-                self.context.boards[ENTRY] if role == "index" else self.context.targets.any_thread()
-            )
+            page = self._fetcher.page_of(self._targets.boards[ENTRY] if role == "index" else self._targets.any_thread())
             self._menus[role] = {address(it.url) for it in page.site_links} if page else set()
         return self._menus[role]
 
     def _pages(self, role: Role, account: Account) -> list[Target]:
-        return [
-            it for it in self.context.targets.pages_of(role, account.holding.key) if it.page <= account.holding.pages
-        ]
+        return [it for it in self._targets.pages_of(role, account.holding.key) if it.page <= account.holding.pages]
 
 
 class _Doubts:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 
-from ontoforum.crawling.engine.fetcher import Steps
+from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
 from ontoforum.crawling.engine.messages import Fetch
-from ontoforum.crawling.run.context import Context
+from ontoforum.crawling.run.facts import Run
+from ontoforum.crawling.run.model import Model
+from ontoforum.crawling.run.targets import Targets
 from ontoforum.pages.vocabulary import FORUM
 from ontoforum.store.changes import Changes
 from ontoforum.store.content import urls
@@ -23,22 +25,22 @@ FIRST_BATCH = 10
 class Unlisted:
     """Queues such threads a batch at a time, for as long as they turn out to be threads."""
 
-    def __init__(self, context: Context) -> None:
-        self.context = context
+    def __init__(self, run: Run, targets: Targets, fetcher: LearningFetcher, model: Model) -> None:
+        self._run, self._targets, self._fetcher, self._model = run, targets, fetcher, model
         self.seeded: list[str] = []
         self._batch: list[Target] = []
         self._has_read_sitemaps = False
         self._in_sitemaps: set[str] = set()  # the keys of threads
 
     def queue(self) -> Changes:
-        context, changes = self.context, self.context.changes()
-        if context.scope.limits_boards or context.scope.since:
+        changes = self._run.changes()
+        if self._targets.scope.limits_boards or self._targets.scope.since:
             return changes
-        waiting = [*self._seeds(changes), *context.targets.find(state=State.UNLISTED)]
+        waiting = [*self._seeds(changes), *self._targets.find(state=State.UNLISTED)]
         if waiting:
-            with context.store.reading() as connection:
+            with self._run.store.reading() as connection:
                 replies = {
-                    context.patterns.key(url, "thread") for url in urls.message_urls(connection, context.forum_id)
+                    self._run.patterns.key(url, "thread") for url in urls.message_urls(connection, self._run.forum_id)
                 }
             for target in (it for it in waiting if it.key in replies):
                 target.skip(Problem.DUPLICATE)
@@ -48,21 +50,21 @@ class Unlisted:
             waiting.sort(key=lambda it: it.key not in self._in_sitemaps)
             self._batch = waiting[: max(4 * len(self._batch), FIRST_BATCH)]
             for target in self._batch:
-                context.targets.queue(changes, target, Purpose.UNLISTED)
+                self._targets.queue(changes, target, Purpose.UNLISTED)
         return changes
 
     def read_sitemaps(self) -> Steps[bool]:
         """Read those that robots.txt names, once for a forum and at each full refresh. True if they had news."""
-        context, patterns = self.context, self.context.patterns
-        is_due = context.learner.table.sitemap is None or context.options.refresh == "all"
-        is_narrowed = context.scope.limits_boards or context.scope.since
-        if self._has_read_sitemaps or not is_due or is_narrowed or not context.fetcher.sitemaps:
+        patterns = self._run.patterns
+        is_due = self._model.learner.table.sitemap is None or self._run.options.refresh == "all"
+        is_narrowed = self._targets.scope.limits_boards or self._targets.scope.since
+        if self._has_read_sitemaps or not is_due or is_narrowed or not self._fetcher.sitemaps:
             return False
         self._has_read_sitemaps, self._batch = True, []
-        waiting, asked, named, unknown = deque(context.fetcher.sitemaps), set[str](), 0, 0
+        waiting, asked, named, unknown = deque(self._fetcher.sitemaps), set[str](), 0, 0
         budget = FRUITLESS_SITEMAPS
         while waiting and budget:
-            if (url := waiting.popleft()) in asked or not same_site(url, context.profile.entry) or is_action(url):
+            if (url := waiting.popleft()) in asked or not same_site(url, self._run.profile.entry) or is_action(url):
                 continue
             asked.add(url)
             result = yield Fetch(url, is_sitemap=True)
@@ -74,30 +76,30 @@ class Unlisted:
             budget -= found.keys() <= self._in_sitemaps
             self._in_sitemaps.update(found)
             for keys in batches(sorted(found)):
-                known = context.targets.threads(keys)
+                known = self._targets.threads(keys)
                 fresh = [
-                    Target("thread", key, 1, found[key], state=State.UNLISTED, round=context.round)
+                    Target("thread", key, 1, found[key], state=State.UNLISTED, round=self._run.round)
                     for key in keys
                     if key not in known
                 ]
                 named, unknown = named + len(keys), unknown + len(fresh)
-                yield context.changes(*fresh)
-        context.learner.table.sitemap = {"threads": named, "unlisted": unknown}
-        context.profile_changes.add_links(changes := context.changes())
+                yield self._run.changes(*fresh)
+        self._model.learner.table.sitemap = {"threads": named, "unlisted": unknown}
+        self._model.add_links(changes := self._run.changes())
         yield changes
         return unknown > 0
 
     def _may_open_thread(self, url: str) -> bool:
-        patterns = self.context.patterns
+        patterns = self._run.patterns
         has_id = patterns.role_of(url) == "thread" and patterns.id_in(url, "thread") is not None
         return has_id or patterns.is_first_page(url, "thread")
 
     def _seeds(self, changes: Changes) -> list[Target]:
-        context, patterns = self.context, self.context.patterns
+        patterns = self._run.patterns
         seeded, self.seeded = self.seeded, []
         found = {patterns.key(url, "thread"): url for url in reversed(seeded) if patterns.is_first_page(url, "thread")}
-        known = context.targets.threads(list(found))
+        known = self._targets.threads(list(found))
         for target in known.values():
             if target.problem in (Problem.UNLIKELY, Problem.BELOW_AVERAGE):
-                context.targets.queue(changes, target, Purpose.RELEVANT)
+                self._targets.queue(changes, target, Purpose.RELEVANT)
         return [Target("thread", key, 1, url, state=State.UNLISTED) for key, url in found.items() if key not in known]

@@ -123,17 +123,16 @@ class ForumCrawl(Crawl):
             if self.run.patterns.allows(target.owner):  # its regex was withdrawn, and has returned
                 is_unlisted = target.kind == "thread" and target.page == 1 and target.listed_round is None
                 self.targets.queue(changes, target, Purpose.UNLISTED if is_unlisted else Purpose.NEW)
-        while (
-            not changes.targets and self._boards_outside_scope and self.targets.scope.missing(self.targets.scope.wanted)
-        ):
+        scope = self.targets.scope
+        while not changes.targets and self._boards_outside_scope and scope.missing(scope.wanted):
             # A board that is asked for may be inside one that is not.
             board = self._boards_outside_scope.popleft()
-            if board.state is State.SKIPPED and not self.targets.scope.is_excluded(board.key):
+            if board.state is State.SKIPPED and not scope.is_excluded(board.key):
                 self.targets.queue(changes, board, Purpose.FIND_BOARD)
         if not changes.targets and not self.is_preview:
             changes = self.verdicts.reconsider() if self.verdicts else changes
             for board in self._boards_outside_scope:
-                if board.state is State.SKIPPED and self.targets.scope.covers(board.key):
+                if board.state is State.SKIPPED and scope.covers(board.key):
                     self.targets.queue(changes, board)
         yield changes
         return bool(changes.targets) or (not self.is_preview and (yield from self.check()))
@@ -244,7 +243,7 @@ class ForumCrawl(Crawl):
 
     def _follow_merge(self, target: Target, page: Page) -> Steps[Problem]:
         key, url = self.threads.identity.other_thread(target, page) or ("", "")
-        merged = self.targets.threads([key]).get(key) or Target("thread", key, 1, url, board=target.board)
+        merged = self.targets.thread(key) or Target("thread", key, 1, url, board=target.board)
         if merged.state is not State.PENDING and (merged.fetched_at or "") < self.fetcher.fresh_after:
             self.targets.queue(
                 changes := self.run.changes(), merged, Purpose.RECOUNT if merged.fetched_at else Purpose.NEW
@@ -284,7 +283,7 @@ class ForumCrawl(Crawl):
         if not self.run.patterns.rule_for(target.url, "thread"):
             self.model.learner.take_as_thread(target.url)
         key = self.run.patterns.key(target.url, "thread")
-        thread = self.targets.threads([key]).get(key) or Target(
+        thread = self.targets.thread(key) or Target(
             "thread", key, 1, target.url, title=target.title, board=target.board, listed_round=self.run.round
         )
         changes = self.run.changes()

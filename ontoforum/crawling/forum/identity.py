@@ -63,7 +63,7 @@ class Identity:
             return self._identify(changes, target, page, first)
         # It stood in for the thread that it leads to, which has since been read under its own address.
         other = self.other_thread(target, page)
-        proper = self._targets.threads([other[0]]).get(other[0]) if other else None
+        proper = self._targets.thread(other[0]) if other else None
         is_replaced = proper is not None and proper.state is State.FETCHED and proper.thread_id == target.thread_id
         return Problem.DUPLICATE if is_replaced else None
 
@@ -132,7 +132,7 @@ class Identity:
     def _identify(self, changes: Changes, target: Target, page: Page, first: Post) -> Problem | None:
         """A new URL may be a "moved" stub, another name for a thread, or a known thread under a new URL scheme."""
         if other := self.other_thread(target, page):
-            if known := self._targets.threads([other[0]]).get(other[0]):
+            if known := self._targets.thread(other[0]):
                 # A stub has no count of its own. This thread was merged into the other since its row was read.
                 if target.posts and target.posts != known.posts and known.state is State.FETCHED:
                     self._fetcher.forget(known.url)
@@ -154,7 +154,7 @@ class Identity:
         if target.purpose is Purpose.UNLISTED:
             return Problem.DUPLICATE
         former = former_key(self._run, twin, target)
-        old = self._targets.threads([former]).get(former) if former else None
+        old = self._targets.thread(former) if former else None
         if old is None or self._has_replaced(old, target):
             if old:
                 self._targets.retire(changes, old, 1, Problem.DUPLICATE)

@@ -113,7 +113,7 @@ class Templates:
                 self._targets.queue(changes, target, Purpose.REPAIR)
             self._used = []
             for target in self._targets.find(kind="thread", state=State.FAILED, reason=Problem.NO_POSTS):
-                self._run.count(f"failed/{target.problem}", -(target.round == self._run.round))
+                self._run.uncount_failure(target)
                 self._targets.queue(changes, target)
         extractor.is_settled |= not is_idle
         yield changes
@@ -153,10 +153,8 @@ class Templates:
                 continue
             if not extractor.is_settled:
                 with self._run.store.writing() as connection:
-                    self._run.count(
-                        "posts/new",
-                        -corrections.withdraw(connection, self._run.forum_id, self._run.thread_id(pages[0])),
-                    )
+                    withdrawn = corrections.withdraw(connection, self._run.forum_id, self._run.thread_id(pages[0]))
+                self._run.count("posts/new", -withdrawn)
             shown = pages[-1].shown
             for target in pages:
                 result = load(target)

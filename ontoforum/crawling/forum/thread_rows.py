@@ -23,7 +23,6 @@ from ontoforum.pages.page import Page
 from ontoforum.reconcile.findings import first_page_to_read
 from ontoforum.reconcile.observations import Observation, latest
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import urls
 from ontoforum.store.sql import timestamp
 from ontoforum.store.updates.observations import Log
 from ontoforum.urls.normalize import locator
@@ -39,11 +38,7 @@ class ThreadRows:
     def __init__(self, run: Run, targets: Targets, fetcher: LearningFetcher, boards: Boards) -> None:
         self._run, self._targets, self._fetcher = run, targets, fetcher
         self.boards = boards
-        with self._run.store.reading() as connection:
-            # Where each message has a page, the keys of those that open no thread.
-            self._replies = {
-                self._run.patterns.key(it, "thread") for it in urls.message_urls(connection, self._run.forum_id)
-            }
+        self._replies = targets.reply_keys()
 
     def add_listed(
         self,
@@ -65,7 +60,7 @@ class ThreadRows:
                 continue
             if old and is_another_thread(old, row, listing.key):
                 row.key = f"{row.key}@{locator(row.url)}"
-                old = self._targets.threads([row.key]).get(row.key)
+                old = self._targets.thread(row.key)
             board = self._board_of(changes, row, listing)
             if old and self._is_aside(old, row, listing, board):
                 has_caught_up = not self._note_growth(changes, old, row, objection)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ontoforum.crawling.engine.fetcher import LearningFetcher, Steps
@@ -41,7 +42,8 @@ class ThreadReader:
     def __init__(
         self, run: Run, targets: Targets, fetcher: LearningFetcher, model: Model, boards: Boards, delivery: Delivery
     ) -> None:
-        self._run, self._targets, self._fetcher, self._model = run, targets, fetcher, model
+        self._run, self._targets, self._flipper = run, targets, model.flipper
+        self._twins = partial(Twins, run, targets, fetcher, model.extractor)
         self.identity = Identity(run, targets, fetcher, model.learner, boards)
         self.delivery = delivery
         self._full_page = 0  # the fewest posts seen on a first page that has a second
@@ -64,10 +66,7 @@ class ThreadReader:
                 yield changes
             return problem
         stored, objection = self._add_posts(changes, target, result, posts, series)
-        twins = Twins(
-            self._run, self._targets, self._fetcher, self._model.extractor, self.delivery.conventions, target, page
-        )
-        if problem := (yield from twins.settle(stored)):
+        if problem := (yield from self._twins(self.delivery.conventions, target, page).settle(stored)):
             return problem
         self._find_way_on(target, page, series, stored)
         target.shown, target.last_number = len(posts), _last_number(parts)
@@ -87,7 +86,7 @@ class ThreadReader:
 
         A count that is met on a full page may have been rounded down.
         """
-        may_end = target.page == 1 or self._model.flipper.overshoots("thread")
+        may_end = target.page == 1 or self._flipper.overshoots("thread")
         return may_end and posts < self._full_page and target.posts is not None and target.posts <= in_all
 
     def store_again(self, target: Target, result: Result, posts: list[Post]) -> Steps[None]:
@@ -159,11 +158,11 @@ class ThreadReader:
     def _messages(self, target: Target) -> list[tuple[str, int | None]] | None:
         if target.page == 1:
             return target.messages
-        first = self._targets.threads([target.key]).get(target.key)
+        first = self._targets.thread(target.key)
         return first.messages if first and first.shown == 1 else None
 
     def _find_way_on(self, target: Target, page: Page, series: PageSeries, stored: ThreadPage) -> None:
-        flipper = self._model.flipper
+        flipper = self._flipper
         series.name, series.next_pages, target.last_page = name_of(page), [], None
         if series.messages:
             series.next_pages = [Flip(url, place) for place, (url, _) in enumerate(series.messages, 1)][target.page :][
@@ -180,7 +179,7 @@ class ThreadReader:
 
     def _check_flip(self, target: Target, page: Page, posts: list[Post], series: PageSeries) -> Problem | None:
         """Whether a page is a further one of this thread. A link that led to one is learned."""
-        flipper, marks = self._model.flipper, list(map(_mark, posts))
+        flipper, marks = self._flipper, list(map(_mark, posts))
         # Without numbers, a whole page of "bump" is new as long as the listing counts more.
         is_counted = series.posts < (target.posts or 0) and not any(post.key for post in posts)
         # Even a page just like an earlier one is, if the pager numbers it and the posts on it are all alike.

@@ -44,7 +44,7 @@ class OldListings:
             changes = self._run.changes()
             for row in (it for it in rows if it.key in self._unread and self._answers.has(it.url)):
                 self._unread.remove(row.key)
-                thread = self._targets.threads([row.key]).get(row.key) or Target("thread", row.key, 1, row.url)
+                thread = self._targets.thread(row.key) or Target("thread", row.key, 1, row.url)
                 thread.title, thread.board, thread.latest = row.title, key, row.latest
                 thread.messages, thread.rank = row.messages, self._targets.focus.link_rank(self._run.match(row.title))
                 self._targets.queue(changes, thread)

@@ -21,7 +21,7 @@ from ontoforum.crawling.run.model import Model
 from ontoforum.crawling.run.targets import Targets
 from ontoforum.pages.document import letters
 from ontoforum.pages.page import Page
-from ontoforum.store.content import held, urls
+from ontoforum.store.content import held
 from ontoforum.store.sql import batches
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import address, locator, shape_of, without_session
@@ -123,17 +123,14 @@ class Strays:
 
     @cached_property
     def _replies(self) -> set[str]:
-        """Where each message has a page, the keys of those that open no thread."""
-        with self._run.store.reading() as connection:
-            messages = urls.message_urls(connection, self._run.forum_id)
-            return {self._run.patterns.key(url, "thread") for url in messages}
+        return self._targets.reply_keys()
 
     def _is_first_page(self, url: str) -> bool:
         return self._run.patterns.is_first_page(url, "thread")
 
     def _first(self, url: str) -> Target:
         key = self._run.patterns.key(url, "thread")
-        return self._targets.threads([key]).get(key) or Target("thread", key, 1, url, state=State.UNLISTED)
+        return self._targets.thread(key) or Target("thread", key, 1, url, state=State.UNLISTED)
 
     def _is_settled(self, target: Target, listed: Listed) -> bool:
         """Whether a page is held as the archive has it, is ruled out, or has had its chance at this very URL."""
@@ -238,8 +235,7 @@ class Strays:
                 yield page
 
     def _take(self, target: Target, result: Result) -> Steps[None]:
-        if target.state is State.FAILED and target.round == self._run.round:
-            self._run.count(f"failed/{target.problem}", -1)
+        self._run.uncount_failure(target)
         is_unlisted = target.page == 1 and target.title is None
         target.queue(
             self._run.round, Purpose.REFRESH if target.fetched_at else Purpose.UNLISTED if is_unlisted else Purpose.NEW

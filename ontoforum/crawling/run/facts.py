@@ -16,6 +16,7 @@ from ontoforum.store.database import Store
 from ontoforum.store.reports.coverage import accounts_of
 from ontoforum.store.updates import threads as thread_store
 from ontoforum.topics.matches import Matches
+from ontoforum.urls.states import State
 from ontoforum.urls.targets import Target
 
 if TYPE_CHECKING:
@@ -55,6 +56,11 @@ class Run:
     def count(self, name: str, times: int = 1) -> None:
         if times:
             self.count_by(name, times)
+
+    def uncount_failure(self, target: Target) -> None:
+        """Take a page out of this round's failures, if it is among them."""
+        if target.state is State.FAILED and target.round == self.round:
+            self.count(f"failed/{target.problem}", -1)
 
     def match(self, text: str | None) -> Matches:
         return self.topic.matcher(self.profile.language).match(text) if self.topic and text else Matches()

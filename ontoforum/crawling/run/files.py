@@ -58,9 +58,8 @@ class FileFetcher:
                         self._seen.add(address(url))
                         yield from self._fetch(url)
                         with self._setup.store.reading() as connection:
-                            waiting += [
-                                (it, depth + 1) for it in file_needs.of_file(connection, self._run.forum_id, url)
-                            ]
+                            named = file_needs.of_file(connection, self._run.forum_id, url)
+                            waiting += [(it, depth + 1) for it in named]
 
     def _fetch(self, url: str) -> Steps[None]:
         options = self._run.options

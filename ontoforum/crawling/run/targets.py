@@ -62,6 +62,14 @@ class Targets:
             found = urls.first_pages(connection, self._run.forum_id, "thread", keys)
         return {key: self._in_use(target) for key, target in found.items()}
 
+    def thread(self, key: str) -> Target | None:
+        return self.threads([key]).get(key)
+
+    def reply_keys(self) -> set[str]:
+        """Where each message has a page, the keys of those that open no thread."""
+        with self._run.store.reading() as connection:
+            return {self._run.patterns.key(url, "thread") for url in urls.message_urls(connection, self._run.forum_id)}
+
     def any_thread(self) -> Target | None:
         return next(iter(self.find(kind="thread", page=1, state=State.FETCHED, most=1)), None)
 

@@ -31,7 +31,7 @@ class DeadEnds:
         sizes = [it.page_size for it in boards.values() if it.page_size and it.pages > 2]
         for page in empty:
             if not page.fetched_at and 0 < (boards[page.key].shown or 0) < NEARLY_FULL * min(sizes, default=0):
-                self._run.count(f"failed/{page.problem}", -(page.round == self._run.round))
+                self._run.uncount_failure(page)
                 page.skip(Problem.NOTHING_NEW)
                 changes.targets.append(page)
         return changes

@@ -115,9 +115,8 @@ class More:
             return None
         promise = link.promise + is_short - LIKE_A_FAILURE * self._model.learner.table.is_like_a_failure(lead)
         promise -= IN_EVERY_MENU * (address(link.url) in self._menu("thread"))
-        is_held = self._run.patterns.rule_for(link.url, "thread") and self._known(
-            [self._run.patterns.key(link.url, "thread")]
-        )
+        patterns = self._run.patterns
+        is_held = patterns.rule_for(link.url, "thread") and self._known([patterns.key(link.url, "thread")])
         is_wanted = (link.source == ENTRY or self._targets.scope.covers(link.source)) and not (
             is_held or self.listings.boards.known(link.url) or self._targets.scope.excludes(link.label, link.url)
         )

@@ -11,7 +11,6 @@ from ontoforum.crawling.run.model import Model
 from ontoforum.crawling.run.targets import Targets
 from ontoforum.pages.vocabulary import FORUM
 from ontoforum.store.changes import Changes
-from ontoforum.store.content import urls
 from ontoforum.store.sql import batches
 from ontoforum.urls.actions import is_action
 from ontoforum.urls.normalize import same_site
@@ -38,10 +37,7 @@ class Unlisted:
             return changes
         waiting = [*self._seeds(changes), *self._targets.find(state=State.UNLISTED)]
         if waiting:
-            with self._run.store.reading() as connection:
-                replies = {
-                    self._run.patterns.key(url, "thread") for url in urls.message_urls(connection, self._run.forum_id)
-                }
+            replies = self._targets.reply_keys()
             for target in (it for it in waiting if it.key in replies):
                 target.skip(Problem.DUPLICATE)
                 changes.targets.append(target)

@@ -88,8 +88,7 @@ class Updates:
     def _queue(self, changes: Changes, forum: Forum, request: Request) -> None:
         if request.kind == "thread":
             first = self._targets.threads([request.key])[request.key]
-            if first.state is State.FAILED and first.round == self._run.round:
-                self._run.count(f"failed/{first.problem}", -1)
+            self._run.uncount_failure(first)
             self._targets.queue_thread(changes, first, request.page, request.purpose)
             return
         pages = self._targets.pages_of("index", request.key)

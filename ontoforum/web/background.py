@@ -35,7 +35,10 @@ class Background:
     def result(
         self, name: Hashable, state: Hashable, work: Callable[[], _Value], patience: float = 0.0
     ) -> tuple[_Value | None, bool]:
-        """The latest result after at most `patience` seconds, if there is one, and whether it is that of this state."""
+        """The latest result, if there is one, and whether it is that of this state.
+
+        It waits only until the work is `patience` seconds old, so that slow work does not hold up page after page.
+        """
         with self._lock:
             task = self._tasks[name] = self._tasks.pop(name, _Task())  # the last to be dropped
             if len(self._tasks) > MOST_KEPT:
@@ -43,7 +46,7 @@ class Background:
             if task.state != state and not task.is_running and time.monotonic() >= task.rests_until:
                 task.is_running, task.started, task.done = True, time.monotonic(), threading.Event()
                 threading.Thread(target=self._run, args=(task, state, work), daemon=True).start()
-        task.done.wait(max(patience, 0))
+        task.done.wait(max(task.started + patience - time.monotonic(), 0))
         with self._lock:
             error, task.error = task.error, None
             if error:

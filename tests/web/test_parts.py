@@ -1,5 +1,6 @@
 import re
 import threading
+from unittest.mock import Mock
 
 import pytest
 
@@ -24,6 +25,15 @@ def test_slow_work_is_done_once_a_state_and_the_last_result_serves_meanwhile():
         background.wait()
         assert ask(state) == (state * 10, True)
     assert states == [1, 2]
+
+
+def test_a_page_does_not_wait_for_work_that_has_outlasted_its_patience(monkeypatch):
+    background, gate = Background(), threading.Event()
+    monkeypatch.setattr("ontoforum.web.background.time", clock := Mock(**{"monotonic.return_value": 0}))
+    background.result("sum", 1, lambda: gate.wait(20))
+    clock.monotonic.return_value = 60
+    assert background.result("sum", 1, bool, patience=60) == (None, False)
+    gate.set()
 
 
 @pytest.mark.parametrize(

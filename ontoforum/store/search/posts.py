@@ -19,6 +19,7 @@ from ontoforum.store.sql import is_postgres
 
 # The hits that a quick search ranks together. Each takes longer with many terms, and longer still with a filter.
 RANKED_AT_ONCE, RANKED_WITH_MANY_TERMS, RANKED_WITH_FILTER = 40_000, 10_000, 5_000
+COUNTED_UNRANKED = 1_000  # hits that need no word, and so have no score
 SMALL_STORE = 150_000  # posts, whose hits are always ranked together
 FEW_TERMS = 3
 SHORT_PREFIX = 3  # characters; it stands for many terms
@@ -63,7 +64,8 @@ def search_posts(
     """
     wanted, weights = (query.query, query.weights) if isinstance(query, Expansion) else (query, None)
     keeps, quick = narrowing(connection, wanted, filters), quick and _is_large(connection)
-    size = _batch_size(list(weights or wanted_terms(wanted)), filters) if quick else _MOST_ROWS
+    ranked_by = list(weights or (() if is_met_by_nothing(wanted) else wanted_terms(wanted)))
+    size = _batch_size(ranked_by, filters) if quick else _MOST_ROWS
     offset, end = min(offset, _MOST_ROWS - 1), min(offset + limit, _MOST_ROWS)
     page: list[Row[Any]] = []
     total = 0
@@ -83,7 +85,7 @@ def search_posts(
         every = keyword_index.matches(connection, wanted, keeps).subquery()
         total = connection.execute(select(func.count()).select_from(every)).scalar_one()
     has_more, caveat = total > start + size, None
-    if total > size and (weights or not is_met_by_nothing(wanted)):
+    if total > size and ranked_by:
         caveat = f"This search ranks its hits {size:,} at a time, in the order in which they were stored."
     return Results(total - has_more, _hits(connection, page, query), has_more, caveat)
 
@@ -110,6 +112,8 @@ def _is_large(connection: Connection) -> bool:
 
 
 def _batch_size(terms: Sequence[Term], filters: Filters) -> int:
+    if not terms:
+        return COUNTED_UNRANKED
     if filters != Filters():
         return RANKED_WITH_FILTER
     has_short_prefix = any(it.prefix and len(it.words[-1]) <= SHORT_PREFIX for it in terms)

@@ -77,7 +77,7 @@ def queries(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
-    for name in ("RANKED_AT_ONCE", "RANKED_WITH_MANY_TERMS", "RANKED_WITH_FILTER"):
+    for name in ("RANKED_AT_ONCE", "RANKED_WITH_MANY_TERMS", "RANKED_WITH_FILTER", "COUNTED_UNRANKED"):
         monkeypatch.setattr(searching, name, BATCH)
     monkeypatch.setattr(narrowing, "FEW_MATCHES", 10)
     monkeypatch.setattr(searching, "SMALL_STORE", 0)

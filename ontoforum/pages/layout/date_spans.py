@@ -98,9 +98,18 @@ def when_in(node: LexborNode) -> When | None:
     attributes = node.attributes
     if words and "T" in (exact := parse_machine_date(attributes.get("datetime") or "") or ""):
         return When(words, None, exact)  # a tooltip can add nothing
-    if hidden := _in_attributes(attributes):
+    if hidden := _in_attributes(attributes) or (words and _behind(words, node)):
         return When(words, hidden.tooltip, hidden.machine)
     return When(words) if words else None
+
+
+def _behind(words: DateText, box: LexborNode) -> When | None:
+    """What the attributes say of an element in the box that shows these words, such as a `<time>`."""
+    while inner := [it for it in box.iter() if words.text in fold_spaces(it.text(separator=" "))]:
+        box = inner[0]
+        if hidden := _in_attributes(box.attributes):
+            return hidden
+    return None
 
 
 def _phrases(node: LexborNode) -> list[str]:

@@ -85,6 +85,21 @@ def test_a_credit_between_two_pieces_of_a_body_starts_no_post():
     assert [part.author for part in Template(["span.words"], finders).locate(page.document)] == ["Ann", "Bob"]
 
 
+@pytest.mark.parametrize(
+    ("byline", "date"),
+    [
+        ('<a href="#p1"><time datetime="2014-03-13T14:53">5 months  ago</time></a>', "2014-03-13T14:53"),
+        ('Posted <abbr title="13 March 2014">5 months ago</abbr>', "2014-03-13"),
+        ('13 March 2014<br>Edited <time datetime="2020-01-02T03:04">a year ago</time>', "2014-03-13"),
+    ],
+)
+def test_a_box_around_a_date_gives_the_exact_date_behind_its_words(byline, date):
+    page = Page(f'<div><div class="head">{byline}</div><p>Words.</p></div>', "http://forum.test/t/1")
+    finders = {"author": [], "date": [Finder("div.head", "before")], "link": [], "anchor": []}
+    (part,) = Template(["p"], finders).locate(page.document)
+    assert part.when.resolve(None, None, "en") == date
+
+
 def test_a_label_and_the_pages_date_are_no_byline_for_posts_that_have_none():
     frame = "<h1>{title}</h1><p>Printed on 13 Sep 2022, 23:02</p>{posts}"
     samples, threads = site_of(Layout(frame, "<div class='post'><b>Message</b><div class='text'>{p}</div></div>"))

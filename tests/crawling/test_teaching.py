@@ -100,6 +100,18 @@ def test_a_post_or_a_link_shows_which_pages_are_threads(forum, store, tmp_path, 
     assert live(store) == truth(forum.threads)
 
 
+def test_a_post_of_an_unlisted_thread_does_not_make_a_thread_of_a_menu_link(forum, store, tmp_path):
+    spoil(forum, store, "thread pattern", learned_profile(forum, tmp_path / "first"))
+    thread = forum.threads[0]
+    own = thread.url.removeprefix(forum.origin)
+    menu = re.sub(r"[\w-]+", "help", own)
+    site = rewritten(forum, lambda page: page.replace(own, menu).replace("<body>", f'<body><a href="{menu}">Help</a>'))
+    crawl(site, store)
+    taught(forum, store, thread.url, **said_of(thread.posts[0]))
+    patterns = Cached.named(store, None).profile.patterns
+    assert (patterns.role_of(thread.url), patterns.role_of(forum.origin + menu)) == ("thread", None)
+
+
 @pytest.mark.parametrize("by_link", [False, True])
 def test_a_post_or_a_link_shows_how_pages_are_turned(store, by_link):
     forum = generate_plain(icon_pager="svg", urls="query", odd_pagers_in="threads", quotes="none")

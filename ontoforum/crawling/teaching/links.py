@@ -79,7 +79,7 @@ def _is_within(first: str, url: str) -> bool:
 def _listed(forum: Cached, page: Page) -> tuple[Page | None, Link | None]:
     """A cached listing with its link to the page's thread, or else with one that is built like the page's URL."""
     like: tuple[Page | None, Link | None] = (None, None)
-    own, shape = tokens_of(page.url), skeleton(locator(page.url))
+    own, rule = tokens_of(page.url), forum.profile.patterns.rule_from([page.url])
     for listing in filter(None, map(forum.page, [*forum.urls("index"), *forum.urls("other")][:LISTINGS_SEARCHED])):
         titled = [it for it in listing.links if it.label and not it.jumps]
         to_it = [
@@ -91,5 +91,5 @@ def _listed(forum: Cached, page: Page) -> tuple[Page | None, Link | None]:
             if len(own - tokens_of(link.url)) <= 2 and forum.profile.patterns.role_of(link.url) != "index":
                 return listing, link
         if like[1] is None:
-            like = listing, next((it for it in titled if skeleton(locator(it.url)) == shape), None)
+            like = listing, next((it for it in titled if rule.match(locator(it.url))), None)
     return like

@@ -86,7 +86,7 @@ class Group:
         if listings or threads:
             first, second, _ = sorted(tally, reverse=True)
             return first - second < DECISIVE_LEAD
-        return against < TRIES_OF_A_LIST if self.is_main and len(self.urls) > 2 else len(self.outcomes) < tries
+        return against < TRIES_OF_A_LIST if self.is_main and len(self.urls) > 1 else len(self.outcomes) < tries
 
     def _tally(self) -> tuple[float, float, float]:
         times = Counter(self.outcomes.values())

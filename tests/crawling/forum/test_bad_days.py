@@ -57,6 +57,16 @@ def test_a_broken_second_page_is_owed_to_the_next_run(tmp_path, trouble, kind):
     assert live(tmp_path) == truth(forum.threads)
 
 
+@pytest.mark.parametrize("urls", ["slug-then-id", "slug-dot-id", "hash"])
+@pytest.mark.parametrize("broken", [0, 1])
+def test_one_of_two_boards_that_is_broken_during_learning_is_reported_and_made_up_for(tmp_path, urls, broken):
+    forum = tiny_forum(urls=urls)
+    first = crawl(forum, tmp_path, answer=TROUBLES["foreign-notice"](forum, faults.only(forum.boards[broken].url)))
+    assert first.report.coverage["verdict"] == "incomplete"
+    crawl(forum, tmp_path)
+    assert live(tmp_path) == truth(forum.threads)
+
+
 @pytest.mark.parametrize("kind", ["board", "thread"])
 def test_a_missing_next_page_is_asked_for_again_where_nothing_tells_if_it_exists(tmp_path, kind):
     forum = tiny_forum(threads_per_page=3, pager="next", counts="none")

@@ -130,7 +130,7 @@ def _split(column: list[Link]) -> Iterator[list[Link]]:
     """Part /topic/x from /user/y, but not /health/1-x from /cars/2-y where each board has only a few."""
     signs = [_signs(link.url) for link in column]
     if len(column) < 3:  # no word can recur, so only their labels show that /c/books/4 and /c/cars/6 have slugs
-        signs = [[it * (it != link.label.lower()) for it in sign] for link, sign in zip(column, signs, strict=True)]
+        signs = [["" if it == link.label.lower() else it for it in _signs(link.url)] for link in column]
     # A slug is one page's. A last segment that recurs under many paths names a view, as in may/by-date.html.
     endings = [locator(link.url).rstrip("/").rpartition("/")[2] for link in column]
     paths = Counter(ending for ending, _ in {(ending, link.url) for ending, link in zip(endings, column, strict=True)})

@@ -129,8 +129,9 @@ def _cells(column: list[Link]) -> dict[int, int]:
 def _split(column: list[Link]) -> Iterator[list[Link]]:
     """Part /topic/x from /user/y, but not /health/1-x from /cars/2-y where each board has only a few."""
     signs = [_signs(link.url) for link in column]
-    if len(column) < 3:  # no word can recur, so only their labels show that /c/books/4 and /c/cars/6 have slugs
-        signs = [["" if it == link.label.lower() else it for it in _signs(link.url)] for link in column]
+    if len(column) == 2:  # no word can recur, so only their labels show that /c/books/4 and /c/cars/6 have slugs
+        labels = (link.label.lower() for link in column)
+        signs = [["" if it == label else it for it in sign] for label, sign in zip(labels, signs, strict=True)]
     # A slug is one page's. A last segment that recurs under many paths names a view, as in may/by-date.html.
     endings = [locator(link.url).rstrip("/").rpartition("/")[2] for link in column]
     paths = Counter(ending for ending, _ in {(ending, link.url) for ending, link in zip(endings, column, strict=True)})

@@ -149,3 +149,13 @@ def lost_login(
         return (wall, forum.render(url, login_page)) if wall and is_private else (guest.status, guest.body)
 
     return answer
+
+
+TROUBLES = {
+    "notice": lambda forum, pages: error_pages(forum, pages, "bare"),
+    "foreign-notice": lambda forum, pages: error_pages(forum, pages, "framed", language="vi"),
+    "sql": lambda forum, pages: error_pages(forum, pages, "sql"),
+    "framed-sql": lambda forum, pages: error_pages(forum, pages, "framed-sql"),
+    "cut": cut_pages,
+    "gateway": lambda forum, pages: Fault(forum, pages, lambda url, reply: (502, "<p>Bad Gateway")),
+}

@@ -220,11 +220,7 @@ class ForumCrawl(Crawl):
             if target.page == 1 and self._is_listing(target, page):
                 return Problem.NOT_FOUND if target.fetched_at else (yield from self._read_as_board(target, result))
             if problem := problem_of_empty(page, target.title):
-                return (
-                    Problem.NO_THREAD
-                    if target.purpose is Purpose.UNLISTED and problem is Problem.ERROR_PAGE and len(page.site_links) > 2
-                    else problem
-                )
+                return problem
         if posts := self.templates.read(target, page, parts):
             if len(posts) == 1:
                 yield from self.listings.rows.add_beside_message(page)

@@ -152,6 +152,7 @@ class ThreadRows:
                 known.add(row.key)
                 thread = Target("thread", row.key, 1, row.url, state=State.UNLISTED, round=self._run.round)
                 thread.board = row.within if row.is_row and row.within in self._targets.boards else None
+                thread.title = row.title if row.counts else None  # a page without it has failed, and is not "no thread"
                 changes.targets.append(thread)
 
     def add_beside_message(self, page: Page) -> Steps[None]:

@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns, Role
-from ontoforum.learning.links.board_rows import as_heading, read_board_rows
+from ontoforum.learning.links.board_rows import as_heading, board_size, read_board_rows, unmatched_boards
 from ontoforum.learning.links.labels import labels_in
 from ontoforum.learning.links.lists import Lists, main_lists
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
@@ -77,6 +77,7 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
         if _may_be(patterns, link.url, role) and not repeats_itself(link.url)
     ]
     rows += _oddly_titled(profile, page, {patterns.key(link.url, role) for role, link, *_ in rows if role == "thread"})
+    rows += [("index", *it) for it in unmatched_boards(profile, page, lists)]
     rows.sort(key=lambda entry: entry[1].element.index)
     last_posts = _last_posts([entry[:3] for entry in rows])
     rows = [entry for entry in rows if entry[1].element.index not in last_posts]
@@ -272,12 +273,8 @@ def _row(profile: Profile, page: Page, role: Role, key: str, link: Link, record:
     document = page.document
     dates = [(when.resolve(document.fetched_at, profile.date_order, document.language), when) for when in row.dates]
     latest, when = max(((date, when) for date, when in dates if date), key=lambda pair: pair[0], default=(None, When()))
-    posts = row.posts
-    if posts is None and row.replies is not None:
-        posts = row.replies + (1 if role == "thread" else row.threads or 0)
-    threads = row.threads
-    if role == "index" and threads is None and posts is None and len(row.numbers) == 2:
-        threads, posts = sorted(row.numbers)
+    posts = row.replies + 1 if row.posts is None and row.replies is not None else row.posts
+    threads, posts = board_size(row) if role == "index" else (row.threads, posts)
     exact = when.has_time and not when.is_relative
     # The link to the last post, and its author, change with every reply. Views change without one.
     others = [document.absolute(element.get("href")) for element in page.layout.links_in(record)]

@@ -1,8 +1,10 @@
 """Errors with status 200, and pages that are cut short or stale."""
 
+import re
 import sqlite3
 from contextlib import closing
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -10,16 +12,9 @@ from ontoforum.store.database import Store
 from ontoforum.store.migrations import format_3
 from tests.crawling.forums import deleted, live, longest, query, tiny_forum, truth, with_traits
 from tests.offline import crawl
-from tests.synthetic import Reply, faults
+from tests.synthetic import Reply, faults, generate
+from tests.synthetic.faults import TROUBLES
 
-TROUBLES = {
-    "notice": lambda forum, pages: faults.error_pages(forum, pages, "bare"),
-    "foreign-notice": lambda forum, pages: faults.error_pages(forum, pages, "framed", language="vi"),
-    "sql": lambda forum, pages: faults.error_pages(forum, pages, "sql"),
-    "framed-sql": lambda forum, pages: faults.error_pages(forum, pages, "framed-sql"),
-    "cut": faults.cut_pages,
-    "gateway": lambda forum, pages: faults.Fault(forum, pages, lambda url, reply: (502, "<p>Bad Gateway")),
-}
 any_trouble = pytest.mark.parametrize("trouble", TROUBLES.values(), ids=list(TROUBLES))
 
 
@@ -65,6 +60,44 @@ def test_one_of_two_boards_that_is_broken_during_learning_is_reported_and_made_u
     assert first.report.coverage["verdict"] == "incomplete"
     crawl(forum, tmp_path)
     assert live(tmp_path) == truth(forum.threads)
+
+
+@any_trouble
+def test_a_board_with_a_url_of_its_own_that_is_broken_during_learning_is_reported_and_made_up_for(tmp_path, trouble):
+    forum = tiny_forum(threads=14, boards=4)
+    board, alias = forum.threads[0].board, forum.entry + "lounge/"
+    link = re.compile(f'href="[^"]*{re.escape(urlsplit(board.url).path)}"')
+
+    def healthy(url):
+        reply = forum.peek(board.url if url == alias else url)
+        return None if reply.location else (reply.status, link.sub(f'href="{alias}"', reply.body))
+
+    broken = trouble(forum, faults.everywhere)
+    first = crawl(forum, tmp_path, answer=lambda url: broken(board.url) if url == alias else healthy(url))
+    assert first.report.coverage["verdict"] == "incomplete"
+    crawl(forum, tmp_path, answer=healthy)
+    assert live(tmp_path) == truth(forum.threads)
+
+
+@any_trouble
+def test_a_broken_thread_that_only_the_entry_lists_beside_its_boards_is_reported_and_made_up_for(tmp_path, trouble):
+    forum = generate(1400017, threads=10, mean_posts=2.0)
+    thread = next(it for it in forum.threads if it.board.parent is None)
+    first = crawl(forum, tmp_path, answer=trouble(forum, faults.only(thread.url)))
+    assert first.report.coverage["verdict"] == "incomplete"
+    crawl(forum, tmp_path)
+    assert len(live(tmp_path)) == len(truth(forum.threads))
+
+
+@pytest.mark.parametrize("broken", ["board", "sub-board", "sampled thread"])
+def test_a_lone_board_and_its_sub_board_survive_a_page_that_is_broken_during_learning(tmp_path, broken):
+    forum = generate(1400034, threads=10, mean_posts=2.0)
+    thread = next(it for it in forum.threads if it.id == 1222)
+    page = {"board": thread.board.parent, "sub-board": thread.board, "sampled thread": thread}[broken]
+    first = crawl(forum, tmp_path, answer=TROUBLES["cut"](forum, faults.only(page.url)))
+    assert first.report.coverage["verdict"] == "incomplete"
+    crawl(forum, tmp_path)
+    assert len(live(tmp_path)) == len(truth(forum.threads))
 
 
 @pytest.mark.parametrize("kind", ["board", "thread"])

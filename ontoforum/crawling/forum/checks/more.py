@@ -78,6 +78,7 @@ class More:
             while self._unsettled:
                 sample = self._unsettled.pop()
                 self._model.learner.record(sample.lead, sample.outcome or Outcome.OTHER)
+            self.listings.read_again(self._changes)  # a later page may have shown an earlier one to be a board
         self._model.learner.table.untried = len(search.untried)
         self._model.add_links(self._changes)
         yield self._changes

@@ -15,6 +15,7 @@ BENCHMARKS = {
     "generated": False,
     "histories": False,
     "hostile": False,
+    "faults": False,
     "ontologies": False,
     "concept_search": True,
     "review": True,

@@ -32,7 +32,7 @@ class Policy:
         return None
 
     def _by_pattern(self, target: Target) -> Problem | None:
-        is_allowed = self.patterns is None or target.is_board or self.patterns.allows(target.owner)
+        is_allowed = self.patterns is None or target.kind == "index" or self.patterns.allows(target.owner)
         return None if is_allowed else Problem.NO_PATTERN
 
     def _by_rank(self, target: Target) -> Problem | None:

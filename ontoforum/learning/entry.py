@@ -78,7 +78,7 @@ class Candidate:
         self.is_sure = any(it.role and it.count(Outcome.THREAD, Outcome.LISTING) for it in learner.table.groups())
         is_forum = not looks_like_blog(page, samples) and (self.is_sure or shows_discussion(page, samples))
         numbers = [it.number or 2 for it in page.pager if it.strength > 1 and not profile.patterns.role_of(it.url)]
-        for role, group in main_lists(profile, page) if is_forum else ():
+        for role, group in main_lists(profile, page, by_counts=True) if is_forum else ():
             if role == "index":
                 counts = [row.threads for row in read_row_counts(page.layout, group.rows)]
                 self.reach += sum(1 + (THREADS_IN_A_BOARD if count is None else count) for count in counts)

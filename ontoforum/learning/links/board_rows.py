@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ontoforum.learning.itf.patterns import Patterns
-from ontoforum.learning.links.lists import TAGS, Lists, own_groups
-from ontoforum.learning.profile import Profile
 from ontoforum.pages.layout.records import Record
 from ontoforum.pages.links.groups import LinkGroup
 from ontoforum.pages.links.row_counts import Advertised, are_peers, read_row_counts, shared_row
@@ -46,26 +44,6 @@ def read_board_rows(patterns: Patterns, page: Page, group: LinkGroup) -> Iterato
             yield shared, whole
         else:
             yield Record(name, shared.start, name.end), BARE
-
-
-def unmatched_boards(profile: Profile, page: Page, lists: Lists) -> Iterator[tuple[Link, Record, Advertised]]:
-    """The rows that stand where boards may and have a board's counts, though no regex has their links.
-
-    A page that failed during learning gave no regex. As a board it is reported, and asked for again.
-    """
-    patterns = profile.patterns
-    places = {*profile.places["index"], *(it.place for role, it in lists if role == "index")}
-    for group in () if profile.edited else (it for it in page.groups if it.place in places or it is page.groups[0]):
-        unknown = {it.url for it in group.links if not (patterns.role_of(it.url) or TAGS.search(it.url))}
-        if not unknown or group not in own_groups(page, profile):
-            continue
-        # A category's heading or a member's name may stand in the row of a likelier title, whose counts they are.
-        titles = [link.element for _, it in lists if it.score > group.score for link in it.links]
-        is_placed = group.place in places and group.place not in profile.places["thread"]
-        for link, (record, row) in zip(group.links, read_board_rows(patterns, page, group), strict=True):
-            is_counted = row.threads or (is_placed and any(board_size(row)))
-            if link.url in unknown and is_counted and not any(map(record.holds, titles)):
-                yield link, record, row
 
 
 def board_size(row: Advertised) -> tuple[int | None, int | None]:

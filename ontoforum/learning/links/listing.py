@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from ontoforum.learning.extractor import Extractor
 from ontoforum.learning.itf.patterns import Patterns, Role
-from ontoforum.learning.links.board_rows import as_heading, board_size, read_board_rows, unmatched_boards
+from ontoforum.learning.links.board_rows import as_heading, board_size, read_board_rows
 from ontoforum.learning.links.labels import labels_in
 from ontoforum.learning.links.lists import Lists, main_lists
 from ontoforum.learning.links.trees import Tree, find_trees, flattened
@@ -64,7 +64,7 @@ class Listing:
 def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
     """The page's boards and threads: those in its lists, and those that it only mentions."""
     patterns = profile.patterns
-    lists = main_lists(profile, page)
+    lists = main_lists(profile, page, by_counts=True)
     advertised = {id(group): _rows_of(patterns, page, role, group) for role, group in lists}
     shown = [when for rows in advertised.values() for _, row in rows for when in row.dates]
     extractor.note_dates(
@@ -74,10 +74,9 @@ def read_listing(profile: Profile, page: Page, extractor: Extractor) -> Listing:
         (role, link, record, row)
         for role, group in lists
         for link, (record, row) in zip(group.links, advertised[id(group)], strict=True)
-        if _may_be(patterns, link.url, role) and not repeats_itself(link.url)
+        if _may_be(profile, link.url, role, row) and not repeats_itself(link.url)
     ]
     rows += _oddly_titled(profile, page, {patterns.key(link.url, role) for role, link, *_ in rows if role == "thread"})
-    rows += [("index", *it) for it in unmatched_boards(profile, page, lists)]
     rows.sort(key=lambda entry: entry[1].element.index)
     last_posts = _last_posts([entry[:3] for entry in rows])
     rows = [entry for entry in rows if entry[1].element.index not in last_posts]
@@ -154,9 +153,14 @@ def _oddly_titled(profile: Profile, page: Page, taken: set[str]) -> Iterator[tup
             yield "thread", link, record, read_row_counts(page.layout, [record])[0]
 
 
-def _may_be(patterns: Patterns, url: str, role: Role) -> bool:
-    """Whether a URL matches the role's patterns, and not just a vague one where the other role has an exact one."""
-    rule, other = patterns.rule_for(url, role), patterns.rule_for(url, "index" if role == "thread" else "thread")
+def _may_be(profile: Profile, url: str, role: Role, row: Advertised) -> bool:
+    """Whether a URL matches the role's patterns, and not just a vague one where the other role has an exact one.
+
+    Where it matches none, a board is known by its counts.
+    """
+    rule, other = (profile.patterns.rule_for(url, it) for it in (role, "index" if role == "thread" else "thread"))
+    if rule is None and other is None:
+        return role == "index" and not profile.edited and any(board_size(row))
     return rule is not None and not (rule.is_vague and other is not None and not other.is_vague)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ontoforum.learning.itf.patterns import Role
+from ontoforum.learning.links.board_rows import board_size, read_board_rows
 from ontoforum.learning.links.page_flipping import tokens_of
 from ontoforum.learning.links.trees import flattened
 from ontoforum.learning.profile import Profile
@@ -32,13 +33,32 @@ def is_listing(group: LinkGroup) -> bool:
     return not group.in_margin and max(group.dated, group.counted) >= 0.5
 
 
-def main_lists(profile: Profile, page: Page) -> Lists:
-    """The groups whose links are the titles of this page's own boards and threads."""
+def main_lists(profile: Profile, page: Page, by_counts: bool = False) -> Lists:
+    """The groups whose links are the titles of this page's own boards and threads.
+
+    `by_counts` takes in the boards that no regex has, as when their pages failed during learning.
+    """
     lists: Lists = []
     for rank, group in enumerate(own_groups(page, profile)):
         if (role := role_of(group, profile)) and _is_list(profile, page, group, role, lists, is_top=rank == 0):
             lists.append((role, group))
+        elif by_counts and not (role or profile.edited) and _counts_boards(profile, page, group, lists):
+            lists.append(("index", group))
     return lists
+
+
+def _counts_boards(profile: Profile, page: Page, group: LinkGroup, lists: Lists) -> bool:
+    """Whether a group stands where boards may, and has a row with a board's counts that are its own."""
+    is_placed = group.place in (*profile.places["index"], *(it.place for role, it in lists if role == "index"))
+    if not (is_placed or group is page.groups[0]) or TAGS.search(group.links[0].url):
+        return False
+    is_plain = is_placed and group.place not in profile.places["thread"]  # so that bare numbers will do
+    # A category's heading or a member's name may stand in the row of a likelier title.
+    titles = [link.element for _, it in lists if it.score > group.score for link in it.links]
+    return any(
+        (row.threads or (is_plain and any(board_size(row)))) and not any(map(record.holds, titles))
+        for record, row in read_board_rows(profile.patterns, page, group)
+    )
 
 
 def _is_list(profile: Profile, page: Page, group: LinkGroup, role: Role, lists: Lists, is_top: bool) -> bool:

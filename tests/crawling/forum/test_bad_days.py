@@ -11,6 +11,7 @@ import pytest
 from ontoforum.store.database import Store
 from ontoforum.store.migrations import format_3
 from tests.crawling.forums import deleted, live, longest, query, tiny_forum, truth, with_traits
+from tests.hostile import trial
 from tests.offline import crawl
 from tests.synthetic import Reply, faults, generate
 from tests.synthetic.faults import TROUBLES
@@ -98,6 +99,13 @@ def test_a_lone_board_and_its_sub_board_survive_a_page_that_is_broken_during_lea
     assert first.report.coverage["verdict"] == "incomplete"
     crawl(forum, tmp_path)
     assert len(live(tmp_path)) == len(truth(forum.threads))
+
+
+@pytest.mark.parametrize(("seed", "trouble"), [(1410018, "notice"), (1410042, "foreign-notice")])
+def test_the_entry_is_found_and_its_only_board_read_to_the_end_if_that_was_broken_at_first(tmp_path, seed, trouble):
+    forum = generate(seed, threads=10, mean_posts=2.0)
+    first = trial(forum, tmp_path, answer=TROUBLES[trouble](forum, faults.only(forum.boards[0].url)))
+    assert (first.verdict, trial(forum, tmp_path).mistakes) == ("incomplete", [])
 
 
 @pytest.mark.parametrize("kind", ["board", "thread"])

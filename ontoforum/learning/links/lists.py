@@ -50,7 +50,9 @@ def main_lists(profile: Profile, page: Page, by_counts: bool = False) -> Lists:
 def _counts_boards(profile: Profile, page: Page, group: LinkGroup, lists: Lists) -> bool:
     """Whether a group stands where boards may, and has a row with a board's counts that are its own."""
     is_placed = group.place in (*profile.places["index"], *(it.place for role, it in lists if role == "index"))
-    if not (is_placed or group is page.groups[0]) or TAGS.search(group.links[0].url):
+    # A box of statistics has such counts too, but stands beside the page's lists, and not around them.
+    is_only = group is page.groups[0] and all(group.row_of(link.element) for _, it in lists for link in it.links)
+    if not (is_placed or is_only) or TAGS.search(group.links[0].url):
         return False
     is_plain = is_placed and group.place not in profile.places["thread"]  # so that bare numbers will do
     # A category's heading or a member's name may stand in the row of a likelier title.

@@ -7,9 +7,12 @@ import pytest
 
 from scripts.train_page_kinds import cross_validate, read_examples
 from tests.corpora import corpus
+from tests.crawling.forums import query
+from tests.offline import crawl
 from tests.scorers import (
     ENGINES,
     REAL_FORUMS,
+    Recorded,
     score_pages,
     score_real_forum,
     score_recordings,
@@ -59,6 +62,18 @@ def test_a_recorded_forum_is_crawled_whole_from_a_thread(corpora, engine):
 def test_a_threads_stripped_down_view_is_not_taken_for_the_entry(corpora):
     figures = score_recordings(corpora, "--start", "other", "--seed", 3, engines=["mybb"])["mybb"]
     assert below(figures, {"found": 0.995, "board": 0.95}) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "entry"),
+    [("kotik", "/forum/kategorie", "/forum/kategorie"), ("geoloqi", "/discussion/comment/255", "/categories/all")],
+    ids=["statistics above recent threads", "boards beside a thread"],
+)
+def test_a_box_that_counts_threads_does_not_make_its_page_the_entry(corpora, name, start, entry, tmp_path):
+    forum = Recorded(corpora, name)
+    origin = forum.recording.header["origin"]
+    crawl(forum, tmp_path, origin + start, limit=30)
+    assert query(tmp_path, "SELECT entry FROM forums") == [(origin + entry,)]
 
 
 @pytest.mark.xdist_group("real forums")

@@ -190,6 +190,8 @@ class Entries:
         best, untried = self.best, [it for it in self.candidates if it.learner is None and it.page.groups]
         best = best if best and best.reach > FEW_THREADS else None
         untried.sort(key=lambda it: 4 * any(one.is_above(it) for one in self.candidates if one.is_likely) - it.promise)
+        # A thread's sidebar may count the boards' threads. An entry may look like a thread, but has no id.
+        untried.sort(key=lambda it: it.page.kind == "thread" and any(map(str.isdigit, locator(it.url))))
         likely = [it for it in untried if (_may_reach_further(it, best) if best else it.is_likely)]
         ways = [way for it in [*likely, *filter(None, [best])][:1] for way in self._ways[it] if way.leads_higher]
         ways += [Way(0, url, False, False) for url in best.boards.values()] if best and len(best.boards) == 1 else []
@@ -212,7 +214,7 @@ def _may_reach_further(candidate: Candidate, best: Candidate) -> bool:
         return True
     if (best.boards and best.is_above(candidate)) or candidate.continues(best):
         return False
-    is_rival = candidate.is_likely and (not best.boards or best.page.kind == "thread")  # whose sidebar may list them
+    is_rival = candidate.is_likely and not best.boards
     return is_rival or candidate.is_above(best) or sum(candidate.advertised) + len(candidate.advertised) > best.reach
 
 

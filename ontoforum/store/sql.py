@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import TypeVar, cast
 
-from sqlalchemy import Connection, Insert, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Insert, Table, and_, case, func, select
 
 from ontoforum.store.schema import LongKey
 
@@ -28,6 +28,11 @@ def upsert(
 
 def is_postgres(connection: Connection) -> bool:
     return connection.dialect.name == "postgresql"
+
+
+def unindexed(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The same conditions, in a form for which the planner chooses no index."""
+    return case((and_(*conditions), 1), else_=0) == 1
 
 
 def take_turns(connection: Connection, name: str) -> None:

@@ -8,6 +8,8 @@ from ontoforum.query.tokens import spaced_words
 from ontoforum.query.tree import And, Not, Or, Query, Term
 from ontoforum.store.index.entry import IndexEntry, Keeps
 
+# Prefixes up to this length have lists of their own: merging those of t* takes a second on a million posts.
+LISTED_PREFIX = 2
 # The column named after the table is FTS5's handle for matching and scoring.
 _keywords = table("keywords", column("rowid", Integer), column("keywords"))
 _indexed = table("keywords_docsize", column("id", Integer))  # FTS5's own table, with a short row for each post
@@ -15,8 +17,8 @@ _indexed = table("keywords_docsize", column("id", Integer))  # FTS5's own table,
 
 def create(connection: Connection) -> None:
     # The index keeps no text. It is given finished words, which the ascii tokeniser only splits at the spaces.
-    # Prefixes of one and two characters have lists of their own: merging those of t* takes a second on a million posts.
-    options = """content='', prefix='1 2', tokenize="ascii tokenchars '+#'\""""
+    lengths = " ".join(map(str, range(1, LISTED_PREFIX + 1)))
+    options = f"""content='', prefix='{lengths}', tokenize="ascii tokenchars '+#'\""""
     connection.exec_driver_sql(f"CREATE VIRTUAL TABLE keywords USING fts5(title, text, {options})")
 
 

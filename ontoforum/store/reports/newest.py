@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from ontoforum.store.schema import posts, threads
 from ontoforum.store.search.filters import Filters, conditions_of, find_forum
-from ontoforum.store.sql import is_postgres
+from ontoforum.store.sql import is_postgres, unindexed
 
 FEW = 2000  # so many posts are quicker to sort than to pick out of all posts in the order of their dates
 _NEWEST_FIRST = (posts.c.date.desc(), posts.c.thread_id.desc(), posts.c.position.desc())
@@ -26,7 +26,7 @@ def newest_posts(connection: Connection, filters: Filters, limit: int, offset: i
         return list(connection.scalars(in_order.limit(limit).offset(offset))), len(numbers)
     if not filters.author:  # whose own index is the shorter way
         period = conditions_of(connection, Filters(since=filters.since, until=filters.until))
-        conditions = [*period, _unindexed(*conditions)]
+        conditions = [*period, unindexed(*conditions)]
     dated, undated = _in_time(select(posts.c.number).where(*conditions))
     page = list(connection.scalars(dated.limit(limit).offset(offset)))
     if len(page) < limit:
@@ -53,14 +53,14 @@ def newest_threads(connection: Connection, having: Mapping[str, str], limit: int
                     seen.add(thread_id)
                     yield thread_id
 
-    parts = _in_time(select(posts.c.thread_id).where(_unindexed(*own)))
+    parts = _in_time(select(posts.c.thread_id).where(unindexed(*own)))
     return list(islice(chain.from_iterable(map(first_met, parts)), offset, offset + limit))
 
 
 def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
     """Only the indexes need be read for these. That of the forums is left for when nothing narrower is named."""
     if filters.forum and not filters.author and filters != Filters(filters.forum):
-        in_forum = _unindexed(posts.c.forum_id == find_forum(connection, filters.forum).id)
+        in_forum = unindexed(posts.c.forum_id == find_forum(connection, filters.forum).id)
         conditions = [*conditions_of(connection, replace(filters, forum=None)), in_forum]
     else:
         conditions = conditions_of(connection, filters)
@@ -74,11 +74,6 @@ def _in_time(statement: Select[Any]) -> tuple[Select[Any], Select[Any]]:
     """Those with a date, and those without: the databases disagree on where nulls stand in an index."""
     ordered = statement.order_by(*_NEWEST_FIRST)
     return ordered.where(posts.c.date.is_not(None)), ordered.where(posts.c.date.is_(None))
-
-
-def _unindexed(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    """The same conditions, in a form for which the planner chooses no index."""
-    return case((and_(*conditions), 1), else_=0) == 1
 
 
 def _count(connection: Connection, statement: Select[Any]) -> int:

@@ -3,6 +3,7 @@
 import math
 import re
 from calendar import monthrange
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -13,11 +14,13 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, and_, select
 
 from ontoforum.errors import UserError
 from ontoforum.store.index import concept_index
-from ontoforum.store.schema import forums, posts, threads
+from ontoforum.store.schema import forums, mentions, posts, threads
 from ontoforum.store.search.hierarchy import concepts_named
+from ontoforum.store.sql import unindexed
 
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
 _NAMES_LISTED = 20
+_BY_THREAD = 3  # steps, as a thread's id is a long text
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +45,10 @@ class Criterion(NamedTuple):
     """The filters that one index answers, in three forms."""
 
     condition: ColumnElement[bool]  # on a row of `posts`
-    check: ColumnElement[bool]  # the same, for so few rows that no list of threads pays
-    numbers: Select[int]  # of the posts that meet it, without reading any of them
+    check: ColumnElement[bool]  # the same, for so few rows that no list pays
+    candidates: Select[int]  # the numbers of the posts that meet it, from an index
+    steps: int = 1  # what its index takes for each of them, where the plainest takes 1
+    checks_others: bool = False  # its candidates also meet the criteria of the forum and the thread
 
 
 def conditions_of(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
@@ -59,19 +64,31 @@ def criteria_of(connection: Connection, filters: Filters) -> list[Criterion]:
     dates = _date_conditions(filters)
     forum_id = None if filters.forum is None else find_forum(connection, filters.forum).id
     origin = [] if forum_id is None else [posts.c.forum_id == forum_id]
+    criteria = _thread_criteria(connection, filters, forum_id)
+    if dates:
+        criteria.insert(0, _date_criterion(dates, origin, criteria))
     if filters.author is not None:
         # The index of authors starts with the forum, so one is always named.
         in_forum = origin[0] if origin else posts.c.forum_id.in_(select(forums.c.id))
         origin = [in_forum, posts.c.author.in_(_author_spellings(connection, filters.author, in_forum))]
-    criteria = [Criterion(and_(*own), and_(*own), select(posts.c.number).where(*own)) for own in (dates, origin) if own]
-    criteria += _thread_criteria(connection, filters, forum_id)
+    if origin:
+        criteria.insert(0, Criterion(and_(*origin), and_(*origin), select(posts.c.number).where(*origin)))
     if filters.concept is not None:
         holders = concept_index.holders(concept_numbers(connection, filters.concept, filters.narrower))
-        is_held = posts.c.number.in_(holders)
-        criteria.append(Criterion(is_held, is_held, holders))
+        is_holder = holders.where(mentions.c.post == posts.c.number).correlate(posts).exists()
+        criteria.append(Criterion(posts.c.number.in_(holders), is_holder, holders))
     elif filters.narrower:
         raise UserError("narrower widens a concept to the classes below it. Name one with concept.")
     return criteria
+
+
+def _date_criterion(
+    dates: Sequence[ColumnElement[bool]], forum: Sequence[ColumnElement[bool]], of_threads: Sequence[Criterion]
+) -> Criterion:
+    """The index of dates also has each post's forum and thread, so the candidates meet those conditions too."""
+    others = [*forum, *(it.candidates.whereclause for it in of_threads)]
+    candidates = select(posts.c.number).where(*dates, *(unindexed(it) for it in others if it is not None))
+    return Criterion(and_(*dates), and_(*dates), candidates, _BY_THREAD if of_threads else 1, checks_others=True)
 
 
 def _thread_criteria(connection: Connection, filters: Filters, forum_id: str | None) -> list[Criterion]:
@@ -98,8 +115,10 @@ def _thread_criteria(connection: Connection, filters: Filters, forum_id: str | N
     chosen = select(threads.c.id).where(*places, *verdicts)
     is_listed = posts.c.thread_id.in_(chosen.correlate(None))
     is_chosen = chosen.where(threads.c.id == posts.c.thread_id).correlate(posts).exists()
+    in_forum = chosen if forum_id is None else chosen.where(unindexed(threads.c.forum_id == forum_id))
+    candidates = select(posts.c.number).where(posts.c.thread_id.in_(in_forum.correlate(None)))
     # No index has the verdicts, so listing threads by them alone reads every thread.
-    return [Criterion(is_listed if places else is_chosen, is_chosen, select(posts.c.number).where(is_listed))]
+    return [Criterion(is_listed if places else is_chosen, is_chosen, candidates, _BY_THREAD)]
 
 
 def find_forum(connection: Connection, name: str) -> Row[Any]:

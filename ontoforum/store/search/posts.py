@@ -8,17 +8,18 @@ from sqlalchemy import CTE, ColumnElement, Connection, Row, func, literal, selec
 
 from ontoforum.query.expansion import Expansion, Reason
 from ontoforum.query.snippets import MarkedText, Snippet
-from ontoforum.query.tree import Or, Query, Term, is_met_by_nothing, wanted_terms
+from ontoforum.query.tree import And, Or, Query, Term, is_met_by_nothing, wanted_terms
 from ontoforum.store.content.post_records import record_of, select_posts
 from ontoforum.store.index import keyword_index
 from ontoforum.store.index.entry import Keeps
 from ontoforum.store.schema import forums, posts
+from ontoforum.store.search.common_terms import too_common
 from ontoforum.store.search.filters import Filters, conditions_of
 from ontoforum.store.search.narrowing import narrowing
 from ontoforum.store.sql import is_postgres
 
 # The hits that a quick search ranks together. Each takes longer with many terms, and longer still with a filter.
-RANKED_AT_ONCE, RANKED_WITH_MANY_TERMS, RANKED_WITH_FILTER = 40_000, 10_000, 5_000
+RANKED_AT_ONCE, RANKED_WITH_MANY_TERMS, RANKED_WITH_FILTER = 40_000, 10_000, 2_000
 COUNTED_UNRANKED = 1_000  # hits that need no word, and so have no score
 SMALL_STORE = 150_000  # posts, whose hits are always ranked together
 FEW_TERMS = 3
@@ -60,11 +61,17 @@ def search_posts(
     """The live posts that meet the query and the filters, best first.
 
     A `quick` search of a large store ranks them in batches, in the order in which they were stored, and counts no
-    further than the page needs. It has the same hits with the same scores.
+    further than the page needs. It has the same hits, but may leave the commonest terms out of their scores.
     """
     wanted, weights = (query.query, query.weights) if isinstance(query, Expansion) else (query, None)
-    keeps, quick = narrowing(connection, wanted, filters), quick and _is_large(connection)
+    stored = connection.scalar(select(func.max(posts.c.number))) or 0
+    quick = quick and stored > SMALL_STORE and not is_postgres(connection)  # which has to score every match in any case
+    keeps = narrowing(connection, wanted, filters, in_batches=quick)
     ranked_by = list(weights or (() if is_met_by_nothing(wanted) else wanted_terms(wanted)))
+    ignored = too_common(connection, ranked_by, stored, is_weighted=weights is not None) if quick else []
+    if ignored:
+        ranked_by = [term for term in ranked_by if term not in ignored]
+        weights = {term: weights[term] if weights else 1 for term in ranked_by}
     size = _batch_size(ranked_by, filters) if quick else _MOST_ROWS
     offset, end = min(offset, _MOST_ROWS - 1), min(offset + limit, _MOST_ROWS)
     page: list[Row[Any]] = []
@@ -84,10 +91,12 @@ def search_posts(
     if offset and not page:
         every = keyword_index.matches(connection, wanted, keeps).subquery()
         total = connection.execute(select(func.count()).select_from(every)).scalar_one()
-    has_more, caveat = total > start + size, None
+    has_more, caveats = total > start + size, []
     if total > size and ranked_by:
-        caveat = f"This search ranks its hits {size:,} at a time, in the order in which they were stored."
-    return Results(total - has_more, _hits(connection, page, query), has_more, caveat)
+        caveats.append(f"This search ranks its hits {size:,} at a time, in the order in which they were stored.")
+    if total > 1 and ignored:
+        caveats.append(f"The order of the hits ignores very common terms: {', '.join(it.label for it in ignored)}.")
+    return Results(total - has_more, _hits(connection, page, query), has_more, " ".join(caveats) or None)
 
 
 def all_posts(connection: Connection, query: Query | Expansion | None, filters: Filters) -> Iterator[dict[str, Any]]:
@@ -104,11 +113,6 @@ def all_posts(connection: Connection, query: Query | Expansion | None, filters: 
 def post_languages(connection: Connection) -> list[str]:
     """For `expand`: the languages of the store's forums."""
     return list(connection.scalars(select(forums.c.language).distinct().where(forums.c.language.is_not(None))))
-
-
-def _is_large(connection: Connection) -> bool:
-    """Whether batches would save noticeable time. PostgreSQL has to score every match in any case."""
-    return not is_postgres(connection) and (connection.scalar(select(func.max(posts.c.number))) or 0) > SMALL_STORE
 
 
 def _batch_size(terms: Sequence[Term], filters: Filters) -> int:
@@ -137,10 +141,15 @@ def _scored(
         return [number.between(lowest, highest), (number + 0).in_(select(hits.c.number))]
 
     # BM25 is a sum over terms, so the terms of one weight are scored together, and the parts are added up.
+    # Those that every hit has form a group of their own, which far fewer other posts match.
+    required = set(query.parts) if isinstance(query, And) else set()
+    groups: dict[tuple[float, bool], list[Term]] = {}
+    for term, weight in weights.items():
+        groups.setdefault((weight, term in required), []).append(term)
     parts = [unscored]
-    for weight in sorted(set(weights.values())):
-        terms = Or(tuple(term for term, own in weights.items() if own == weight))
-        found = keyword_index.scores(connection, terms, is_hit).order_by(None).subquery()
+    for (weight, is_required), terms in groups.items():
+        group = (And if is_required else Or)(tuple(terms))
+        found = keyword_index.scores(connection, group, is_hit).order_by(None).subquery()
         parts.append(select(found.c.number, found.c.score * weight))
     rows = union_all(*parts).subquery()
     return select(rows.c.number, func.sum(rows.c.score).label("score")).group_by(rows.c.number).cte()

@@ -1,6 +1,7 @@
 """A quick search is held to the plain way: every match scored at once, and every post read for the filters."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import select, update
@@ -11,7 +12,7 @@ from ontoforum.query.tree import is_met_by_nothing
 from ontoforum.store.database import Store
 from ontoforum.store.index import keyword_index
 from ontoforum.store.schema import posts, threads
-from ontoforum.store.search import narrowing
+from ontoforum.store.search import common_terms, narrowing
 from ontoforum.store.search import posts as searching
 from ontoforum.store.search.filters import Filters, conditions_of
 from ontoforum.store.search.posts import search_posts
@@ -24,7 +25,7 @@ POSTS, BATCH = 240, 25
 ON_SQLITE = pytest.mark.parametrize("module_store_url", ["sqlite"], indirect=True)
 WORDS = ["fever", "pyrexia", "ague", "chill", "symptom", "cough", "the", "then"]
 QUERIES = ["the", "fever cough", '"the then"', "fever OR cough", "the -chill", "-the", "fever OR -cough", "t*", "the*"]
-WIDENED = ["fever", "fever the", "fever -cough", "fever OR -the"]
+WIDENED = ["fever", "fever the", "fever the then", "fever -cough", "fever OR -the"]
 # Some keep many posts everywhere, some many in one range of numbers, and some few.
 FILTERS = [
     Filters(),
@@ -38,6 +39,8 @@ FILTERS = [
     Filters(relevant=True),
     Filters(relevant=False, board="Colds", forum="a1"),
     Filters(thread="t7"),
+    Filters(forum="c3", until="2022", min_rank=0.2),
+    Filters(forum="a1", since="2022", concept="fever"),
 ]
 
 
@@ -108,8 +111,10 @@ def found(connection, query, filters, **options):
     return [(hit.post["id"], hit.score) for hit in search_posts(connection, query, filters, **options).hits]
 
 
+@pytest.mark.parametrize("reading", [pytest.param(1, id="read"), pytest.param(10**6, id="listed")])
 @pytest.mark.parametrize("filters", FILTERS)
-def test_each_batch_has_the_plain_hits_best_first(connection, queries, filters):
+def test_each_batch_has_the_plain_hits_best_first(connection, queries, monkeypatch, filters, reading):
+    monkeypatch.setattr(narrowing, "READING", reading)
     seen, size = 0, POSTS if is_postgres(connection) else BATCH
     for query in queries:
         expected = list(plain_scores(connection, query, filters).items())
@@ -146,6 +151,42 @@ def test_hits_that_fit_one_batch_are_ranked_and_counted_in_full(connection, monk
     monkeypatch.setattr(searching, "RANKED_AT_ONCE", total + spare)
     results = search_posts(connection, query, Filters(), quick=True)
     assert (results.total, results.has_more, bool(results.caveat)) == (total + spare, is_bounded, is_bounded)
+
+
+@ON_SQLITE
+@pytest.mark.parametrize(
+    ("text", "ignored", "scored_as"),
+    [
+        ("fever the then", "the, then", "fever"),
+        ("the OR fever OR then", "the, then", "fever"),
+        ("(the OR pyrexia) fever -cough", "the", "fever OR pyrexia"),
+        ('the* "cough cough"', "the*", '"cough cough"'),
+        ("the OR then", "the, then", None),
+    ],
+)
+def test_terms_that_take_long_to_count_find_their_hits_but_do_not_rank_them(
+    connection, monkeypatch, text, ignored, scored_as
+):
+    monkeypatch.setattr(common_terms, "MOST_COUNTED", POSTS // 4)
+    monkeypatch.setattr(common_terms, "COMMON_SHARE", 0.5)
+    query = parse_query(text)
+    plain = plain_scores(connection, query, Filters())
+    scores = plain_scores(connection, parse_query(scored_as), Filters()) if scored_as else {}
+    results = search_posts(connection, query, Filters(), limit=POSTS, quick=True)
+    assert results.caveat.endswith(f"ignores very common terms: {ignored}.")
+    assert {hit.post["id"]: hit.score for hit in results.hits} == pytest.approx({it: scores.get(it, 0) for it in plain})
+    assert dict(found(connection, query, Filters(), limit=POSTS)) == pytest.approx(plain)
+
+
+@ON_SQLITE
+def test_a_search_by_concept_keeps_the_weights_of_its_other_terms(connection, queries, monkeypatch):
+    monkeypatch.setattr(common_terms, "MOST_COUNTED", POSTS)
+    monkeypatch.setattr(common_terms, "COMMON_SHARE", 0.5)
+    query = queries[len(QUERIES) + WIDENED.index("fever the")]
+    others = {term: weight for term, weight in query.weights.items() if term.label not in ("the", "symptom")}
+    hits = found(connection, query, Filters(), limit=POSTS, quick=True)
+    assert hits
+    assert dict(hits) == pytest.approx(plain_scores(connection, replace(query, weights=others), Filters()), rel=1e-9)
 
 
 @ON_SQLITE

@@ -120,8 +120,8 @@ def _batch_size(terms: Sequence[Term], filters: Filters) -> int:
         return COUNTED_UNRANKED
     if filters != Filters():
         return RANKED_WITH_FILTER
-    has_short_prefix = any(it.prefix and len(it.words[-1]) <= SHORT_PREFIX for it in terms)
-    return RANKED_WITH_MANY_TERMS if len(terms) > FEW_TERMS or has_short_prefix else RANKED_AT_ONCE
+    has_slow_term = any(len(it.words) > 1 or (it.prefix and len(it.words[-1]) <= SHORT_PREFIX) for it in terms)
+    return RANKED_WITH_MANY_TERMS if len(terms) > FEW_TERMS or has_slow_term else RANKED_AT_ONCE
 
 
 def _scored(

@@ -1,7 +1,7 @@
 """What the pages show of the whole store. Each function here is slow on a large one, and is asked for with `figure`."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,6 +12,7 @@ from ontoforum.store.content import files, forums
 from ontoforum.store.reports import totals
 from ontoforum.store.reports.audit import audit_of
 from ontoforum.store.reports.boards import BoardSummary, estimate_requests, summarise_boards
+from ontoforum.store.reports.export import Selected, Selection
 from ontoforum.store.reports.methods import topics_of
 from ontoforum.store.reports.newest import count_posts
 from ontoforum.store.reports.status import all_forums, forum_status
@@ -57,6 +58,14 @@ class Preview:
     is_lower_bound: bool
 
 
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """How many of a download's posts some formats lack."""
+
+    members_only: int
+    without_page: int
+
+
 def contents(site: Site, connection: Connection) -> dict[str, Contents]:
     """What each forum holds, by its id."""
     counted, boards = totals.take_census(connection), totals.threads_by_board(connection)
@@ -94,3 +103,10 @@ def preview(_site: Site, connection: Connection, forum_id: str) -> Preview:
 
 def post_count(_site: Site, connection: Connection, filters: Filters) -> int:
     return count_posts(connection, filters)
+
+
+def left_out(_site: Site, connection: Connection, selection: Selection) -> LeftOut:
+    return LeftOut(
+        Selected(connection, replace(selection, with_members_only=False)).members_only_left_out(),
+        Selected(connection, replace(selection, with_deleted=False)).posts_without_page(),
+    )

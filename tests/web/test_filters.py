@@ -2,11 +2,17 @@
 
 import io
 import json
+import shutil
+import threading
 import zipfile
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
+from sqlalchemy import update
 
+from ontoforum.store.database import Store
+from ontoforum.store.reports.export import Selected
+from ontoforum.store.schema import posts
 from tests.commands import json_lines
 from tests.exports.exporting import command
 from tests.offline import crawl, stored_posts
@@ -91,3 +97,19 @@ def test_each_count_in_the_tree_of_a_few_keywords_leads_to_its_posts(visit, tmp_
     assert figures
     for figure in figures:
         assert texts(visitor.page(figure.attributes["href"]), "#total")[0].split()[0] == figure.text()
+
+
+def test_the_download_page_does_not_wait_for_its_counts(visit, crawled, tmp_path, monkeypatch):
+    folder, gate, count = shutil.copytree(crawled, tmp_path / "store"), threading.Event(), Selected.posts_without_page
+    with Store(folder) as store, store.writing() as connection:
+        connection.execute(update(posts).where(posts.c.number <= 2).values(members_only=True))
+    monkeypatch.setattr("ontoforum.web.site.MOST_POSTS_IF_SMALL", 0)
+    monkeypatch.setattr(Selected, "posts_without_page", lambda self: gate.wait(20) and count(self))
+    visitor = visit(folder)
+    early = LexborHTMLParser(visitor.client.get("/export").text)
+    gate.set()
+    assert early.css_first("[data-live] .old")
+    assert early.css_first("button[aria-label='Download CSV']")
+    assert texts(visitor.page("/export"), "#left-out") == [
+        "In the website, include the 2 posts fetched while signed in"
+    ]

@@ -23,8 +23,8 @@ from ontoforum.pseudonyms import report
 from ontoforum.pseudonyms.posts import AUTHORS, STRICT, Pseudonyms
 from ontoforum.query.expansion import Expansion
 from ontoforum.store.reports.export import Selected, Selection
-from ontoforum.web import asked
-from ontoforum.web.site import connection, site
+from ontoforum.web import asked, figures
+from ontoforum.web.site import connection, figure, site
 
 blueprint = Blueprint("exports", __name__)
 
@@ -54,8 +54,7 @@ def formats(problem: str | None = None) -> str:
         offers={name: (FORMATS[name], *OFFERS[name]) for name in OFFERS},
         filters=asked.filters_as_typed(),
         deleted=selected.deleted_left_out(),
-        members_only=Selected(connection(), replace(selection, with_members_only=False)).members_only_left_out(),
-        without_page=selected.posts_without_page(),
+        left_out=figure(figures.left_out, selection),
         problem=problem,
     )
 

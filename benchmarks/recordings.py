@@ -118,6 +118,8 @@ def focus(corpora: Path) -> None:
         for topic in ("sci.med", "sci.space"):
             figures = score_recordings(corpora, *topic_arguments(corpora, topic, f"-a focus={mode}"))["mean"]
             show(f"{mode}, {topic}", figures, "recall", "precision", "strays", "cost", "cost_to_90")
+    for topic in ("sci.med", "sci.space"):
+        show(f"no focus, {topic}", score_recordings(corpora, "--topic", topic)["mean"], "cost_to_90")
 
 
 def _rows(path: Path) -> list[dict]:

@@ -63,7 +63,7 @@ def profile(
     elif as_json:
         echo_json(learned)
     else:
-        click.echo(printable("\n".join(_lines(learned))))
+        click.echo(printable("\n".join(f"{label:18} {value}" for label, value in _rows(learned))))
 
 
 def _blank(old: Profile) -> Profile:
@@ -71,28 +71,26 @@ def _blank(old: Profile) -> Profile:
     return Profile(Patterns(old.entry), old.name, captions=old.captions, examples=old.examples)
 
 
-def _lines(learned: dict[str, Any]) -> Iterator[str]:
+def _rows(learned: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The label and the value of each line that shows a profile."""
     for name in ("entry", "name", "language", "date_order"):
-        yield f"{name.replace('_', ' '):12} {learned[name] or 'unknown'}"
+        yield name.replace("_", " "), learned[name] or "unknown"
     if learned["edited"]:
-        yield "edited       yes: used as it stands"
+        yield "edited", "yes: used as it stands"
     for name, rules in learned["patterns"].items():
         for rule in rules:
-            yield f"{name.replace('_', ' '):12} {rule['regex']}"
-            yield from (f"{'':12}   e.g. {example}" for example in rule["examples"][:1])
-    yield from (f"{name:12} {learned[name]['selector']}" for name in ("title", "board") if name in learned)
-    yield from [f"examples     {len(learned.get('examples', ()))}, which 'ontoforum teach --list' shows"] * (
-        "examples" in learned
-    )
+            yield name.replace("_flip", " pagination").replace("_", " "), rule["regex"]
+            yield from (("", f"  e.g. {example}") for example in rule["examples"][:1])
+    yield from ((name, learned[name]["selector"]) for name in ("title", "board") if name in learned)
+    if "examples" in learned:
+        yield "examples", f"{len(learned['examples'])}, which 'ontoforum teach --list' shows"
     for role, looks in learned.get("next_links", {}).items():
-        yield from (f"{role + ' next':12} {look}" for look in looks)
+        yield from ((f"{role} next link", look) for look in looks)
     for name, finders in (learned["template"] or {}).items():
-        if isinstance(finders, bool):
-            yield from ["post bylines are cut from the text"] * finders
-            continue
-        shown = [finder if isinstance(finder, str) else _in_words(finder) for finder in finders]
-        if shown:
-            yield f"post {name:7} {', else '.join(shown)}"
+        if finders is True:
+            yield "post bylines", "cut from the text"
+        elif finders:
+            yield f"post {name}", ", else ".join(it if isinstance(it, str) else _in_words(it) for it in finders)
 
 
 def _in_words(finder: dict[str, Any]) -> str:

@@ -60,6 +60,6 @@ def test_a_pager_that_is_written_by_hand_is_followed_on_the_next_crawl(tmp_path)
         "thread_flip": [r"/viewtopic\.php\?.*page=.*"],
     }
     file.write_text(json.dumps(edited))
-    run("--load", file)
+    assert r"thread pagination  /viewtopic\.php\?.*page=.*" in run("--load", file).stdout.splitlines()
     crawl(forum, tmp_path, probes=0)
     assert live(tmp_path) == truth(forum.threads)

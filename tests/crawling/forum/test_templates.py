@@ -168,8 +168,8 @@ def test_a_request_to_log_in_is_not_stored_as_a_members_words(tmp_path):
 def test_the_profile_shows_every_field_of_a_template(tmp_path):
     crawl(generate_plain(), tmp_path)
     load_edited(tmp_path, cut_bylines=True, required=["date"], date=[{"before": "time", "label": "On"}])
-    shown = run(profile, tmp_path).stdout
-    assert all(words in shown for words in ("bylines are cut", "post required date", "after 'On'"))
+    shown = " ".join(run(profile, tmp_path).stdout.split())
+    assert all(words in shown for words in ("post bylines cut", "post required date", "after 'On'"))
 
 
 def test_a_lone_short_post_beside_a_login_form_is_read_even_as_the_seed(tmp_path, monkeypatch):

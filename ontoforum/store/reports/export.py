@@ -16,6 +16,7 @@ from ontoforum.store.reports.methods import topics_of
 from ontoforum.store.reports.tables import Tables
 from ontoforum.store.schema import forums, pages, posts, runs
 from ontoforum.store.search.filters import Filters, conditions_of, find_forum
+from ontoforum.store.sql import unindexed
 from ontoforum.urls.normalize import address
 
 _POSTS_AT_ONCE = 200
@@ -67,7 +68,8 @@ class Selected:
         """How many more posts the selection would have with the deleted ones. A whole forum's pages leave out none."""
         if not self._leaves_out_deleted or (of_pages and self._is_whole):
             return 0
-        return self._count(posts.c.status == "deleted", *self._of_any_status)
+        # Deleted posts are few and have an index, where that of a forum would lead through all its posts.
+        return self._count(posts.c.status == "deleted", *map(unindexed, self._of_any_status))
 
     def members_only_left_out(self) -> int:
         return self._count(posts.c.members_only, *self._of_any_audience) if self._leaves_out_members_only else 0
